@@ -1,0 +1,5 @@
+"""A table of text as integer codes."""
+
+from lowlift.table.table import Column, Edits, Table
+
+__all__ = ["Column", "Edits", "Table"]
