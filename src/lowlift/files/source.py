@@ -1,36 +1,95 @@
 """A table as the user gave it, and the way back to that form."""
 
+import hashlib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import IO, Any
 
+import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
-from lowlift.options import ReadOptions
-from lowlift.table import Edits, Table
-
-Data = Any
+from lowlift.errors import LowliftError
+from lowlift.files import export
+from lowlift.files.export import Form
+from lowlift.files.header import distinct_names
+from lowlift.files.origin import Origin
+from lowlift.files.outputs import PathName, atomic_output, check_outputs
+from lowlift.table import Column, Edits, Table
 
 
 class Source:
-    def __init__(self, text: pl.DataFrame, path: Path | None) -> None:
-        self.table, self.path = Table.from_text(text), path
-        self.notes: list[str] = []
+    """An opened input. `table` is its text, and `notes` say what was assumed in reading it.
 
-    def row_numbers(self, rows: Ints) -> Ints:
-        return rows + (2 if self.path else 0)
+    `header` holds the names as given, which may be empty or repeated. Rows are numbered from
+    `first_number`, and `skipped` lists in order the numbers that title, header and blank rows take.
+    """
+
+    form = Form.CSV
+    first_number = 0
+
+    def __init__(
+        self,
+        origin: Origin | None,
+        header: list[str],
+        columns: Sequence[Column],
+        skipped: Ints | None = None,
+    ) -> None:
+        self.origin, self.header = origin, header
+        self.path = origin.path if origin else None
+        self.name = origin.name if origin else "the dataframe"
+        self.notes: list[str] = []
+        if not columns or not len(columns[0].codes):
+            raise LowliftError(
+                f"{self.name} has {'a header but no rows' if columns else 'no columns'}"
+            )
+        names = distinct_names(header)
+        self.table = Table(tuple(map(Column.renamed, columns, names)))
+        self._skipped = np.empty(0, np.int64) if skipped is None else skipped
+
+    def digest(self) -> str:
+        """The SHA-256 of the file, or of a dataframe's names and text."""
+        if self.origin:
+            return self.origin.digest()
+        digest = hashlib.sha256()
+        for column in self.table.columns:
+            digest.update(pl.DataFrame({column.name: column.values}).write_csv().encode())
+            digest.update(column.codes.astype("<i4").tobytes())
+        return digest.hexdigest()
+
+    def row_numbers(self, positions: Ints) -> Ints:
+        """The numbers by which a person finds these rows of the table."""
+        unskipped = np.asarray(positions, np.int64) + self.first_number
+        gaps = self._skipped - np.arange(len(self._skipped))
+        return unskipped + np.searchsorted(gaps, unskipped, side="right")
+
+    def positions(self, row_numbers: Ints) -> Ints:
+        """The inverse of `row_numbers`, with -1 where no row of the table has the number."""
+        numbers = np.asarray(row_numbers, np.int64)
+        positions = numbers - self.first_number - np.searchsorted(self._skipped, numbers)
+        inside = (positions >= 0) & (positions < self.table.height)
+        return np.where(inside & (self.row_numbers(positions) == numbers), positions, -1)
 
     def edited(self, edits: Edits) -> Any:
-        text = self.table.text()
-        for row, column, new in zip(*edits, strict=True):
-            text[int(row), int(column)] = new
-        return text
+        """A new dataframe of the caller's kind; for a file, a Polars one."""
+        return self._edited_polars(edits)
 
-    def write(self, edits: Edits, path: Path) -> None:
-        self.edited(edits).write_csv(path)
+    def write(self, edits: Edits, path: PathName) -> None:
+        """Write the edited table in the input's form, unless the extension asks for another."""
+        path = Path(path)
+        check_outputs([self.path], [path])
+        form = export.requested_form(path, self.path, self.form)
+        with atomic_output(path) as temporary, export.open_output(temporary, path) as stream:
+            self._write_as(form, edits, stream)
 
+    def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
+        """Write a new file. Each kind of file overrides this to keep what its own form holds."""
+        if form is Form.PARQUET:
+            self._edited_polars(edits).write_parquet(stream)
+        elif form is Form.XLSX:
+            export.write_workbook(self.header, self._edited_polars(edits), stream)
+        else:
+            export.write_delimited(self.header, self.table.edited(edits), form, stream)
 
-def open_source(data: Data, **options: Unpack[ReadOptions]) -> Source:
-    if isinstance(data, pl.DataFrame):
-        return Source(data.cast(pl.String), None)
-    return Source(pl.read_csv(data, infer_schema=False), Path(data))
+    def _edited_polars(self, edits: Edits) -> pl.DataFrame:
+        return export.with_nulls(self.table.edited(edits).text())

@@ -1,6 +1,7 @@
 """A table of text, held as each column's distinct values and a code for each cell."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
+from lowlift.table.encoding import encode, sort_distinct
 
 
 class Edits(NamedTuple):
@@ -18,6 +20,13 @@ class Edits(NamedTuple):
     rows: Ints
     columns: Ints
     texts: list[str]
+
+    def by_column(self) -> Iterator[tuple[int, Ints, pl.Series]]:
+        """Each edited column's position, rows and texts."""
+        texts = pl.Series(self.texts, dtype=pl.String)
+        for position in np.unique(self.columns).tolist():
+            chosen = self.columns == position
+            yield position, self.rows[chosen], texts.filter(chosen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +43,36 @@ class Column:
 
     @classmethod
     def from_text(cls, text: pl.Series) -> "Column":
-        text = text.fill_null("")
-        values = text.unique().sort()
-        codes = text.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.int32)
-        return cls(text.name, values, codes)
+        return cls(text.name, *encode(text.fill_null("") if text.has_nulls() else text))
+
+    @classmethod
+    def from_codes(cls, name: str, texts: pl.Series, codes: Codes) -> "Column":
+        """The column `texts[codes]`, where the texts may repeat but each is used."""
+        values, recoded = encode(texts)
+        if len(values) == len(codes):
+            return cls(name, texts.gather(codes), np.arange(len(codes), dtype=np.int32))
+        if len(values) == len(texts):
+            values, recoded = sort_distinct(texts)
+        return cls(name, values, recoded.take(codes))
+
+    def renamed(self, name: str) -> "Column":
+        return replace(self, name=name)
+
+    def rows_holding(self, texts: pl.Series) -> Ints:
+        """For each text a row that holds it, or -1."""
+        codes = np.flatnonzero(self.values.is_in(texts.implode()).to_numpy())
+        examples = np.empty(len(self.values), np.int64)
+        examples[self.codes] = np.arange(len(self.codes))
+        rows = dict(zip(self.values.gather(codes), examples[codes].tolist(), strict=True))
+        return np.array([rows.get(text, -1) for text in texts], np.int64)
+
+    def edited(self, rows: Ints, texts: pl.Series) -> "Column":
+        codes = self.codes.copy()
+        codes[rows] = len(self.values) + np.arange(len(rows))
+        candidates = pl.concat([self.values, texts])
+        used = np.bincount(codes, minlength=len(candidates)) > 0
+        renumbered = np.cumsum(used, dtype=np.int32) - 1
+        return Column.from_codes(self.name, candidates.filter(used), renumbered[codes])
 
     @cached_property
     def counts(self) -> Ints:
@@ -75,3 +110,9 @@ class Table:
 
     def text(self, rows: Ints | None = None) -> pl.DataFrame:
         return pl.DataFrame([column.text(rows) for column in self.columns])
+
+    def edited(self, edits: Edits) -> "Table":
+        columns = list(self.columns)
+        for position, rows, texts in edits.by_column():
+            columns[position] = columns[position].edited(rows, texts)
+        return Table(tuple(columns))

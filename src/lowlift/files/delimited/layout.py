@@ -1,0 +1,114 @@
+"""Working out the delimiter and the header from the start of the text."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from lowlift.errors import LowliftError
+from lowlift.files.delimited.records import MAX_ROW_BYTES, Block, split_blocks
+from lowlift.files.header import Header, Row, check_width, find_header
+from lowlift.options import ReadOptions
+
+# In a tie the comma loses, because it is the one that also occurs in numbers and prose.
+DELIMITER_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
+_ALIASES = {name: delimiter for delimiter, name in DELIMITER_NAMES.items()} | {"\\t": "\t"}
+_DECLARATION = re.compile(rb'"?sep=([^\r\n"\x80-\xff])"?[,;\t]*[\r\n]', re.IGNORECASE)
+_HEAD_BYTES = 2**13
+_HEAD_ROWS = 40
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    header: Header
+
+
+def find_layout(
+    chunks: Iterator[bytes], name: str, options: ReadOptions
+) -> tuple[Layout, Iterator[bytes]]:
+    """Also returns the chunks from their start again."""
+    seen, size = [next(chunks, b"")], _HEAD_BYTES
+    declared = _DECLARATION.match(seen[0])
+    given = _given_delimiter(options) or (declared[1].decode() if declared else None)
+    wanted = _HEAD_ROWS + max(0, options.get("header_row") or 0)
+    while True:
+        while sum(map(len, seen)) <= size and (chunk := next(chunks, None)) is not None:
+            seen.append(chunk)
+        text = b"".join(seen)
+        last = len(text) <= size
+        head = _split_head(text[:size], given, last)
+        enough = np.count_nonzero(~head.blank & ~head.commented) >= wanted
+        if enough or last or head.ends_at_bad_quote or size > MAX_ROW_BYTES:
+            break
+        size *= 4
+    rows = head.rows(wanted + int(np.count_nonzero(head.blank | head.commented)))
+    if declared:
+        rows[0] = [""]
+    if not any(map(any, rows)) and head.size < len(text):
+        list(split_blocks([text], head.delimiter, name))  # Raises, naming what broke the first row.
+    header = _find_header(head, rows, name, options)
+    if len(header.names) == 1 and not given:
+        raise LowliftError(
+            f"{name} has a single column: no comma, semicolon, tab or bar divides its header; "
+            "give --delimiter"
+        )
+    if not given and head.delimiter in ";|":
+        header.notes.append(f"took {head.delimiter!r} as the delimiter (--delimiter)")
+    return Layout(head.delimiter, header), chain(seen, chunks)
+
+
+def _given_delimiter(options: ReadOptions) -> str | None:
+    if (given := options.get("delimiter")) is None:
+        return None
+    delimiter = _ALIASES.get(given, given)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        raise LowliftError(f"the delimiter must be one ASCII character or 'tab', not {given!r}")
+    return delimiter
+
+
+def _split_head(text: bytes, given: str | None, last: bool) -> Block:
+    """Split by the delimiter on whose number of cells the most rows agree, from the earliest on."""
+    present = [given] if given else [each for each in DELIMITER_NAMES if each.encode() in text]
+    blocks = [Block(text, delimiter, last=last) for delimiter in present or [","]]
+    return max(blocks, key=_agreement) if len(blocks) > 1 else blocks[0]
+
+
+def _agreement(block: Block) -> tuple[int, int]:
+    width = _usual_width(block)
+    agreeing = np.flatnonzero((block.widths == width) & ~block.blank)
+    return (len(agreeing), -int(agreeing[0])) if width > 1 else (0, 0)
+
+
+def _usual_width(block: Block) -> int:
+    divided = (block.widths > 1) & ~block.blank
+    plain = divided & ~block.commented
+    widths = block.widths[plain if plain.any() else divided]
+    # The first row with the commonest width wins a tie.
+    return int(widths[np.bincount(widths)[widths].argmax()]) if len(widths) else 1
+
+
+def _find_header(head: Block, rows: list[Row], name: str, options: ReadOptions) -> Header:
+    width = _usual_width(head)
+    header = find_header(rows, width, name, options)
+    names, above = header.names, header.rows_above_data
+    check_width(len(names), name)
+    if len(names) == width:
+        return header
+    body = [index for index in range(above, len(rows)) if not head.blank[index]]
+    if any(len(rows[index]) != width for index in body):
+        return header
+    if len(names) > width and not any(names[width:]):
+        names = names[:width]
+    elif len(names) + 1 == width and not any(rows[index][-1] for index in body):
+        names = [*names, ""]  # Every row ends with a delimiter.
+    elif len(names) + 1 == width and _has_r_row_names(head, body):
+        names = ["", *names]
+    return header._replace(names=names)
+
+
+def _has_r_row_names(head: Block, body: list[int]) -> bool:
+    """R's write.table starts each row with its quoted number, and gives that column no name."""
+    firsts = [head.text[head.span(head.firsts[index])] for index in body]
+    return len(set(firsts)) == len(firsts) and all(re.fullmatch(rb'"\d+"', each) for each in firsts)

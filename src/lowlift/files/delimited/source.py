@@ -1,0 +1,84 @@
+"""A delimited text file, read a block at a time."""
+
+from collections.abc import Iterable
+from typing import IO
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Flags, Ints
+from lowlift.files.delimited.decoding import Text
+from lowlift.files.delimited.layout import find_layout
+from lowlift.files.delimited.records import Block, row_error, split_blocks
+from lowlift.files.delimited.splicing import spliced
+from lowlift.files.export import Form
+from lowlift.files.header import Header
+from lowlift.files.origin import Origin
+from lowlift.files.source import Source
+from lowlift.options import ReadOptions
+from lowlift.table import Column, Edits
+
+
+class DelimitedSource(Source):
+    first_number = 1
+
+    def __init__(self, origin: Origin, options: ReadOptions) -> None:
+        self._text = Text(origin, options.get("encoding"))
+        (self._delimiter, header), chunks = find_layout(self._text.chunks(), origin.name, options)
+        # Whatever divides the cells of a .csv, writing it to another .csv keeps it.
+        named_csv = origin.path is None or ".csv" in origin.path.name.lower()
+        self.form = Form.TSV if self._delimiter == "\t" and not named_csv else Form.CSV
+        blocks = split_blocks(chunks, self._delimiter, origin.name)
+        super().__init__(origin, header.names, *_read_columns(blocks, header, origin.name))
+        self.notes += header.notes
+        if not options.get("encoding") and self._text.encoding not in (None, "utf-8"):
+            self.notes.append(f"took the encoding to be {self._text.encoding} (--encoding)")
+
+    def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
+        if form is not self.form and (form, self._delimiter) != (Form.TSV, "\t"):
+            return super()._write_as(form, edits, stream)
+        blocks = split_blocks(self._text.chunks(), self._delimiter, self.name)
+        by_number = edits._replace(rows=self.row_numbers(edits.rows))
+        return stream.writelines(self._text.encoded(spliced(blocks, by_number)))
+
+
+class _ColumnPieces:
+    """A column as each block's distinct texts, one after another, and codes into those."""
+
+    def __init__(self) -> None:
+        self.texts, self.codes, self.count = bytearray(), bytearray(), 0
+
+    def add(self, codes: Codes, count: int, texts: bytes) -> None:
+        self.codes += (codes + self.count).data
+        self.texts += texts
+        self.count += count
+
+    def merged(self) -> Column:
+        texts = pl.Series([self.texts.decode()]).str.split("\0")[0].head(self.count)
+        return Column.from_codes("", texts, np.frombuffer(self.codes, np.int32))
+
+
+def _read_columns(blocks: Iterable[Block], header: Header, name: str) -> tuple[list[Column], Ints]:
+    """The columns, and the numbers of the rows that hold no data."""
+    width = len(header.names)
+    pieces = [_ColumnPieces() for _ in range(width)]
+    skipped = []
+    for block in blocks:
+        holds_data = block.data_records(header.rows_above_data)
+        _check_widths(block, holds_data, width, name)
+        skipped.append(np.flatnonzero(~holds_data) + block.first_number)
+        codes, counts, texts = block.coded(block.firsts[holds_data], width)
+        for column, *piece in zip(pieces, codes, counts.tolist(), texts, strict=True):
+            column.add(*piece)
+    # Each column's pieces are let go as soon as it is whole.
+    return [pieces.pop(0).merged() for _ in range(width)], np.concatenate(skipped)
+
+
+def _check_widths(block: Block, holds_data: Flags, width: int, name: str) -> None:
+    ragged = holds_data & (block.widths != width)
+    if ragged.any():
+        index = int(ragged.argmax())
+        found = int(block.widths[index])
+        record = block.text[block.span(block.firsts[index], found)]
+        problem = f"has {found} field{'s' * (found > 1)} where the header has {width}"
+        raise row_error(name, block.first_number + index, record, problem)

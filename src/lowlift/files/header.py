@@ -1,0 +1,116 @@
+"""Finding the header among the first rows of a file or sheet, and naming the columns."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from lowlift.errors import LowliftError
+from lowlift.options import ReadOptions
+
+MAX_COLUMNS = 16_384
+_ROWS_COMPARED = 30
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
+
+Row = list[str]
+
+
+class Header(NamedTuple):
+    names: list[str]
+    rows_above_data: int
+    notes: list[str]
+
+
+def find_header(rows: Sequence[Row], width: int, name: str, options: ReadOptions) -> Header:
+    """`rows` are the first of the file, and `width` is the number of cells that most have."""
+    check_width(width, name)
+    if not any(map(_filled, rows)):
+        raise LowliftError(f"{name} is empty")
+    if (number := options.get("header_row")) is not None:
+        if not 1 <= number <= len(rows) or not _filled(rows[number - 1]):
+            raise LowliftError(f"{name} has no header in row {number}; rows count from 1")
+        return Header(rows[number - 1], number, [])
+    if options.get("no_header"):
+        first = _first_not(rows, lambda index: _is_remark(rows[index], width))
+        return Header(distinct_names([""] * len(rows[first])), first, [])
+    first = _first_not(rows, lambda index: _is_title(rows, index, width))
+    return Header(rows[first], first + 1, _notes(rows, first, name))
+
+
+def check_width(width: int, name: str) -> None:
+    if width > MAX_COLUMNS:
+        raise LowliftError(f"{name} has {width:,} columns; the limit is {MAX_COLUMNS:,}")
+
+
+def distinct_names(header: list[str]) -> list[str]:
+    """Empty names become column_N, and a repeated name gets _2, _3 and so on."""
+    taken = set(header)
+    names: dict[str, None] = {}
+    copies: dict[str, int] = {}
+    for number, given in enumerate(header, start=1):
+        name = stem = given if given.strip() else f"column_{number}"
+        while name in names or (name != given and name in taken):
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem}_{copies[stem]}"
+        names[name] = None
+    return list(names)
+
+
+def _first_not(rows: Sequence[Row], passed_over: Callable[[int], bool]) -> int:
+    filled = (index for index, row in enumerate(rows) if _filled(row))
+    kept = (index for index in range(len(rows)) if not passed_over(index))
+    return next(chain(kept, filled))
+
+
+def _filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def _is_remark(row: Row, width: int) -> bool:
+    """Whether a row cannot be part of the table."""
+    return not _filled(row) or (len(row) != width and (len(row) == 1 or row[0].startswith("#")))
+
+
+def _is_title(rows: Sequence[Row], index: int, width: int) -> bool:
+    """A sparse row may be a header with empty names, so it is a title only above a better one."""
+    if _is_remark(rows[index], width):
+        return True
+    if not _may_be_title(rows, index, width):
+        return False
+    below = (each for each in range(index + 1, len(rows)) if not _may_be_title(rows, each, width))
+    better = next(below, None)
+    return better is not None and not _looks_like_data(rows, better, _filled(rows[index]) > 1)
+
+
+def _may_be_title(rows: Sequence[Row], index: int, width: int) -> bool:
+    row = rows[index]
+    filled = _filled(row)
+    if not filled or row[0].startswith("# ") or (width > 1 and filled == 1 and row[0].strip()):
+        return True
+    set_apart = index + 1 < len(rows) and not _filled(rows[index + 1])
+    return 2 * filled < width or ((set_apart or row[0].startswith("#")) and filled < width)
+
+
+def _looks_like_data(rows: Sequence[Row], index: int, by_any_number: bool = False) -> bool:
+    """Names do not recur in their own columns, and are not all numbers."""
+    row = rows[index]
+    numbers = [bool(_NUMBER.fullmatch(cell)) for cell in row if cell.strip()]
+    if all(numbers) or (by_any_number and any(numbers)):
+        return True
+    below = [other for other in rows[index + 1 : index + _ROWS_COMPARED] if other != row]
+    shared = (
+        cell for other in below for cell, lower in zip(row, other, strict=False) if cell == lower
+    )
+    return any(cell.strip() for cell in shared)
+
+
+def _notes(rows: Sequence[Row], index: int, name: str) -> list[str]:
+    has_title = any(map(_filled, rows[:index]))
+    if not _looks_like_data(rows, index):
+        return [f"took row {index + 1} as the header (--header-row)"] if has_title else []
+    if has_title:
+        raise LowliftError(
+            f"{name}: row {index + 1} looks like data, and no row above it names every column; "
+            "give --header-row, --no-header or --delimiter"
+        )
+    return [f"took row {index + 1} as the header, though it looks like data (--no-header)"]

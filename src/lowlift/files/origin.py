@@ -1,0 +1,82 @@
+"""The bytes of an input, which are read again for writing rather than kept."""
+
+import gzip
+import hashlib
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from lowlift.errors import LowliftError
+
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+class Origin:
+    """A local file, or standard input for "-". What can be read only once is held in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = None if str(path) == "-" else path
+        self.name = str(self.path or "standard input")
+        self._held: bytes | None = None
+        with self._explaining_failures():
+            if self.path is None:
+                self._held = sys.stdin.buffer.read()
+            elif not self.path.is_file():
+                self._held = self.path.read_bytes()
+            self._absolute = path.absolute()
+            self._first_stamp = self._stamp()
+        with self.open_stored() as stream:
+            self.gzipped = stream.read(2) == GZIP_MAGIC
+
+    @contextmanager
+    def open_stored(self) -> Iterator[IO[bytes]]:
+        """The bytes as stored. Fails if they are not those that were first read."""
+        self._check_unchanged()
+        with self._explaining_failures():
+            stream = self._absolute.open("rb") if self._held is None else io.BytesIO(self._held)
+        with stream:
+            yield stream
+        self._check_unchanged()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The bytes, decompressed."""
+        with self.open_stored() as stream:
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if self.gzipped else stream
+
+    def chunks(self, size: int) -> Iterator[bytes]:
+        with self.open() as stream, self._explaining_failures():
+            while chunk := stream.read(size):
+                yield chunk
+
+    def read(self, size: int = -1) -> bytes:
+        with self.open() as stream, self._explaining_failures():
+            return stream.read(size)
+
+    def digest(self) -> str:
+        with self.open_stored() as stream:
+            return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
+
+    def _stamp(self) -> tuple[int, ...]:
+        if self._held is not None:
+            return ()
+        status = self._absolute.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+    def _check_unchanged(self) -> None:
+        with self._explaining_failures():
+            if self._stamp() != self._first_stamp:
+                raise LowliftError(f"{self.name} has changed since it was read; run again")
+
+    @contextmanager
+    def _explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise LowliftError(f"{self.name} is a damaged gzip file: {error}") from None
+        except OSError as error:
+            raise LowliftError(f"cannot read {self.name}: {error.strerror or error}") from None

@@ -1,0 +1,77 @@
+"""The text of typed values, the same whichever library or format holds them."""
+
+import sys
+from datetime import datetime, time
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from lowlift.files.extras import import_extra
+
+
+def series_text(series: pl.Series) -> pl.Series:
+    dtype = series.dtype
+    if dtype.is_float():
+        # A whole number reads the same from a sheet, which has only floats, as from an integer.
+        return series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if isinstance(dtype, pl.Datetime):
+        return _datetime_text(series, dtype)
+    if dtype == pl.Time:
+        return series.dt.to_string("%H:%M:%S%.f")
+    if dtype == pl.Duration:
+        return series.dt.to_string("polars")
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
+        return _values_text(series.to_list())
+    return series.cast(pl.String)
+
+
+def _datetime_text(series: pl.Series, dtype: pl.Datetime) -> pl.Series:
+    if dtype.time_zone:
+        return series.dt.to_string("%Y-%m-%d %H:%M:%S%.f%:z")
+    only_dates = (series.dt.time() == time()).all()
+    return series.dt.to_string("%Y-%m-%d" if only_dates else "%Y-%m-%d %H:%M:%S%.f")
+
+
+def value_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value.tolist() if isinstance(value, np.ndarray) else value)
+
+
+def _values_text(values: list[Any]) -> pl.Series:
+    return pl.Series([value_text(value) for value in values], dtype=pl.String)
+
+
+def pandas_text(series: Any) -> pl.Series:
+    pandas = sys.modules["pandas"]
+    if isinstance(series.dtype, pandas.CategoricalDtype):
+        categories = pandas_text(series.cat.categories.to_series()).extend_constant(None, 1)
+        return categories.gather(series.cat.codes.to_numpy(np.int64))  # Null is -1, the last.
+    if (typed := pandas_as_polars(series)) is not None:
+        return series_text(typed)
+    return _values_text(series.astype(object).where(series.notna(), None).tolist())
+
+
+def pandas_as_polars(series: Any) -> pl.Series | None:
+    """None where Polars has no type that holds the same values: mixed objects, periods and such."""
+    pandas, pyarrow = sys.modules["pandas"], import_extra("pyarrow", "pandas")
+    kind = pandas.api.types.infer_dtype(series)
+    if kind.startswith("mixed") or kind in ("period", "interval", "complex", "unknown-array"):
+        return None
+    if pandas.api.types.is_object_dtype(series) and kind in ("datetime", "time"):
+        return None  # Each value may have its own time zone.
+    try:
+        return pl.Series(pyarrow.array(series, from_pandas=True))
+    except (pyarrow.ArrowException, TypeError, OverflowError, pl.exceptions.PolarsError):
+        return None
