@@ -80,7 +80,7 @@ def write_workbook(header: list[str], frame: pl.DataFrame, stream: IO[bytes]) ->
     archive = io.BytesIO()
     with xlsxwriter.Workbook(archive, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
-        formats = {
+        formats: dict[type, Any] = {
             date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }

@@ -9,6 +9,7 @@ from lowlift.errors import LowliftError
 from lowlift.options import ReadOptions
 
 MAX_COLUMNS = 16_384
+HEAD_ROWS = 40
 _ROWS_COMPARED = 30
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
 

@@ -5,24 +5,24 @@ import polars as pl
 
 from lowlift.arrays import Codes
 
-_SAMPLE = 1000
+FEW_TEXTS = 1000
+"""Up to this many, Python is done before Polars has planned a query."""
 
 
-def encode(text: pl.Series) -> tuple[pl.Series, Codes]:
-    """The values are sorted, unless none repeats: sorting an ID column would be wasted."""
-    if _surely_distinct(text.head(_SAMPLE)) and _surely_distinct(text):
-        return text, np.arange(len(text), dtype=np.int32)
+def sorted_codes(text: pl.Series) -> tuple[pl.Series, Codes]:
+    if len(text) <= FEW_TEXTS:
+        cells = text.to_list()
+        codes = {value: code for code, value in enumerate(sorted(set(cells)))}
+        values = pl.Series(text.name, list(codes), pl.String)
+        return values, np.array([codes[cell] for cell in cells], np.int32)
     values = text.unique().sort()
     return values, text.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.int32)
 
 
-def sort_distinct(values: pl.Series) -> tuple[pl.Series, Codes]:
-    order = values.arg_sort()
-    codes = np.empty(len(values), np.int32)
-    codes[order.to_numpy()] = np.arange(len(values), dtype=np.int32)
-    return values.gather(order), codes
-
-
-def _surely_distinct(text: pl.Series) -> bool:
+def is_all_distinct(text: pl.Series) -> bool:
+    head = text.head(FEW_TEXTS).to_list()
+    if len(set(head)) < len(head):
+        return False
+    # Sorted hashes take a fraction of the memory of a set of the texts.
     hashes = np.sort(text.hash().to_numpy())
     return not (hashes[1:] == hashes[:-1]).any()

@@ -11,7 +11,7 @@ import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
-from lowlift.table.encoding import encode, sort_distinct
+from lowlift.table.encoding import is_all_distinct, sorted_codes
 
 
 class Edits(NamedTuple):
@@ -43,16 +43,17 @@ class Column:
 
     @classmethod
     def from_text(cls, text: pl.Series) -> "Column":
-        return cls(text.name, *encode(text.fill_null("") if text.has_nulls() else text))
+        text = text.fill_null("") if text.has_nulls() else text
+        if is_all_distinct(text):
+            return cls(text.name, text, np.arange(len(text), dtype=np.int32))
+        return cls(text.name, *sorted_codes(text))
 
     @classmethod
     def from_codes(cls, name: str, texts: pl.Series, codes: Codes) -> "Column":
         """The column `texts[codes]`, where the texts may repeat but each is used."""
-        values, recoded = encode(texts)
-        if len(values) == len(codes):
-            return cls(name, texts.gather(codes), np.arange(len(codes), dtype=np.int32))
-        if len(values) == len(texts):
-            values, recoded = sort_distinct(texts)
+        if len(texts) == len(codes):
+            return cls.from_text(texts.gather(codes).alias(name))
+        values, recoded = sorted_codes(texts)
         return cls(name, values, recoded.take(codes))
 
     def renamed(self, name: str) -> "Column":

@@ -1,36 +1,64 @@
 """Finding, comparing and copying the cells of UTF-8 text.
 
 No CSV library tells where a cell's bytes lie, which a repair that touches nothing else must know.
-Reading uses the same positions, so the two cannot disagree, and makes no string for a repeated cell.
+Reading uses the same positions, so the two cannot disagree. It makes no string of a repeated cell.
 Cell `i` is `data[bounds[i] : bounds[i + 1] - 1]`. Indexes are unsigned, which Numba does not wrap.
 """
 
+from collections.abc import Callable
+from typing import Any, cast
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from lowlift.arrays import Codes, Flags, Ints, Words
-from lowlift.jit import helper, kernel
+from lowlift.jit import helper, lean_kernel
 
+i64 = cast(Callable[[Any], int], np.int64)
 Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.uint32]
 
 QUOTE, CR, LF, SPACE, TAB = b'"\r\n \t'
-PADDING = bytes(16)
-"""Follows the text, so that two whole words can be loaded at any cell."""
+PADDING = bytes(64)
+"""Follows the text, so that 64 bytes can be loaded from anywhere in it."""
 
 _MULTIPLIER = u64(0x9E3779B97F4A7C15)
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 
-@kernel
-def find_marks(data: Bytes, size: int, is_mark: Bytes, marks: Offsets) -> int:
-    """List where delimiters, quotes and line ends are, with no branch to mispredict."""
-    count = u64(0)
-    for position in range(size):
-        marks[count] = position
-        count += u64(is_mark[data[u64(position)]])
-    return int(count)
+@intrinsic  # type: ignore[untyped-decorator]
+def _matches(_context: Any, data: Any, start: Any, byte: Any) -> Any:
+    """A bit for each of the 64 bytes from `start` that equals `byte`, by vector instructions."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), 64)
+        first = context.make_array(data)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(first, [arguments[1]]), vector.as_pointer())
+        one = builder.insert_element(vector(None), arguments[2], ir.IntType(32)(0))
+        repeated = builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), 64)(None))
+        equal = builder.icmp_unsigned("==", builder.load(address, align=1), repeated)
+        return builder.bitcast(equal, ir.IntType(64))
+
+    return types.uint64(data, types.int64, types.uint8), generate
+
+
+@lean_kernel
+def find_marks(data: Bytes, size: int, delimiter: int, marks: Offsets) -> int:
+    """List where delimiters, quotes and line ends are."""
+    count = 0
+    for start in range(0, size, 64):
+        bits = _matches(data, start, delimiter) | _matches(data, start, QUOTE)
+        bits |= _matches(data, start, CR) | _matches(data, start, LF)
+        while bits:
+            marks[u64(count)] = u64(start) + trailing_zeros(bits)
+            bits &= bits - u64(1)
+            count += 1
+    return count
 
 
 @helper
@@ -56,7 +84,7 @@ def _is_blank(data: Bytes, start: int, stop: int, delimiter: int) -> bool:
     return start == stop
 
 
-@kernel
+@lean_kernel
 def split_records(
     data: Bytes,
     size: int,
@@ -74,7 +102,7 @@ def split_records(
     index = records = cell = 0
     bounds[0] = firsts[0] = 0
     while index < len(marks):
-        position = np.int64(marks[u64(index)])
+        position = i64(marks[u64(index)])
         byte = data[u64(position)]
         index += 1
         if byte == delimiter:
@@ -86,7 +114,7 @@ def split_records(
                 if holds_separator and index < len(marks) and marks[index] != marks[index - 1] + 1:
                     return records, True
         elif byte == LF or position + 1 < size:  # A last CR may be half of a CRLF.
-            blank[records] = _is_blank(data, np.int64(bounds[firsts[records]]), position, delimiter)
+            blank[records] = _is_blank(data, i64(bounds[firsts[records]]), position, delimiter)
             crlf = byte == CR and data[position + 1] == LF
             bounds[cell + 1] = position + 1
             bounds[cell + 2] = position + 1 + crlf
@@ -106,16 +134,25 @@ def _word(words: Words, start: int, offset: int, length: int) -> np.uint64:
 
 
 @helper
+def _hash(words: Words, start: int, length: int, low: np.uint64, high: np.uint64) -> np.uint64:
+    mixed, offset = (low * _MULTIPLIER ^ high) * _MULTIPLIER, 16
+    while offset < length:
+        mixed = (mixed ^ (mixed >> u64(32)) ^ _word(words, start, offset, length)) * _MULTIPLIER
+        offset += 8
+    return (mixed ^ (mixed >> u64(32))) * _MULTIPLIER >> u64(40)
+
+
+@helper
 def _same_tail(words: Words, start: int, other: int, length: int) -> bool:
     offset = 16
-    while offset < length and _word(words, start, offset, length) == _word(
-        words, other, offset, length
-    ):
+    while offset < length:
+        if _word(words, start, offset, length) != _word(words, other, offset, length):
+            return False
         offset += 8
-    return offset >= length
+    return True
 
 
-@kernel
+@lean_kernel
 def code_cells(
     words: Words,
     bounds: Offsets,
@@ -129,42 +166,33 @@ def code_cells(
     """Code each column's cells by first appearance, and list a cell for each code in `examples`.
 
     `words[i]` is the eight bytes from position i. `slots` is a hash table, full of -1 and sized a
-    power of two, that all columns use in turn: entries of earlier columns count as free.
+    power of two, that all columns use in turn: entries of earlier columns count as free. `keys`
+    holds four words for each code: its first sixteen bytes, its length and its start.
     """
     total, mask = 0, u64(len(slots) - 1)
     for column in range(len(counts)):
         base = total
         for row in range(len(firsts)):
             cell = firsts[u64(row)] + column
-            start = np.int64(bounds[u64(cell)])
-            length = np.int64(bounds[u64(cell + 1)]) - 1 - start
+            start = i64(bounds[u64(cell)])
+            length = i64(bounds[u64(cell + 1)]) - 1 - start
             low, high = _word(words, start, 0, length), _word(words, start, 8, length)
-            mixed, offset = (low * _MULTIPLIER + high) * _MULTIPLIER, 16
-            while offset < length:
-                mixed = (
-                    mixed ^ (mixed >> u64(32)) ^ _word(words, start, offset, length)
-                ) * _MULTIPLIER
-                offset += 8
-            slot = ((mixed ^ (mixed >> u64(32))) * _MULTIPLIER >> u64(40)) & mask
+            slot = _hash(words, start, length, low, high) & mask
             while slots[slot] >= base:
-                code = u64(slots[slot] - base)
-                if (
-                    keys[code, 0] == low
-                    and keys[code, 1] == high
-                    and keys[code, 2] == u64(length)
-                    and (
-                        length <= 16
-                        or _same_tail(words, start, np.int64(bounds[examples[slots[slot]]]), length)
-                    )
-                ):
+                code = slots[slot] - base
+                key = u64(4 * code)
+                alike = (keys[key] == low) & (keys[key + u64(1)] == high)
+                alike &= keys[key + u64(2)] == u64(length)
+                if alike and _same_tail(words, start, i64(keys[key + u64(3)]), length):
                     break
                 slot = (slot + u64(1)) & mask
             else:
-                keys[total - base, 0], keys[total - base, 1] = low, high
-                keys[total - base, 2] = length
+                code = total - base
+                keys[4 * code], keys[4 * code + 1] = low, high
+                keys[4 * code + 2], keys[4 * code + 3] = length, start
                 slots[slot], examples[total] = total, cell
                 total += 1
-            codes[u64(column), u64(row)] = slots[slot] - base
+            codes[u64(column), u64(row)] = code
         counts[column] = total - base
 
 
@@ -178,12 +206,12 @@ def _is_quoted(data: Bytes, start: int, stop: int) -> bool:
     return position == stop - 1
 
 
-@kernel
+@lean_kernel
 def copy_texts(data: Bytes, bounds: Offsets, cells: Ints, texts: Bytes, starts: Ints) -> None:
     """Copy the cells without their quoting, each followed by a zero byte."""
     size = starts[0] = 0
     for index in range(len(cells)):
-        position, stop = np.int64(bounds[cells[index]]), np.int64(bounds[cells[index] + 1]) - 1
+        position, stop = i64(bounds[cells[index]]), i64(bounds[cells[index] + 1]) - 1
         quoted = _is_quoted(data, position, stop)
         position, stop = position + quoted, stop - quoted
         while position < stop:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lowlift.errors import LowliftError
 from lowlift.files.delimited.records import MAX_ROW_BYTES, Block, split_blocks
-from lowlift.files.header import Header, Row, check_width, find_header
+from lowlift.files.header import HEAD_ROWS, Header, Row, check_width, find_header
 from lowlift.options import ReadOptions
 
 # In a tie the comma loses, because it is the one that also occurs in numbers and prose.
@@ -17,7 +17,6 @@ DELIMITER_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 _ALIASES = {name: delimiter for delimiter, name in DELIMITER_NAMES.items()} | {"\\t": "\t"}
 _DECLARATION = re.compile(rb'"?sep=([^\r\n"\x80-\xff])"?[,;\t]*[\r\n]', re.IGNORECASE)
 _HEAD_BYTES = 2**13
-_HEAD_ROWS = 40
 
 
 class Layout(NamedTuple):
@@ -32,7 +31,7 @@ def find_layout(
     seen, size = [next(chunks, b"")], _HEAD_BYTES
     declared = _DECLARATION.match(seen[0])
     given = _given_delimiter(options) or (declared[1].decode() if declared else None)
-    wanted = _HEAD_ROWS + max(0, options.get("header_row") or 0)
+    wanted = HEAD_ROWS + max(0, options.get("header_row") or 0)
     while True:
         while sum(map(len, seen)) <= size and (chunk := next(chunks, None)) is not None:
             seen.append(chunk)
@@ -46,7 +45,7 @@ def find_layout(
     rows = head.rows(wanted + int(np.count_nonzero(head.blank | head.commented)))
     if declared:
         rows[0] = [""]
-    if not any(map(any, rows)) and head.size < len(text):
+    if not any(map(any, rows)) and head.rest:
         list(split_blocks([text], head.delimiter, name))  # Raises, naming what broke the first row.
     header = _find_header(head, rows, name, options)
     if len(header.names) == 1 and not given:
@@ -71,7 +70,7 @@ def _given_delimiter(options: ReadOptions) -> str | None:
 def _split_head(text: bytes, given: str | None, last: bool) -> Block:
     """Split by the delimiter on whose number of cells the most rows agree, from the earliest on."""
     present = [given] if given else [each for each in DELIMITER_NAMES if each.encode() in text]
-    blocks = [Block(text, delimiter, last=last) for delimiter in present or [","]]
+    blocks = [Block(text, delimiter=delimiter, last=last) for delimiter in present or [","]]
     return max(blocks, key=_agreement) if len(blocks) > 1 else blocks[0]
 
 

@@ -16,17 +16,19 @@ MAX_ROW_BYTES = 16 * 2**20
 class Block:
     """The complete records at the start of some text. `first_number` is the first one's row."""
 
-    def __init__(self, text: bytes, delimiter: str, *, last: bool, first_number: int = 1) -> None:
-        line_end = b"\n" if last and text and not text.endswith(b"\n") else b""
-        self.text, self.delimiter, self.first_number = text, delimiter, first_number
-        self._data = np.frombuffer(b"".join((text, line_end, kernels.PADDING)), np.uint8)
-        self._split(len(text) + len(line_end))
+    def __init__(self, *parts: bytes, delimiter: str, last: bool, first_number: int = 1) -> None:
+        self.delimiter, self.first_number = delimiter, first_number
+        line_end = b"\n" if last and not b"".join(parts).endswith(b"\n") else b""
+        self.text = b"".join((*parts, line_end, kernels.PADDING))
+        self._data = np.frombuffer(self.text, np.uint8)
+        length = sum(map(len, parts))
+        self.size = min(self._split(length + len(line_end)), length)
+        self.rest = self.text[self.size : length]
 
-    def _split(self, size: int) -> None:
-        is_mark = np.zeros(256, np.uint8)
-        is_mark[[ord(self.delimiter), kernels.QUOTE, kernels.CR, kernels.LF]] = 1
-        marks = np.empty(size + 1, np.uint32)
-        marks = marks[: kernels.find_marks(self._data, size, is_mark, marks)]
+    def _split(self, size: int) -> int:
+        """Find the records, and return how many bytes they take."""
+        marks = np.empty(size, np.uint32)
+        marks = marks[: kernels.find_marks(self._data, size, ord(self.delimiter), marks)]
         self.bounds = np.empty(2 * len(marks) + 1, np.uint32)
         firsts, blank = np.empty(len(marks) + 1, np.int64), np.empty(len(marks), np.bool_)
         count, self.ends_at_bad_quote = kernels.split_records(
@@ -34,7 +36,7 @@ class Block:
         )
         self.firsts, self.blank = firsts[:count], blank[:count]
         self.widths = firsts[1 : count + 1] - self.firsts - 1
-        self.size = min(int(self.bounds[firsts[count]]), len(self.text))
+        return int(self.bounds[firsts[count]])
 
     def __len__(self) -> int:
         return len(self.firsts)
@@ -67,7 +69,7 @@ class Block:
         height = len(firsts)
         words = np.ndarray(len(self._data) - 7, "<u8", self._data, strides=(1,))
         slots = np.full(2 << height.bit_length(), -1, np.int32)
-        keys, examples = np.empty((height, 3), np.uint64), np.empty(width * height, np.int64)
+        keys, examples = np.empty(4 * height, np.uint64), np.empty(width * height, np.int64)
         codes, counts = np.empty((width, height), np.int32), np.empty(width, np.int64)
         kernels.code_cells(words, self.bounds, firsts, slots, keys, examples, codes, counts)
         texts, starts = self._joined_texts(examples[: counts.sum()])
@@ -86,9 +88,9 @@ def split_blocks(chunks: Iterable[bytes], delimiter: str, name: str) -> Iterator
     for chunk in chain(filter(None, chunks), [b""]):
         if not chunk and not rest:
             return
-        block = Block(rest + chunk, delimiter, last=not chunk, first_number=number)
+        block = Block(rest, chunk, delimiter=delimiter, last=not chunk, first_number=number)
         yield block
-        rest, number = block.text[block.size :], number + len(block)
+        rest, number = block.rest, number + len(block)
         if block.ends_at_bad_quote or (rest and not chunk):
             raise row_error(
                 name, number, rest, "has a quote that is not closed at the end of its cell"

@@ -17,6 +17,7 @@ from lowlift.files.origin import Origin
 from lowlift.files.source import Source
 from lowlift.options import ReadOptions
 from lowlift.table import Column, Edits
+from lowlift.table.encoding import FEW_TEXTS
 
 
 class DelimitedSource(Source):
@@ -54,8 +55,12 @@ class _ColumnPieces:
         self.count += count
 
     def merged(self) -> Column:
-        texts = pl.Series([self.texts.decode()]).str.split("\0")[0].head(self.count)
-        return Column.from_codes("", texts, np.frombuffer(self.codes, np.int32))
+        if self.count <= FEW_TEXTS:
+            texts = pl.Series(self.texts.decode().split("\0"), dtype=pl.String)
+        else:
+            texts = pl.Series([self.texts.decode()]).str.split("\0")[0]
+        self.texts.clear()
+        return Column.from_codes("", texts.head(self.count), np.frombuffer(self.codes, np.int32))
 
 
 def _read_columns(blocks: Iterable[Block], header: Header, name: str) -> tuple[list[Column], Ints]:
@@ -68,8 +73,8 @@ def _read_columns(blocks: Iterable[Block], header: Header, name: str) -> tuple[l
         _check_widths(block, holds_data, width, name)
         skipped.append(np.flatnonzero(~holds_data) + block.first_number)
         codes, counts, texts = block.coded(block.firsts[holds_data], width)
-        for column, *piece in zip(pieces, codes, counts.tolist(), texts, strict=True):
-            column.add(*piece)
+        for index, column in enumerate(pieces):
+            column.add(codes[index], counts.item(index), texts[index])
     # Each column's pieces are let go as soon as it is whole.
     return [pieces.pop(0).merged() for _ in range(width)], np.concatenate(skipped)
 

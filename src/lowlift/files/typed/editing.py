@@ -48,7 +48,7 @@ def edit_polars(frame: pl.DataFrame, table: Table, edits: Edits) -> pl.DataFrame
         if edit.new_texts:
             series = pl.concat([series, _parsed(edit, series.dtype)])
         columns[edit.position] = series.gather(edit.selection)
-    return pl.DataFrame({name: series for name, series in zip(frame.columns, columns, strict=True)})
+    return pl.DataFrame(dict(zip(frame.columns, columns, strict=True)))
 
 
 def edit_arrow(frame: Any, table: Table, edits: Edits) -> Any:

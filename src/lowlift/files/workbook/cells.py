@@ -1,0 +1,124 @@
+"""Replacing cells in the XML of a sheet."""
+
+import re
+from datetime import datetime, time
+from operator import attrgetter
+from typing import NamedTuple
+from xml.sax.saxutils import escape
+
+from lowlift.errors import LowliftError
+from lowlift.files.export import check_fits_cell
+from lowlift.files.extras import import_extra
+from lowlift.files.workbook.edits import CellEdit, Shape
+
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+class Cell(NamedTuple):
+    """A cell that the sheet lacks has no content, and the place where it would go."""
+
+    start: int
+    stop: int
+    style: str = ""
+    type: str = ""
+    content: str = ""
+
+
+class Sheet:
+    def __init__(self, xml: str, name: str, from_1904: bool) -> None:
+        self.xml, self.name = xml, name
+        self._utils = import_extra("openpyxl.utils", "excel")
+        self._dates = import_extra("openpyxl.utils.datetime", "excel")
+        self._epoch = self._dates.MAC_EPOCH if from_1904 else self._dates.WINDOWS_EPOCH
+        data = re.search(r"<(\w+:|)sheetData\b", xml)
+        self._prefix = prefix = data[1] if data else ""
+        rows = re.finditer(rf'<{prefix}row\b[^>]*?\sr="(\d+)"[^>]*>', xml)
+        self._row_starts = {int(row[1]): row.end() for row in rows}
+        self._cell_pattern = re.compile(rf"\s*<{prefix}c\b([^>]*?)(?:/>|>(.*?)</{prefix}c>)", re.S)
+        spans = re.finditer(rf'<{prefix}(mergeCell|f\b(?=[^>]*t="array"))[^>]*ref="([^"]+)"', xml)
+        self._ranges = [(span[1], self._utils.range_boundaries(span[2])) for span in spans]
+
+    def edited(self, edits: list[CellEdit]) -> str:
+        pieces, copied = [], 0
+        for edit in sorted(edits, key=attrgetter("row", "column")):
+            cell = self._cell(edit.row, edit.column)
+            self._check_editable(edit, cell)
+            pieces += [self.xml[copied : cell.start], self._replacement(edit, cell)]
+            copied = cell.stop
+        return "".join([*pieces, self.xml[copied:]])
+
+    def _cell(self, row: int, column: int) -> Cell:
+        if row not in self._row_starts:
+            raise self._refusal(f"row {row} is stored without its number")
+        position = self._row_starts[row]
+        while match := self._cell_pattern.match(self.xml, position):
+            attributes = dict(re.findall(r'(\w+)="([^"]*)"', match[1]))
+            if "r" not in attributes:
+                raise self._refusal(f"the cells of row {row} are stored without their addresses")
+            found = self._utils.column_index_from_string(attributes["r"].rstrip("0123456789")) - 1
+            if found == column:
+                style, kind = attributes.get("s", ""), attributes.get("t", "n")
+                return Cell(position, match.end(), style, kind, match[2] or "")
+            if found > column:
+                break
+            position = match.end()
+        return Cell(position, position)
+
+    def _address(self, edit: CellEdit) -> str:
+        return f"{self._utils.get_column_letter(edit.column + 1)}{edit.row}"
+
+    def _refusal(self, problem: str) -> LowliftError:
+        return LowliftError(f"{self.name}: {problem}; write .csv instead")
+
+    def _has_formula(self, cell: Cell) -> bool:
+        return f"<{self._prefix}f" in cell.content
+
+    def _check_editable(self, edit: CellEdit, cell: Cell) -> None:
+        is_formula = self._has_formula(cell)
+        for kind, (left, top, right, bottom) in self._ranges:
+            if top <= edit.row <= bottom and left <= edit.column + 1 <= right:
+                is_formula |= kind == "f"
+                if kind == "mergeCell" and (top, left) != (edit.row, edit.column + 1):
+                    raise self._refusal(f"{self._address(edit)} is hidden in a merged cell")
+        if is_formula:
+            raise self._refusal(f"changing {self._address(edit)} would lose its formula")
+
+    def _replacement(self, edit: CellEdit, cell: Cell) -> str:
+        model = self._cell(edit.model, edit.column)
+        if edit.text and edit.model_holds_text and not self._has_formula(model):
+            kind, content = model.type, model.content
+        else:
+            kind, content = self._new_content(edit, model)
+        # Only its style makes a number a date, so a cell of another shape takes the model's.
+        restyled = kind == "n" and content and not (edit.keeps_shape and cell.type == "n")
+        style = model.style if restyled else cell.style
+        attributes = f'r="{self._address(edit)}"' + (f' s="{style}"' if style else "")
+        return f'<{self._prefix}c {attributes} t="{kind}">{content}</{self._prefix}c>'
+
+    def _new_content(self, edit: CellEdit, model: Cell) -> tuple[str, str]:
+        text, prefix = edit.text, self._prefix
+        if not text:
+            return "n", ""
+        if (value := self._typed_value(edit, model)) is not None:
+            return model.type, f"<{prefix}v>{value}</{prefix}v>"
+        check_fits_cell(text, edit.row)
+        text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(text))
+        element = f'<{prefix}t xml:space="preserve">{text}</{prefix}t>'
+        return "inlineStr", f"<{prefix}is>{element}</{prefix}is>"
+
+    def _typed_value(self, edit: CellEdit, model: Cell) -> str | None:
+        text = edit.text
+        if edit.shape == Shape.TEXT:
+            return None
+        if model.type == "b" and edit.shape == Shape.BOOLEAN:
+            return str(int(text == "true"))
+        if model.type != "n":
+            return None
+        if edit.shape == Shape.NUMBER:
+            return text
+        try:
+            moment = datetime.fromisoformat(text) if "-" in text else time.fromisoformat(text)
+        except ValueError:
+            return None
+        serial = self._dates.to_excel(moment, self._epoch)
+        return repr(serial) if serial >= 0 else None

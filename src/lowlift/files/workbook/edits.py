@@ -1,0 +1,62 @@
+"""Deciding whether an edit's text goes into a sheet as text, a number, a date or a boolean."""
+
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Ints
+from lowlift.table import Column
+
+
+class Shape(IntEnum):
+    TEXT = 0
+    NUMBER = 1
+    MOMENT = 2
+    BOOLEAN = 3
+
+
+# Only the spellings that reading gives: as a number, 007 would lose its zeros.
+_PATTERNS = {
+    Shape.NUMBER: r"0|-?([1-9][0-9]{0,14}|(0|[1-9][0-9]*)\.[0-9]*[1-9]|[1-9](\.[0-9]+)?e-[0-9]+)",
+    Shape.MOMENT: r"\d{4}-\d\d-\d\d|(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d(\.\d+)?",
+    Shape.BOOLEAN: "true|false",
+}
+
+
+class CellEdit(NamedTuple):
+    """`model` is a row whose cell holds the text, or else one of its shape, whose type it takes."""
+
+    column: int
+    row: int
+    text: str
+    shape: int
+    keeps_shape: bool
+    model: int
+    model_holds_text: bool
+
+
+def plan_edits(
+    column: Column, place: int, rows: Ints, texts: pl.Series, row_numbers: Callable[[Ints], Ints]
+) -> Iterator[CellEdit]:
+    changed = column.text(rows) != texts
+    rows, texts = rows[changed.to_numpy()], texts.filter(changed)
+    held, shapes = _shapes(column.values), _shapes(texts)
+    shapes[~np.isin(shapes, held)] = Shape.TEXT
+    keeps_shape = held[column.codes[rows]] == shapes
+    commonest = [int((column.counts * (held == shape)).argmax()) for shape in Shape]
+    typical = column.rows_holding(column.values.gather(commonest))
+    donors = column.rows_holding(texts)
+    models = np.select([donors >= 0, keeps_shape], [donors, rows], typical[shapes])
+    details = (shapes, keeps_shape, row_numbers(models), donors >= 0)
+    each = zip(
+        row_numbers(rows).tolist(), texts, *(array.tolist() for array in details), strict=True
+    )
+    return (CellEdit(place, *edit) for edit in each)
+
+
+def _shapes(texts: pl.Series) -> Ints:
+    matches = [texts.str.contains(f"^({pattern})$").to_numpy() for pattern in _PATTERNS.values()]
+    return np.select(matches, list(_PATTERNS), Shape.TEXT)
