@@ -21,14 +21,16 @@ _PARQUET_MAGIC = b"PAR1\x15"
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def open_source(data: Data, **options: Unpack[ReadOptions]) -> Source:
-    """Read a file, standard input ("-") or a dataframe."""
+def open_source(
+    data: Data, *, threads: int | None = None, **options: Unpack[ReadOptions]
+) -> Source:
+    """Read a file, standard input ("-") or a dataframe. Text takes two threads at most."""
     if unknown := options.keys() - ReadOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if options.get("no_header") and options.get("header_row") is not None:
         raise LowliftError("give --header-row or --no-header, not both")
     if isinstance(data, str | os.PathLike):
-        return _open_file(Origin(Path(data)), options)
+        return _open_file(Origin(Path(data)), options, threads)
     _refuse_options(options, ReadOptions.__optional_keys__, "a dataframe")
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return PolarsSource(data)
@@ -40,7 +42,7 @@ def open_source(data: Data, **options: Unpack[ReadOptions]) -> Source:
     raise TypeError(f"data must be a path or a Polars, pandas or PyArrow table, not {kind}")
 
 
-def _open_file(origin: Origin, options: ReadOptions) -> Source:
+def _open_file(origin: Origin, options: ReadOptions, threads: int | None) -> Source:
     """Go by content, since extensions lie. The readers are imported late: one loads Numba."""
     magic = origin.read(8)
     if magic.startswith(_PARQUET_MAGIC):
@@ -54,7 +56,7 @@ def _open_file(origin: Origin, options: ReadOptions) -> Source:
     from lowlift.files.delimited.source import DelimitedSource
 
     _refuse_options(options, {"sheet"}, "a text file")
-    return DelimitedSource(origin, options)
+    return DelimitedSource(origin, options, threads)
 
 
 def _refuse_options(options: ReadOptions, names: Set[str], kind: str) -> None:

@@ -1,14 +1,19 @@
 """A file's text as chunks of UTF-8, and the way back to its own encoding."""
 
 import codecs
+import math
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 
 CHUNK_BYTES = 2**20
 _SAMPLE_BYTES = 2**12
-_GUESSES = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_SEPARATOR = re.compile(r"[\r\n,;\t|]")
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be"]
 
 
 class Text:
@@ -21,8 +26,10 @@ class Text:
     def chunks(self) -> Iterator[bytes]:
         """The text without its byte-order mark."""
         for index, chunk in enumerate(self._as_utf8()):
-            if b"\0" in chunk:
-                raise self._not_text()
+            if (nul := chunk.find(b"\0")) >= 0:
+                earlier = sum(each.count(b"\n") for each in islice(self._as_utf8(), index))
+                line = earlier + chunk.count(b"\n", 0, nul) + 1
+                raise self._not_text(line, "has a NUL byte")
             if index == 0:
                 self.has_bom = chunk.startswith(codecs.BOM_UTF8)
             yield chunk if index else chunk.removeprefix(codecs.BOM_UTF8)
@@ -60,10 +67,13 @@ class Text:
     def _guess(self, chunk: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(_sample(chunk), cp_isolation=_GUESSES, preemptive_behaviour=False).best()
-        if match is None:
-            raise self._not_text()
-        return self._exact_codec(match.encoding)
+        # A delimiter in UTF-16 has a zero byte. The library's score for messy prose misjudges
+        # tables, so it is asked only which of the encodings fit.
+        is_wide = chunk.startswith(_WIDE_MARKS) or b"\0" in chunk.partition(b"\n")[0]
+        candidates = _WIDE if is_wide else _NARROW
+        matches = from_bytes(_sample(chunk), cp_isolation=candidates, threshold=math.inf)
+        fitting = {match.encoding for match in matches if _SEPARATOR.search(str(match))}
+        return self._exact_codec(next((each for each in candidates if each in fitting), "utf_8"))
 
     def _exact_codec(self, encoding: str) -> str:
         """A codec that neither drops nor adds a byte-order mark, so that the file keeps its own."""
@@ -76,18 +86,15 @@ class Text:
             return name + ("-be" if self.origin.read(1) in (b"\xfe", b"\0") else "-le")
         return name
 
-    def _not_text(self) -> LowliftError:
-        return LowliftError(
-            f"{self.origin.name} is binary, or text in an unexpected encoding (give --encoding)"
-        )
-
     def _undecodable(self, offset: int) -> LowliftError:
         line = 1
         for index, chunk in enumerate(self.origin.chunks(CHUNK_BYTES)):
             line += chunk.count(b"\n", 0, max(0, offset - index * CHUNK_BYTES))
-        return LowliftError(
-            f"{self.origin.name}: line {line} is not {self.encoding} text; give --encoding"
-        )
+        return self._not_text(line, f"is not {self.encoding} text")
+
+    def _not_text(self, line: int, problem: str) -> LowliftError:
+        advice = "the file is binary, or needs --encoding"
+        return LowliftError(f"{self.origin.name}: line {line} {problem}; {advice}")
 
 
 def _sample(chunk: bytes) -> bytes:

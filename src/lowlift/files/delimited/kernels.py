@@ -28,7 +28,7 @@ PADDING = bytes(64)
 """Follows the text, so that 64 bytes can be loaded from anywhere in it."""
 
 _MULTIPLIER = u64(0x9E3779B97F4A7C15)
-_LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_KEPT_BYTES = np.array([(1 << 8 * max(count, 0)) - 1 for count in range(-8, 9)], np.uint64)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -128,9 +128,7 @@ def split_records(
 @helper
 def _word(words: Words, start: int, offset: int, length: int) -> np.uint64:
     """Eight bytes of a cell, with zeros past its end."""
-    left = length - offset
-    left = 8 if left > 8 else left
-    return u64(words[u64(start + offset)] & _LOW_BYTES[u64(0 if left < 0 else left)])
+    return u64(words[u64(start + offset)] & _KEPT_BYTES[u64(min(length - offset, 8) + 8)])
 
 
 @helper

@@ -20,7 +20,7 @@ _HEAD_BYTES = 2**13
 
 
 class Layout(NamedTuple):
-    delimiter: str
+    head: Block
     header: Header
 
 
@@ -55,7 +55,7 @@ def find_layout(
         )
     if not given and head.delimiter in ";|":
         header.notes.append(f"took {head.delimiter!r} as the delimiter (--delimiter)")
-    return Layout(head.delimiter, header), chain(seen, chunks)
+    return Layout(head, header), chain(seen, chunks)
 
 
 def _given_delimiter(options: ReadOptions) -> str | None:

@@ -12,6 +12,9 @@ from lowlift.files.delimited import kernels
 
 MAX_ROW_BYTES = 16 * 2**20
 
+Coded = tuple[Codes, Ints, list[bytes]]
+"""For each column of some records: its codes, how many differ, and their texts, zero-ended."""
+
 
 class Block:
     """The complete records at the start of some text. `first_number` is the first one's row."""
@@ -64,8 +67,7 @@ class Block:
     def texts(self, cells: Ints) -> list[str]:
         return self._joined_texts(cells)[0].decode().split("\0")[:-1]
 
-    def coded(self, firsts: Ints, width: int) -> tuple[Codes, Ints, list[bytes]]:
-        """For each column of these records: codes, how many differ, and their zero-ended texts."""
+    def coded(self, firsts: Ints, width: int) -> Coded:
         height = len(firsts)
         words = np.ndarray(len(self._data) - 7, "<u8", self._data, strides=(1,))
         slots = np.full(2 << height.bit_length(), -1, np.int32)

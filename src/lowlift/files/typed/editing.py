@@ -6,7 +6,6 @@ that the column already holds gets exactly that cell's value, whatever its type.
 
 import sys
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ import polars as pl
 
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
+from lowlift.files.typed.parsing import parse_value
 from lowlift.files.typed.text import pandas_as_polars, pandas_text
 from lowlift.table import Edits, Table
 
@@ -109,44 +109,13 @@ def _parsed_pandas(edit: ColumnEdit, series: Any) -> Any:
     try:
         exact = values.to_arrow().to_pylist()  # Unlike Polars, this keeps nanoseconds.
         return pandas.Series(exact, dtype=dtype)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, NotImplementedError):
         raise edit.refusal(edit.new_texts[0], dtype) from None
 
 
 def _parsed(edit: ColumnEdit, dtype: pl.DataType) -> pl.Series:
-    values = {text: _parse(text, dtype) for text in dict.fromkeys(edit.new_texts)}
+    values = {text: parse_value(text, dtype) for text in dict.fromkeys(edit.new_texts)}
     for text, value in values.items():
         if text and value.has_nulls():
             raise edit.refusal(text, dtype)
     return pl.concat([values[text] for text in edit.new_texts])
-
-
-def _parse(text: str, dtype: pl.DataType) -> pl.Series:
-    """One value, which is null unless the type holds the text without loss."""
-    null = pl.Series([None], dtype=dtype)
-    if not text or dtype.is_nested() or dtype == pl.Object:
-        return null
-    try:
-        return _convert(pl.Series([text]), dtype)
-    except (pl.exceptions.PolarsError, ArithmeticError):
-        return null
-
-
-def _convert(text: pl.Series, dtype: pl.DataType) -> pl.Series:
-    if dtype == pl.Boolean:
-        return text.str.to_lowercase().replace_strict({"true": True, "false": False})
-    if isinstance(dtype, pl.Datetime | pl.Date):
-        # Only year first: 01/02/2024 is two dates.
-        text = text.str.extract(r"^(\d{4}-\d\d-\d\d.*)")
-        if isinstance(dtype, pl.Date):
-            return text.str.to_date("%Y-%m-%d")
-        if not dtype.time_zone and text.str.contains(r":.*[-+Z]").any():
-            return pl.Series([None], dtype=dtype)
-        return text.str.to_datetime(time_unit=dtype.time_unit, time_zone=dtype.time_zone)
-    if dtype == pl.Time:
-        return text.str.to_time()
-    if dtype == pl.Duration:
-        return pl.Series([None], dtype=dtype)
-    value = text.cast(dtype)
-    rounded = dtype.is_decimal() and value[0] != Decimal(text[0])
-    return value.clear(1) if rounded else value

@@ -12,6 +12,8 @@ from lowlift.files.extras import import_extra
 
 def series_text(series: pl.Series) -> pl.Series:
     dtype = series.dtype
+    if isinstance(dtype, pl.BaseExtension):
+        return series_text(series.ext.storage())
     if dtype.is_float():
         # A whole number reads the same from a sheet, which has only floats, as from an integer.
         return series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
@@ -56,16 +58,23 @@ def _values_text(values: list[Any]) -> pl.Series:
 def pandas_text(series: Any) -> pl.Series:
     pandas = sys.modules["pandas"]
     if isinstance(series.dtype, pandas.CategoricalDtype):
-        categories = pandas_text(series.cat.categories.to_series()).extend_constant(None, 1)
-        return categories.gather(series.cat.codes.to_numpy(np.int64))  # Null is -1, the last.
+        return _by_category(pandas_text(series.cat.categories.to_series()), series)
     if (typed := pandas_as_polars(series)) is not None:
         return series_text(typed)
     return _values_text(series.astype(object).where(series.notna(), None).tolist())
 
 
+def _by_category(categories: pl.Series, series: Any) -> pl.Series:
+    """The code of a missing value is -1, which picks the null put last."""
+    return pl.concat([categories, categories.clear(1)]).gather(series.cat.codes.to_numpy(np.int64))
+
+
 def pandas_as_polars(series: Any) -> pl.Series | None:
     """None where Polars has no type that holds the same values: mixed objects, periods and such."""
     pandas, pyarrow = sys.modules["pandas"], import_extra("pyarrow", "pandas")
+    if isinstance(series.dtype, pandas.CategoricalDtype):
+        categories = pandas_as_polars(series.cat.categories.to_series())
+        return None if categories is None else _by_category(categories, series)
     kind = pandas.api.types.infer_dtype(series)
     if kind.startswith("mixed") or kind in ("period", "interval", "complex", "unknown-array"):
         return None

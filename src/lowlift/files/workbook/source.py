@@ -20,7 +20,7 @@ from lowlift.table import Column, Edits
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _DATETIME = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
-_DAY_OF_TIMES = "1899-12-31 "
+_DAY_ZERO = "^(1899-12-31|1904-01-01) "
 
 
 class WorkbookSource(Source):
@@ -103,8 +103,8 @@ def _short_dates(text: pl.Series) -> pl.Series:
     moments = text.str.contains(_DATETIME)
     if not moments.any():
         return text
-    if text.filter(moments).str.starts_with(_DAY_OF_TIMES).all():
-        return text.str.strip_prefix(_DAY_OF_TIMES)
+    if text.filter(moments).str.contains(_DAY_ZERO).all():
+        return text.str.replace(_DAY_ZERO, "")
     if text.filter(moments).str.ends_with(" 00:00:00").all():
         return text.str.strip_suffix(" 00:00:00").zip_with(moments, text)
     return text

@@ -1,0 +1,46 @@
+"""The typed value of a text that a column does not hold yet."""
+
+import re
+from contextlib import suppress
+from decimal import Decimal
+
+import polars as pl
+
+_YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")  # 01/02/2024 is two dates.
+_OFFSET = re.compile(r":.*[-+Z]")
+
+
+def parse_value(text: str, dtype: pl.DataType) -> pl.Series:
+    """One value, which is null unless the type holds the text without loss."""
+    value = None
+    if text and not dtype.is_nested() and dtype != pl.Object:
+        with suppress(pl.exceptions.PolarsError, ArithmeticError):
+            value = _convert(text, dtype)
+    return pl.Series([None], dtype=dtype) if value is None else value
+
+
+def _convert(text: str, dtype: pl.DataType) -> pl.Series | None:
+    series = pl.Series([text])
+    if dtype == pl.Boolean:
+        return series.str.to_lowercase().replace_strict({"true": True, "false": False})
+    if dtype == pl.Date:
+        return series.str.to_date("%Y-%m-%d") if _YEAR_FIRST.match(text) else None
+    if isinstance(dtype, pl.Datetime):
+        if not _YEAR_FIRST.match(text) or (_OFFSET.search(text) and not dtype.time_zone):
+            return None
+        return series.str.to_datetime(time_unit=dtype.time_unit, time_zone=dtype.time_zone)
+    if dtype == pl.Time:
+        return series.str.to_time()
+    if isinstance(dtype, pl.Duration):
+        return _duration(text, dtype)
+    value = series.cast(dtype)
+    return None if dtype.is_decimal() and value[0] != Decimal(text) else value
+
+
+def _duration(text: str, dtype: pl.Duration) -> pl.Series | None:
+    """Read Polars' spelling, such as -1d -2h."""
+    if not re.fullmatch(r"(-?\d+(d|h|m|s|ms|µs|us|ns) ?)+", text):
+        return None
+    offset = re.sub(r" -?", "", text).replace("µ", "u")
+    start = pl.Series([0], dtype=pl.Datetime(dtype.time_unit))
+    return start.dt.offset_by(offset) - start

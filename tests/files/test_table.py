@@ -1,0 +1,29 @@
+import numpy as np
+import polars as pl
+import pytest
+from files.helpers import edits
+
+from lowlift.errors import LowliftError
+from lowlift.table import Column, Table
+
+
+@pytest.mark.parametrize("height", [5, 5000])
+def test_values_are_sorted_unless_none_repeats(height):
+    distinct = [f"é{n}" if n % 2 else f"Z{n}" for n in np.random.default_rng(0).permutation(height)]
+    assert Column.from_text(pl.Series(distinct)).values.to_list() == distinct
+    column = Column.from_text(pl.Series([*distinct, None, ""]))
+    assert column.values.to_list() == sorted([*distinct, ""])
+    assert column.text().to_list() == [*distinct, "", ""]
+    assert column.codes.flags.writeable
+
+
+def test_editing_drops_unused_values_and_leaves_the_original():
+    table = Table.from_text(pl.DataFrame({"a": ["x", "typo", "x"]}))
+    edited = table.edited(edits((1, 0, "x"), (2, 0, "new"))).columns[0]
+    assert (edited.values.to_list(), edited.codes.tolist()) == (["new", "x"], [1, 1, 0])
+    assert table.columns[0].text().to_list() == ["x", "typo", "x"]
+
+
+def test_an_unknown_column_suggests_the_nearest():
+    with pytest.raises(LowliftError, match="nearest is 'income'"):
+        Table.from_text(pl.DataFrame({"age": ["1"], "income": ["2"]})).position("incom")
