@@ -83,3 +83,23 @@ def test_devices_are_written_not_replaced(capfd):
             temporary.write_text("text")
     assert Path("/dev/null").is_char_device()
     assert capfd.readouterr().out == "text"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the size of files")
+def test_a_full_disk_is_explained_in_every_form(tmp_path):
+    script = """
+import resource, numpy as np, polars as pl
+from lowlift.errors import LowliftError
+from lowlift.files import open_source
+from lowlift.table import Edits
+source = open_source(pl.DataFrame({"a": np.random.default_rng(0).random(2000)}))
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+for name in ["a.csv", "a.csv.gz", "a.parquet", "a.xlsx"]:
+    try:
+        source.write(Edits(np.arange(0), np.arange(0), []), name)
+    except LowliftError as error:
+        print(error)
+"""
+    done = subprocess.run([sys.executable, "-Bc", script], cwd=tmp_path, capture_output=True)
+    assert done.stdout.count(b"File too large\n") == 4
+    assert not list(tmp_path.iterdir())

@@ -45,7 +45,10 @@ def test_reads_the_sheet_with_the_table(book):
     source = open_source(book)
     assert source.table.names == ["code", "size", "day", "flag", "sum", "at"]
     assert (cells(source), numbers(source)) == (ROWS, [4, 5, 7])
-    assert "'R&D'" in source.notes[0]
+    assert source.notes[:2] == [
+        "passed over 1 blank row within the table",
+        "read sheet 'R&D' of 2 (--sheet)",
+    ]
     with pytest.raises(LowliftError, match="its sheets are 'Cover', 'R&D'"):
         open_source(book, sheet="Data")
 

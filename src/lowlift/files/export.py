@@ -3,10 +3,11 @@
 import csv
 import gzip
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
 from enum import Enum
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -35,6 +36,8 @@ def requested_form(output: Path, input_path: Path | None, input_form: Form) -> F
     extension = _extension(output)
     if input_path and extension == _extension(input_path):
         return input_form
+    if input_path and (_extension(input_path), extension) == (".xlsm", ".xlsx"):
+        raise LowliftError(f"{output} would lose the macros of {input_path}; name it .xlsm")
     if extension in _UNWRITTEN:
         raise LowliftError(f"cannot write {output}: use .csv, .tsv, .parquet or .xlsx")
     return next((form for form in Form if form.value == extension), input_form)
@@ -73,23 +76,36 @@ def write_delimited(header: list[str], table: Table, form: Form, stream: IO[byte
         stream.write(text.getbuffer())
 
 
+def write_parquet(
+    frame: pl.DataFrame, stream: IO[bytes], metadata: dict[str, str] | None = None
+) -> None:
+    # Through memory, because Polars reports a full disk as a fault in the data.
+    frame.write_parquet(content := io.BytesIO(), metadata=metadata)
+    stream.write(content.getbuffer())
+
+
 def write_workbook(header: list[str], frame: pl.DataFrame, stream: IO[bytes]) -> None:
     if frame.height >= SHEET_ROWS:
         raise LowliftError(f"{frame.height:,} rows do not fit a sheet; write .csv or .parquet")
     xlsxwriter = import_extra("xlsxwriter", "excel")
     archive = io.BytesIO()
-    with xlsxwriter.Workbook(archive, {"constant_memory": True}) as book:
-        sheet = book.add_worksheet()
-        formats: dict[type, Any] = {
-            date: book.add_format({"num_format": "yyyy-mm-dd"}),
-            datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-        }
-        for column, name in enumerate(header):
-            _write_cell(sheet, 0, column, name, formats)
-        for row, values in enumerate(frame.iter_rows(), start=1):
-            for column, value in enumerate(values):
-                _write_cell(sheet, row, column, value, formats)
+    try:
+        with xlsxwriter.Workbook(archive, {"constant_memory": True}) as book:
+            _write_sheet(book, chain([header], frame.iter_rows()))
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # The OSError of its temporary files.
     stream.write(archive.getbuffer())
+
+
+def _write_sheet(book: Any, rows: Iterable[Iterable[Any]]) -> None:
+    sheet = book.add_worksheet()
+    formats: dict[type, Any] = {
+        date: book.add_format({"num_format": "yyyy-mm-dd"}),
+        datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+    }
+    for row, values in enumerate(rows):
+        for column, value in enumerate(values):
+            _write_cell(sheet, row, column, value, formats)
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any, formats: dict[type, Any]) -> None:

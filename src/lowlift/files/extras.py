@@ -1,4 +1,4 @@
-"""Libraries that are installed only on request."""
+"""Using other libraries: those installed only on request, and their errors."""
 
 from importlib import import_module
 from typing import Any
@@ -11,3 +11,7 @@ def import_extra(module: str, extra: str) -> Any:
         return import_module(module)
     except ImportError:
         raise LowliftError(f"this needs {module}: pip install 'lowlift[{extra}]'") from None
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).partition("\n")[0]

@@ -27,7 +27,7 @@ class Origin:
                 self._held = sys.stdin.buffer.read()
             elif not self.path.is_file():
                 self._held = self.path.read_bytes()
-            self._absolute = path.absolute()
+            self.location = path.absolute() if self.path else path
             self._first_stamp = self._stamp()
         with self.open_stored() as stream:
             self.gzipped = stream.read(2) == GZIP_MAGIC
@@ -37,7 +37,7 @@ class Origin:
         """The bytes as stored. Fails if they are not those that were first read."""
         self._check_unchanged()
         with self._explaining_failures():
-            stream = self._absolute.open("rb") if self._held is None else io.BytesIO(self._held)
+            stream = self.location.open("rb") if self._held is None else io.BytesIO(self._held)
         with stream:
             yield stream
         self._check_unchanged()
@@ -64,7 +64,7 @@ class Origin:
     def _stamp(self) -> tuple[int, ...]:
         if self._held is not None:
             return ()
-        status = self._absolute.stat()
+        status = self.location.stat()
         return status.st_ino, status.st_size, status.st_mtime_ns
 
     def _check_unchanged(self) -> None:

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -22,14 +23,16 @@ def check_outputs(inputs: Iterable[object], outputs: Iterable[object]) -> None:
 
     Whatever is not a path, such as None or a dataframe, is passed over.
     """
-    read = {_identity(path, standard_stream=0) for path in _paths(inputs)}
+    read = {_identity(path, _status(path, standard_stream=0)) for path in _paths(inputs)}
     written: set[object] = set()
     for path in _paths(outputs):
         with _explaining_failures(path):
             _check_writable(path)
-            identity = _identity(path, standard_stream=1)
-            if identity in read and (path.is_file() or not _is_stream(path)):
-                raise LowliftError(f"the output {path} is an input; choose another name")
+        status = _status(path, standard_stream=1)
+        identity = _identity(path, status)
+        # One terminal may well be both input and output.
+        if identity in read and (status is None or stat.S_ISREG(status.st_mode)):
+            raise LowliftError(f"the output {path} is an input; choose another name")
         if identity in written and str(path) != os.devnull:
             raise LowliftError(f"two outputs would both be written to {path}")
         written.add(identity)
@@ -53,13 +56,15 @@ def _paths(candidates: Iterable[object]) -> list[Path]:
     return [Path(each) for each in candidates if isinstance(each, str | os.PathLike)]
 
 
-def _identity(path: Path, standard_stream: int) -> object:
+def _status(path: Path, standard_stream: int) -> os.stat_result | None:
+    with suppress(OSError):
+        return os.fstat(standard_stream) if str(path) == "-" else path.stat()
+    return None
+
+
+def _identity(path: Path, status: os.stat_result | None) -> object:
     """What is equal for all names and links of one file, whether or not it exists yet."""
-    try:
-        status = os.fstat(standard_stream) if str(path) == "-" else path.stat()
-    except OSError:
-        return os.path.normcase(os.path.realpath(path))
-    return status.st_dev, status.st_ino
+    return (status.st_dev, status.st_ino) if status else os.path.normcase(os.path.realpath(path))
 
 
 def _is_stream(path: Path) -> bool:

@@ -46,6 +46,11 @@ class Source:
         names = distinct_names(header)
         self.table = Table(tuple(map(Column.renamed, columns, names)))
         self._skipped = np.empty(0, np.int64) if skipped is None else skipped
+        first, last = self.row_numbers(np.array([0, self.table.height - 1])).tolist()
+        if blank := last - first + 1 - self.table.height:
+            self.notes.append(
+                f"passed over {blank:,} blank row{'s' * (blank > 1)} within the table"
+            )
 
     def digest(self) -> str:
         """The SHA-256 of the file, or of a dataframe's names and text."""
@@ -77,7 +82,7 @@ class Source:
     def write(self, edits: Edits, path: PathName) -> None:
         """Write the edited table in the input's form, unless the extension asks for another."""
         path = Path(path)
-        check_outputs([self.path], [path])
+        check_outputs([self.origin and self.origin.location], [path])
         form = export.requested_form(path, self.path, self.form)
         with atomic_output(path) as temporary, export.open_output(temporary, path) as stream:
             self._write_as(form, edits, stream)
@@ -85,7 +90,7 @@ class Source:
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         """Write a new file. Each kind of file overrides this to keep what its own form holds."""
         if form is Form.PARQUET:
-            self._edited_polars(edits).write_parquet(stream)
+            export.write_parquet(self._edited_polars(edits), stream)
         elif form is Form.XLSX:
             export.write_workbook(self.header, self._edited_polars(edits), stream)
         else:

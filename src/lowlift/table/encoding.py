@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from lowlift.arrays import Codes
 
@@ -15,8 +16,20 @@ def sorted_codes(text: pl.Series) -> tuple[pl.Series, Codes]:
         codes = {value: code for code, value in enumerate(sorted(set(cells)))}
         values = pl.Series(text.name, list(codes), pl.String)
         return values, np.array([codes[cell] for cell in cells], np.int32)
-    values = text.unique().sort()
-    return values, text.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.int32)
+    # With categories of its own, a column's values are numbered from 0 as they appear.
+    unsorted = text.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
+    values = text.gather(example_rows(unsorted, int(unsorted.max()) + 1))
+    order = values.arg_sort()
+    ranks = np.empty(len(values), np.int32)
+    ranks[order.to_numpy()] = np.arange(len(values), dtype=np.int32)
+    return values.gather(order), ranks[unsorted]
+
+
+def example_rows(codes: NDArray[np.integer], count: int) -> NDArray[np.uint32]:
+    """For each code, a row that has it."""
+    rows = np.zeros(count, np.uint32)
+    rows[codes] = np.arange(len(codes), dtype=np.uint32)
+    return rows
 
 
 def is_all_distinct(text: pl.Series) -> bool:

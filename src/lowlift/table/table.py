@@ -11,7 +11,7 @@ import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
-from lowlift.table.encoding import is_all_distinct, sorted_codes
+from lowlift.table.encoding import example_rows, is_all_distinct, sorted_codes
 
 
 class Edits(NamedTuple):
@@ -52,9 +52,10 @@ class Column:
     def from_codes(cls, name: str, texts: pl.Series, codes: Codes) -> "Column":
         """The column `texts[codes]`, where the texts may repeat but each is used."""
         if len(texts) == len(codes):
-            return cls.from_text(texts.gather(codes).alias(name))
+            in_order = (codes[1:] > codes[:-1]).all()
+            return cls.from_text((texts if in_order else texts.gather(codes)).alias(name))
         values, recoded = sorted_codes(texts)
-        return cls(name, values, recoded.take(codes))
+        return cls(name, values, recoded[codes])
 
     def renamed(self, name: str) -> "Column":
         return replace(self, name=name)
@@ -62,8 +63,7 @@ class Column:
     def rows_holding(self, texts: pl.Series) -> Ints:
         """For each text a row that holds it, or -1."""
         codes = np.flatnonzero(self.values.is_in(texts.implode()).to_numpy())
-        examples = np.empty(len(self.values), np.int64)
-        examples[self.codes] = np.arange(len(self.codes))
+        examples = example_rows(self.codes, len(self.values))
         rows = dict(zip(self.values.gather(codes), examples[codes].tolist(), strict=True))
         return np.array([rows.get(text, -1) for text in texts], np.int64)
 

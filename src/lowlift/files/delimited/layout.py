@@ -15,7 +15,7 @@ from lowlift.options import ReadOptions
 # In a tie the comma loses, because it is the one that also occurs in numbers and prose.
 DELIMITER_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 _ALIASES = {name: delimiter for delimiter, name in DELIMITER_NAMES.items()} | {"\\t": "\t"}
-_DECLARATION = re.compile(rb'"?sep=([^\r\n"\x80-\xff])"?[,;\t]*[\r\n]', re.IGNORECASE)
+_DECLARATION = re.compile(rb'("?)sep=([^\r\n"\x80-\xff])\1[,;\t]*[\r\n]', re.IGNORECASE)
 _HEAD_BYTES = 2**13
 
 
@@ -30,7 +30,7 @@ def find_layout(
     """Also returns the chunks from their start again."""
     seen, size = [next(chunks, b"")], _HEAD_BYTES
     declared = _DECLARATION.match(seen[0])
-    given = _given_delimiter(options) or (declared[1].decode() if declared else None)
+    given = _given_delimiter(options) or (declared[2].decode() if declared else None)
     wanted = HEAD_ROWS + max(0, options.get("header_row") or 0)
     while True:
         while sum(map(len, seen)) <= size and (chunk := next(chunks, None)) is not None:
@@ -43,7 +43,7 @@ def find_layout(
             break
         size *= 4
     rows = head.rows(wanted + int(np.count_nonzero(head.blank | head.commented)))
-    if declared:
+    if declared and rows:
         rows[0] = [""]
     if not any(map(any, rows)) and head.rest:
         list(split_blocks([text], head.delimiter, name))  # Raises, naming what broke the first row.

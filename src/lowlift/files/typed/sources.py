@@ -9,8 +9,8 @@ from typing import IO, Any
 import polars as pl
 
 from lowlift.errors import LowliftError
-from lowlift.files.export import Form
-from lowlift.files.extras import import_extra
+from lowlift.files.export import Form, write_parquet
+from lowlift.files.extras import first_line, import_extra
 from lowlift.files.header import check_width
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
@@ -18,6 +18,7 @@ from lowlift.files.typed.editing import edit_arrow, edit_pandas, edit_polars
 from lowlift.files.typed.text import pandas_as_polars, pandas_text, series_text
 from lowlift.table import Column, Edits
 
+_POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
@@ -26,7 +27,14 @@ def _columns(
 ) -> list[Column]:
     """Takes the texts lazily, so that only one column is ever spelled out."""
     check_width(len(header), name)
-    return [Column.from_text(text) for text in texts]
+    columns = []
+    try:
+        for text in texts:
+            columns.append(Column.from_text(text))
+    except (*_POLARS_FAILURES, UnicodeEncodeError) as error:
+        place = f"column {header[len(columns)]!r} of {name}"
+        raise LowliftError(f"cannot read {place} as text: {first_line(error)}") from None
+    return columns
 
 
 def _without_index(names: list[str]) -> list[str]:
@@ -105,9 +113,10 @@ class ParquetSource(Source):
         try:
             with self._file.open() as stream:
                 yield stream
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            cause = str(error).partition("\n")[0]
-            raise LowliftError(f"cannot read {self._file.name} as Parquet: {cause}") from None
+        except (*_POLARS_FAILURES, OSError) as error:
+            raise LowliftError(
+                f"cannot read {self._file.name} as Parquet: {first_line(error)}"
+            ) from None
 
     def _read(self, columns: list[int]) -> pl.DataFrame:
         with self._open() as stream:
@@ -137,4 +146,4 @@ class ParquetSource(Source):
             metadata = pl.read_parquet_metadata(stream)
         with self._open() as stream:
             frame = pl.read_parquet(stream)
-        edit_polars(frame, self.table, edits).write_parquet(output, metadata=metadata)
+        write_parquet(edit_polars(frame, self.table, edits), output, metadata)

@@ -8,7 +8,7 @@ import polars as pl
 
 from lowlift.errors import LowliftError
 from lowlift.files.export import Form
-from lowlift.files.extras import import_extra
+from lowlift.files.extras import first_line, import_extra
 from lowlift.files.header import HEAD_ROWS, find_header
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
@@ -69,7 +69,7 @@ def _read_sheet(
     except fastexcel.FastExcelError as error:
         if _ENCRYPTED in content:
             raise LowliftError(f"{origin.name} is locked; save a copy with no password") from None
-        cause = str(error).partition("\n")[0]
+        cause = first_line(error)
         raise LowliftError(f"{origin.name} is not a workbook, or is corrupt: {cause}") from None
     used = {place: text for place, text in columns.items() if (text != "").any()}
     guessed = wanted is None and len(book.sheet_names) > 1

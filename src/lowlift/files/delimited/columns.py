@@ -1,0 +1,97 @@
+"""Gathering blocks of records into coded columns, without ever holding all of the text."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from operator import call
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Flags, Ints
+from lowlift.files.delimited.records import Block, Coded, row_error
+from lowlift.files.header import Header
+from lowlift.table import Column
+from lowlift.table.encoding import FEW_TEXTS
+
+_PENDING_BYTES = 2**21
+
+
+def read_columns(
+    blocks: Iterable[Block], header: Header, name: str, threads: int | None
+) -> tuple[list[Column], Ints]:
+    """The columns, and the numbers of the rows that hold no data."""
+    width = len(header.names)
+    pieces = [_ColumnPieces() for _ in range(width)]
+    skipped = []
+
+    def coding_jobs() -> Iterator[Callable[[], Coded]]:
+        for block in blocks:
+            holds_data = block.data_records(header.rows_above_data)
+            _check_widths(block, holds_data, width, name)
+            skipped.append(np.flatnonzero(~holds_data) + block.first_number)
+            yield partial(block.coded, block.firsts[holds_data], width)
+
+    jobs = coding_jobs()
+    for codes, counts, texts in map(call, jobs) if threads == 1 else _on_second_thread(jobs):
+        for index, column in enumerate(pieces):
+            column.add(codes[index], counts.item(index), texts[index])
+    if threads == 1 or all(column.is_small for column in pieces):
+        return [column.merged() for column in pieces], np.concatenate(skipped)
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(_ColumnPieces.merged, pieces)), np.concatenate(skipped)
+
+
+def _on_second_thread(jobs: Iterable[Callable[[], Coded]]) -> Iterator[Coded]:
+    """Code blocks while the next ones are read and split, which takes about as long."""
+    running: deque[Future[Coded]] = deque()
+    with ThreadPoolExecutor(1) as pool:
+        for job in jobs:
+            running.append(pool.submit(job))
+            if len(running) > 2:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def _check_widths(block: Block, holds_data: Flags, width: int, name: str) -> None:
+    ragged = holds_data & (block.widths != width)
+    if ragged.any():
+        index = int(ragged.argmax())
+        found = int(block.widths[index])
+        record = block.text[block.span(block.firsts[index], found)]
+        problem = f"has {found} field{'s' * (found > 1)} where the header has {width}"
+        raise row_error(name, block.first_number + index, record, problem)
+
+
+class _ColumnPieces:
+    """A column as each block's distinct texts, one after another, and codes into those."""
+
+    def __init__(self) -> None:
+        self._texts: list[pl.Series] = []
+        self._pending, self._codes, self._count = bytearray(), bytearray(), 0
+
+    def add(self, codes: Codes, count: int, texts: bytes) -> None:
+        self._codes += (codes + self._count).data
+        self._pending += texts
+        self._count += count
+        if len(self._pending) > _PENDING_BYTES:
+            self._texts.append(self._take_pending())
+
+    @property
+    def is_small(self) -> bool:
+        return self._count <= FEW_TEXTS
+
+    def merged(self) -> Column:
+        """The pieces are let go, so that they and the whole are not held together for long."""
+        pieces, codes = [*self._texts, self._take_pending()], self._codes
+        self._texts, self._codes = [], bytearray()
+        texts = pl.concat(pieces) if len(pieces) > 1 else pieces[0]
+        return Column.from_codes("", texts, np.frombuffer(codes, np.int32))
+
+    def _take_pending(self) -> pl.Series:
+        joined, self._pending = self._pending.decode(), bytearray()
+        if self.is_small:
+            return pl.Series(joined.split("\0")[:-1], dtype=pl.String)
+        pieces: pl.Series = pl.Series([joined]).str.split("\0")[0]
+        return pieces.head(-1)
