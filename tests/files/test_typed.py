@@ -11,6 +11,7 @@ from files.helpers import cells, edits, numbers
 
 from lowlift.errors import LowliftError
 from lowlift.files import open_source
+from lowlift.files.typed import sources
 
 # The type, two values, their texts, and a text that the column does not hold.
 TYPES = {
@@ -155,6 +156,24 @@ def test_parquet_keeps_its_schema_and_index(tmp_path):
         3: {"a": "x", "b": 2},
         5: {"a": "x", "b": 9},
     }
+
+
+@pytest.mark.parametrize("has_pyarrow", [True, False])
+def test_parquet_keeps_units_and_enums(tmp_path, monkeypatch, has_pyarrow):
+    monkeypatch.setattr(sources, "find_spec", lambda name: has_pyarrow)
+    path, output = tmp_path / "in.parquet", tmp_path / "out.parquet"
+    pq.write_table(pa.table({"a": pa.array([1, 2], pa.duration("s"))}), path)
+    open_source(path).write(edits((0, 0, "3s")), output)
+    assert cells(open_source(output)) == [["3s"], ["2s"]]
+
+    levels = pl.Enum(["low", "high"])
+    pl.DataFrame({"a": pl.Series(["low", "low"], dtype=levels)}).write_parquet(path)
+    open_source(path).write(edits((0, 0, "high")), output)
+    assert pl.read_parquet(output)["a"].equals(
+        pl.Series(["high", "low"], dtype=levels), check_dtypes=True
+    )
+    with pytest.raises(LowliftError, match="cannot hold 'other'"):
+        open_source(path).write(edits((0, 0, "other")), output)
 
 
 def test_digest_follows_the_text():

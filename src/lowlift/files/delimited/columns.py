@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from operator import call
 
 import numpy as np
@@ -43,11 +44,15 @@ def read_columns(
         return list(pool.map(_ColumnPieces.merged, pieces)), np.concatenate(skipped)
 
 
-def _on_second_thread(jobs: Iterable[Callable[[], Coded]]) -> Iterator[Coded]:
+def _on_second_thread(jobs: Iterator[Callable[[], Coded]]) -> Iterator[Coded]:
     """Code blocks while the next ones are read and split, which takes about as long."""
     running: deque[Future[Coded]] = deque()
+    first, second = next(jobs), next(jobs, None)
+    if second is None:
+        yield first()
+        return
     with ThreadPoolExecutor(1) as pool:
-        for job in jobs:
+        for job in chain([first, second], jobs):
             running.append(pool.submit(job))
             if len(running) > 2:
                 yield running.popleft().result()

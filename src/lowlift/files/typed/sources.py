@@ -104,7 +104,10 @@ class ParquetSource(Source):
     def __init__(self, origin: Origin) -> None:
         self._file = origin
         with self._open() as stream:
-            header = _without_index(list(pl.read_parquet_schema(stream)))
+            schema = pl.read_parquet_schema(stream)
+        header = _without_index(list(schema))
+        # Only Polars writes enums, and only it knows which values they allow.
+        self._has_enums = any(dtype == pl.Enum for dtype in schema.values())
         texts = (series_text(self._read([position]).to_series()) for position in range(len(header)))
         super().__init__(origin, header, _columns(header, texts, origin.name))
 
@@ -128,7 +131,7 @@ class ParquetSource(Source):
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is not Form.PARQUET:
             super()._write_as(form, edits, stream)
-        elif find_spec("pyarrow"):
+        elif find_spec("pyarrow") and not self._has_enums:
             self._rewrite_with_arrow(edits, stream)
         else:
             self._rewrite_with_polars(edits, stream)
@@ -144,6 +147,7 @@ class ParquetSource(Source):
     def _rewrite_with_polars(self, edits: Edits, output: IO[bytes]) -> None:
         with self._open() as stream:
             metadata = pl.read_parquet_metadata(stream)
+        metadata.pop("ARROW:schema", None)  # It could name other units than those Polars writes.
         with self._open() as stream:
             frame = pl.read_parquet(stream)
         write_parquet(edit_polars(frame, self.table, edits), output, metadata)
