@@ -1,5 +1,7 @@
 """The errors that a user can act on."""
 
+from typing import SupportsFloat
+
 
 class LowliftError(ValueError):
     """Bad input or options. The message is one line that names the cause."""
@@ -7,3 +9,15 @@ class LowliftError(ValueError):
 
 class MemoryLimitError(LowliftError):
     """The work would need more memory than it may take."""
+
+    @classmethod
+    def of(
+        cls, tau: SupportsFloat, limit: int, fitting_size: int = 0, fitting_tau: SupportsFloat = 0
+    ) -> "MemoryLimitError":
+        advice = "try a lower tau or a higher --memory-limit"
+        if fitting_size > 1:
+            advice = f"--max-size {fitting_size} would fit"
+        elif float(fitting_tau):
+            advice = f"the first step would fit at --tau {float(fitting_tau):.3g}"
+        needs = f"needs more than the memory limit of {limit / 1e6:,.1f} MB"
+        return cls(f"tau {float(tau):g} {needs}; {advice}")

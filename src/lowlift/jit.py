@@ -1,4 +1,7 @@
-"""How kernels are compiled: lazily, cached on disk, and free of the GIL."""
+"""How kernels are compiled: lazily, cached on disk, and free of the GIL.
+
+Keep a kernel and its helpers in one file, since the cache sees edits to no other.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,16 +11,23 @@ from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. Keep its helpers in its file: the cache sees no other."""
-    compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+
+def kernel(function: Function, **options: bool) -> Function:
+    """Compile a function that Python calls."""
+    compiled = njit(nogil=True, **_COMMON, **options)(function)
     with suppress(RuntimeError):  # With no writable folder, each run compiles afresh.
         compiled.enable_caching()
     return cast(Function, compiled)
 
 
+def lean_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays. It counts no references, so it compiles and runs faster."""
+    return kernel(function, _nrt=False)
+
+
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It may not allocate, so it counts no references."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, njit(error_model="numpy", forceinline=True, **options)(function))
+    """Compile a function that only kernels call, and that makes no arrays."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False}
+    return cast(Function, njit(**_COMMON, **options)(function))

@@ -1,6 +1,29 @@
-"""Keyword arguments that several public functions share."""
+"""The types of the public functions' options. The command line loads this for its help."""
 
-from typing import TypedDict
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypedDict
+
+DEFAULT_TAUS = ("0.001", "0.002", "0.005", "0.01", "0.02", "0.05", "0.1")
+
+Tau = float | str | Decimal | Fraction
+SimilarityName = Literal["lin", "overlap", "occurrence"]
+SafetyName = Literal["exact", "paper"]
+MeasureName = Literal["lift", "independence", "confidence"]
+
+Progress = Callable[[str, int, int], None]
+"""Called with the name of a stage, the steps done, and the steps that it has."""
+
+
+class Pruning(NamedTuple):
+    """A switch for each pruning rule. None of them changes the result."""
+
+    min_support: bool = True
+    support_diff: bool = True
+    lift_denominator: bool = True
+    frequency_bound: bool = False
+    split_bound: bool = True
 
 
 class ReadOptions(TypedDict, total=False):
@@ -11,3 +34,12 @@ class ReadOptions(TypedDict, total=False):
     header_row: int | None
     no_header: bool
     sheet: str | None
+
+
+class RunOptions(ReadOptions, total=False):
+    """How to read a table, and what the work on it may use."""
+
+    threads: int | None
+    memory_limit: int | str | None
+    progress: Progress | None
+    client: Any

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from files.helpers import edits
 
+from lowlift.dataset import Dataset
 from lowlift.errors import LowliftError
 from lowlift.table import Column, Table
 
@@ -26,4 +27,5 @@ def test_editing_drops_unused_values_and_leaves_the_original():
 
 def test_an_unknown_column_suggests_the_nearest():
     with pytest.raises(LowliftError, match="nearest is 'income'"):
-        Table.from_text(pl.DataFrame({"age": ["1"], "income": ["2"]})).position("incom")
+        table = Table.from_text(pl.DataFrame({"age": ["1"], "income": ["2"]}))
+        Dataset.from_table(table).position("incom")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Ints
-from lowlift.errors import LowliftError
 from lowlift.table.encoding import example_rows, is_all_distinct, sorted_codes
 
 
@@ -101,13 +99,6 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
-
-    def position(self, name: str) -> int:
-        """Find a column that the user named."""
-        if name in self.names:
-            return self.names.index(name)
-        nearest = get_close_matches(name, self.names, n=1, cutoff=0)
-        raise LowliftError(f"there is no column {name!r}; the nearest is {nearest[0]!r}")
 
     def text(self, rows: Ints | None = None) -> pl.DataFrame:
         return pl.DataFrame([column.text(rows) for column in self.columns])

@@ -31,7 +31,7 @@ _MULTIPLIER = u64(0x9E3779B97F4A7C15)
 _KEPT_BYTES = np.array([(1 << 8 * max(count, 0)) - 1 for count in range(-8, 9)], np.uint64)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _matches(_context: Any, data: Any, start: Any, byte: Any) -> Any:
     """A bit for each of the 64 bytes from `start` that equals `byte`, by vector instructions."""
 

@@ -1,0 +1,182 @@
+"""A coded table whose rows may lie in this process or on a cluster.
+
+The engine never touches rows directly. It sends functions to the shards and adds up what they
+return, so the same code serves both places.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Ints
+from lowlift.errors import LowliftError
+from lowlift.table import Table
+
+Shard = TypeVar("Shard", covariant=True)
+Result = TypeVar("Result")
+
+
+class Shards(Protocol[Shard]):
+    """The partitions of a table in row order, or something built from each of them."""
+
+    def map(self, function: Callable[..., Result], *args: Any) -> list[Result]:
+        """Call the function on each shard, and bring the results here."""
+
+    def derive(self, function: Callable[..., Result], *args: Any) -> "Shards[Result]":
+        """Call the function on each shard, and leave the results there."""
+
+
+@dataclass(frozen=True)
+class LocalShards(Generic[Shard]):
+    shards: Sequence[Shard]
+
+    def map(self, function: Callable[..., Result], *args: Any) -> list[Result]:
+        return [function(shard, *args) for shard in self.shards]
+
+    def derive(self, function: Callable[..., Result], *args: Any) -> Shards[Result]:
+        return LocalShards(self.map(function, *args))
+
+
+class Block(NamedTuple):
+    """Consecutive rows: the position of the first, and each column's codes."""
+
+    start: int
+    codes: list[Codes]
+
+    @property
+    def height(self) -> int:
+        return len(self.codes[0])
+
+    def owns(self, rows: Ints) -> Ints:
+        """Which entries of `rows` lie in this block."""
+        return np.flatnonzero((rows >= self.start) & (rows < self.start + self.height))
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Each column's name, distinct values and their counts, and the blocks that hold the codes.
+
+    An *item* is a value of a column. Items are numbered through all the columns in turn.
+    """
+
+    names: list[str]
+    values: list[pl.Series]
+    counts: list[Ints]
+    blocks: Shards[Block]
+
+    @classmethod
+    def from_table(cls, table: Table) -> "Dataset":
+        return cls(
+            table.names,
+            [column.values for column in table.columns],
+            [column.counts for column in table.columns],
+            LocalShards([Block(0, [column.codes for column in table.columns])]),
+        )
+
+    @cached_property
+    def height(self) -> int:
+        return int(self.counts[0].sum())
+
+    @cached_property
+    def offsets(self) -> Codes:
+        """Each column's first item, and last the number of items."""
+        return np.cumsum([0, *map(len, self.counts)], dtype=np.int32)
+
+    @cached_property
+    def supports(self) -> Ints:
+        """How many rows hold each item."""
+        return np.concatenate(self.counts)
+
+    def position(self, name: str) -> int:
+        """Find a column that the user named."""
+        if name in self.names:
+            return self.names.index(name)
+        nearest = get_close_matches(name, self.names, n=1, cutoff=0)
+        raise LowliftError(f"there is no column {name!r}; the nearest is {nearest[0]!r}")
+
+    def columns_of(self, items: Codes) -> Ints:
+        """Each item's column; padding of -1 stays -1."""
+        return np.searchsorted(self.offsets, items, side="right") - 1
+
+    def texts_of(self, items: Codes) -> pl.Series:
+        return pl.concat(self.values, rechunk=False).gather(items)
+
+    def named(self, itemsets: Codes) -> list[dict[str, str]]:
+        """Itemsets, padded with -1, as values by column name."""
+        items = np.unique(itemsets[itemsets >= 0])
+        names = [self.names[column] for column in self.columns_of(items)]
+        pairs = dict(
+            zip(items.tolist(), zip(names, self.texts_of(items), strict=True), strict=True)
+        )
+        return [dict(pairs[item] for item in row if item >= 0) for row in itemsets.tolist()]
+
+    def take(self, rows: Ints) -> Codes:
+        """The items of some rows, as a matrix."""
+        items = np.empty((len(rows), len(self.names)), np.int32)
+        for owned, codes in self.blocks.map(_take, rows):
+            items[owned] = codes + self.offsets[:-1]
+        return items
+
+    def text_of(self, items: Codes) -> pl.DataFrame:
+        """The text of rows that are given as items."""
+        columns = zip(self.names, self.values, (items - self.offsets[:-1]).T, strict=True)
+        return pl.DataFrame({name: values.gather(at) for name, values, at in columns})
+
+    def of_items(self, items: Codes) -> "Dataset":
+        """A small dataset in this process, with the same items and the given rows."""
+        supports = np.bincount(items.ravel(), minlength=self.offsets[-1])
+        block = Block(0, list((items - self.offsets[:-1]).T.copy()))
+        counts = np.split(supports, self.offsets[1:-1])
+        return Dataset(self.names, self.values, counts, LocalShards([block]))
+
+    def with_items(self, rows: Ints, items: Codes) -> "Dataset":
+        """A copy in which each of the rows holds the item beside it, at most one a cell."""
+        columns = self.columns_of(items)
+        supports = self.supports.copy()
+        np.subtract.at(supports, self.take(rows)[np.arange(len(rows)), columns], 1)
+        np.add.at(supports, items, 1)
+        blocks = self.blocks.derive(_overwrite, rows, columns, items - self.offsets[columns])
+        return Dataset(self.names, self.values, np.split(supports, self.offsets[1:-1]), blocks)
+
+    def recoded(self, recodings: dict[int, tuple[Codes, pl.Series]]) -> "Dataset":
+        """Some of the columns, each with a new code for every old one, and the new values."""
+        counts = [
+            np.bincount(codes, self.counts[column], len(values)).astype(np.int64)
+            for column, (codes, values) in recodings.items()
+        ]
+        new_codes = {column: codes for column, (codes, _) in recodings.items()}
+        return Dataset(
+            [self.names[column] for column in recodings],
+            [values for _, values in recodings.values()],
+            counts,
+            self.blocks.derive(_recode, new_codes),
+        )
+
+
+def _take(block: Block, rows: Ints) -> tuple[Ints, Codes]:
+    owned = block.owns(rows)
+    local = rows[owned] - block.start
+    return owned, np.column_stack([codes[local] for codes in block.codes])
+
+
+def _overwrite(block: Block, rows: Ints, columns: Ints, new_codes: Codes) -> Block:
+    owned = block.owns(rows)
+    codes = list(block.codes)
+    for column in np.unique(columns[owned]):
+        cells = owned[columns[owned] == column]
+        codes[column] = codes[column].copy()
+        codes[column][rows[cells] - block.start] = new_codes[cells]
+    return Block(block.start, codes)
+
+
+def _recode(block: Block, new_codes: dict[int, Codes]) -> Block:
+    def recode(codes: Codes, new: Codes) -> Codes:
+        is_same = np.array_equal(new, np.arange(len(new)))
+        return codes if is_same else new[codes]
+
+    return Block(block.start, [recode(block.codes[at], new) for at, new in new_codes.items()])

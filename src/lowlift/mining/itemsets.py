@@ -1,0 +1,68 @@
+"""Itemsets with the counts behind their lift."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lowlift.arrays import Codes, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Itemsets:
+    """One itemset a row of `items`, in column order and padded at the end with -1.
+
+    `product` is the least product of the supports of the two parts of a split (with slack, the
+    most that it can become), and `rarest_part` is the least support of any part.
+    """
+
+    items: Codes
+    support: Ints
+    product: Ints
+    rarest_part: Ints
+
+    @classmethod
+    def concatenate(cls, groups: Sequence["Itemsets"]) -> "Itemsets":
+        counts = [
+            np.concatenate([np.empty(0, np.int64), *(getattr(one, name) for one in groups)])
+            for name in ("support", "product", "rarest_part")
+        ]
+        return cls(stack_padded([one.items for one in groups]), *counts)
+
+    def __len__(self) -> int:
+        return len(self.support)
+
+    def __getitem__(self, chosen: NDArray[Any] | slice) -> "Itemsets":
+        return Itemsets(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @property
+    def sizes(self) -> Ints:
+        return np.count_nonzero(self.items >= 0, axis=1)
+
+    def lift(self, height: int) -> Floats:
+        """Rows seen over rows expected; for an itemset in no row, the lift that one row gives."""
+        return height * np.maximum(self.support, 1) / self.product
+
+    def sorted_by(self, score: Floats) -> "Itemsets":
+        """Lowest score first; ties go to the smaller itemset, then by column and value."""
+        return self[np.lexsort([*self.items.T[::-1], self.sizes, score])]
+
+
+def stack_padded(matrices: Sequence[Codes]) -> Codes:
+    """Stack matrices of items, padding the narrow ones with -1."""
+    width = max([2, *(matrix.shape[1] for matrix in matrices if len(matrix))])
+    stacked = np.full((sum(map(len, matrices)), width), -1, np.int32)
+    start = 0
+    for matrix in filter(len, matrices):
+        stacked[start : start + len(matrix), : matrix.shape[1]] = matrix
+        start += len(matrix)
+    return stacked
+
+
+def without(itemsets: Codes, others: Codes) -> Codes:
+    """The itemsets that are not among the others."""
+    both = stack_padded([others, itemsets])
+    _, firsts = np.unique(both.view(f"V{both.itemsize * both.shape[1]}"), return_index=True)
+    return both[np.sort(firsts[firsts >= len(others)])]

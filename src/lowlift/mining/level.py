@@ -1,0 +1,267 @@
+"""One step up the lattice: propose the next size's candidates, and judge them once counted.
+
+A level holds sorted itemsets of one size. Each links to its subsets in the level below, so
+finding a subset's support takes no hashing.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from lowlift.arrays import Codes, Ints
+from lowlift.jit import helper, lean_kernel
+from lowlift.mining.bitsets import Candidates
+from lowlift.options import Pruning
+
+
+class Nodes(NamedTuple):
+    """Itemsets as ranks. `subsets[node, i]` is the node, one level down, without the i-th item."""
+
+    items: Codes
+    subsets: Codes
+    support: Ints
+
+    @classmethod
+    def empty(cls, count: int, size: int) -> "Nodes":
+        items, subsets = np.empty((2, count, size), np.int32)
+        return cls(items, subsets, np.empty(count, np.int64))
+
+    def head(self, count: int) -> "Nodes":
+        return Nodes(
+            self.items[:count].copy(), self.subsets[:count].copy(), self.support[:count].copy()
+        )
+
+
+class Level(NamedTuple):
+    """Nodes, their last items, and for each node below: where its children start, its support."""
+
+    nodes: Nodes
+    lasts: Codes
+    child_starts: Ints
+    support_below: Ints
+
+
+class Bounds(NamedTuple):
+    """The constants of a search. No split of a forbidden itemset is below `min_product`."""
+
+    height: int
+    tau: float
+    min_product: int
+    slack: int
+    item_support: Ints
+    item_column: Codes
+    top_ranks: Codes  # each column's most common item, the most common first
+    pruning: Pruning
+
+
+@register_jitable(forceinline=True)
+def balanced(left: Any, right: Any, spare: Any) -> Any:
+    """The largest product of two supports that share `spare` more rows between them."""
+    share = np.minimum(np.maximum((right - left + spare) >> 1, 0), spare)
+    return (left + share) * (right + spare - share)
+
+
+def propose(
+    level: Level, bounds: Bounds, first_partners: Ints, start: int, stop: int, most: int
+) -> tuple[Candidates, Codes]:
+    """Extend some nodes in every way whose subsets all survived; also link to those subsets."""
+    size = level.nodes.items.shape[1]
+    prefixes, starts = (
+        np.empty((stop - start, size), np.int32),
+        np.zeros(stop - start + 1, np.int64),
+    )
+    lasts, subsets = np.empty(most, np.int32), np.empty((most + 1, size + 1), np.int32)
+    cursors = np.empty((2, size), np.int64)
+    whole = Candidates(prefixes, starts, lasts)
+    used = _propose(level, bounds, first_partners, start, stop, cursors, whole, subsets)
+    return Candidates(prefixes[:used], starts[: used + 1], lasts[: starts[used]]), subsets
+
+
+def judge(
+    level: Level, bounds: Bounds, candidates: Candidates, subsets: Codes, supports: Ints
+) -> tuple[Nodes, Nodes]:
+    """The candidates worth extending, and those that the quick splits leave forbidden."""
+    kept, suspects = (Nodes.empty(len(supports), subsets.shape[1]) for _ in range(2))
+    counts = _judge(level, bounds, candidates, subsets, supports, kept, suspects)
+    return kept.head(counts[0]), suspects.head(counts[1])
+
+
+def find_partners(level: Level, bounds: Bounds) -> tuple[Ints, Ints]:
+    """For each node, the first later sibling that is common enough to extend it, and how many."""
+    firsts, counts = np.empty((2, len(level.lasts)), np.int64)
+    _find_partners(level, bounds, firsts, counts)
+    return firsts, counts
+
+
+@helper
+def _can_meet(bounds: Bounds, left: int, right: int) -> bool:
+    product = (left + bounds.slack) * (right + bounds.slack)
+    return product >= bounds.min_product or not bounds.pruning.min_support
+
+
+@lean_kernel
+def _find_partners(level: Level, bounds: Bounds, firsts: Ints, counts: Ints) -> None:
+    for node in range(len(firsts)):
+        first = end = level.child_starts[level.nodes.subsets[node, -1] + 1]
+        support = level.nodes.support[node]
+        while first > node + 1 and _can_meet(
+            bounds, support, bounds.item_support[level.lasts[first - 1]]
+        ):
+            first -= 1
+        firsts[node], counts[node] = first, end - first
+
+
+@lean_kernel
+def _propose(
+    level: Level,
+    bounds: Bounds,
+    first_partners: Ints,
+    start: int,
+    stop: int,
+    cursors: Ints,
+    candidates: Candidates,
+    subsets: Codes,
+) -> int:
+    nodes, lasts, child_starts, _ = level
+    last = nodes.items.shape[1] - 1
+    used = count = 0
+    for node in range(start, stop):
+        end = child_starts[nodes.subsets[node, last] + 1]
+        if first_partners[node] == end:
+            continue
+        # Each subset's children are sorted, so one pass over each finds all the extensions.
+        for at in range(last):
+            below = nodes.subsets[node, at]
+            cursors[0, at], cursors[1, at] = child_starts[below], child_starts[below + 1]
+        for sibling in range(first_partners[node], end):
+            item = lasts[sibling]
+            survives = bounds.item_column[item] != bounds.item_column[lasts[node]] and _can_meet(
+                bounds, nodes.support[sibling], bounds.item_support[lasts[node]]
+            )
+            at = 0
+            while survives and at < last:
+                child = cursors[0, at]
+                while child < cursors[1, at] and lasts[child] < item:
+                    child += 1
+                cursors[0, at] = subsets[count, at] = child
+                survives = (
+                    child < cursors[1, at]
+                    and lasts[child] == item
+                    and _can_meet(
+                        bounds, nodes.support[child], bounds.item_support[nodes.items[node, at]]
+                    )
+                )
+                at += 1
+            if survives:
+                subsets[count, last], subsets[count, last + 1] = sibling, node
+                candidates.lasts[count] = item
+                count += 1
+        if count > candidates.starts[used]:
+            for at in range(last + 1):
+                candidates.prefixes[used, at] = nodes.items[node, at]
+            used += 1
+            candidates.starts[used] = count
+    return used
+
+
+@lean_kernel
+def _judge(
+    level: Level,
+    bounds: Bounds,
+    candidates: Candidates,
+    subsets: Codes,
+    supports: Ints,
+    kept: Nodes,
+    suspects: Nodes,
+) -> tuple[int, int]:
+    size = subsets.shape[1]
+    kept_count = suspect_count = 0
+    for prefix in range(len(candidates.prefixes)):
+        for candidate in range(candidates.starts[prefix], candidates.starts[prefix + 1]):
+            support = supports[candidate]
+            if support == 0 and bounds.slack == 0:
+                continue
+            items, links = kept.items[kept_count], kept.subsets[kept_count]
+            for at in range(size - 1):
+                items[at] = candidates.prefixes[prefix, at]
+            items[size - 1] = candidates.lasts[candidate]
+            for at in range(size):
+                links[at] = subsets[candidate, at]
+            kept.support[kept_count] = support
+            is_suspect, is_kept = _verdict(level, bounds, items, links, support)
+            if is_suspect:
+                for at in range(size):
+                    suspects.items[suspect_count, at] = items[at]
+                    suspects.subsets[suspect_count, at] = links[at]
+                suspects.support[suspect_count] = support
+                suspect_count += 1
+            kept_count += is_kept
+    return kept_count, suspect_count
+
+
+@helper
+def _verdict(
+    level: Level, bounds: Bounds, items: Codes, links: Codes, support: int
+) -> tuple[bool, bool]:
+    """Whether the itemset may be forbidden, and whether a superset may be."""
+    pruning, height, tau = bounds.pruning, float(bounds.height), bounds.tau
+    seen = height * max(support, 1)
+    # Floats only pass an itemset on, by a wide margin, to the exact test.
+    lenient_tau = tau * (1 + 1e-9)
+    is_frequent = pruning.frequency_bound and 4 * seen > lenient_tau * (height + support) ** 2
+    product = 0
+    if not is_frequent:
+        product = _least_product(level, bounds, items, links, support)
+        if product < bounds.min_product and (pruning.lift_denominator or product < 0):
+            return False, False
+    top_support = bounds.item_support[-1]
+    if is_frequent or not pruning.split_bound:
+        top_support = _top_support(bounds, items)
+        for at in range(len(items) if pruning.support_diff else 0):
+            if level.nodes.support[links[at]] - support < 1 / lenient_tau - top_support / height:
+                return False, False
+    return seen <= lenient_tau * product, _can_meet(bounds, support, top_support)
+
+
+@helper
+def _least_product(level: Level, bounds: Bounds, items: Codes, links: Codes, support: int) -> int:
+    """The least product over the quick splits, or -1 if one of them rules out every superset.
+
+    The quick splits set one item against the rest or, among four items, two against two.
+    """
+    size, below = len(items), level.nodes.subsets
+    added = int(support == 0)
+    spare, least = bounds.slack - added, 1 << 62
+    for at in range(7 if size == 4 else size):
+        if at < size:
+            left, right = bounds.item_support[items[at]], level.nodes.support[links[at]]
+        else:
+            paired = at - 4  # with the fourth item
+            left = level.support_below[below[links[3], paired]]
+            right = level.support_below[below[links[2 if paired < 2 else 1], int(paired == 0)]]
+        if spare == 0:
+            product = (left + added) * (right + added)
+            bound = (max(left, right) + added) * (min(left, right) - support + 1)
+        else:
+            product = balanced(left + added, right + added, spare)
+            bound = min(
+                balanced(left + added, right - support + 1, spare),
+                balanced(right + added, left - support + 1, spare),
+            )
+        if bound < bounds.min_product and bounds.pruning.split_bound:
+            return -1
+        least = min(least, product)
+    return least
+
+
+@helper
+def _top_support(bounds: Bounds, items: Codes) -> int:
+    """The largest support among the itemset's items and all items of the other columns."""
+    for rank in bounds.top_ranks:
+        is_free = True
+        for item in items:
+            is_free &= bounds.item_column[item] != bounds.item_column[rank]
+        if is_free:
+            return int(bounds.item_support[max(rank, items[-1])])
+    return int(bounds.item_support[items[-1]])

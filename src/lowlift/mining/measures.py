@@ -1,0 +1,48 @@
+"""The least likely itemsets under a measure of likeliness."""
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import get_args
+
+import numpy as np
+
+from lowlift.arrays import Floats
+from lowlift.dataset import Dataset
+from lowlift.errors import LowliftError
+from lowlift.mining.itemsets import Itemsets
+from lowlift.mining.query import Query
+from lowlift.mining.search import Search
+from lowlift.options import MeasureName
+from lowlift.resources import Resources
+
+DEFAULT_SIZE = 3
+
+
+def score(itemsets: Itemsets, dataset: Dataset, measure: MeasureName) -> Floats:
+    if measure == "lift":
+        return itemsets.lift(dataset.height)
+    if measure == "confidence":
+        return itemsets.support / itemsets.rarest_part
+    shares = np.where(itemsets.items >= 0, dataset.supports[itemsets.items] / dataset.height, 1)
+    return np.asarray(itemsets.support / dataset.height / shares.prod(axis=1))
+
+
+def search_everything(dataset: Dataset, query: Query, resources: Resources) -> Search:
+    """A search that reports every itemset that occurs, since no lift is above the row count."""
+    query = replace(query, tau=Fraction(dataset.height), max_size=query.max_size or DEFAULT_SIZE)
+    return Search(dataset, query, resources)
+
+
+def least_likely(search: Search, dataset: Dataset, measure: MeasureName, top: int) -> Itemsets:
+    if measure not in (names := get_args(MeasureName)):
+        raise LowliftError(f"the measure must be one of {', '.join(names)}, not {measure!r}")
+    if top < 1:
+        raise LowliftError(f"top must be 1 or more, not {top}")
+    best = Itemsets.concatenate([])
+    while search.pending:
+        for batch in search.step():
+            scores = score(batch, dataset, measure)
+            cut = np.partition(scores, top - 1)[top - 1] if len(batch) > top else np.inf
+            best = Itemsets.concatenate([best, batch[scores <= cut]])
+            best = best.sorted_by(score(best, dataset, measure))[:top]
+    return best

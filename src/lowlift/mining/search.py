@@ -1,0 +1,154 @@
+"""The one lattice search: level by level, with proposing kept apart from counting."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from lowlift.arrays import Codes, Ints
+from lowlift.dataset import Dataset
+from lowlift.errors import MemoryLimitError
+from lowlift.mining.index import Index, rank_items
+from lowlift.mining.itemsets import Itemsets
+from lowlift.mining.level import Bounds, Level, Nodes, find_partners, judge, propose
+from lowlift.mining.query import Query
+from lowlift.mining.splits import is_low, least_products
+from lowlift.resources import Resources
+
+CANDIDATES_A_TASK = 1 << 16
+ROWS_A_TASK = 1 << 36  # candidates × rows; small enough that Ctrl-C is soon heard
+ROWS_WORTH_A_THREAD = 1 << 25
+
+
+class Search:
+    """Finds the itemsets of a query. Each `step` covers the next size."""
+
+    def __init__(self, dataset: Dataset, query: Query, resources: Resources) -> None:
+        self.query, self.resources, self.height = query, resources, dataset.height
+        self.size = 1
+        supports = dataset.supports
+        if query.block is not None:
+            supports = supports - np.bincount(
+                dataset.take(query.block).ravel(), None, len(supports)
+            )
+        items, rare = self._choose_items(supports)
+        self.visited = len(items)
+        self.index = Index(dataset, items, rare, query.block)
+        self._bytes = (len(items) - rare) * self.height // 8
+        self._bounds = _bounds(query, self.height, supports[items], dataset.columns_of(items))
+        self._levels: list[Nodes] = []
+        ranks = np.arange(len(items), dtype=np.int32)[:, None]
+        self._add_level(Nodes(ranks, np.zeros_like(ranks), supports[items]))
+
+    @property
+    def pending(self) -> int:
+        """At most how many candidates the next step counts; 0 when the search is complete."""
+        return int(self._partners.sum()) if self.size != self.query.max_size else 0
+
+    def run(self) -> Itemsets:
+        """All the itemsets, lowest lift first."""
+        found = []
+        while self.pending:
+            for itemsets in self.step():
+                self._bytes += 4 * itemsets.items.nbytes + 96 * len(itemsets)
+                self._check_memory(0, self.size - 1)
+                found.append(itemsets)
+        itemsets = Itemsets.concatenate(found)
+        return itemsets.sorted_by(itemsets.lift(self.height))
+
+    def step(self) -> Iterator[Itemsets]:
+        """Yield the itemsets of the next size, a batch at a time."""
+        self.size += 1
+        kept, kept_bytes = [], 0
+        stage = f"Mining itemsets of {self.size} values"
+        for counted, nodes, found in self.resources.map(stage, self._visit, self._tasks()):
+            self.visited += counted
+            if self.size != self.query.max_size:
+                kept.append(nodes)
+                kept_bytes += sum(array.nbytes for array in nodes) + 28 * len(nodes.support)
+                self._check_memory(2 * kept_bytes, self.size)
+            if found:
+                yield found
+        if kept:
+            nodes = Nodes(*map(np.concatenate, zip(*kept, strict=True)))
+            self._bytes += nodes.subsets.nbytes + nodes.support.nbytes
+            del kept
+            self._add_level(nodes)
+
+    def _choose_items(self, supports: Ints) -> tuple[Codes, int]:
+        items, rare = _useful_items(self.query, self.height, supports)
+        query, bitsets = self.query, len(items) - rare
+        while bitsets * self.height // 8 > self.resources.memory:
+            query = replace(query, tau=query.tau / 2)
+            fewer, still_rare = _useful_items(query, self.height, supports)
+            bitsets = len(fewer) - still_rare if query.pruning.min_support else 0
+        if query is not self.query:
+            raise MemoryLimitError.of(self.query.tau, self.resources.memory, fitting_tau=query.tau)
+        return items, rare
+
+    def _add_level(self, nodes: Nodes) -> None:
+        below = self._levels[-1].support if self._levels else np.array([self.height])
+        children = np.bincount(nodes.subsets[:, -1], minlength=len(below))
+        child_starts = np.append(0, np.cumsum(children))
+        self._level = Level(nodes, nodes.items[:, -1].copy(), child_starts, below)
+        self._first_partners, self._partners = find_partners(self._level, self._bounds)
+        # Lower levels serve only to look up supports.
+        self._levels.append(nodes._replace(items=nodes.items[:0].copy()))
+
+    def _tasks(self) -> list[tuple[int, int]]:
+        """Cut the level into runs of nodes with about as many candidates each."""
+        before = np.append(0, np.cumsum(self._partners))
+        total = int(before[-1])
+        largest = max(min(CANDIDATES_A_TASK, ROWS_A_TASK // self.height), 1)
+        shared = min(2 * self.resources.workers, total * self.height // ROWS_WORTH_A_THREAD)
+        count = max(-(-total // largest), shared)
+        cuts = np.searchsorted(before, np.linspace(0, total, count + 1))
+        return list(pairwise(np.unique(cuts).tolist()))
+
+    def _visit(self, task: tuple[int, int]) -> tuple[int, Nodes, Itemsets | None]:
+        level, bounds = self._level, self._bounds
+        most = int(self._partners[slice(*task)].sum())
+        candidates, subsets = propose(level, bounds, self._first_partners, *task, most)
+        supports = self.index.count(candidates)
+        kept, suspects = judge(level, bounds, candidates, subsets, supports)
+        return len(supports), kept, self._confirm(suspects) if len(suspects.support) else None
+
+    def _confirm(self, suspects: Nodes) -> Itemsets:
+        product = least_products(suspects, self._levels, self.query.slack)
+        low = is_low(suspects.support, product, self.height, self.query.tau)
+        items = np.sort(self.index.items[suspects.items[low]], axis=1)
+        rarest_part = self._levels[-1].support[suspects.subsets[low]].min(axis=1)
+        return Itemsets(items, suspects.support[low], product[low], rarest_part)
+
+    def _check_memory(self, more: int, fitting_size: int) -> None:
+        if self._bytes + more > self.resources.memory:
+            raise MemoryLimitError.of(self.query.tau, self.resources.memory, fitting_size)
+
+
+def _min_product(query: Query, height: int) -> int:
+    return min(math.ceil(height / query.tau), 1 << 62)
+
+
+def _useful_items(query: Query, height: int, supports: Ints) -> tuple[Codes, int]:
+    """The items that can be in a result, rarest first, and how many can only lead an itemset."""
+    min_product = _min_product(query, height) if query.pruning.min_support else 1
+    least = -(-min_product // (int(supports.max()) + query.slack)) - query.slack
+    items = rank_items(np.flatnonzero(supports >= least).astype(np.int32), supports)
+    rare = np.count_nonzero((supports[items] + query.slack) ** 2 < min_product)
+    return items, int(rare)
+
+
+def _bounds(query: Query, height: int, supports: Ints, columns: Ints) -> Bounds:
+    _, from_top = np.unique(columns[::-1], return_index=True)
+    return Bounds(
+        height=height,
+        tau=max(float(query.tau), 1e-300),
+        min_product=_min_product(query, height),
+        slack=query.slack,
+        item_support=supports,
+        item_column=columns.astype(np.int32),
+        top_ranks=(len(columns) - 1 - np.sort(from_top)).astype(np.int32),
+        pruning=query.pruning,
+    )

@@ -1,0 +1,87 @@
+"""What a job may use of the machine, and where it reports progress."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import psutil
+from numba import config
+
+from lowlift.errors import LowliftError
+from lowlift.options import Progress
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+DEFAULT_MEMORY_SHARE = 0.6
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+@dataclass(frozen=True)
+class Resources:
+    threads: int | None = None
+    memory_limit: int | str | None = None
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise LowliftError(f"threads must be 1 or more, not {self.threads}")
+        if self.memory_limit is not None:
+            parse_bytes(self.memory_limit)
+
+    @property
+    def workers(self) -> int:
+        return self.threads or int(config.NUMBA_DEFAULT_NUM_THREADS)
+
+    @cached_property
+    def memory(self) -> int:
+        """The bytes that a search may hold."""
+        if self.memory_limit is not None:
+            return parse_bytes(self.memory_limit)
+        texts = [path.read_text().strip() for path in map(Path, CONTAINER_LIMITS) if path.exists()]
+        limits = [psutil.virtual_memory().total, *(int(text) for text in texts if text.isdigit())]
+        return int(DEFAULT_MEMORY_SHARE * min(limits))
+
+    def report(self, stage: str, done: int = 0, total: int = 1) -> None:
+        if self.progress:
+            self.progress(stage, done, total)
+
+    def map(
+        self, stage: str, function: Callable[[Task], Result], tasks: Sequence[Task]
+    ) -> Iterator[Result]:
+        """Yield results in the order of the tasks, with only a few of them held at a time."""
+        self.report(stage, 0, len(tasks))
+        results = map(function, tasks) if len(tasks) == 1 else self._on_threads(function, tasks)
+        for done, result in enumerate(results, 1):
+            self.report(stage, done, len(tasks))
+            yield result
+
+    def _on_threads(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task]
+    ) -> Iterator[Result]:
+        # A pool that lives for one call is safe under fork and under concurrent callers.
+        pool = ThreadPoolExecutor(self.workers)
+        running: deque[Future[Result]] = deque()
+        try:
+            for task in tasks:
+                running.append(pool.submit(function, task))
+                if len(running) > 4 * self.workers:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def parse_bytes(size: int | str) -> int:
+    """Read a size such as 500MB or 4GiB."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([kmgt])(i?))?b?", str(size).strip().lower())
+    if not match or not float(match[1]):
+        raise LowliftError(f"the memory limit must be a size such as 500MB or 4GiB, not {size!r}")
+    power = "kmgt".index(match[2]) + 1 if match[2] else 0
+    return int(float(match[1]) * (1024 if match[3] else 1000) ** power)
