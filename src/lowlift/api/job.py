@@ -1,0 +1,40 @@
+"""What every public function starts with: the opened table, and what the work may use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+
+from lowlift.arrays import Ints
+from lowlift.dataset import Dataset
+from lowlift.errors import LowliftError
+from lowlift.files import Data, Source, open_source
+from lowlift.options import RunOptions
+from lowlift.resources import Resources
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    dataset: Dataset
+    resources: Resources
+
+    @classmethod
+    def open(cls, data: Data, options: RunOptions) -> "Job":
+        reading = cast(dict[str, Any], dict(options))
+        resources = Resources(
+            *(reading.pop(name, None) for name in ("threads", "memory_limit", "progress"))
+        )
+        reading.pop("client", None)
+        resources.report("Reading")
+        source = open_source(data, threads=resources.threads, **reading)
+        return cls(source, Dataset.from_table(source.table), resources)
+
+    def positions(self, row_numbers: Sequence[int] | Ints) -> Ints:
+        """The places in the table of rows that the user named."""
+        numbers = np.asarray(row_numbers, np.int64)
+        positions = self.source.positions(numbers)
+        if (positions < 0).any():
+            raise LowliftError(f"{self.source.name} has no data in row {numbers[positions < 0][0]}")
+        return positions

@@ -1,0 +1,165 @@
+"""`mine`, and the two views of the same search: `almost_forbidden` and `sweep`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple, Unpack, overload
+
+import numpy as np
+import polars as pl
+
+from lowlift.api.job import Job
+from lowlift.errors import LowliftError
+from lowlift.files import Data
+from lowlift.mining import Holders, Itemsets, Query, Search, find_holders, parse_tau
+from lowlift.mining.measures import least_likely, score, search_everything
+from lowlift.mining.sweep import sweep_table
+from lowlift.options import DEFAULT_TAUS, MeasureName, Pruning, RunOptions, Tau
+
+ALL_RULES = Pruning()
+
+
+class Itemset(NamedTuple):
+    """Values by column; the rows seen and expected; their ratio; and the rows' numbers.
+
+    `score` is the value of the chosen measure, which by default is the lift.
+    """
+
+    items: dict[str, str]
+    support: int
+    expected: float
+    lift: float
+    rows: list[int]
+    score: float
+
+
+@dataclass(frozen=True, repr=False)
+class MineResult(Sequence[Itemset]):
+    """Itemsets, least likely first. The search counted `visited` itemsets."""
+
+    _job: Job
+    _found: Itemsets
+    visited: int
+    max_size: int | None
+    measure: MeasureName = "lift"
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed in reading the table."""
+        return self._job.source.notes
+
+    @cached_property
+    def dirty_rows(self) -> list[int]:
+        """The numbers of the rows that hold any of the itemsets."""
+        return list(self._job.source.row_numbers(np.unique(self._holders.rows)).tolist())
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row an itemset, with its columns and values as lists."""
+        counts = {"support": pl.Int64, "expected": pl.Float64, "lift": pl.Float64}
+        names = {"columns": pl.List(pl.String), "values": pl.List(pl.String)}
+        schema: dict[str, Any] = {**names, **counts, "rows": pl.List(pl.Int64), "score": pl.Float64}
+        rows = [(list(one.items), list(one.items.values()), *one[1:]) for one in self]
+        return pl.DataFrame(rows, schema, orient="row")
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def __iter__(self) -> Iterator[Itemset]:
+        return iter(self._itemsets)
+
+    @overload
+    def __getitem__(self, at: int) -> Itemset: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Itemset]: ...
+    def __getitem__(self, at: int | slice) -> Itemset | list[Itemset]:
+        return self._itemsets[at]
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} itemsets in {len(self.dirty_rows):,} rows>"
+
+    def _repr_html_(self) -> str:
+        return self.to_frame().drop("score")._repr_html_()
+
+    @cached_property
+    def _holders(self) -> Holders:
+        return find_holders(self._job.dataset, self._found.items)
+
+    @cached_property
+    def _itemsets(self) -> list[Itemset]:
+        dataset, found = self._job.dataset, self._found
+        rows = self._job.source.row_numbers(self._holders.rows).tolist()
+        starts = np.searchsorted(self._holders.itemsets, np.arange(len(found) + 1)).tolist()
+        fields = (
+            dataset.named(found.items),
+            found.support.tolist(),
+            (found.product / dataset.height).tolist(),
+            found.lift(dataset.height).tolist(),
+            [rows[start:stop] for start, stop in pairwise(starts)],
+            score(found, dataset, self.measure).tolist(),
+        )
+        return list(map(Itemset, *fields))
+
+
+def mine(
+    data: Data,
+    tau: Tau | None = None,
+    *,
+    max_size: int | None = None,
+    measure: MeasureName = "lift",
+    top: int | None = None,
+    pruning: Pruning = ALL_RULES,
+    **options: Unpack[RunOptions],
+) -> MineResult:
+    """Find every itemset whose lift is at most `tau`. Each distinct cell text is a value.
+
+    With `top` and no `tau`, find that many least likely itemsets under `measure` instead, among
+    those of up to `max_size` values (3 by default).
+    """
+    if tau is None and top is None:
+        raise LowliftError("give --tau, or --top for the least likely itemsets")
+    if measure != "lift" and (top is None or tau is not None):
+        raise LowliftError(f"the measure {measure!r} goes with --top, and not with --tau")
+    query = Query(Fraction(1) if tau is None else parse_tau(tau), max_size, pruning=pruning)
+    job = Job.open(data, options)
+    search = (search_everything if tau is None else Search)(job.dataset, query, job.resources)
+    found = search.run() if top is None else least_likely(search, job.dataset, measure, top)
+    return MineResult(job, found, search.visited, search.query.max_size, measure)
+
+
+def almost_forbidden(
+    data: Data,
+    tau: Tau,
+    rows: Iterable[int],
+    *,
+    max_size: int | None = None,
+    **options: Unpack[RunOptions],
+) -> MineResult:
+    """Find every itemset that some change to these rows could make forbidden.
+
+    An itemset's `support` counts the other rows only and may be 0. Its `lift` is the lowest, and
+    `expected` the highest, that a change could give it.
+    """
+    exact_tau, job = parse_tau(tau), Job.open(data, options)
+    block = np.unique(job.positions(list(rows)))
+    search = Search(job.dataset, Query(exact_tau, max_size, len(block), block), job.resources)
+    return MineResult(job, search.run(), search.visited, max_size)
+
+
+def sweep(
+    data: Data,
+    taus: Iterable[Tau] = DEFAULT_TAUS,
+    *,
+    max_size: int | None = None,
+    **options: Unpack[RunOptions],
+) -> pl.DataFrame:
+    """For each τ, the forbidden itemsets, the dirty rows, and the most rows that one can hold."""
+    exact_taus = sorted(set(map(parse_tau, taus)))
+    if not exact_taus:
+        raise LowliftError("give at least one tau")
+    job = Job.open(data, options)
+    found = Search(job.dataset, Query(exact_taus[-1], max_size), job.resources).run()
+    return sweep_table(
+        found, find_holders(job.dataset, found.items), job.dataset.height, exact_taus
+    )

@@ -1,0 +1,132 @@
+"""`repair`: the exact method, with its guarantee."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, NamedTuple, Unpack
+
+import numpy as np
+import polars as pl
+
+from lowlift.api.changes import ChangedTable
+from lowlift.api.job import Job
+from lowlift.errors import LowliftError
+from lowlift.files import Data
+from lowlift.findings import SCHEMA, locate
+from lowlift.mining import Query, Search, parse_tau
+from lowlift.options import RunOptions, SafetyName, SimilarityName, Tau
+from lowlift.phrases import describe_itemset
+from lowlift.repairing.exact import repair_exactly
+from lowlift.repairing.loop import Chooser, DirtyRows
+from lowlift.repairing.paper import repair_in_blocks
+from lowlift.repairing.proposals import Proposals
+from lowlift.repairing.similarity import Similarity
+
+
+class Candidate(NamedTuple):
+    """A safe repair of a row: new values by column, and the donor that has them."""
+
+    changes: dict[str, str]
+    donor_row: int
+    similarity: float
+
+
+Choose = Callable[[int, dict[str, str], list[Candidate]], Candidate | None]
+
+
+@dataclass(frozen=True, repr=False)
+class RepairResult(ChangedTable):
+    """Forbidden itemsets remain only in the `unrepaired` rows, which are unchanged."""
+
+    unrepaired: list[int]
+
+
+def repair(
+    data: Data,
+    tau: Tau,
+    *,
+    max_size: int | None = None,
+    safety: SafetyName = "exact",
+    block_size: int | Literal["all"] | None = None,
+    similarity: SimilarityName = "lin",
+    weights: Mapping[str, float] | None = None,
+    choose: Choose | None = None,
+    **options: Unpack[RunOptions],
+) -> RepairResult:
+    """Repair the rows that hold forbidden itemsets, and make no new itemset forbidden.
+
+    `choose(row_number, row, candidates)` may pick among a row's safe candidates, which come best
+    first, or return None to leave the row.
+    """
+    query = Query(parse_tau(tau), max_size)
+    _check_safety(safety, block_size, query.tau)
+    job = Job.open(data, options)
+    measure = Similarity.of(job.dataset, similarity, weights or {})
+    search = Search(job.dataset, query, job.resources)
+    forbidden = search.run()
+    if not len(forbidden):
+        return RepairResult(job, pl.DataFrame(schema=SCHEMA), [])
+    holders = search.index.holders(forbidden.items)
+    del search
+    chooser = _asking(choose, job) if choose else None
+    dirty = DirtyRows(job.dataset, forbidden, holders, measure, job.resources, chooser)
+    if safety == "exact":
+        repair_exactly(dirty, query)
+    else:
+        size = len(dirty.positions) if block_size == "all" else block_size
+        repair_in_blocks(dirty, query, size or max(int(1 / (2 * query.tau)), 1))
+    unrepaired = job.source.row_numbers(dirty.positions[dirty.unchanged()])
+    return RepairResult(job, _log(dirty, job), unrepaired.tolist())
+
+
+def _check_safety(safety: str, block_size: int | str | None, tau: Fraction) -> None:
+    if safety not in ("exact", "paper"):
+        raise LowliftError(f"safety must be exact or paper, not {safety!r}")
+    if safety == "paper" and tau > Fraction(3, 4):
+        raise LowliftError(f"the paper's test holds only for tau up to 0.75, not {float(tau):g}")
+    if block_size is not None and safety != "paper":
+        raise LowliftError("a block size applies only to the paper's test (--safety paper)")
+    if block_size not in (None, "all") and not (isinstance(block_size, int) and block_size > 0):
+        raise LowliftError(f"the block size must be 'all' or 1 or more, not {block_size!r}")
+
+
+def _asking(choose: Choose, job: Job) -> Chooser:
+    def ask(position: int, safe: Proposals) -> int | None:
+        rows = np.array([position])
+        own = job.dataset.take(rows)
+        changes = job.dataset.named(np.where(safe.items != own, safe.items, -1))
+        donors = job.source.row_numbers(safe.donor_rows).tolist()
+        candidates = list(map(Candidate, changes, donors, (1 - safe.distances).tolist()))
+        number = int(job.source.row_numbers(rows)[0])
+        chosen = choose(number, job.dataset.named(own)[0], list(candidates))
+        if chosen is not None and chosen not in candidates:
+            raise LowliftError("choose must return one of the candidates, or None")
+        return None if chosen is None else candidates.index(chosen)
+
+    return ask
+
+
+def _log(dirty: DirtyRows, job: Job) -> pl.DataFrame:
+    """A finding for each changed cell. Its confidence is the donor's similarity."""
+    rows, columns = np.nonzero(dirty.current != dirty.original)
+    held = (dirty.itemsets[row] for row in rows)
+    # Itemsets are sorted by lift, so the first that has the column is the strongest reason.
+    patterns = [
+        own[dirty.itemset_columns[own, at].argmax()] for own, at in zip(held, columns, strict=True)
+    ]
+    found, dataset = dirty.forbidden, job.dataset
+    counts = found.support.tolist(), (found.product / dataset.height).tolist()
+    reasons = pl.Series(list(map(describe_itemset, dataset.named(found.items), *counts)))
+    cells = pl.DataFrame(
+        {
+            "row": dirty.positions[rows],
+            "column": columns,
+            "suggestion": dataset.texts_of(dirty.current[rows, columns]),
+            "confidence": (1 - dirty.distances[rows]).round(3),
+            "reason": reasons.gather(np.array(patterns, np.int64)),
+            "donor_row": dirty.donor_rows[rows],
+            "pattern": np.array(patterns, np.int64) + 1,
+        }
+    )
+    cells = cells.with_columns(kind=pl.lit("combination"), accept=True)
+    return locate(cells, job.source, dataset, key=None)

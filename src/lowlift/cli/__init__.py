@@ -1,0 +1,56 @@
+"""The command line. Its modules load Numba and Polars only once a command runs."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+import lowlift
+from lowlift.cli import exact
+from lowlift.cli.terminal import notice
+from lowlift.errors import LowliftError
+
+ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+app = App(
+    name="lowlift",
+    help=lowlift.__doc__,
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+
+
+def example() -> None:
+    """Print the path of the example table (Adult, from the UCI repository)."""
+    print(lowlift.example())
+
+
+COMMANDS: list[Callable[..., int | None]] = [exact.mine, exact.repair, exact.sweep, example]
+for order, command in enumerate(COMMANDS):
+    app.command(command, sort_key=order)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and give its exit status."""
+    try:
+        status = app(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (LowliftError, CycloptsError) as error:
+        notice(f"lowlift: {' '.join(str(error).splitlines())}")
+        return ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    return int(status or 0)
+
+
+def main() -> NoReturn:
+    # Collecting while the libraries load, and tearing them down after, would double a short run.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    sys.stderr.flush()
+    os._exit(status)

@@ -1,0 +1,96 @@
+"""The options that every command on a table takes."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Group, Parameter
+
+from lowlift.cli.terminal import showing_progress
+from lowlift.errors import LowliftError
+from lowlift.options import RunOptions
+
+READING = Parameter(group=Group("Reading", sort_key=2))
+RUNNING = Parameter(group=Group("Running", sort_key=3))
+RESEARCH = Parameter(group=Group("The paper's options", sort_key=4))
+
+File = Annotated[
+    Path,
+    Parameter(
+        help="A CSV, Parquet or Excel file, or - for standard input.", allow_leading_hyphen=True
+    ),
+]
+Output = Annotated[Path, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Common:
+    """How to read the table, and what the work may use.
+
+    Parameters
+    ----------
+    encoding
+        The text encoding, such as cp1252.
+    delimiter
+        The character between fields.
+    header_row
+        The row that names the columns, counted from 1.
+    no_header
+        The first row is data.
+    sheet
+        The sheet of a workbook.
+    threads
+        Use at most this many cores.
+    memory_limit
+        The memory that mining may hold, such as 4GiB. By default 60% of the machine's.
+    scheduler
+        Run on a Dask cluster: its scheduler's address, or `local`.
+    """
+
+    encoding: Annotated[str | None, READING] = None
+    delimiter: Annotated[str | None, READING] = None
+    header_row: Annotated[int | None, READING] = None
+    no_header: Annotated[bool, READING] = False
+    sheet: Annotated[str | None, READING] = None
+    threads: Annotated[int | None, RUNNING] = None
+    memory_limit: Annotated[str | None, RUNNING] = None
+    scheduler: Annotated[str | None, RUNNING] = None
+
+    @contextmanager
+    def running(self, file: Path, *outputs: Path | None) -> Iterator[RunOptions]:
+        """Refuse bad outputs before any work, then give the options for a public function."""
+        if self.threads is not None and self.threads > 0:
+            os.environ["POLARS_MAX_THREADS"] = str(self.threads)  # Polars reads it as it loads.
+        from lowlift.files import check_outputs
+
+        check_outputs([file], outputs)
+        with showing_progress() as progress:
+            yield RunOptions(
+                encoding=self.encoding,
+                delimiter=self.delimiter,
+                header_row=self.header_row,
+                no_header=self.no_header,
+                sheet=self.sheet,
+                threads=self.threads,
+                memory_limit=self.memory_limit,
+                progress=progress,
+            )
+
+
+DEFAULTS = Common()
+
+
+def named_numbers(pairs: list[str] | None, option: str) -> dict[str, float]:
+    """Read options of the form COLUMN=NUMBER."""
+    numbers = {}
+    for pair in pairs or []:
+        name, _, number = pair.rpartition("=")
+        try:
+            numbers[name] = float(number)
+        except ValueError:
+            raise LowliftError(f"{option} takes COLUMN=NUMBER, not {pair!r}") from None
+    return numbers

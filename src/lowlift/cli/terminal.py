@@ -1,0 +1,77 @@
+"""Notices and progress, which go to standard error, and plain aligned tables."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from lowlift.options import Progress
+
+QUIET_SECONDS = 1.0
+
+
+def notice(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def aligned(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
+    """Lines with the cells in columns; those numbered in `right` are aligned to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    justify = [str.rjust if at in set(right) else str.ljust for at in range(len(widths))]
+    return [
+        "  ".join(
+            pad(cell, width) for pad, cell, width in zip(justify, row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+
+
+def some_rows(rows: Sequence[int], most: int = 5) -> str:
+    more = f" and {len(rows) - most:,} more" if len(rows) > most else ""
+    return ", ".join(map(str, rows[:most])) + more
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress | None]:
+    """Say when kernels are compiled and, on a terminal, show a bar once the work proves long."""
+    from numba.core import event
+
+    class CompilingNotice(event.Listener):  # type: ignore[misc]
+        is_said = False
+
+        def on_start(self, _: Any) -> None:
+            if not self.is_said:
+                self.is_said = True
+                notice(
+                    "Compiling for this machine. This takes some seconds, on the first run only."
+                )
+
+        def on_end(self, _: Any) -> None:
+            """Nothing is left to say."""
+
+    with event.install_listener("numba:compile", CompilingNotice()), ExitStack() as stack:
+        yield _ProgressBar(stack) if sys.stderr.isatty() else None
+
+
+class _ProgressBar:
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack, self._start = stack, time.monotonic()
+        self._bar: Any = None
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if self._bar is None and time.monotonic() > self._start + QUIET_SECONDS:
+            from rich import console, progress
+
+            columns = progress.SpinnerColumn(), "{task.description}", progress.BarColumn()
+            bar = progress.Progress(
+                *columns,
+                console=console.Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
+            self._bar = self._stack.enter_context(bar)
+            bar.add_task(stage)
+        if self._bar is not None:
+            self._bar.update(0, description=stage, completed=done, total=total)

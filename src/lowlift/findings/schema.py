@@ -1,0 +1,59 @@
+"""What a finding holds, and how it is tied to a row of the user's table."""
+
+import json
+from hashlib import blake2b
+
+import numpy as np
+import polars as pl
+
+from lowlift.dataset import Dataset
+from lowlift.files import Source
+from lowlift.table import Edits
+
+SCHEMA = pl.Schema(
+    {
+        "row": pl.Int64,
+        "key": pl.String,
+        "column": pl.String,
+        "value": pl.String,
+        "suggestion": pl.String,  # null for none; "" suggests a blank
+        "confidence": pl.Float64,
+        "kind": pl.String,
+        "reason": pl.String,
+        "donor_row": pl.Int64,
+        "accept": pl.Boolean,
+        "pattern": pl.Int64,
+        "fingerprint": pl.String,
+    }
+)
+
+
+def fingerprints(rows: pl.DataFrame) -> list[str]:
+    """A short hash of each row's text. The leading letter keeps it text in a spreadsheet."""
+    texts = (json.dumps(row).encode() for row in rows.iter_rows())
+    return ["r" + blake2b(text, digest_size=6).hexdigest() for text in texts]
+
+
+def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | None) -> pl.DataFrame:
+    """Make findings of cells that give `row`, `column` and `donor_row` as positions."""
+    rows, at = np.unique(cells["row"].to_numpy(), return_inverse=True)
+    items, columns = dataset.take(rows), cells["column"].to_numpy()
+    donors = cells["donor_row"]
+    donor_numbers = pl.Series(source.row_numbers(donors.fill_null(0).to_numpy()))
+    located = cells.with_columns(
+        row=source.row_numbers(rows)[at],
+        key=None if key is None else dataset.texts_of(items[at, key]),
+        column=pl.Series(dataset.names).gather(columns),
+        value=dataset.texts_of(items[at, columns]),
+        donor_row=donor_numbers.set(donors.is_null(), None),
+        fingerprint=pl.Series(fingerprints(dataset.text_of(items)), dtype=pl.String).gather(at),
+    )
+    return located.select(SCHEMA.names()).cast(SCHEMA)
+
+
+def edits_of(findings: pl.DataFrame, source: Source, dataset: Dataset) -> Edits:
+    """The changes that the accepted findings make."""
+    accepted = findings.filter("accept")
+    columns = accepted["column"].cast(pl.Enum(dataset.names)).to_physical().to_numpy()
+    rows = source.positions(accepted["row"].to_numpy())
+    return Edits(rows, columns.astype(np.int64), accepted["suggestion"].to_list())

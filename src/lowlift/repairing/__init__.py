@@ -1,0 +1,1 @@
+"""Repair: new values for dirty rows, from donors, that make nothing forbidden."""

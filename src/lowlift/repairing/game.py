@@ -1,0 +1,124 @@
+"""A weighted local search over the options of some rows.
+
+Each row in turn takes its cheapest option. An itemset that stays forbidden, and a row that stays
+dirty, weigh more after every sweep, until some row gives way.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lowlift.arrays import Codes, Flags, Floats, Ints
+from lowlift.jit import helper, lean_kernel
+from lowlift.repairing.watch import Effects
+
+CELL_COST = 0.25  # An itemset that lacks one row costs 1 at first.
+
+
+class Options(NamedTuple):
+    """A row's possible versions, the original first, and what each does to watched itemsets."""
+
+    items: Codes
+    effects: Effects
+    reach: Codes  # every itemset that some option affects
+    cells: Ints
+
+    @classmethod
+    def of(cls, items: Codes, effects: Effects) -> "Options":
+        reach = np.flatnonzero(np.bincount(effects.itemsets)).astype(np.int32)
+        return cls(items, effects, reach, (items != items[0]).sum(axis=1))
+
+
+class Stakes(NamedTuple):
+    """For each watched itemset: its support, the least that it needs, and whether 0 is possible."""
+
+    support: Ints
+    floors: Ints
+    can_empty: Flags
+    weights: Floats
+
+
+class _Players(NamedTuple):
+    """The options of all the rows, end to end."""
+
+    option_starts: Ints
+    effects: Effects
+    reach_starts: Ints
+    reach: Codes
+    cells: Ints
+
+
+def play(
+    options: list[Options],
+    choices: Ints,
+    stay_weights: Floats,
+    stakes: Stakes,
+    push: float,
+    sweeps: int,
+) -> None:
+    """Update the choices and all weights. A row's stay weight grows by `push` a sweep."""
+    _, effects, reaches, cells = zip(*options, strict=True)
+    starts, itemsets, steps = zip(*effects, strict=True)
+    offsets = np.cumsum([0, *map(len, steps)])
+    shifted = [own[:-1] + offset for own, offset in zip(starts, offsets, strict=False)]
+    players = _Players(
+        option_starts=np.cumsum([0, *map(len, cells)]),
+        effects=Effects(*map(np.concatenate, ([*shifted, offsets[-1:]], itemsets, steps))),
+        reach_starts=np.cumsum([0, *map(len, reaches)]),
+        reach=np.concatenate(reaches),
+        cells=np.concatenate(cells),
+    )
+    _play(players, choices, stay_weights, stakes, push, sweeps)
+
+
+@helper
+def _rows_to_mend(stakes: Stakes, itemset: int, step: int) -> int:
+    """How many rows must enter the itemset, or leave it, for it not to be forbidden."""
+    support = stakes.support[itemset] + step
+    lacking = max(stakes.floors[itemset] - support, 0)
+    return int(min(lacking, support) if stakes.can_empty[itemset] else lacking)
+
+
+@helper
+def _take(effects: Effects, stakes: Stakes, option: int, sign: int) -> None:
+    for at in range(effects.starts[option], effects.starts[option + 1]):
+        stakes.support[effects.itemsets[at]] += sign * effects.steps[at]
+
+
+@helper
+def _cost(players: _Players, stakes: Stakes, option: int) -> float:
+    effects, cost = players.effects, CELL_COST * players.cells[option]
+    for at in range(effects.starts[option], effects.starts[option + 1]):
+        itemset = effects.itemsets[at]
+        harm = _rows_to_mend(stakes, itemset, effects.steps[at]) - _rows_to_mend(stakes, itemset, 0)
+        cost += stakes.weights[itemset] * harm
+    return float(cost)
+
+
+@lean_kernel
+def _play(
+    players: _Players, choices: Ints, stay_weights: Floats, stakes: Stakes, push: float, sweeps: int
+) -> None:
+    for _ in range(sweeps):
+        unsettled = 0
+        for row in range(len(choices)):
+            is_involved = push > 0 and choices[row] == 0
+            for at in range(players.reach_starts[row], players.reach_starts[row + 1]):
+                is_involved = is_involved or _rows_to_mend(stakes, players.reach[at], 0) > 0
+            if not is_involved:
+                continue
+            best = original = players.option_starts[row]
+            current, least = original + choices[row], stay_weights[row]
+            _take(players.effects, stakes, current, -1)
+            for option in range(original + 1, players.option_starts[row + 1]):
+                cost = _cost(players, stakes, option)
+                if cost < least or (cost == least and option == current):
+                    best, least = option, cost
+            _take(players.effects, stakes, best, 1)
+            choices[row] = best - original
+            stay_weights[row] += push * (best == original)
+            unsettled += 1
+        if not unsettled:
+            return
+        for itemset in range(len(stakes.weights)):
+            stakes.weights[itemset] += _rows_to_mend(stakes, itemset, 0) > 0
