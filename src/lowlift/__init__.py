@@ -10,25 +10,31 @@ from lowlift.options import Pruning
 if TYPE_CHECKING:
     from lowlift.api.mine import Itemset, MineResult, almost_forbidden, mine, sweep
     from lowlift.api.repair import Candidate, RepairResult, repair
+    from lowlift.api.scan import CleanResult, ScanResult, clean, scan
 
 # Loaded on first use, so that importing the package loads neither Numba nor Polars.
 _MODULES = {
     "mine": ("Itemset", "MineResult", "almost_forbidden", "mine", "sweep"),
     "repair": ("Candidate", "RepairResult", "repair"),
+    "scan": ("CleanResult", "ScanResult", "clean", "scan"),
 }
 
 __all__ = [
     "Candidate",
+    "CleanResult",
     "Itemset",
     "LowliftError",
     "MemoryLimitError",
     "MineResult",
     "Pruning",
     "RepairResult",
+    "ScanResult",
     "almost_forbidden",
+    "clean",
     "example",
     "mine",
     "repair",
+    "scan",
     "sweep",
 ]
 

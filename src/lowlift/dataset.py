@@ -122,6 +122,17 @@ class Dataset:
             items[owned] = codes + self.offsets[:-1]
         return items
 
+    def rows_with(self, items: Codes) -> tuple[Ints, Ints]:
+        """The rows that hold any of some distinct items, by column, and which item each holds."""
+        found, columns = [np.empty((2, 0), np.int64)], self.columns_of(items)
+        for column in np.unique(columns).tolist():
+            own = np.flatnonzero(columns == column)
+            places = np.full(len(self.counts[column]), -1, np.int32)
+            places[items[own] - self.offsets[column]] = own
+            found += self.blocks.map(_rows_with, column, places)
+        rows, at = np.concatenate(found, axis=1)
+        return rows, at
+
     def text_of(self, items: Codes) -> pl.DataFrame:
         """The text of rows that are given as items."""
         columns = zip(self.names, self.values, (items - self.offsets[:-1]).T, strict=True)
@@ -162,6 +173,11 @@ def _take(block: Block, rows: Ints) -> tuple[Ints, Codes]:
     owned = block.owns(rows)
     local = rows[owned] - block.start
     return owned, np.column_stack([codes[local] for codes in block.codes])
+
+
+def _rows_with(block: Block, column: int, places: Codes) -> Ints:
+    rows = np.flatnonzero((places >= 0)[block.codes[column]])
+    return np.stack([rows + block.start, places[block.codes[column][rows]]])
 
 
 def _overwrite(block: Block, rows: Ints, columns: Ints, new_codes: Codes) -> Block:

@@ -1,15 +1,17 @@
 """The types of the public functions' options. The command line loads this for its help."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypedDict
 
+DEFAULT_MIN_CONFIDENCE = 0.75
 DEFAULT_TAUS = ("0.001", "0.002", "0.005", "0.01", "0.02", "0.05", "0.1")
 
 Tau = float | str | Decimal | Fraction
 SimilarityName = Literal["lin", "overlap", "occurrence"]
 SafetyName = Literal["exact", "paper"]
+EvidenceName = Literal["combination", "spelling", "group"]
 MeasureName = Literal["lift", "independence", "confidence"]
 
 Progress = Callable[[str, int, int], None]
@@ -43,3 +45,16 @@ class RunOptions(ReadOptions, total=False):
     memory_limit: int | str | None
     progress: Progress | None
     client: Any
+
+
+class ScanOptions(RunOptions, total=False):
+    """What a scan would otherwise decide for itself."""
+
+    tau: Tau | None
+    key: str | None
+    ignore: Sequence[str] | None
+    protect: Sequence[str] | None
+    bins: Mapping[str, int | Sequence[float | str]] | None
+    missing: Sequence[str] | None
+    evidence: Sequence[EvidenceName] | None
+    min_confidence: float | None

@@ -9,7 +9,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 import lowlift
-from lowlift.cli import exact
+from lowlift.cli import everyday, exact
 from lowlift.cli.terminal import notice
 from lowlift.errors import LowliftError
 
@@ -28,7 +28,14 @@ def example() -> None:
     print(lowlift.example())
 
 
-COMMANDS: list[Callable[..., int | None]] = [exact.mine, exact.repair, exact.sweep, example]
+COMMANDS: list[Callable[..., int | None]] = [
+    everyday.scan,
+    everyday.clean,
+    exact.mine,
+    exact.repair,
+    exact.sweep,
+    example,
+]
 for order, command in enumerate(COMMANDS):
     app.command(command, sort_key=order)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lowlift.arrays import Codes, Floats, Ints
+from lowlift.arrays import Codes, Flags, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,11 @@ def stack_padded(matrices: Sequence[Codes]) -> Codes:
     return stacked
 
 
-def without(itemsets: Codes, others: Codes) -> Codes:
-    """The itemsets that are not among the others."""
+def is_among(itemsets: Codes, others: Codes) -> Flags:
     both = stack_padded([others, itemsets])
-    _, firsts = np.unique(both.view(f"V{both.itemsize * both.shape[1]}"), return_index=True)
-    return both[np.sort(firsts[firsts >= len(others)])]
+    _, ids = np.unique(both.view(f"V{both.itemsize * both.shape[1]}").ravel(), return_inverse=True)
+    return np.isin(ids[len(others) :], ids[: len(others)])
+
+
+def without(itemsets: Codes, others: Codes) -> Codes:
+    return itemsets[~is_among(itemsets, others)]

@@ -1,0 +1,1 @@
+"""Detection: what the columns are, and three kinds of evidence that a cell is wrong."""

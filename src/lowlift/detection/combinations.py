@@ -1,0 +1,157 @@
+"""Evidence from forbidden combinations, with the blame put on one cell of each row."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from lowlift.arrays import Codes, Floats, Ints
+from lowlift.dataset import Dataset
+from lowlift.detection.blame import assign_blame, error_chances, likeliest_others
+from lowlift.detection.evidence import Evidence, Pattern, sample_rows
+from lowlift.detection.mixture import Mixture
+from lowlift.detection.rarities import HIGHEST_TAU, find_rarities, has_subset_among
+from lowlift.detection.settings import Combination, Settings
+from lowlift.detection.slips import slip_shares
+from lowlift.detection.view import View
+from lowlift.mining import Itemsets, count_itemsets, find_holders, parse_tau, stack_padded
+from lowlift.phrases import counted, describe_itemset, name_items
+from lowlift.resources import Resources
+
+LOWEST_TAU = Fraction(1, 100)
+TAU_SETTING_SHARE = 0.4
+TRAINING_CELLS = 400_000
+UNTRUSTED_LIFT = 0.03  # The model of rows learns from none that is this odd.
+RULE_SHARE = 0.9999
+
+
+@dataclass(frozen=True)
+class Combinations:
+    """The evidence; the τ and size that were used; and all that mining found, at any τ."""
+
+    evidence: Evidence
+    tau: Fraction
+    max_size: int
+    rarities: Itemsets
+
+
+def find_combinations(view: View, settings: Settings, resources: Resources) -> Combinations:
+    dataset = view.dataset
+    given_tau = None if settings.tau is None else parse_tau(settings.tau)
+    rarities, max_size = find_rarities(dataset, max(given_tau or 0, HIGHEST_TAU), resources)
+    rarities = rarities[
+        ~has_subset_among(rarities.items, known_items(view, settings.knowledge.legitimate))
+    ]
+    impossible = known_items(view, settings.knowledge.impossible)
+    impossible = impossible[count_itemsets(dataset, impossible) > 0]
+    tau, evidence = given_tau or LOWEST_TAU, Evidence.concatenate([])
+    if rarities.support.any() or len(impossible):
+        resources.report("Weighing combinations")
+        lift = rarities.lift(dataset.height)
+        is_seen = rarities.support > 0
+        untrusted = stack_padded([impossible, rarities.items[is_seen & (lift < UNTRUSTED_LIFT)]])
+        model = _learn_rows(dataset, untrusted)
+        shares = _shares_of_slips(model, dataset, rarities)
+        tau = given_tau or _round_up(lift[is_seen & (shares > TAU_SETTING_SHARE)].max(initial=0))
+        is_listed = is_seen & (lift <= float(tau))
+        patterns = _rule_patterns(dataset, impossible) + patterns_of(dataset, rarities[is_listed])
+        items = stack_padded([impossible, rarities.items[is_listed]])
+        shares = np.append(np.full(len(impossible), RULE_SHARE), shares[is_listed])
+        if patterns:
+            evidence = _blame(view, model, patterns, items, shares)
+    return Combinations(evidence, tau, max_size, rarities)
+
+
+def known_items(view: View, combinations: "list[Combination] | tuple[Combination, ...]") -> Codes:
+    found = (view.items_of(combination) for combination in combinations)
+    return stack_padded([items[None] for items in found if items is not None])
+
+
+def patterns_of(dataset: Dataset, itemsets: Itemsets) -> list[Pattern]:
+    counts = itemsets.support.tolist(), (itemsets.product / dataset.height).tolist()
+    return [
+        Pattern(
+            "combination",
+            describe_itemset(items, seen, expected),
+            tuple(items),
+            items,
+            seen,
+            expected,
+        )
+        for items, seen, expected in zip(dataset.named(itemsets.items), *counts, strict=True)
+    ]
+
+
+def _rule_patterns(dataset: Dataset, impossible: Codes) -> list[Pattern]:
+    supports = count_itemsets(dataset, impossible).tolist()
+    return [
+        Pattern(
+            "combination",
+            f"{name_items(items)}: {counted(seen, 'row')}, where the rules allow none",
+            tuple(items),
+            items,
+            seen,
+        )
+        for items, seen in zip(dataset.named(impossible), supports, strict=True)
+    ]
+
+
+def _learn_rows(dataset: Dataset, untrusted: Codes) -> Mixture:
+    rows = dataset.take(
+        sample_rows(dataset.height, max(TRAINING_CELLS // len(dataset.names), 5000))
+    )
+    odd = np.unique(find_holders(dataset.of_items(rows), untrusted).rows)
+    return Mixture.fit(dataset, np.delete(rows, odd, axis=0) if len(odd) < len(rows) else rows)
+
+
+def _shares_of_slips(model: Mixture, dataset: Dataset, rarities: Itemsets) -> Floats:
+    """Any of an itemset's values may have replaced the one that usually goes with the rest."""
+    shares = np.zeros(len(rarities))
+    if len(rarities):
+        stories = likeliest_others(model, dataset, rarities.items, rarities.items >= 0)
+        rows_held = dataset.height * np.exp(model.log_chance(rarities.items))
+        expected = (stories.total_odds * rows_held[stories.rows]).clip(1)
+        _, sources = np.unique(stories.items[:, 0], return_inverse=True)
+        np.maximum.at(
+            shares, stories.rows, slip_shares(rarities.support[stories.rows], expected, sources)
+        )
+    return shares
+
+
+def _round_up(lift: float) -> Fraction:
+    return max(Fraction(math.ceil(lift * 200), 200), LOWEST_TAU)
+
+
+def _blame(
+    view: View, model: Mixture, patterns: list[Pattern], itemsets: Codes, shares: Floats
+) -> Evidence:
+    dataset = view.dataset
+    held, holders = find_holders(dataset, itemsets)
+    rows, row_of = np.unique(holders, return_inverse=True)
+    columns = dataset.columns_of(itemsets)
+    is_open = np.zeros((len(rows), len(dataset.names) + 1), np.bool_)
+    is_open[row_of[:, None], columns[held]] = True
+    stories = likeliest_others(model, dataset, dataset.take(rows), is_open[:, :-1])
+    usual = likeliest_others(model, dataset, itemsets, itemsets >= 0)
+    chances = error_chances(
+        stories, shares, np.bincount(usual.rows, usual.total_odds), (held, row_of)
+    )
+    blame = assign_blame(dataset, stories, chances[_strongest(row_of, chances)])
+    blamed = dataset.columns_of(blame.items)
+    # The reason is the strongest of the row's itemsets that has the blamed cell.
+    has_cell = (columns[held] == blamed[row_of, None]).any(axis=1)
+    suggested = view.exact_items[blame.items]
+    return Evidence.of(
+        patterns,
+        row=rows,
+        column=view.columns[blamed],
+        suggested_item=suggested,
+        confidence=np.where(suggested >= 0, blame.item_chances, blame.cell_chances),
+        pattern=held[_strongest(row_of, has_cell + shares[held])],
+    )
+
+
+def _strongest(row_of: Ints, strength: Floats) -> Ints:
+    order = np.lexsort([-strength, row_of])
+    return order[np.unique(row_of[order], return_index=True)[1]]

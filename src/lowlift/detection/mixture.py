@@ -1,0 +1,87 @@
+"""How likely a whole row is: a mixture of kinds of row, within which columns are independent."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lowlift.arrays import Codes, Floats
+from lowlift.dataset import Dataset
+from lowlift.detection.slips import E
+from lowlift.jit import lean_kernel
+
+MOST_KINDS = E("K", 64)
+ROWS_A_KIND = 40
+ROUNDS = E("ROUNDS", 20)
+SMOOTHING = E("SM", 0.3)  # rows' worth of the whole table that each kind is blended with
+
+
+class Mixture(NamedTuple):
+    log_weights: Floats
+    log_chances: Floats  # of each item in each kind, and last a row of zeros for padding
+
+    @classmethod
+    def fit(cls, dataset: Dataset, rows: Codes) -> "Mixture":
+        """Learn from rows of the dataset's items, by expectation maximisation."""
+        kinds = min(MOST_KINDS, len(rows) // ROWS_A_KIND + 1)
+        overall = (dataset.supports[:, None] + 0.5) / dataset.height
+        sums = np.zeros((len(overall), kinds))
+        for kind, seed in enumerate(_spread_out(rows, kinds)):
+            sums[seed, kind] = SMOOTHING
+        sizes = np.full(kinds, SMOOTHING)
+        for _ in range(ROUNDS):
+            log_weights = np.log((sizes + 0.01) / sizes.sum())
+            log_chances = np.log((sums + SMOOTHING * overall) / (sizes + SMOOTHING))
+            sums, sizes = np.zeros_like(sums), np.zeros_like(sizes)
+            _assign(rows, log_weights, log_chances, np.empty(kinds), sums, sizes)
+        return cls(log_weights, np.vstack([log_chances, np.zeros(kinds)]))
+
+    def by_kind(self, itemsets: Codes) -> Floats:
+        """The log chance of each itemset, or whole row, together with each kind."""
+        logs = np.tile(self.log_weights, (len(itemsets), 1))
+        for items in itemsets.T:
+            logs += self.log_chances[items]
+        return logs
+
+    def log_chance(self, itemsets: Codes) -> Floats:
+        return log_sum(self.by_kind(itemsets))
+
+
+def log_sum(logs: Floats) -> Floats:
+    top = logs.max(axis=-1)
+    return top + np.log(np.exp(logs - top[..., None]).sum(axis=-1))
+
+
+def _spread_out(rows: Codes, count: int) -> list[Codes]:
+    """Rows that differ much from each other, so that small kinds are found too."""
+    rng, seeds = np.random.default_rng(0), []
+    rows = rows[:: -(-len(rows) // 4000)]
+    distances = np.full(len(rows), rows.shape[1])
+    for _ in range(count):
+        weights = distances**4.0 + 1e-9
+        seeds.append(rows[rng.choice(len(rows), p=weights / weights.sum())])
+        distances = np.minimum(distances, (rows != seeds[-1]).sum(axis=1))
+    return seeds
+
+
+@lean_kernel
+def _assign(
+    rows: Codes, log_weights: Floats, log_chances: Floats, logs: Floats, sums: Floats, sizes: Floats
+) -> None:
+    for row in range(len(rows)):
+        for kind in range(len(logs)):
+            logs[kind] = log_weights[kind]
+        for item in rows[row]:
+            for kind in range(len(logs)):
+                logs[kind] += log_chances[item, kind]
+        top, total = -np.inf, 0.0
+        for kind in range(len(logs)):
+            top = max(top, logs[kind])
+        for kind in range(len(logs)):
+            logs[kind] = np.exp(logs[kind] - top) if logs[kind] > top - 10 else 0.0
+            total += logs[kind]
+        for kind in range(len(logs)):
+            if logs[kind]:
+                share = logs[kind] / total
+                sizes[kind] += share
+                for item in rows[row]:
+                    sums[item, kind] += share

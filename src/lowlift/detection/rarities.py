@@ -1,0 +1,56 @@
+"""Mining for a scan: the itemsets too rare for chance, up to a size that the data sets."""
+
+import math
+from fractions import Fraction
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from lowlift.arrays import Codes, Flags
+from lowlift.dataset import Dataset
+from lowlift.detection.slips import chance_of_so_few
+from lowlift.mining import Itemsets, Query, Search, is_among
+from lowlift.resources import Resources
+
+HIGHEST_TAU = Fraction(1, 10)
+LARGEST_SIZE = 4
+FALSE_ALARM_CHANCE = 0.001  # for the whole table
+MOST_CANDIDATES = 20_000_000
+MOST_ROWS_COUNTED = 1 << 40  # candidates × rows, before pruning
+
+
+class Rarities(NamedTuple):
+    """Itemsets of low lift, empty ones too, that have no such subset; and the size covered."""
+
+    itemsets: Itemsets
+    max_size: int
+
+
+def find_rarities(dataset: Dataset, tau: Fraction, resources: Resources) -> Rarities:
+    # With one row of slack, the search also gives the itemsets that no row holds.
+    search = Search(dataset, Query(tau, LARGEST_SIZE, slack=1), resources)
+    found = Itemsets.concatenate([])
+    while search.pending:
+        level = Itemsets.concatenate(list(search.step()))
+        level = level[is_beyond_chance(level, search)]
+        level = level[~has_subset_among(level.items, found.items)]
+        found = Itemsets.concatenate([found, level])
+        is_affordable = search.pending <= min(MOST_CANDIDATES, MOST_ROWS_COUNTED // dataset.height)
+        if not is_affordable or (search.size > 2 and not level.support.any()):
+            break
+    return Rarities(found.sorted_by(found.lift(dataset.height)), max(search.size, 2))
+
+
+def is_beyond_chance(itemsets: Itemsets, search: Search) -> Flags:
+    chance = chance_of_so_few(itemsets.support, itemsets.product / search.height)
+    return chance < math.log(FALSE_ALARM_CHANCE / max(search.visited, 1))
+
+
+def has_subset_among(itemsets: Codes, others: Codes) -> Flags:
+    """Which itemsets are, or contain, one of the others."""
+    found, width = np.zeros(len(itemsets), np.bool_), itemsets.shape[1]
+    for size in range(1, width + 1):
+        for positions in combinations(range(width), size):
+            found |= is_among(itemsets[:, positions], others)
+    return found

@@ -1,0 +1,76 @@
+"""The table as it is mined: categories, bins, and one item for all missing values."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Flags, Ints
+from lowlift.dataset import Dataset
+from lowlift.detection.columns import Profile
+from lowlift.detection.settings import Combination
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Maps a dataset's items to those of its mined columns, which are at `columns`."""
+
+    source: Dataset
+    profiles: list[Profile]
+    recodings: dict[int, tuple[Codes, pl.Series]]
+
+    @classmethod
+    def of(cls, source: Dataset, profiles: list[Profile]) -> "View":
+        mined = (at for at, profile in enumerate(profiles) if profile.is_mined)
+        return cls(source, profiles, {at: profiles[at].recoding(source.values[at]) for at in mined})
+
+    def edited(self, rows: Ints, items: Codes) -> "View":
+        if not len(rows):
+            return self
+        return View(self.source.with_items(rows, items), self.profiles, self.recodings)
+
+    @cached_property
+    def columns(self) -> Ints:
+        return np.array(list(self.recodings), np.int64)
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return self.source.recoded(self.recodings)
+
+    @cached_property
+    def exact_items(self) -> Codes:
+        """For each mined item, the source's item to write, or -1 for a bin of several values."""
+        exact = []
+        for column, (codes, labels) in self.recodings.items():
+            counts, profile = self.source.counts[column], self.profiles[column]
+            by_count = np.argsort(counts, kind="stable")
+            commonest = np.full(len(labels), -1)
+            commonest[codes[by_count]] = by_count
+            is_alone = np.bincount(codes, counts > 0, len(labels)) == 1
+            if profile.is_binned:
+                is_alone[1:-2] |= np.isin(profile.edges, profile.exact)
+                is_alone[-1] = False
+            is_exact = (commonest >= 0) & (is_alone | (labels == "").to_numpy())
+            exact.append(np.where(is_exact, commonest + self.source.offsets[column], -1))
+        return np.concatenate(exact).astype(np.int32)
+
+    def items_of(self, combination: Combination) -> Codes | None:
+        """The mined items of a combination, in column order, if the table has them all."""
+        items = []
+        for column, name in enumerate(self.dataset.names):
+            if name in combination:
+                code = self.dataset.values[column].index_of(combination[name])
+                items += [] if code is None else [self.dataset.offsets[column] + code]
+        return np.array(items, np.int32) if len(items) == len(combination) else None
+
+
+def missing_items(dataset: Dataset, profiles: list[Profile]) -> Flags:
+    return np.concatenate(
+        [
+            values.is_in(list(profile.missing)).to_numpy()
+            if profile.missing
+            else np.zeros(len(values), np.bool_)
+            for values, profile in zip(dataset.values, profiles, strict=True)
+        ]
+    )
