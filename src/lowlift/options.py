@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypedDict
 
-DEFAULT_MIN_CONFIDENCE = 0.75
+DEFAULT_MIN_CONFIDENCE = 0.7
 DEFAULT_TAUS = ("0.001", "0.002", "0.005", "0.01", "0.02", "0.05", "0.1")
 
 Tau = float | str | Decimal | Fraction
@@ -58,3 +58,5 @@ class ScanOptions(RunOptions, total=False):
     missing: Sequence[str] | None
     evidence: Sequence[EvidenceName] | None
     min_confidence: float | None
+    rules: Any  # a rules file's path, or `Rules`
+    decisions: Any  # reviewed findings, as a path or a dataframe

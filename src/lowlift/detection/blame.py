@@ -36,6 +36,10 @@ class Stories(NamedTuple):
     odds: Floats
     total_odds: Floats  # of all the cell's other items
 
+    @property
+    def odds_by_row(self) -> Floats:
+        return np.bincount(self.rows, self.total_odds).astype(np.float64)
+
 
 def likeliest_others(model: Mixture, dataset: Dataset, itemsets: Codes, is_open: Flags) -> Stories:
     """Weigh the other values of the open entries of some itemsets, or whole rows."""
@@ -71,9 +75,8 @@ def error_chances(
     It is the itemset's share of slips, moved by whether a slip explains this row better than usual.
     """
     itemsets, rows = pairs
-    odds = np.bincount(stories.rows, stories.total_odds)
     shares = shares.clip(1e-4, 1 - 1e-4)
-    fit = np.log(odds[rows] / usual_odds[itemsets]).clip(-6, 6)
+    fit = np.log(stories.odds_by_row[rows] / usual_odds[itemsets]).clip(-6, 6)
     return chance_from_odds(np.log(shares / (1 - shares))[itemsets] + ROW_WEIGHT * fit)
 
 

@@ -19,6 +19,7 @@ MOST_CATEGORIES = 100
 ROWS_A_CATEGORY = 5
 PARSED_SHARE = 0.6
 MISSING_LABEL = ""
+RANGE_LABEL = r"^\d{1,3} ?- ?\d{1,3}$"
 
 
 class Role(StrEnum):
@@ -53,6 +54,11 @@ class Profile:
     @property
     def is_mined(self) -> bool:
         return self.is_binned or self.role is Role.CATEGORY
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether the column holds numbers or dates, binned or not, that are no codes."""
+        return self.is_mined and self.notation is not None
 
     def bin_labels(self) -> list[str]:
         texts = [parsing.spell(edge, self.notation or ".") for edge in self.edges]
@@ -105,6 +111,12 @@ def profile_column(
         return replace(column, reason="you asked for no bins")
     if parsed_share < PARSED_SHARE:
         return _as_text(column, values, counts, height)
+    if (
+        parsing.sample_by_rows(values, counts).str.contains(RANGE_LABEL).sum() > 4
+        and bins is None
+        and notation in DECIMAL_MARKS
+    ):
+        return replace(_as_text(column, values, counts, height), reason="it has ranges already")
     column = replace(column, notation=notation)
     if bins is None and notation in DECIMAL_MARKS and (coded := _as_codes(column, values, counts)):
         return coded
@@ -135,7 +147,7 @@ def _as_text(column: Profile, values: pl.Series, counts: Ints, height: int) -> P
 def _as_codes(column: Profile, values: pl.Series, counts: Ints) -> Profile | None:
     """Numbers that name things, and do not measure them."""
     usual = int(np.searchsorted(np.sort(counts)[::-1].cumsum(), 0.99 * counts.sum())) + 1
-    sample = values.gather_every(-(-len(values) // 2000)).str.strip_chars()
+    sample = parsing.sample_by_rows(values, counts).str.strip_chars()
     digits = sample.filter(sample.str.contains(r"^\d+$"))
     is_whole = len(digits) > len(sample) / 2
     if is_whole and len(values) == counts.sum() > MOST_CODES:

@@ -1,6 +1,7 @@
 """Evidence from forbidden combinations, with the blame put on one cell of each row."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -19,8 +20,9 @@ from lowlift.mining import Itemsets, count_itemsets, find_holders, parse_tau, st
 from lowlift.phrases import counted, describe_itemset, name_items
 from lowlift.resources import Resources
 
-LOWEST_TAU = Fraction(1, 100)
+LOWEST_TAU = Fraction(1, 50)
 TAU_SETTING_SHARE = 0.4
+RANGE_DOUBT = 2.5
 TRAINING_CELLS = 400_000
 UNTRUSTED_LIFT = 0.03  # The model of rows learns from none that is this odd.
 RULE_SHARE = 0.9999
@@ -39,7 +41,9 @@ class Combinations:
 def find_combinations(view: View, settings: Settings, resources: Resources) -> Combinations:
     dataset = view.dataset
     given_tau = None if settings.tau is None else parse_tau(settings.tau)
-    rarities, max_size = find_rarities(dataset, max(given_tau or 0, HIGHEST_TAU), resources)
+    rarities, max_size = find_rarities(
+        dataset, max(given_tau or HIGHEST_TAU, HIGHEST_TAU), resources
+    )
     rarities = rarities[
         ~has_subset_among(rarities.items, known_items(view, settings.knowledge.legitimate))
     ]
@@ -53,6 +57,9 @@ def find_combinations(view: View, settings: Settings, resources: Resources) -> C
         untrusted = stack_padded([impossible, rarities.items[is_seen & (lift < UNTRUSTED_LIFT)]])
         model = _learn_rows(dataset, untrusted)
         shares = _shares_of_slips(model, dataset, rarities)
+        # Quantities that go together thin out smoothly, so their rare corners are often true.
+        has_range = np.append(view.exact_items < 0, False)[rarities.items].any(axis=1)
+        shares /= np.where(has_range, shares + RANGE_DOUBT * (1 - shares), 1)
         tau = given_tau or _round_up(lift[is_seen & (shares > TAU_SETTING_SHARE)].max(initial=0))
         is_listed = is_seen & (lift <= float(tau))
         patterns = _rule_patterns(dataset, impossible) + patterns_of(dataset, rarities[is_listed])
@@ -63,7 +70,7 @@ def find_combinations(view: View, settings: Settings, resources: Resources) -> C
     return Combinations(evidence, tau, max_size, rarities)
 
 
-def known_items(view: View, combinations: "list[Combination] | tuple[Combination, ...]") -> Codes:
+def known_items(view: View, combinations: Sequence[Combination]) -> Codes:
     found = (view.items_of(combination) for combination in combinations)
     return stack_padded([items[None] for items in found if items is not None])
 
@@ -134,9 +141,7 @@ def _blame(
     is_open[row_of[:, None], columns[held]] = True
     stories = likeliest_others(model, dataset, dataset.take(rows), is_open[:, :-1])
     usual = likeliest_others(model, dataset, itemsets, itemsets >= 0)
-    chances = error_chances(
-        stories, shares, np.bincount(usual.rows, usual.total_odds), (held, row_of)
-    )
+    chances = error_chances(stories, shares, usual.odds_by_row, (held, row_of))
     blame = assign_blame(dataset, stories, chances[_strongest(row_of, chances)])
     blamed = dataset.columns_of(blame.items)
     # The reason is the strongest of the row's itemsets that has the blamed cell.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lowlift.arrays import Floats, Ints
+from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.detection.evidence import sample_rows
 from lowlift.detection.view import View
 
@@ -10,50 +10,58 @@ SAMPLE_ROWS = 20_000
 ROWS_A_VALUE = 30
 OWN_CONCENTRATION = 2.0  # A true value's rows are soon much like each other.
 STRAY_SHARE = 0.03
-TELLING_LOG_ODDS = -2.5
+SHUNNED_LIFT = 0.3
+TELLING_LOG_ODDS, LOWEST_LOG_ODDS = -2.5, -4.0
 
 
-def company_odds(view: View, items: Ints, anchors: Ints) -> Floats:
-    """The log odds that each item's rows were drawn from its anchor's, and are no kind of their own."""
-    source, dataset = view.source, view.dataset
+def company_odds(view: View, items: Codes, anchors: Codes, is_likely: Flags) -> Floats:
+    """The log odds that each item's rows are its anchor's, and are no kind of their own."""
     if not len(view.columns):
         return np.zeros(len(items))
-    rows, owner = source.rows_with(items.astype(np.int32))
-    order = np.lexsort([rows * 2654435761 % (1 << 32), owner])
+    rows, owner = view.source.rows_with(items)
+    order = np.lexsort([rows * 2654435761 % (1 << 32), owner])  # shuffled within each item
     order = order[_rank_in_run(owner[order]) < ROWS_A_VALUE]
-    company, owner = dataset.take(rows[order]), owner[order]
-    sample = sample_rows(source.height, SAMPLE_ROWS)
-    sample_items, sample_company = source.take(sample), dataset.take(sample)
-    shares, columns = dataset.supports / dataset.height, source.columns_of(items.astype(np.int32))
-    given_anchor = np.empty(company.shape)
-    for anchor in np.unique(anchors):
-        beside = sample_company[sample_items[:, columns[anchors == anchor][0]] == anchor]
-        chances = (np.bincount(beside.ravel(), minlength=len(shares)) + 2 * shares) / (
-            len(beside) + 2
-        )
-        own = anchors[owner] == anchor
-        given_anchor[own] = ((1 - STRAY_SHARE) * chances + STRAY_SHARE * shares)[company[own]]
-    log_odds = np.zeros((len(items), company.shape[1]))
-    for column in range(company.shape[1]):
-        keys = owner * len(shares) + company[:, column]
-        by_key = np.argsort(keys, kind="stable")
-        repeats = np.empty(len(keys))
-        repeats[by_key] = _rank_in_run(keys[by_key])
-        given_own = (repeats + OWN_CONCENTRATION * shares[company[:, column]]) / (
-            _rank_in_run(owner) + OWN_CONCENTRATION
-        )
-        log_odds[:, column] = np.bincount(
-            owner, np.log(given_anchor[:, column] / given_own), len(items)
-        )
-    log_odds[columns[:, None] == view.columns] = 0
+    company, owner = view.dataset.take(rows[order]), owner[order]
+    # One hand often misspells several columns, so read the others as they were meant.
+    meant = np.arange(len(view.dataset.supports) + 1, dtype=np.int32)
+    meant[view.mined_items(items[is_likely])] = view.mined_items(anchors[is_likely])
+    company = meant[company]
+    shares = view.dataset.supports[company] / view.dataset.height
+    if_anchor = _chances_beside(view, anchors[owner], company)
+    terms = np.log(if_anchor / _chances_in_turn(owner, company, shares))
+    # Typos come in clusters too. Only company that the anchor shuns speaks against them.
+    terms = np.where(if_anchor < SHUNNED_LIFT * shares, terms, terms.clip(0))
+    terms[view.source.columns_of(items)[owner, None] == view.columns] = 0
+    by_column = np.zeros((len(items), company.shape[1]))
+    np.add.at(by_column, owner, terms)
     # Much that is alike does not outweigh one column that tells the two apart.
-    worst = log_odds.min(axis=1)
-    return np.where(
-        worst < TELLING_LOG_ODDS,
-        worst,
-        log_odds.sum(axis=1).clip(
-            -0.5, 0.1 + np.log(np.bincount(owner, minlength=len(items)).clip(1)) / 2
-        ),
+    worst, most = by_column.min(axis=1), 0.1 + np.log(np.bincount(owner)) / 2
+    overall = by_column.sum(axis=1).clip(-0.5, most)
+    return np.where(worst < TELLING_LOG_ODDS, worst.clip(LOWEST_LOG_ODDS), overall)
+
+
+def _chances_beside(view: View, anchors: Codes, company: Codes) -> Floats:
+    """How often each item of each row's company stands beside the row's anchor."""
+    sample = sample_rows(view.source.height, SAMPLE_ROWS)
+    sample_items, sample_company = view.source.take(sample), view.dataset.take(sample)
+    shares, chances = view.dataset.supports / view.dataset.height, np.empty(company.shape)
+    distinct = np.unique(anchors)
+    for anchor, column in zip(distinct, view.source.columns_of(distinct), strict=True):
+        beside = sample_company[sample_items[:, column] == anchor]
+        seen = (np.bincount(beside.ravel(), None, len(shares)) + 2 * shares) / (len(beside) + 2)
+        own = anchors == anchor
+        chances[own] = ((1 - STRAY_SHARE) * seen + STRAY_SHARE * shares)[company[own]]
+    return chances
+
+
+def _chances_in_turn(owner: Ints, company: Codes, shares: Floats) -> Floats:
+    """The chance of each item, going by the earlier rows of the same owner alone."""
+    keys = ((owner[:, None] << 32) + company).ravel()
+    order, repeats = np.argsort(keys, kind="stable"), np.empty(len(keys))
+    repeats[order] = _rank_in_run(keys[order])
+    earlier = _rank_in_run(owner)[:, None]
+    return (repeats.reshape(company.shape) + OWN_CONCENTRATION * shares) / (
+        earlier + OWN_CONCENTRATION
     )
 
 

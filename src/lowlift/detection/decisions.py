@@ -1,12 +1,11 @@
 """From evidence to findings: one for each cell, and which of them are safe to apply."""
 
-
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.detection.combinations import Combinations, known_items, patterns_of
-from lowlift.detection.evidence import NO_SUGGESTION, Evidence
+from lowlift.detection.evidence import NO_SUGGESTION, Evidence, Pattern
 from lowlift.detection.rarities import has_subset_among, is_beyond_chance
 from lowlift.detection.settings import Settings
 from lowlift.detection.view import View
@@ -20,26 +19,20 @@ CELL = ("row", "column")
 HAS_SUGGESTION = pl.col("suggested_item") != NO_SUGGESTION
 
 
-def best_for_each_cell(cells: pl.DataFrame) -> pl.DataFrame:
-    strength = pl.col("confidence") * (1 + HAS_SUGGESTION)
-    return cells.sort(strength, descending=True, maintain_order=True).unique(
-        CELL, keep="first", maintain_order=True
-    )
+def decide(cells: pl.DataFrame, protected: list[int], min_confidence: float) -> pl.DataFrame:
+    """Keep one finding for each cell, and accept the confident suggestions.
 
-
-def decide(
-    cells: pl.DataFrame, frozen: pl.DataFrame, protected: list[int], min_confidence: float
-) -> pl.DataFrame:
-    """Accept the confident suggestions, but for `frozen` cells and `protected` columns."""
-    cells = best_for_each_cell(
-        cells.join(frozen, on=CELL, how="anti", maintain_order="left").with_columns(
-            pl.col("confidence").round(3)
-        )
+    A later stage saw the changes of the earlier ones, so its accepted finding comes first.
+    """
+    confidence = pl.col("confidence").round(3)
+    accept = HAS_SUGGESTION & (confidence >= min_confidence) & ~pl.col("column").is_in(protected)
+    strength = (
+        pl.when(accept)
+        .then(2 + pl.col("stage") + confidence)
+        .otherwise(confidence + HAS_SUGGESTION)
     )
-    is_confident = pl.col("confidence") >= min_confidence
-    return cells.with_columns(
-        accept=HAS_SUGGESTION & is_confident & ~pl.col("column").is_in(protected)
-    )
+    cells = cells.with_columns(confidence, accept=accept).sort(-strength, maintain_order=True)
+    return cells.unique(CELL, keep="first", maintain_order=True).drop("stage")
 
 
 def accepted_edits(cells: pl.DataFrame) -> tuple[Ints, Codes]:
@@ -54,38 +47,34 @@ def refuse_unsafe(
 
     Also gives the itemsets that the remaining changes expose in other rows.
     """
-    impossible, legitimate = (
-        known_items(view, known)
-        for known in (settings.knowledge.impossible, settings.knowledge.legitimate)
-    )
+    impossible = known_items(view, settings.knowledge.impossible)
+    legitimate = known_items(view, settings.knowledge.legitimate)
     while cells["accept"].any():
-        cleaned = view.edited(*accepted_edits(cells)).dataset
-        search = Search(cleaned, Query(found.tau, found.max_size), resources)
+        cleaned = view.edited(*accepted_edits(cells))
+        search = Search(cleaned.dataset, Query(found.tau, found.max_size), resources)
         forbidden = search.run()
         forbidden = forbidden[~has_subset_among(forbidden.items, legitimate)]
-        itemsets = stack_padded([impossible, forbidden.items])
-        held, rows = find_holders(cleaned, itemsets)
-        pair, position = np.nonzero(itemsets[held] >= 0)
-        columns = view.columns[cleaned.columns_of(itemsets[held[pair], position])]
-        involved = pl.DataFrame({"row": rows[pair], "column": columns, "itemset": held[pair]})
-        unsafe = involved.join(
-            cells.filter("accept"), on=CELL, how="semi", maintain_order="left"
-        ).unique(CELL, keep="first")
+        itemsets = stack_padded([forbidden.items, impossible])
+        involved = _cells_in(cleaned, itemsets)
+        unsafe = involved.join(cells.filter("accept"), on=CELL, how="semi", maintain_order="left")
         if unsafe.is_empty():
+            old = found.rarities[found.rarities.lift(search.height) <= float(found.tau)]
             is_new = is_beyond_chance(forbidden, search) & ~has_subset_among(
-                forbidden.items,
-                found.rarities.items[found.rarities.lift(cleaned.height) <= float(found.tau)],
+                forbidden.items, old.items
             )
-            exposed = involved.filter(
-                pl.col("itemset").is_in(np.flatnonzero(is_new) + len(impossible))
-            )
-            return cells, _exposed(
-                exposed.with_columns(pl.col("itemset") - len(impossible)),
-                patterns_of(cleaned, forbidden),
-            )
-        names = pl.Series([name_items(items) for items in cleaned.named(itemsets)])
+            exposed = involved.filter(pl.col("itemset").is_in(np.flatnonzero(is_new)))
+            return cells, _exposed(exposed, patterns_of(cleaned.dataset, forbidden))
+        unsafe = unsafe.unique(CELL, keep="first")
+        names = pl.Series(list(map(name_items, cleaned.dataset.named(itemsets))))
         cells = _refuse(cells, unsafe.select(*CELL, blocker=names.gather(unsafe["itemset"])))
     return cells, Evidence.concatenate([])
+
+
+def _cells_in(view: View, itemsets: Codes) -> pl.DataFrame:
+    held, rows = find_holders(view.dataset, itemsets)
+    pair, position = np.nonzero(itemsets[held] >= 0)
+    columns = view.columns[view.dataset.columns_of(itemsets[held[pair], position])]
+    return pl.DataFrame({"row": rows[pair], "column": columns, "itemset": held[pair]})
 
 
 def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
@@ -104,7 +93,7 @@ def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _exposed(involved: pl.DataFrame, patterns: list) -> Evidence:
+def _exposed(involved: pl.DataFrame, patterns: list[Pattern]) -> Evidence:
     firsts = involved.unique("row", keep="first", maintain_order=True)
     return Evidence.of(
         patterns,

@@ -42,14 +42,13 @@ class Dependency:
     usual_items: Codes  # -1 where no item leads
     usual_counts: Ints
 
+    def groups_of(self, rows: Codes) -> Codes:
+        return rows[:, self.determinant] - self.first_item
+
     def rows_with(self, groups: Ints | Codes, items: Codes) -> Ints:
         keys = (groups.astype(np.int64) << 32) + items
         at = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[at] == keys, self.counts[at], 0)
-
-    @cached_property
-    def groups(self) -> Ints:
-        return self.keys >> 32
 
     @cached_property
     def items(self) -> Codes:
@@ -89,7 +88,9 @@ def measure_agreement(
 
     beyond_chance, is_strong = np.zeros((width, width)), np.zeros((width, width), np.bool_)
     columns = [
-        at for at in np.flatnonzero(is_used).tolist() if (counts[at] > 1).sum() >= FEWEST_GROUPS
+        at
+        for at in np.flatnonzero(is_used).tolist()
+        if (counts[at] > 1).sum() >= FEWEST_GROUPS and not _is_measure(profiles[at])
     ]
     for column, found in zip(
         columns, resources.map("Finding groups", measure, columns), strict=True
@@ -126,17 +127,22 @@ def count_pairs(dataset: Dataset, first: int, second: int) -> tuple[Ints, Ints]:
     if len(parts) > 1:
         keys, at = np.unique(np.concatenate([keys for keys, _ in parts]), return_inverse=True)
         counts = np.bincount(at, np.concatenate([counts for _, counts in parts])).astype(np.int64)
-    return (keys // sizes[1] << 32) + keys % sizes[1] + dataset.offsets[second], counts
+    groups, codes = np.divmod(keys, sizes[1])
+    return (groups << 32) + codes + int(dataset.offsets[second]), counts
 
 
 def _count_pairs(
     block: Block, first: int, second: int, sizes: tuple[int, int]
 ) -> tuple[Ints, Ints]:
-    kind = np.int32 if sizes[0] * sizes[1] < 1 << 31 else np.int64
-    keys, counts = np.unique(
-        block.codes[first].astype(kind) * sizes[1] + block.codes[second], return_counts=True
-    )
+    groups = block.codes[first]  # Narrow keys sort faster.
+    wide = groups if sizes[0] * sizes[1] < 1 << 31 else groups.astype(np.int64)
+    keys, counts = np.unique(wide * sizes[1] + block.codes[second], return_counts=True)
     return keys.astype(np.int64), counts
+
+
+def _is_measure(profile: Profile) -> bool:
+    """Rows that share a fraction such as 13.8 are no group."""
+    return profile.role is Role.NUMBER and any(edge % 1 for edge in profile.edges)
 
 
 def _sample_groups(dataset: Dataset, column: int, counts: Ints) -> Codes:

@@ -40,61 +40,72 @@ class Detection:
     dependencies: list[Dependency]
 
 
+class _Stages:
+    """The evidence so far, and what would be decided on it."""
+
+    def __init__(self, view: View, settings: Settings, oddities: Evidence) -> None:
+        self._view, self._settings = view, settings
+        self.evidence = Evidence.concatenate([])
+        self._stages = np.empty(0, np.int64)
+        quantities = [at for at, profile in enumerate(view.profiles) if profile.is_quantity]
+        self._left_alone = oddities.cells.filter(pl.col("column").is_in(quantities)).select(CELL)
+        named = [*settings.protect, *([] if settings.key is None else [settings.key])]
+        self._protected = list(map(view.source.position, named))
+
+    def add(self, evidence: Evidence) -> None:
+        stage = self._stages.max(initial=-1) + 1
+        self._stages = np.append(self._stages, np.full(len(evidence.cells), stage))
+        self.evidence = Evidence.concatenate([self.evidence, evidence])
+
+    def decided(self) -> pl.DataFrame:
+        legitimate = list(map(dict, self._settings.knowledge.legitimate))
+        excused = [at for at, one in enumerate(self.evidence.patterns) if one.items in legitimate]
+        cells = self.evidence.cells.with_columns(stage=self._stages).filter(
+            ~pl.col("pattern").is_in(excused)
+        )
+        cells = cells.join(self._left_alone, on=CELL, how="anti", maintain_order="left")
+        cells = decide(cells, self._protected, self._settings.min_confidence)
+        # A later stage may have changed a cell back.
+        rows, columns = (cells[name].to_numpy() for name in CELL)
+        held = self._view.source.take(rows)[np.arange(len(rows)), columns]
+        return cells.filter(cells["suggested_item"].to_numpy() != held)
+
+    def current(self) -> View:
+        return self._view.edited(*accepted_edits(self.decided()))
+
+
 def detect(dataset: Dataset, settings: Settings, resources: Resources) -> Detection:
-    protected = [
-        dataset.position(name) for name in [*settings.protect, *filter(None, [settings.key])]
-    ]
     profiles = _profile(dataset, settings, resources)
     key = _choose_key(dataset, profiles, settings)
-    missing, original = missing_items(dataset, profiles), View.of(dataset, profiles)
     resources.report("Reading the values")
-    oddities = find_oddities(dataset, profiles, missing)
-    quantities = [
-        at for at, profile in enumerate(profiles) if profile.is_mined and profile.notation
-    ]
-    frozen = oddities.cells.filter(pl.col("column").is_in(quantities)).select(CELL)
-    parts: list[Evidence] = []
-
-    def decided() -> pl.DataFrame:
-        cells = _without_legitimate(Evidence.concatenate(parts), settings)
-        return decide(_latest_first(cells), frozen, protected, settings.min_confidence)
-
-    def current() -> View:
-        return original.edited(*accepted_edits(decided()))
-
-    if "spelling" in settings.evidence:
-        parts.append(find_spellings(original, missing))
+    missing, original = missing_items(dataset, profiles), View.of(dataset, profiles)
+    listed = [find_oddities(dataset, profiles, missing), find_duplicates(dataset, profiles, key)]
+    stages = _Stages(original, settings, listed[0])
     dependencies: list[Dependency] = []
+    if "spelling" in settings.evidence:
+        stages.add(find_spellings(original, missing))
     if "group" in settings.evidence:
-        evidence, dependencies = find_groups(current().source, profiles, missing, resources)
-        parts.append(evidence)
-    view, combinations = current(), None
+        evidence, dependencies = find_groups(stages.current().source, profiles, missing, resources)
+        stages.add(evidence)
+    view, combinations = stages.current(), None
     if len(view.columns):
         combinations = find_combinations(view, settings, resources)
-        parts += [combinations.evidence] * ("combination" in settings.evidence)
-    cells, later = decided(), [oddities]
-    cells = cells.filter(cells["suggested_item"] != _held_items(dataset, cells))
+        if "combination" in settings.evidence:
+            stages.add(combinations.evidence)
+    cells = stages.decided()
     if combinations is not None:
         cells, exposed = refuse_unsafe(cells, original, combinations, settings, resources)
-        later += [exposed] * ("combination" in settings.evidence)
-    duplicates, repeated = find_duplicates(dataset, profiles, key)
-    everything = Evidence.concatenate([*parts, *later, duplicates])
-    listed = everything.cells.slice(sum(len(part.cells) for part in parts)).with_columns(
-        accept=False,
-        donor_row=pl.Series(
-            np.append(np.full(sum(len(part.cells) for part in later), -1), repeated)
-        ).replace(-1, None),
-    )
-    cells = pl.concat([cells, listed], how="diagonal").unique(
-        CELL, keep="first", maintain_order=True
-    )
+        listed += [exposed] if "combination" in settings.evidence else []
+    everything = Evidence.concatenate([stages.evidence, *listed])
+    others = everything.cells.slice(len(stages.evidence.cells)).with_columns(accept=False)
+    cells = pl.concat([cells, others]).unique(CELL, keep="first", maintain_order=True)
     return Detection(
         *_rank(cells, everything.patterns), profiles, key, view, combinations, dependencies
     )
 
 
 def _profile(dataset: Dataset, settings: Settings, resources: Resources) -> list[Profile]:
-    for name in [*settings.ignore, *settings.bins]:
+    for name in [*settings.ignore, *settings.bins, *settings.protect]:
         dataset.position(name)
 
     def profile(column: int) -> Profile:
@@ -135,26 +146,6 @@ def _choose_key(dataset: Dataset, profiles: list[Profile], settings: Settings) -
         ):
             return column
     return None
-
-
-def _without_legitimate(evidence: Evidence, settings: Settings) -> pl.DataFrame:
-    allowed = [dict(items) for items in settings.knowledge.legitimate]
-    excused = [
-        at
-        for at, pattern in enumerate(evidence.patterns)
-        if allowed and dict(pattern.items) in allowed
-    ]
-    return evidence.cells.filter(~pl.col("pattern").is_in(excused))
-
-
-def _latest_first(cells: pl.DataFrame) -> pl.DataFrame:
-    return cells
-
-
-def _held_items(dataset: Dataset, cells: pl.DataFrame) -> pl.Series:
-    return pl.Series(
-        dataset.take(cells["row"].to_numpy())[np.arange(len(cells)), cells["column"].to_numpy()]
-    )
 
 
 def _rank(cells: pl.DataFrame, patterns: list[Pattern]) -> tuple[pl.DataFrame, dict[int, Pattern]]:

@@ -10,45 +10,39 @@ from lowlift.detection.oddities import CONFIDENCE
 from lowlift.phrases import counted
 
 NEGLIGIBLE_PAIRS = 0.001
+CHANCE_FACTOR = 20
 RARE_SHARE = 0.02
 
 
-def find_duplicates(
-    dataset: Dataset, profiles: list[Profile], key: int | None
-) -> tuple[Evidence, Ints]:
-    """The evidence, on the key's cell or else the first; and the row that each one repeats."""
+def find_duplicates(dataset: Dataset, profiles: list[Profile], key: int | None) -> Evidence:
+    """Each finding is on the key's cell or else the first, with the earlier row as its donor."""
     used = [at for at, profile in enumerate(profiles) if profile.role is not Role.IGNORED]
     counts, height = [dataset.counts[at] for at in used], dataset.height
-    rows = firsts = np.empty(0, np.int64)
-    if used and min(own.max() for own in counts) > 1:
-        # The pairs of equal rows that independent columns would give.
-        expected = height**2 / 2 * np.prod([((own / height) ** 2).sum() for own in counts])
-        is_unlikely = expected < NEGLIGIBLE_PAIRS or any(
-            profiles[at].role is Role.KEY
-            and not profiles[at].missing
-            and len(used) > 2
-            and expected < 1
-            for at in used
-        )
-        if is_unlikely or expected < RARE_SHARE * height / 20:
-            rows, firsts = _repeats(dataset, used)
-        if not is_unlikely and not 20 * expected + 3 < len(rows) < RARE_SHARE * height:
-            rows = firsts = rows[:0]
-    pattern = Pattern(
-        "duplicate",
-        f"the row repeats an earlier one: {counted(len(rows), 'row')}",
-        (),
-        seen=len(rows),
-    )
-    column = used[0] if key is None and used else key or 0
+    if not used or min(own.max() for own in counts) == 1:
+        return Evidence.concatenate([])
+    # The pairs of equal rows that independent columns would give.
+    expected = height**2 / 2 * np.prod([((own / height) ** 2).sum() for own in counts])
+    if (
+        CHANCE_FACTOR * expected > RARE_SHARE * height
+        and key is None
+        and expected > NEGLIGIBLE_PAIRS
+    ):
+        return Evidence.concatenate([])
+    rows, firsts = _repeats(dataset, used)
+    # Columns that go together repeat more often, so without a key only rare repeats are telling.
+    is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
+    if not (is_telling or key is not None or expected < NEGLIGIBLE_PAIRS):
+        return Evidence.concatenate([])
+    text = f"the row repeats an earlier one: {counted(len(rows), 'row')}"
     return Evidence.of(
-        [pattern],
+        [Pattern("duplicate", text, (), seen=len(rows))],
         row=rows,
-        column=column,
+        column=used[0] if key is None else key,
         suggested_item=NO_SUGGESTION,
         confidence=CONFIDENCE,
         pattern=0,
-    ), firsts
+        donor_row=firsts,
+    )
 
 
 def _repeats(dataset: Dataset, columns: list[int]) -> tuple[Ints, Ints]:

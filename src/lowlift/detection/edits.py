@@ -41,9 +41,9 @@ def neighbour_risk(text: str, anchor: str) -> float:
     """
     if _digits_as_9(text, runs=True) == _digits_as_9(anchor, runs=True):
         return 50.0
-    edits, distance = Levenshtein.editops(anchor, text), OSA.distance(anchor, text)
+    edits, distance = list(Levenshtein.editops(anchor, text)), OSA.distance(anchor, text)
     word = max(_word_length(anchor, edit.src_pos) for edit in edits)
-    if word <= 2 or (re.search(r"\b[IVX]{2,4}\b", text) and word <= 4):
+    if word <= 2 or (re.search(r"\b([IVX]{2,4}|[A-Z]+\d\w*)\b", text) and word <= 4):
         return 4.0
     if distance < len(edits):
         risk = 0.01  # two letters swapped
@@ -51,7 +51,9 @@ def neighbour_risk(text: str, anchor: str) -> float:
         risk = 0.45
     else:
         risk = 0.2 if edits[0].src_pos in (0, len(anchor) - (edits[0].tag == "delete")) else 0.03
-    return min((risk if distance == 1 else 0.5) * (2 if word <= 3 else 1), 0.95)
+    if distance > 1:
+        risk = 0.5 if len(anchor) < 12 else 0.3
+    return min(risk * (2 if word <= 3 else 1), 0.95)
 
 
 def _digits_as_9(text: str, runs: bool = False) -> str:

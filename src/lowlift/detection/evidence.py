@@ -11,6 +11,7 @@ from lowlift.arrays import Codes, Floats, Ints
 from lowlift.dataset import Dataset
 
 NO_SUGGESTION = -1
+LEAST_LISTED = 0.3  # Spelling and groups list no cell that they suspect less.
 CELLS = pl.Schema(
     {
         "row": pl.Int64,
@@ -19,6 +20,7 @@ CELLS = pl.Schema(
         "confidence": pl.Float64,
         "pattern": pl.Int64,
         "reason": pl.String,
+        "donor_row": pl.Int64,
     }
 )
 
@@ -58,7 +60,11 @@ class Evidence:
         reasons = (
             texts.gather(frame["pattern"]) if reason is None else pl.Series(reason, dtype=pl.String)
         )
-        return cls(patterns, frame.with_columns(reason=reasons).select(CELLS.names()).cast(CELLS))
+        donors = "donor_row" if "donor_row" in cells else None
+        return cls(
+            patterns,
+            frame.with_columns(reason=reasons, donor_row=donors).select(CELLS.names()).cast(CELLS),
+        )
 
     @classmethod
     def of_items(

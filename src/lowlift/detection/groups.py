@@ -1,26 +1,32 @@
-"""Evidence from groups: a value or a blank that contradicts what the rest of its group agrees on."""
+"""Evidence from groups: a value or blank that contradicts what the rest of its group agrees on."""
 
-from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Codes, Flags, Floats, Ints
+from lowlift.arrays import Codes, Flags, Floats
 from lowlift.dataset import Dataset
 from lowlift.detection.columns import Profile
-from lowlift.detection.dependencies import Dependency, count_dependency, measure_agreement
+from lowlift.detection.dependencies import (
+    Agreement,
+    Dependency,
+    count_dependency,
+    measure_agreement,
+)
 from lowlift.detection.dissent import Dissent, describe, find_dissent
-from lowlift.detection.evidence import Evidence, chance_from_odds
+from lowlift.detection.evidence import LEAST_LISTED, Evidence, chance_from_odds
+from lowlift.detection.exceptions import Rate, foreign_rate, slip_chances
 from lowlift.detection.sources import find_conflicts
 from lowlift.resources import Resources
 
 MOST_DETERMINANTS = 6
-MOST_ROWS_COUNTED = 200_000_000  # dependencies × rows
+MOST_ROWS_COUNTED = 100_000_000  # dependencies × rows
 LEAST_AGREEMENT = 0.85
-KEY_TRUST = 5.0  # With nothing else to go by, the value is wrong this much more often than the key.
+KEY_TRUST = 5.0  # With nothing else to go by, a value is wrong this much more often than its key.
+MINED_ROWS = 30  # With so many rows expected, mining sees the pair and can blame either cell.
 SECOND_SLIP_CHANCE = 0.02
-LEAST_LISTED = 0.3
 
 
 class Groups(NamedTuple):
@@ -32,112 +38,92 @@ def find_groups(
     dataset: Dataset, profiles: list[Profile], missing: Flags, resources: Resources
 ) -> Groups:
     agreement = measure_agreement(dataset, profiles, missing, resources)
-    conflicts = find_conflicts(dataset, profiles, missing, agreement)
-    if conflicts is not None:
+    if (conflicts := find_conflicts(dataset, profiles, missing, agreement)) is not None:
         return Groups(conflicts, [])
-    strength = agreement.beyond_chance * agreement.is_strong
-    ranks = np.argsort(np.argsort(-strength, axis=0, kind="stable"), axis=0)
-    pairs = np.argwhere(agreement.is_strong & (ranks < MOST_DETERMINANTS))
-    pairs = pairs[
-        np.argsort(ranks[*pairs.T], kind="stable")[
-            : max(MOST_ROWS_COUNTED // dataset.height, len(profiles))
-        ]
-    ]
+    pairs = _strongest_pairs(agreement, max(MOST_ROWS_COUNTED // dataset.height, len(profiles)))
     counted = resources.map(
-        "Counting groups", lambda pair: count_dependency(dataset, missing, *pair), pairs.tolist()
+        "Counting groups", lambda pair: count_dependency(dataset, missing, *pair), pairs
     )
     dependencies = [one for one in counted if one.agreement >= LEAST_AGREEMENT]
     dissents = list(
         resources.map(
-            "Weighing groups",
-            lambda one: find_dissent(dataset, profiles, missing, one),
-            dependencies,
+            "Weighing groups", partial(find_dissent, dataset, profiles, missing), dependencies
         )
     )
-    by_dependent = defaultdict(list)
-    for dissent in dissents:
-        by_dependent[dissent.dependency.dependent].append(dissent)
-    parts = [
-        _judge(dataset, missing, dissent, dissents, by_dependent[dissent.dependency.dependent])
-        for dissent in dissents
-        if len(dissent.rows)
-    ]
-    return Groups(_one_way(Evidence.concatenate(parts), dataset), dependencies)
+    memberships = {one: _membership(dataset, profiles, one, dissents) for one in dissents}
+    rates = {one: foreign_rate(one, memberships[one]) for one in dissents}
+    parts = []
+    for dissent in (one for one in dissents if len(one.rows)):
+        confidence = slip_chances(dataset, dissent, rates[dissent]) * memberships[dissent]
+        confidence = np.minimum(confidence, _allowed_by_rivals(dissent, rates))
+        listed = confidence >= LEAST_LISTED
+        cells = (
+            dissent.rows[listed],
+            dissent.items[listed],
+            dissent.usual[listed],
+            confidence[listed],
+        )
+        parts.append(describe(dataset, dissent.dependency, *cells))
+    return Groups(_share_mutual_doubt(Evidence.concatenate(parts), dataset), dependencies)
 
 
-def _judge(
-    dataset: Dataset,
-    missing: Flags,
-    dissent: Dissent,
-    everyone: list[Dissent],
-    rivals: list[Dissent],
-) -> Evidence:
-    """Weigh each dissenting row against what its other columns, and other groupings, say."""
-    own, items = dissent.dependency, dataset.take(dissent.rows)
-    others = [
-        one
-        for one in everyone
-        if one.dependency.determinant == own.determinant and one is not dissent
-    ]
-    log_odds = np.where(
-        dissent.is_foreign, np.log(KEY_TRUST), np.log(KEY_TRUST / SECOND_SLIP_CHANCE)
-    )
-    confidence = dissent.chances * chance_from_odds(
-        log_odds + _membership(dataset, missing, dissent.rows, items, others)
-    )
-    for rival in rivals:
-        if rival is not dissent:
-            # A cleaner grouping bounds the column's slips, and shows this one to have exceptions.
-            ratio = min(
-                2 * (rival.foreign_rate + rival.rate_error) / max(dissent.foreign_rate, 1e-9), 1
-            )
-            confidence = np.minimum(confidence, np.where(dissent.is_foreign, ratio, 1))
-            if rival.foreign_rate <= 2 * dissent.foreign_rate + 0.01:
-                confidence[_is_backed(rival.dependency, items)] = 0
-    listed = confidence >= LEAST_LISTED
-    return describe(
-        dataset,
-        own,
-        dissent.rows[listed],
-        items[listed],
-        own.usual_items[items[listed, own.determinant] - own.first_item],
-        confidence[listed],
-    )
+def _strongest_pairs(agreement: Agreement, most: int) -> list[tuple[int, int]]:
+    """Each column's best determinant first, then each one's second best, and so on."""
+    ranks = np.argsort(
+        -agreement.beyond_chance * agreement.is_strong, axis=0, kind="stable"
+    ).argsort(axis=0)
+    pairs = np.argwhere(agreement.is_strong & (ranks < MOST_DETERMINANTS))
+    return pairs[np.argsort(ranks[*pairs.T], kind="stable")[:most]].tolist()
 
 
 def _membership(
-    dataset: Dataset, missing: Flags, rows: Ints, items: Codes, others: list[Dissent]
+    dataset: Dataset, profiles: list[Profile], dissent: Dissent, everyone: list[Dissent]
 ) -> Floats:
-    """The log odds, from the determinant's other dependents, that each row is truly in its group."""
-    log_odds = np.zeros(len(items))
-    for other in others:
-        dependency = other.dependency
-        groups, held = (
-            items[:, dependency.determinant] - dependency.first_item,
-            items[:, dependency.dependent],
-        )
-        agrees = (dependency.usual_items[groups] == held) & (dependency.usual_counts[groups] > 1)
-        log_odds -= agrees * np.log(dataset.supports[held] / dataset.height)
-        log_odds += np.isin(rows, other.rows[other.is_foreign]) * np.log(SECOND_SLIP_CHANCE)
-    return log_odds
+    """The chance that each row truly is of its group, going by the key's other dependents."""
+    own, shares = dissent.dependency, dataset.supports[dissent.items] / dataset.height
+    is_mined = all(profiles[at].is_mined for at in (own.determinant, own.dependent))
+    expected = shares[:, own.determinant] * shares[:, own.dependent] * dataset.height
+    trust = np.where(is_mined & (expected >= MINED_ROWS), 1, KEY_TRUST)
+    # A wrong key would explain a foreign value, but not a blank or a typo.
+    log_odds = np.log(np.where(dissent.is_foreign, trust, KEY_TRUST / SECOND_SLIP_CHANCE))
+    for other in everyone:
+        if other.dependency.determinant == own.determinant and other is not dissent:
+            log_odds -= _is_backed(other.dependency, dissent.items) * np.log(
+                shares[:, other.dependency.dependent]
+            )
+            log_odds += np.isin(dissent.rows, other.rows[other.is_foreign]) * np.log(
+                SECOND_SLIP_CHANCE
+            )
+    return chance_from_odds(log_odds)
+
+
+def _allowed_by_rivals(dissent: Dissent, rates: dict[Dissent, Rate]) -> Floats:
+    """The most confidence that the column's other groupings leave to each row."""
+    allowed, own_rate = np.ones(len(dissent.rows)), rates[dissent].share
+    for rival, rate in rates.items():
+        if rival.dependency.dependent != dissent.dependency.dependent or rival is dissent:
+            continue
+        # A cleaner grouping bounds the column's slips, so the rest here are true exceptions.
+        slips = 2 * (rate.share + 1 / rate.exposure) / max(own_rate, 1e-9)
+        allowed[dissent.is_foreign] = allowed[dissent.is_foreign].clip(max=slips)
+        if rate.share <= 2 * own_rate + 0.01:
+            allowed[_is_backed(rival.dependency, dissent.items)] = 0
+    return allowed
 
 
 def _is_backed(dependency: Dependency, items: Codes) -> Flags:
     """Whether each row's value is the usual one of its group, and other rows hold it too."""
-    groups = items[:, dependency.determinant] - dependency.first_item
-    return (dependency.usual_items[groups] == items[:, dependency.dependent]) & (
-        dependency.usual_counts[groups] > 1
-    )
+    groups = dependency.groups_of(items)
+    is_usual = dependency.usual_items[groups] == items[:, dependency.dependent]
+    return is_usual & (dependency.usual_counts[groups] > 1)
 
 
-def _one_way(evidence: Evidence, dataset: Dataset) -> Evidence:
-    """Where a finding rests on a key that is itself suspect, the two share the belief."""
-    keys = np.array(
-        [dataset.names.index(pattern.columns[0]) for pattern in evidence.patterns], np.int64
-    )
+def _share_mutual_doubt(evidence: Evidence, dataset: Dataset) -> Evidence:
+    """Where a finding rests on a key that is itself suspect, only one of the two can be right."""
+    keys = np.array([dataset.names.index(one.columns[0]) for one in evidence.patterns], np.int64)
     cells = evidence.cells.with_columns(key=keys[evidence.cells["pattern"].to_numpy()])
     doubts = cells.group_by("row", key="column").agg(doubt=pl.max("confidence"))
     own, doubt = pl.col("confidence"), pl.col("doubt").fill_null(0)
-    shared = own * (1 - doubt) / (1 - own * doubt).clip(1e-9)
     cells = cells.join(doubts, on=["row", "key"], how="left", maintain_order="left")
-    return Evidence(evidence.patterns, cells.with_columns(confidence=shared).drop("key", "doubt"))
+    cells = cells.with_columns(confidence=own * (1 - doubt) / (1 - own * doubt))
+    return Evidence(evidence.patterns, cells.drop("key", "doubt"))

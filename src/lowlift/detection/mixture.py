@@ -6,13 +6,12 @@ import numpy as np
 
 from lowlift.arrays import Codes, Floats
 from lowlift.dataset import Dataset
-from lowlift.detection.slips import E
 from lowlift.jit import lean_kernel
 
-MOST_KINDS = E("K", 64)
+MOST_KINDS = 64
 ROWS_A_KIND = 40
-ROUNDS = E("ROUNDS", 20)
-SMOOTHING = E("SM", 0.3)  # rows' worth of the whole table that each kind is blended with
+ROUNDS = 20
+SMOOTHING = 0.3  # rows' worth of the whole table that each kind is blended with
 
 
 class Mixture(NamedTuple):

@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Flags, Ints
+from lowlift.arrays import Flags, Floats, Ints
 from lowlift.dataset import Dataset
 from lowlift.detection.columns import Profile, Role
-from lowlift.detection.evidence import NO_SUGGESTION, Evidence, Pattern, sample_rows
-from lowlift.detection.parsing import DECIMAL_MARKS, parse, parse_edges
+from lowlift.detection.evidence import NO_SUGGESTION, Evidence, Pattern
+from lowlift.detection.parsing import parse, parse_edges, sample_by_rows
 from lowlift.phrases import counted, shown
 
 CONFIDENCE = 0.5  # Such a cell is odd for certain, but nothing says that it is wrong.
@@ -38,80 +38,56 @@ USUAL_SHAPE_SHARE = 0.9
 
 def find_oddities(dataset: Dataset, profiles: list[Profile], missing: Flags) -> Evidence:
     parts = []
-    for column, profile in enumerate(profiles):
-        start, stop = dataset.offsets[column : column + 2]
+    for column, is_missing in enumerate(np.split(missing, dataset.offsets[1:-1])):
+        profile, values, counts = profiles[column], dataset.values[column], dataset.counts[column]
         if profile.role is Role.IGNORED:
             continue
-        values, is_known = dataset.values[column], ~missing[start:stop]
-        if profile.notation is not None and profile.is_mined:
-            found = _among_quantities(profile, values, is_known)
+        if profile.is_quantity:
+            found = _among_quantities(profile, values, ~is_missing)
         else:
-            found = [_other_shapes(values, dataset.counts[column], is_known)]
-        usual = (
-            shown(
-                values[
-                    int(
-                        np.argmax(
-                            dataset.counts[column]
-                            * (
-                                is_known
-                                & ~np.isin(
-                                    np.arange(len(values)),
-                                    np.concatenate([codes for _, codes in found]),
-                                )
-                            )
-                        )
-                    )
-                ]
-            )
-            if any(len(codes) for _, codes in found)
-            else ""
-        )
-        parts += [
-            _evidence(dataset, column, kind, codes, usual) for kind, codes in found if len(codes)
-        ]
+            found = {"format": _other_shapes(values, counts, ~is_missing)}
+        if any(map(len, found.values())):
+            usual_counts = counts * ~is_missing
+            usual_counts[np.concatenate(list(found.values()))] = 0
+            usual = shown(values[int(usual_counts.argmax())])
+            parts += [
+                _evidence(dataset, column, kind, codes, usual)
+                for kind, codes in found.items()
+                if len(codes)
+            ]
     return Evidence.concatenate(parts)
 
 
-def _among_quantities(
-    profile: Profile, values: pl.Series, is_known: Flags
-) -> list[tuple[str, Ints]]:
-    notation = profile.notation or "."
-    quantities = parse(values, notation)
+def _among_quantities(profile: Profile, values: pl.Series, is_known: Flags) -> dict[str, Ints]:
+    quantities = np.where(is_known, parse(values, profile.notation or "."), np.nan)
     unread = np.flatnonzero(np.isnan(quantities) & is_known)
     has_digit = values.gather(unread).str.contains(r"\d").to_numpy()
-    marks = (
-        SENTINEL_NUMBERS
-        if notation in DECIMAL_MARKS
-        else parse_edges("", SENTINEL_DAYS, as_dates=True)
+    sentinels = _sentinels(quantities, are_dates=profile.role is Role.DATE)
+    return {"sentinel": sentinels, "text": unread[~has_digit], "format": unread[has_digit]}
+
+
+def _sentinels(quantities: Floats, are_dates: bool) -> Ints:
+    """A usual stand-in that lies far from the rest, or is the only negative number among many."""
+    marks = parse_edges("", SENTINEL_DAYS, as_dates=True) if are_dates else SENTINEL_NUMBERS
+    is_marked = np.isin(quantities, marks)
+    rest, marked = quantities[~is_marked & ~np.isnan(quantities)], quantities[is_marked]
+    if len(rest) < 2:
+        return np.empty(0, np.int64)
+    low, high = rest.min(), rest.max()
+    is_apart = np.maximum(low - marked, marked - high) > max(
+        (high - low) / (8 if are_dates else 2), 2
     )
-    is_marked = np.isin(quantities, marks) & is_known
-    rest = quantities[~is_marked & ~np.isnan(quantities)]
-    sentinels = np.flatnonzero(is_marked)[: None if len(rest) > 1 else 0]
-    if len(sentinels):
-        low, high, marked = rest.min(), rest.max(), quantities[sentinels]
-        # It must stand well apart, or be the only kind of negative number among many.
-        is_apart = np.maximum(low - marked, marked - high) > max(
-            (high - low) / (2 if notation in DECIMAL_MARKS else 8), 2
-        )
-        sentinels = sentinels[is_apart | ((marked < 0) & (low >= 0) & (len(rest) > 20))]
-    return [("sentinel", sentinels), ("text", unread[~has_digit]), ("format", unread[has_digit])]
+    return np.flatnonzero(is_marked)[is_apart | ((marked < 0) & (low >= 0) & (len(rest) > 20))]
 
 
-def _other_shapes(values: pl.Series, counts: Ints, is_known: Flags) -> tuple[str, Ints]:
-    """Where nearly all values have one shape with digits in it, such as (9) 9-9: the others."""
-    drawn = sample_rows(len(values), 500)
-    drawn = drawn[is_known[drawn]]
-    shapes: Counter[str] = Counter()
-    for text, count in zip(values.gather(drawn), counts[drawn].tolist(), strict=True):
-        shapes[_shape(text[:80])] += count
-    shape, count = (shapes.most_common(1) or [("", 0)])[0]
-    if r"\d" not in shape or count < USUAL_SHAPE_SHARE * shapes.total() or len(values) < 10:
-        return "format", drawn[:0]
-    others = np.flatnonzero(~values.str.contains(f"^{shape}$").to_numpy() & is_known)
-    return "format", others[
-        : None if counts[others].sum() <= (1 - USUAL_SHAPE_SHARE) * counts.sum() else 0
-    ]
+def _other_shapes(values: pl.Series, counts: Ints, is_known: Flags) -> Ints:
+    """Where nearly all values have one shape with digits, such as (9) 9-9: the rare others."""
+    sample = sample_by_rows(values, counts * is_known)
+    ((shape, count),) = Counter(_shape(text[:80]) for text in sample).most_common(1)
+    if r"\d" not in shape or count < USUAL_SHAPE_SHARE * len(sample) or len(values) < 10:
+        return np.empty(0, np.int64)
+    is_rare = counts <= 10 + counts.sum() / 1000
+    return np.flatnonzero(~values.str.contains(f"^{shape}$").to_numpy() & is_known & is_rare)
 
 
 def _shape(text: str) -> str:

@@ -64,19 +64,22 @@ def parse(values: pl.Series, notation: str) -> Floats:
     return moments.dt.epoch("ms").cast(pl.Float64).to_numpy() / 1000
 
 
+def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
+    """Evenly drawn cells, so that the common values speak."""
+    rows = np.linspace(1, counts.sum(), min(SAMPLE_VALUES, counts.sum()))
+    return values.gather(np.searchsorted(counts.cumsum(), rows))
+
+
 def guess_notation(values: pl.Series, counts: Ints) -> tuple[str, float]:
     """The notation that reads the most rows, and their share."""
-    step = -(-len(values) // SAMPLE_VALUES)
-    if step > 1:  # Draw by rows, so that the common values speak.
-        drawn = np.searchsorted(counts.cumsum(), np.linspace(1, counts.sum(), SAMPLE_VALUES))
-        values, counts = values.gather(drawn), np.ones(SAMPLE_VALUES, np.int64)
+    values = sample_by_rows(values, counts)
     notations = list(DECIMAL_MARKS)
     if not values.str.contains(r"\d").any():
         return notations[0], 0.0
     if values.str.contains(_DATE_START).sum() > len(values) / 2:
         times = _TIMES if values.str.contains(":").any() else ()
         notations += [day + time for time in ("", *times) for day in _DAYS]
-    shares = [counts[~np.isnan(parse(values, one))].sum() / counts.sum() for one in notations]
+    shares = [np.mean(~np.isnan(parse(values, one))) for one in notations]
     return notations[int(np.argmax(shares))], float(max(shares))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags
 from lowlift.dataset import Dataset
-from lowlift.detection.slips import chance_of_so_few
+from lowlift.detection.slips import log_tail_bound
 from lowlift.mining import Itemsets, Query, Search, is_among
 from lowlift.resources import Resources
 
@@ -43,7 +43,7 @@ def find_rarities(dataset: Dataset, tau: Fraction, resources: Resources) -> Rari
 
 
 def is_beyond_chance(itemsets: Itemsets, search: Search) -> Flags:
-    chance = chance_of_so_few(itemsets.support, itemsets.product / search.height)
+    chance = log_tail_bound(itemsets.support, itemsets.product / search.height)
     return chance < math.log(FALSE_ALARM_CHANCE / max(search.visited, 1))
 
 

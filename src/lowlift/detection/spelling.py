@@ -15,14 +15,15 @@ from lowlift.dataset import Dataset
 from lowlift.detection.columns import Profile, Role
 from lowlift.detection.company import company_odds
 from lowlift.detection.edits import nearby, neighbour_risk
-from lowlift.detection.evidence import Evidence, Pattern, chance_from_odds
+from lowlift.detection.evidence import LEAST_LISTED, Evidence, Pattern, chance_from_odds
 from lowlift.detection.view import View
 from lowlift.phrases import counted, shown
 
 ANCHOR_ROWS = 5
 ANCHOR_RATIO = {Role.CATEGORY: 3, Role.NAME: 20}
 MOST_COMPARISONS = 5_000_000
-LEAST_LISTED = 0.3
+OPEN_ENDED_SHARE = 0.08
+SPACE_ODDS = 400.0
 
 
 class _Suspects(NamedTuple):
@@ -50,19 +51,26 @@ def find_spellings(view: View, missing: Flags) -> Evidence:
     items, anchors, log_odds, shares, is_variant = (
         np.concatenate(part) for part in zip(*found, strict=True)
     )
-    company = company_odds(view, items, anchors)
+    items, anchors = items.astype(np.int32), anchors.astype(np.int32)
+    company = company_odds(view, items, anchors, log_odds > 0)
     # A variant's rows often come from one source, so unlike company says little against it.
     confidence = (
         chance_from_odds(log_odds + np.where(is_variant, company.clip(-1.5), company)) * shares
     )
     listed = confidence >= LEAST_LISTED
-    items, anchors = items[listed].astype(np.int32), anchors[listed].astype(np.int32)
+    items, anchors = items[listed], anchors[listed]
     patterns = _patterns(dataset, items, anchors, is_variant[listed])
     return Evidence.of_items(dataset, patterns, items, anchors, confidence[listed])
 
 
 def _suspects(profile: Profile, values: pl.Series, counts: Ints) -> _Suspects:
     variants = _variants(profile, values, counts)
+    if profile.role is Role.NAME and np.sum(counts == 1) > OPEN_ENDED_SHARE * counts.sum():
+        # People and pets are named as anyone likes, so only stray spaces are sure.
+        is_sure = variants.log_odds >= np.log(SPACE_ODDS)
+        return variants._replace(
+            log_odds=np.where(is_sure, variants.log_odds, variants.log_odds.clip(max=-0.5))
+        )
     if profile.notation is not None:
         return variants
     counts = counts.copy()
@@ -82,8 +90,14 @@ def _variants(profile: Profile, values: pl.Series, counts: Ints) -> _Suspects:
         pl.DataFrame({"text": values, "count": counts}).with_row_index("code").filter(counts > 0)
     )
     frame = frame.with_columns(spaced=spaced, folded=spaced.str.to_lowercase())
-    frame = frame.filter(pl.col("folded").is_duplicated())
     is_untidy = pl.col("text") != pl.col("spaced")
+    is_padded = frame.filter(is_untidy)["count"].sum() > counts.sum() / 2
+    if is_padded:  # Then spaces are the column's way, and only letter case can vary.
+        frame, is_untidy = (
+            frame.with_columns(spaced="text", folded=pl.col("text").str.to_lowercase()),
+            pl.col("text") == "",
+        )
+    frame = frame.filter(pl.col("folded").is_duplicated())
     frame = frame.sort(is_untidy, -pl.col("count"), "code").with_columns(
         pl.col("code", "spaced", "count").first().over("folded").name.prefix("anchor_")
     )
@@ -91,9 +105,11 @@ def _variants(profile: Profile, values: pl.Series, counts: Ints) -> _Suspects:
     ratio = (frame["anchor_count"] / frame["count"]).to_numpy()
     # Case can carry meaning in short codes, and people spell their own names as they like.
     is_free = (frame["folded"].str.len_chars() > 2).to_numpy() & (profile.role is Role.CATEGORY)
-    case_odds = np.where(is_free, 20 * ratio, ratio / 3)
+    case_odds = np.where(is_free, 20 * ratio, ratio / 4)
     odds = np.where(
-        (frame["spaced"] == frame["anchor_spaced"]).to_numpy(), 200, case_odds.clip(max=200)
+        (frame["spaced"] == frame["anchor_spaced"]).to_numpy(),
+        SPACE_ODDS,
+        case_odds.clip(max=SPACE_ODDS / 2),
     )
     codes, anchors = (frame[name].to_numpy().astype(np.int64) for name in ("code", "anchor_code"))
     return _Suspects(
@@ -125,9 +141,9 @@ def _typos(values: pl.Series, counts: Ints, ratio: int) -> _Suspects:
     risks = np.array(list(map(neighbour_risk, values.gather(codes), values.gather(anchors))))
     # Random typos seldom repeat, unless the value has many. One that does stands on its own.
     siblings = np.bincount(anchors, minlength=len(counts))[anchors]
-    is_scattered = counts[codes] <= 1 + siblings / 2
-    typos = np.where(is_scattered, max(np.sum(is_scattered & (risks < 1)), 1), 1)
-    rarity = (counts[anchors] / counts[codes] / 20).clip(max=1)
+    is_scattered = counts[codes] <= np.maximum(siblings, 1 + siblings / 2)
+    typos = np.where(is_scattered, max(int(np.sum(is_scattered & (risks < 1))), 1), 1)
+    rarity = (counts[anchors] / counts[codes] / 20).clip(max=1) ** np.where(is_scattered, 1, 2)
     true_rare_values = _as_rare(counts, rare, codes)
     log_odds = np.log(typos * rarity / (risks * (1 + true_rare_values)))
     return _Suspects(

@@ -51,9 +51,20 @@ class View:
             if profile.is_binned:
                 is_alone[1:-2] |= np.isin(profile.edges, profile.exact)
                 is_alone[-1] = False
-            is_exact = (commonest >= 0) & (is_alone | (labels == "").to_numpy())
+            # A missing marker may be written over a category, but erases no amount.
+            is_exact = (commonest >= 0) & np.where(
+                (labels == "").to_numpy(), not profile.is_binned, is_alone
+            )
             exact.append(np.where(is_exact, commonest + self.source.offsets[column], -1))
         return np.concatenate(exact).astype(np.int32)
+
+    def mined_items(self, items: Codes) -> Codes:
+        """The mined item for each of the source's, or -1 in a column that is not mined."""
+        mined, columns = np.full(len(items), -1, np.int32), self.source.columns_of(items)
+        for at, (column, (codes, _)) in enumerate(self.recodings.items()):
+            own = columns == column
+            mined[own] = codes[items[own] - self.source.offsets[column]] + self.dataset.offsets[at]
+        return mined
 
     def items_of(self, combination: Combination) -> Codes | None:
         """The mined items of a combination, in column order, if the table has them all."""
