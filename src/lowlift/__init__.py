@@ -8,30 +8,45 @@ from lowlift.errors import LowliftError, MemoryLimitError
 from lowlift.options import Pruning
 
 if TYPE_CHECKING:
+    from lowlift.api.apply import ApplyResult, apply
+    from lowlift.api.check import CheckResult, check
+    from lowlift.api.export import Exported, export
     from lowlift.api.mine import Itemset, MineResult, almost_forbidden, mine, sweep
     from lowlift.api.repair import Candidate, RepairResult, repair
     from lowlift.api.scan import CleanResult, ScanResult, clean, scan
+    from lowlift.rules import Rules
 
 # Loaded on first use, so that importing the package loads neither Numba nor Polars.
 _MODULES = {
-    "mine": ("Itemset", "MineResult", "almost_forbidden", "mine", "sweep"),
-    "repair": ("Candidate", "RepairResult", "repair"),
-    "scan": ("CleanResult", "ScanResult", "clean", "scan"),
+    "api.apply": ("ApplyResult", "apply"),
+    "api.check": ("CheckResult", "check"),
+    "api.export": ("Exported", "export"),
+    "api.mine": ("Itemset", "MineResult", "almost_forbidden", "mine", "sweep"),
+    "api.repair": ("Candidate", "RepairResult", "repair"),
+    "api.scan": ("CleanResult", "ScanResult", "clean", "scan"),
+    "rules": ("Rules",),
 }
 
 __all__ = [
+    "ApplyResult",
     "Candidate",
+    "CheckResult",
     "CleanResult",
+    "Exported",
     "Itemset",
     "LowliftError",
     "MemoryLimitError",
     "MineResult",
     "Pruning",
     "RepairResult",
+    "Rules",
     "ScanResult",
     "almost_forbidden",
+    "apply",
+    "check",
     "clean",
     "example",
+    "export",
     "mine",
     "repair",
     "scan",
@@ -47,7 +62,7 @@ def example() -> Path:
 def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names:
-            return getattr(import_module(f"lowlift.api.{module}"), name)
+            return getattr(import_module(f"lowlift.{module}"), name)
     raise AttributeError(f"module 'lowlift' has no attribute {name!r}")
 
 

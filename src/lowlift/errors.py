@@ -1,10 +1,19 @@
 """The errors that a user can act on."""
 
+from collections.abc import Sequence
 from typing import SupportsFloat
 
 
 class LowliftError(ValueError):
     """Bad input or options. The message is one line that names the cause."""
+
+
+class NoRowsError(LowliftError):
+    """The table is empty, but for the names in `header`."""
+
+    def __init__(self, message: str, header: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.header = header
 
 
 class MemoryLimitError(LowliftError):

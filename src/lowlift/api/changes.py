@@ -1,6 +1,6 @@
 """A table with some changes made, and the findings that record them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from lowlift.api.job import Job
+from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.files import check_outputs
 from lowlift.findings import edits_of, write_findings
 
@@ -19,6 +20,7 @@ class ChangedTable:
 
     _job: Job
     changes: pl.DataFrame
+    _inputs: tuple[object, ...] = field(default=(), kw_only=True)  # others not to overwrite
 
     @property
     def notes(self) -> list[str]:
@@ -33,7 +35,7 @@ class ChangedTable:
     def write(self, path: str | PathLike[str], changes: str | PathLike[str] | None = None) -> None:
         """Write the changed table in the input's form, and perhaps the log of changes."""
         job = self._job
-        check_outputs([job.source.path], [path, changes])
+        check_outputs([job.source.path, *self._inputs], [path, changes])
         job.resources.report("Writing")
         job.source.write(edits_of(self.changes, job.source, job.dataset), path)
         if changes is not None:
@@ -43,4 +45,4 @@ class ChangedTable:
         return f"<{len(self.changes):,} changed cells in {self.changes['row'].n_unique():,} rows>"
 
     def _repr_html_(self) -> str:
-        return self.changes.select("row", "column", "value", "suggestion", "reason")._repr_html_()
+        return compact_table(self, self.changes.select(FINDING_COLUMNS))

@@ -1,19 +1,28 @@
 """`scan` and `clean`: the everyday job, with no settings needed."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Unpack, cast
 
 import polars as pl
 
 from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
+from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.detection.columns import Profile
 from lowlift.detection.detect import Detection, detect
 from lowlift.detection.evidence import Pattern
 from lowlift.detection.settings import Settings
-from lowlift.files import Data
-from lowlift.findings import locate
+from lowlift.files import Data, check_outputs
+from lowlift.files.outputs import PathName
+from lowlift.findings import Decisions, locate, read_decisions, write_findings
 from lowlift.options import RunOptions, ScanOptions
+from lowlift.rules import Rules
+from lowlift.rules.checking import require_columns
+from lowlift.rules.learning import learn_rules
+from lowlift.rules.rejections import legitimate_combinations
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,11 +33,13 @@ class ScanResult:
     _settings: Settings
     _detection: Detection
     findings: pl.DataFrame
+    _notes: tuple[str, ...] = ()
+    _inputs: tuple[object, ...] = ()  # other files, which no output may overwrite
 
     @property
     def notes(self) -> list[str]:
-        """What was assumed in reading the table."""
-        return self._job.source.notes
+        """What was assumed in reading the table and any decisions."""
+        return [*self._job.source.notes, *self._notes]
 
     @property
     def columns(self) -> list[Profile]:
@@ -49,16 +60,50 @@ class ScanResult:
     def tau(self) -> float | None:
         """The highest lift that counted as forbidden, if any column could be mined."""
         found = self._detection.combinations
-        return found and float(found.tau)
+        return float(found.tau) if found else None
 
     @property
     def max_size(self) -> int | None:
         """The largest itemset size that was covered."""
         found = self._detection.combinations
-        return found and found.max_size
+        return found.max_size if found else None
+
+    @cached_property
+    def rules(self) -> Rules:
+        """What the scan learned, with the impossible and legitimate combinations that it knew."""
+        job = self._job
+        return learn_rules(job.dataset, self._detection, self._settings.knowledge, job.resources)
+
+    def write(self, path: PathName) -> None:
+        """Write the findings: as CSV, or as the extension says."""
+        self._check_output(path)
+        write_findings(self.findings, Path(path))
+
+    def save_rules(self, path: PathName) -> None:
+        self._check_output(path)
+        self.rules.write(path)
+
+    def report(self, path: PathName, show: Sequence[str] = ()) -> None:
+        """Write a page for review. It has the columns in `show` beside those of each finding."""
+        self._report(path, show, is_applied=False)
+
+    def _report(self, path: PathName, show: Sequence[str], is_applied: bool) -> None:
+        from lowlift.report import Subject, write_report  # Loads Jinja2.
+
+        self._check_output(path)
+        job = self._job
+        job.resources.report("Writing the report")
+        parts = job.source, job.dataset, self._settings, self._detection, self.findings
+        write_report(Subject(*parts, is_applied), path, [show] if isinstance(show, str) else show)
+
+    def _check_output(self, path: PathName) -> None:
+        check_outputs([self._job.source.path, *self._inputs], [path])
 
     def __repr__(self) -> str:
         return f"<{len(self.findings):,} findings in {len(self.patterns):,} patterns>"
+
+    def _repr_html_(self) -> str:
+        return compact_table(self, self.findings.select(FINDING_COLUMNS))
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,13 +113,36 @@ class CleanResult(ChangedTable):
     review: pl.DataFrame
     scan: ScanResult
 
+    def report(self, path: PathName, show: Sequence[str] = ()) -> None:
+        """Write a page of what was changed, and of what is left for review."""
+        self.scan._report(path, show, is_applied=True)
+
 
 def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
     """Find the cells that are probably wrong, each with a reason and a confidence."""
     running = cast(dict[str, Any], dict(options))
+    inputs = rules, reviewed = running.pop("rules", None), running.pop("decisions", None)
     given = {field.name: running.pop(field.name, None) for field in fields(Settings)}
+    known = None if rules is None else Rules.read(rules)
+    decisions = None if reviewed is None else read_decisions(reviewed)
+    if known:
+        given["knowledge"] = known.knowledge
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     job = Job.open(data, cast(RunOptions, running))
+    if known:
+        require_columns(replace(known, forbidden=(), dependencies=()), job.dataset, job.source.name)
+    found = _scan(job, settings)
+    return replace(_without_rejected(found, decisions) if decisions else found, _inputs=inputs)
+
+
+def clean(data: Data, **options: Unpack[ScanOptions]) -> CleanResult:
+    """Scan, apply the confident findings, and keep the rest for review."""
+    found = scan(data, **options)
+    accepted, others = (found.findings.filter(accept=accept) for accept in (True, False))
+    return CleanResult(found._job, accepted, others, found, _inputs=found._inputs)
+
+
+def _scan(job: Job, settings: Settings) -> ScanResult:
     detection = detect(job.dataset, settings, job.resources)
     items = detection.cells["suggested_item"].to_numpy()
     suggestions = job.dataset.texts_of(items.clip(0)).set(pl.Series(items < 0), None)
@@ -84,9 +152,11 @@ def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
     return ScanResult(job, settings, detection, findings)
 
 
-def clean(data: Data, **options: Unpack[ScanOptions]) -> CleanResult:
-    """Scan, apply the confident findings, and keep the rest for review."""
-    found = scan(data, **options)
-    return CleanResult(
-        found._job, found.findings.filter("accept"), found.findings.filter(~pl.col("accept")), found
-    )
+def _without_rejected(found: ScanResult, decisions: Decisions) -> ScanResult:
+    """Scan again, knowing that the patterns that were rejected are legitimate."""
+    excused, notes = legitimate_combinations(found.findings, found._detection, decisions)
+    if excused:
+        settings, knowledge = found._settings, found._settings.knowledge
+        knowledge = replace(knowledge, legitimate=[*knowledge.legitimate, *excused])
+        found = _scan(found._job, replace(settings, knowledge=knowledge))
+    return replace(found, _notes=tuple(notes))

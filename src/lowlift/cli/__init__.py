@@ -9,7 +9,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 import lowlift
-from lowlift.cli import everyday, exact
+from lowlift.cli import afterwards, everyday, exact
 from lowlift.cli.terminal import notice
 from lowlift.errors import LowliftError
 
@@ -31,6 +31,9 @@ def example() -> None:
 COMMANDS: list[Callable[..., int | None]] = [
     everyday.scan,
     everyday.clean,
+    afterwards.apply,
+    afterwards.check,
+    afterwards.export,
     exact.mine,
     exact.repair,
     exact.sweep,

@@ -7,8 +7,9 @@ from typing import Annotated
 from cyclopts import Group, Parameter
 
 import lowlift
+from lowlift.cli.afterwards import OptionalOutput, refuse_overwriting
 from lowlift.cli.common import DEFAULTS, Common, File, Output
-from lowlift.cli.summary import describe_columns, describe_patterns
+from lowlift.cli.summary import describe_columns, describe_patterns, show
 from lowlift.cli.terminal import notice
 from lowlift.errors import LowliftError
 from lowlift.options import DEFAULT_MIN_CONFIDENCE, RunOptions, ScanOptions
@@ -26,6 +27,10 @@ class Overrides:
     ----------
     min_confidence
         Accept the suggestions that have at least this confidence.
+    rules
+        A rules file, for its columns, bins, and impossible and legitimate combinations.
+    decisions
+        Reviewed findings of this table. The patterns rejected there count as legitimate.
     tau
         The highest lift (rows seen over rows expected) that is forbidden.
     key
@@ -43,6 +48,8 @@ class Overrides:
     """
 
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
+    rules: Path | None = None
+    decisions: Path | None = None
     tau: Annotated[str | None, OVERRIDE] = None
     key: Annotated[str | None, OVERRIDE] = None
     ignore: Annotated[list[str] | None, OVERRIDE] = None
@@ -55,6 +62,8 @@ class Overrides:
         return ScanOptions(
             **options,
             min_confidence=self.min_confidence,
+            rules=self.rules,
+            decisions=self.decisions,
             tau=self.tau,
             key=self.key,
             ignore=self.ignore,
@@ -65,16 +74,46 @@ class Overrides:
         )
 
 
-NO_OVERRIDES = Overrides()
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Records:
+    """What to keep of a scan, beside its findings.
+
+    Parameters
+    ----------
+    report
+        Where to write a web page for review.
+    show
+        A column that the report shows for every finding. May be repeated.
+    save_rules
+        Where to write what was learned, for check.
+    """
+
+    report: Path | None = None
+    show: list[str] | None = None
+    save_rules: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.show and not self.report:
+            raise LowliftError("--show applies only to --report")
+
+    def write(self, result: "lowlift.ScanResult | lowlift.CleanResult") -> None:
+        if self.report:
+            result.report(self.report, self.show or ())
+        if self.save_rules:
+            found = result.scan if isinstance(result, lowlift.CleanResult) else result
+            found.save_rules(self.save_rules)
+
+
+NO_OVERRIDES, NO_RECORDS = Overrides(), Records()
 
 
 def scan(
     file: File,
     /,
     *,
-    output: Annotated[
-        Path | None, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)
-    ] = None,
+    output: OptionalOutput = None,
+    records: Records = NO_RECORDS,
     overrides: Overrides = NO_OVERRIDES,
     common: Common = DEFAULTS,
 ) -> None:
@@ -83,19 +122,18 @@ def scan(
     Parameters
     ----------
     output
-        Where to write all the findings.
+        Where to write all the findings, as .csv or .xlsx.
     """
-    with common.running(file, output) as options:
+    outputs = [output, records.report, records.save_rules]
+    with common.running(file, *outputs) as options:
+        refuse_overwriting([overrides.rules, overrides.decisions], outputs)
         found = lowlift.scan(file, **overrides.added_to(options))
+        records.write(found)
         if output:
-            from lowlift.findings import write_findings
-
-            write_findings(found.findings, output)
-    notice(*found.notes)
-    show = notice if str(output) == "-" else lambda *lines: print(*lines, sep="\n")
+            found.write(output)
     accepted = int(found.findings["accept"].sum())
     total = f"{counted(len(found.findings), 'finding')}; clean would apply {accepted:,}."
-    show(*describe_columns(found), *describe_patterns(found), total)
+    _summarize(found, total, outputs)
 
 
 def clean(
@@ -104,6 +142,7 @@ def clean(
     *,
     output: Output,
     changes: Path | None = None,
+    records: Records = NO_RECORDS,
     overrides: Overrides = NO_OVERRIDES,
     common: Common = DEFAULTS,
 ) -> None:
@@ -116,14 +155,20 @@ def clean(
     changes
         Where to write the log of changed cells.
     """
-    with common.running(file, output, changes) as options:
+    outputs = [output, changes, records.report, records.save_rules]
+    with common.running(file, *outputs) as options:
+        refuse_overwriting([overrides.rules, overrides.decisions], outputs)
         result = lowlift.clean(file, **overrides.added_to(options))
         result.write(output, changes)
-    notice(*result.notes)
-    show = notice if "-" in (str(output), str(changes)) else lambda *lines: print(*lines, sep="\n")
+        records.write(result)
     left = f"{counted(len(result.review), 'finding')} left for review"
     total = f"Changed {counted(len(result.changes), 'cell')} and wrote {output}; {left}."
-    show(*describe_columns(result.scan), *describe_patterns(result.scan), total)
+    _summarize(result.scan, total, outputs)
+
+
+def _summarize(found: "lowlift.ScanResult", total: str, outputs: list[Path | None]) -> None:
+    notice(*found.notes)
+    show([*describe_columns(found), *describe_patterns(found), total], beside=outputs)
 
 
 def _parse_bins(text: str) -> tuple[str, int | list[float | str]]:

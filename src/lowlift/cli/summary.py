@@ -1,16 +1,28 @@
-"""A scan as lines for the terminal: what was decided, and the findings by pattern."""
+"""Results as lines for the terminal."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lowlift.cli.terminal import aligned
+from lowlift.cli.terminal import aligned, notice, some_rows
 from lowlift.phrases import counted, shown
 
 if TYPE_CHECKING:
-    from lowlift import ScanResult
+    import polars as pl
+
+    from lowlift import ApplyResult, CheckResult, ScanResult
 
 MOST_COLUMNS = 40
 MOST_PATTERNS = 15
 EXAMPLES = 3
+
+
+def show(lines: list[str], beside: Iterable[Path | None]) -> None:
+    """Print to standard output, unless one of the outputs goes there."""
+    if "-" in map(str, beside):
+        notice(*lines)
+    else:
+        print(*lines, sep="\n")
 
 
 def describe_columns(found: "ScanResult") -> list[str]:
@@ -54,3 +66,32 @@ def _example(finding: dict[str, Any]) -> list[str]:
         f"{finding['confidence']:.2f}",
         "change" if finding["accept"] else "review",
     ]
+
+
+def describe_created(result: "ApplyResult") -> list[str]:
+    lines = _by_reason(result.created)
+    return ["The changes create forbidden combinations:", *lines] if lines else []
+
+
+def describe_check(result: "CheckResult") -> list[str]:
+    lines, unseen = _by_reason(result.violations), result.unseen
+    if len(unseen):
+        rows = [
+            [f"  {shown(column)}={shown(value)}", counted(rows, "row")]
+            for column, value, rows in unseen.head(MOST_PATTERNS).iter_rows()
+        ]
+        lines += ["Values that the learned table did not have", *aligned(rows)]
+        lines += [f"  and {len(unseen) - len(rows):,} more"] * (len(unseen) > len(rows)) + [""]
+    broken = f"{counted(len(result.violations), 'violation')} in {counted(len(result.rows), 'row')}"
+    return [*lines, f"{broken}; {counted(len(unseen), 'unseen value')}."]
+
+
+def _by_reason(found: "pl.DataFrame") -> list[str]:
+    groups = found.group_by("reason", maintain_order=True).agg("row")
+    groups = groups.sort(groups["row"].list.len(), descending=True, maintain_order=True)
+    lines = []
+    for reason, rows in groups.head(MOST_PATTERNS).iter_rows():
+        lines += [reason, f"     row{'s' * (len(rows) > 1)} {some_rows(rows)}"]
+    if (more := len(groups) - MOST_PATTERNS) > 0:
+        lines.append(f"And {more:,} more like these.")
+    return [*lines, ""] if lines else []

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
-from lowlift.errors import LowliftError
+from lowlift.errors import NoRowsError
 from lowlift.files import export
 from lowlift.files.export import Form
 from lowlift.files.header import distinct_names
@@ -40,8 +40,8 @@ class Source:
         self.name = origin.name if origin else "the dataframe"
         self.notes: list[str] = []
         if not columns or not len(columns[0].codes):
-            raise LowliftError(
-                f"{self.name} has {'a header but no rows' if columns else 'no columns'}"
+            raise NoRowsError(
+                f"{self.name} has {'a header but no rows' if columns else 'no columns'}", header
             )
         names = distinct_names(header)
         self.table = Table(tuple(map(Column.renamed, columns, names)))

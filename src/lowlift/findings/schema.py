@@ -1,6 +1,7 @@
 """What a finding holds, and how it is tied to a row of the user's table."""
 
 import json
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
 import numpy as np
@@ -28,10 +29,11 @@ SCHEMA = pl.Schema(
 )
 
 
-def fingerprints(rows: pl.DataFrame) -> list[str]:
+def fingerprints(rows: Iterable[Sequence[str]]) -> pl.Series:
     """A short hash of each row's text. The leading letter keeps it text in a spreadsheet."""
-    texts = (json.dumps(row).encode() for row in rows.iter_rows())
-    return ["r" + blake2b(text, digest_size=6).hexdigest() for text in texts]
+    texts = (json.dumps(row).encode() for row in rows)
+    hashes = ["r" + blake2b(text, digest_size=6).hexdigest() for text in texts]
+    return pl.Series(hashes, dtype=pl.String)
 
 
 def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | None) -> pl.DataFrame:
@@ -46,7 +48,7 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
         column=pl.Series(dataset.names).gather(columns),
         value=dataset.texts_of(items[at, columns]),
         donor_row=donor_numbers.set(donors.is_null(), None),
-        fingerprint=pl.Series(fingerprints(dataset.text_of(items)), dtype=pl.String).gather(at),
+        fingerprint=fingerprints(dataset.text_of(items).iter_rows()).gather(at),
     )
     return located.select(SCHEMA.names()).cast(SCHEMA)
 

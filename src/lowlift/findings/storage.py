@@ -1,12 +1,65 @@
-"""Findings tables on disk."""
+"""Writing findings tables, in format version 1."""
 
+import io
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
-from lowlift.files import atomic_output
+from lowlift.errors import LowliftError
+from lowlift.files import atomic_output, export
+from lowlift.files.export import Form
+from lowlift.files.extras import import_extra
+from lowlift.findings.escaping import BLANK, escaped, seals
+
+_SHEET_WIDTHS = {"column": 20, "value": 24, "suggestion": 24, "reason": 80, "fingerprint": 18}
+
+
+def as_stored(findings: pl.DataFrame) -> pl.DataFrame:
+    """The cells that a file holds."""
+    value, suggestion = seals(findings["value"]), seals(findings["suggestion"])
+    seal = ("/" + value + "/" + suggestion).replace("//", "")
+    stored = findings.with_columns(escaped(pl.col(pl.String)))
+    return stored.with_columns(
+        pl.col("key", "suggestion").replace("", BLANK),
+        pl.col("value").replace("", None),
+        fingerprint=findings["fingerprint"].fill_null("") + seal,
+    )
 
 
 def write_findings(findings: pl.DataFrame, path: Path) -> None:
-    with atomic_output(path) as temporary:
-        findings.write_csv(temporary)
+    write_cells(as_stored(findings), path)
+
+
+def write_cells(cells: pl.DataFrame, path: Path) -> None:
+    """Write a table whose text is already escaped, as CSV unless the extension says otherwise."""
+    form = export.requested_form(path, None, Form.CSV)
+    with atomic_output(path) as temporary, export.open_output(temporary, path) as stream:
+        if form is Form.XLSX:
+            _write_sheet(cells, stream)
+        elif form is Form.PARQUET:
+            export.write_parquet(cells, stream)
+        else:
+            stream.write(cells.write_csv(separator="\t" if form is Form.TSV else ",").encode())
+
+
+def _write_sheet(cells: pl.DataFrame, stream: IO[bytes]) -> None:
+    """Text columns get the text format, so that what a person types there stays as typed."""
+    if cells.height >= export.SHEET_ROWS:
+        raise LowliftError(f"{cells.height:,} findings do not fit a sheet; write .csv")
+    archive = io.BytesIO()
+    with import_extra("xlsxwriter", "excel").Workbook(archive, {"in_memory": True}) as book:
+        sheet, text = book.add_worksheet("findings"), book.add_format({"num_format": "@"})
+        sheet.write_row(0, 0, cells.columns, book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, cells.height, cells.width - 1)
+        for at, column in enumerate(cells):
+            is_text = column.dtype == pl.String
+            sheet.set_column(at, at, _SHEET_WIDTHS.get(column.name, 13), text if is_text else None)
+            for row, cell in enumerate(column, 1):
+                if is_text and cell:
+                    export.check_fits_cell(cell, row + 1)
+                    sheet.write_string(row, at, cell, text)
+                elif not is_text:
+                    sheet.write(row, at, cell)
+    stream.write(archive.getbuffer())

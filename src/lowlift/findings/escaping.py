@@ -1,0 +1,76 @@
+"""Keeping text exact, and never a formula, on its way through a spreadsheet.
+
+What a spreadsheet would run is escaped. What it might only respell, such as 007, is stored as it
+is, and a copy of it (a *seal*) follows the fingerprint, where no spreadsheet touches it.
+"""
+
+import re
+from decimal import Decimal
+from urllib.parse import quote
+
+import polars as pl
+
+BLANK = "(blank)"
+# The page's script uses this too. XlsxWriter takes a text that starts with <r> as markup.
+NEEDS_ESCAPE = r"^'*(\s*[=+@]|\s*-.*[^\d.,]|[\t\r\n]|-.*\n|#[A-Z].*[A!?]$|<r>|\(blank\)$)"
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_QUANTITY = rf"(?i)^(\W|\d|{_MONTH}|[ap]m?|[etz])+$"
+_SMALL_WHOLE_NUMBER = r"^(0|-?[1-9]\d{0,9})$"
+_ODD_TEXT = r"(?i)[^ -~]|^ | $|^(true|false)$"
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?")
+_SHORT_NUMBER = re.compile(r"-?\d{1,9}([.,]\d{1,6})?")
+_SHEET_DIGITS = 15
+
+
+def escaped(text: pl.Expr) -> pl.Expr:
+    return pl.when(text.str.contains(NEEDS_ESCAPE)).then("'" + text).otherwise(text).name.keep()
+
+
+def unescaped(text: pl.Expr) -> pl.Expr:
+    """An empty cell becomes null, and the word for a blank becomes the empty text."""
+    plain = pl.when(text.str.contains(NEEDS_ESCAPE)).then(text.str.strip_prefix("'"))
+    return pl.when(text == BLANK).then(pl.lit("")).when(text != "").then(plain.otherwise(text))
+
+
+def seals(texts: pl.Series) -> pl.Series:
+    """A copy of each text that a spreadsheet might respell, and "" for the others."""
+    distinct = texts.drop_nulls().unique()
+    has = distinct.str.contains
+    is_quantity = has(_QUANTITY) & has(r"\d") & ~has(_SMALL_WHOLE_NUMBER)
+    fragile = distinct.filter(is_quantity | has(_ODD_TEXT) | has(NEEDS_ESCAPE))
+    copies = {text: quote(text, safe="") for text in fragile}
+    return texts.fill_null("").replace_strict({"": ""} | copies, default="")
+
+
+def is_respelling(original: str, text: str) -> bool:
+    """Whether the text is what a spreadsheet makes of the original, and means the same."""
+    misread = original.encode().decode("cp1252", errors="replace")
+    return _meaning(original) == _meaning(text) or text == misread
+
+
+def may_be_mangled(original: str, text: str) -> bool:
+    """Whether a spreadsheet, rather than a person, may have put this text for the original."""
+    if re.search(NEEDS_ESCAPE, original) or not text.strip("#"):
+        return True
+    if not original.isascii() and len(original) == len(text):
+        return all(
+            a == b or (b.isascii() > a.isascii()) for a, b in zip(original, text, strict=True)
+        )
+    if not all(re.search(_QUANTITY, one) and _digits(one) for one in (original, text)):
+        return False
+    if _digits(original)[: _SHEET_DIGITS - 1] == _digits(text)[: _SHEET_DIGITS - 1]:
+        return True
+    are_short = all(_SHORT_NUMBER.fullmatch(one) for one in (original, text))
+    return not are_short and re.sub(r"\d", "9", original) != re.sub(r"\d", "9", text)
+
+
+def _meaning(text: str) -> Decimal | str:
+    folded = text.strip().lower()
+    if _NUMBER.fullmatch(folded):
+        return Decimal(folded.replace(",", "."))
+    return folded if folded in ("true", "false") else text.replace("\r", "")
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text).strip("0")

@@ -1,0 +1,80 @@
+"""Making sure that findings still fit a table, before any of them is applied or undone."""
+
+import numpy as np
+import polars as pl
+
+from lowlift.dataset import Dataset
+from lowlift.errors import LowliftError
+from lowlift.files import Source
+from lowlift.findings.schema import fingerprints
+from lowlift.phrases import shown
+
+CELL = ["row", "column"]
+IS_CHANGE = pl.col("suggestion").is_not_null() & (pl.col("suggestion") != pl.col("value"))
+
+
+def matched_changes(
+    findings: pl.DataFrame, source: Source, dataset: Dataset, undo: bool
+) -> pl.DataFrame:
+    """The accepted changes, or their reverses, as findings about the table as it now is."""
+    proposed = findings.filter(IS_CHANGE)
+    changes = proposed.filter("accept").unique([*CELL, "suggestion"], maintain_order=True)
+    _refuse(changes.filter(changes.select(CELL).is_duplicated()), "has two accepted suggestions")
+    if undo:
+        changes = changes.with_columns(value="suggestion", suggestion="value")
+    rows = _current_rows(changes, source, dataset)
+    places = {
+        name: dataset.position(name) for name in changes["column"].unique(maintain_order=True)
+    }
+    held = pl.Series(
+        [rows[row][places[name]] for row, name in changes[CELL].rows()], dtype=pl.String
+    )
+    stale = changes.with_columns(held=held).filter(pl.col("held") != pl.col("value"))
+    if len(stale):
+        _refuse(stale, f"holds {shown(stale['held'][0])}, not {shown(stale['value'][0])}")
+    now = fingerprints(rows[row] for row in changes["row"])
+    is_same = _is_same_row(changes, now, rows, _as_first_seen(rows, proposed, dataset.names))
+    _refuse(changes.filter(~is_same), "is in another row than the finding saw, or a changed one")
+    return changes.with_columns(fingerprint=now)
+
+
+def _current_rows(changes: pl.DataFrame, source: Source, dataset: Dataset) -> dict[int, list[str]]:
+    numbers = np.unique(changes["row"].to_numpy())
+    positions = source.positions(numbers)
+    outside = changes.filter(pl.col("row").is_in(numbers[positions < 0].tolist()))
+    _refuse(outside, f"is not in {source.name}")
+    texts = dataset.text_of(dataset.take(positions))
+    return dict(zip(numbers.tolist(), map(list, texts.iter_rows()), strict=True))
+
+
+def _as_first_seen(
+    rows: dict[int, list[str]], proposed: pl.DataFrame, names: list[str]
+) -> dict[int, list[str]]:
+    """The rows without those of the changes that they already have, accepted or not."""
+    places = {name: at for at, name in enumerate(names)}
+    reverted = {number: list(row) for number, row in rows.items()}
+    for row, name, value, suggestion in proposed[[*CELL, "value", "suggestion"]].iter_rows():
+        if row in rows and name in places and rows[row][places[name]] == suggestion:
+            reverted[row][places[name]] = value
+    return reverted
+
+
+def _is_same_row(
+    changes: pl.DataFrame,
+    now: pl.Series,
+    rows: dict[int, list[str]],
+    reverted: dict[int, list[str]],
+) -> pl.Series:
+    """A finding that a person wrote may have no fingerprint; then its key, if any, must fit."""
+    before = fingerprints(reverted[row] for row in changes["row"])
+    has_key = [key is None or key in rows[row] for row, key in changes[["row", "key"]].iter_rows()]
+    seen = changes["fingerprint"]
+    return ((seen == before) | (seen == now)).fill_null(pl.Series(has_key, dtype=pl.Boolean))
+
+
+def _refuse(findings: pl.DataFrame, fault: str) -> None:
+    if len(findings):
+        row, column = findings[CELL].row(0)
+        others = findings.select(CELL).n_unique() - 1
+        more = f" ({others:,} more like it)" if others else ""
+        raise LowliftError(f"row {row}, column {column!r} {fault}{more}; nothing was changed")

@@ -1,0 +1,101 @@
+"""Reading a findings table, also after a person and a spreadsheet have been at it."""
+
+import os
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import polars as pl
+
+from lowlift.errors import LowliftError, NoRowsError
+from lowlift.files import Data, open_source
+from lowlift.findings.escaping import is_respelling, may_be_mangled, unescaped
+from lowlift.findings.schema import SCHEMA
+from lowlift.phrases import counted, shown
+
+REQUIRED = ("row", "column", "value", "suggestion", "accept")
+# A spreadsheet saves true and false in its own language.
+_ACCEPTED = "true yes y x 1 accept ja oui wahr vrai waar verdadero verdadeiro vero"
+_NOT_ACCEPTED = "false 0 falsch faux onwaar falso"
+_REJECTED = "no n reject nein non nee"
+
+
+class Decisions(NamedTuple):
+    """Findings, and which of them a person rejected in so many words."""
+
+    findings: pl.DataFrame
+    is_rejected: pl.Series
+    notes: list[str]
+
+
+def read_decisions(data: Data) -> Decisions:
+    """Read a findings file, or take a dataframe of findings as it is."""
+    is_file = isinstance(data, str | os.PathLike)
+    name = os.fspath(data) if is_file else "the findings"
+    cells = _with_all_columns(_read_text(data) if is_file else pl.DataFrame(data), name)
+    word = cells["accept"].fill_null("").str.strip_chars().str.to_lowercase()
+    rows = _numbers(cells["row"], pl.Int64)
+    is_known = word.is_in(["", *f"{_ACCEPTED} {_NOT_ACCEPTED} {_REJECTED}".split()])
+    _require(is_known, cells["accept"], name, "yes or no")
+    _require(rows.is_not_null(), cells["row"], name, "a row's number")
+    findings = cells.with_columns(
+        *(_numbers(cells[one], SCHEMA[one]) for one in ("confidence", "donor_row", "pattern")),
+        row=rows,
+        accept=word.is_in(_ACCEPTED.split()),
+    )
+    findings, notes = _unsealed(findings, name) if is_file else (findings, [])
+    findings = findings.with_columns(
+        pl.col("column", "value").fill_null(""), pl.col("fingerprint").str.extract("^([^/]+)")
+    )
+    return Decisions(findings.cast(SCHEMA), word.is_in(_REJECTED.split()), notes)
+
+
+def _read_text(path: Data) -> pl.DataFrame:
+    try:
+        text = open_source(path).table.text()
+    except NoRowsError as error:
+        text = pl.DataFrame(schema=dict.fromkeys(error.header, pl.String))
+    return text.select(unescaped(pl.all()).name.keep())
+
+
+def _with_all_columns(cells: pl.DataFrame, name: str) -> pl.DataFrame:
+    if lacking := [column for column in REQUIRED if column not in cells.columns]:
+        raise LowliftError(f"{name} is not a findings table: it has no column {lacking[0]!r}")
+    return cells.select(
+        (pl.col(one) if one in cells.columns else pl.lit(None)).cast(pl.String).alias(one)
+        for one in SCHEMA
+    )
+
+
+def _numbers(text: pl.Series, dtype: pl.DataType | type[pl.DataType]) -> pl.Series:
+    plain = text.str.strip_chars().str.replace(",", ".", literal=True)
+    return plain.str.replace(r"\.00?$", "").cast(dtype, strict=False)
+
+
+def _require(is_valid: pl.Series, cells: pl.Series, name: str, meaning: str) -> None:
+    if not is_valid.all():
+        text = shown(cells.filter(~is_valid)[0] or "")
+        raise LowliftError(f"{name} has {text} in the column {cells.name!r}, which takes {meaning}")
+
+
+def _unsealed(findings: pl.DataFrame, name: str) -> tuple[pl.DataFrame, list[str]]:
+    """Put back the values and accepted suggestions that a spreadsheet has respelt."""
+    values, suggestions = findings["value"].to_list(), findings["suggestion"].to_list()
+    parts, restored = findings["fingerprint"].str.split("/"), 0
+    for at in (parts.list.len() == 3).arg_true():
+        _, value, original = map(unquote, parts[at])
+        values[at], text = value or values[at], suggestions[at]
+        if not original or not text or text == original:
+            continue
+        if is_respelling(original, text):
+            suggestions[at], restored = original, restored + 1
+        elif findings["accept"][at] and may_be_mangled(original, text):
+            raise LowliftError(
+                f"{name}: the suggestion for row {findings['row'][at]} was {shown(original)} and "
+                f"is now {shown(text)}, perhaps by a spreadsheet's doing; put it back or, to keep "
+                "the new one, delete what follows the last / in its fingerprint"
+            )
+    notes = [f"put back {counted(restored, 'suggestion')} that a spreadsheet had respelt"]
+    texts = {"value": values, "suggestion": suggestions}
+    return findings.with_columns(
+        pl.Series(column, cells, pl.String) for column, cells in texts.items()
+    ), notes * bool(restored)

@@ -1,0 +1,118 @@
+"""A pattern's picture: rows seen against rows expected, among the values near the odd ones."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes
+from lowlift.dataset import Dataset
+from lowlift.detection.dependencies import count_pairs
+from lowlift.detection.evidence import Pattern
+from lowlift.detection.view import View
+from lowlift.mining import count_itemsets, stack_padded
+from lowlift.phrases import name_items, shown
+from lowlift.report.subject import Subject
+
+MOST_ROWS, MOST_COLUMNS = 4, 3
+
+
+class Cell(NamedTuple):
+    seen: int
+    expected: float | None
+    is_odd: bool
+
+
+class CrossTable(NamedTuple):
+    """Each axis has a title and labels. `cells` are by row."""
+
+    row_title: str
+    rows: list[str]
+    column_title: str
+    columns: list[str]
+    cells: list[list[Cell]]
+
+
+def cross_table(subject: Subject, pattern: Pattern, cells: pl.DataFrame) -> CrossTable | None:
+    """`cells` are some of the pattern's findings, by position."""
+    if pattern.kind == "combination" and len(pattern.items) > 1:
+        # A combination may have been exposed by the changes, and is then counted after them.
+        tables = (_combination(view, pattern) for view in (subject.detection.view, subject.after))
+        return next(filter(None, tables), None)
+    cells = cells.filter(pl.col("suggested_item") >= 0)
+    if cells.is_empty():
+        return None
+    dataset, column = subject.dataset, cells["column"][0]
+    rows, suggested = dataset.take(cells["row"].to_numpy()), cells["suggested_item"].to_numpy()
+    if pattern.kind == "spelling":
+        return _spelling(dataset, np.array([rows[0, column], suggested[0]]))
+    if pattern.kind == "group" and len(pattern.columns) == 2:
+        determinant = dataset.position(pattern.columns[0])
+        return _group(dataset, rows[:, [determinant, column]], suggested)
+    return None
+
+
+def _labels(dataset: Dataset, items: Codes) -> tuple[str, list[str]]:
+    name = dataset.names[dataset.columns_of(items)[0]]
+    return shown(name), [shown(text) for text in dataset.texts_of(items)]
+
+
+def _combination(view: View, pattern: Pattern) -> CrossTable | None:
+    """The split that expects fewest rows, with one value of each part varied."""
+    dataset, items = view.dataset, view.items_of(pattern.items)
+    if items is None or count_itemsets(dataset, items[None])[0] != pattern.seen:
+        return None
+    parts = [np.array(part) for size in (1, 2) for part in combinations(items, size)]
+    splits = [(np.setdiff1d(items, part), part) for part in parts if 2 * len(part) <= len(items)]
+    supports = count_itemsets(dataset, stack_padded([part[None] for one in splits for part in one]))
+    split = splits[supports.reshape(-1, 2).prod(axis=1).argmin()]
+    down, across = sorted(split, key=lambda part: -len(_variants(dataset, part, MOST_ROWS)))
+    rows, columns = _variants(dataset, down, MOST_ROWS), _variants(dataset, across, MOST_COLUMNS)
+    both = np.array([[*row, *column] for row in rows for column in columns], np.int32)
+    counts = count_itemsets(dataset, stack_padded([rows, columns, both]))
+    row_sums, column_sums, seen = np.split(counts, [len(rows), len(rows) + len(columns)])
+    expected = np.outer(row_sums, column_sums).ravel() / dataset.height
+    flat = list(map(Cell, seen.tolist(), expected.tolist(), np.arange(len(seen)) == 0))
+    cells = [flat[start : start + len(columns)] for start in range(0, len(flat), len(columns))]
+    return CrossTable(*_axis(dataset, rows), *_axis(dataset, columns), cells)
+
+
+def _variants(dataset: Dataset, part: Codes, most: int) -> Codes:
+    """The part, and then its like with the commonest other values in place of its last."""
+    column = int(dataset.columns_of(part)[-1])
+    common = np.argsort(-dataset.counts[column], kind="stable")[:most] + dataset.offsets[column]
+    lasts = [part[-1], *common[(common != part[-1]) & (dataset.supports[common] > 0)]][:most]
+    return np.array([[*part[:-1], last] for last in lasts], np.int32)
+
+
+def _axis(dataset: Dataset, variants: Codes) -> tuple[str, list[str]]:
+    title, labels = _labels(dataset, variants[:, -1])
+    if variants.shape[1] > 1:
+        title += f", where {name_items(dataset.named(variants[:1, :-1])[0])}"
+    return title, labels
+
+
+def _spelling(dataset: Dataset, items: Codes) -> CrossTable:
+    odd, usual = dataset.supports[items].tolist()
+    cells = [[Cell(odd, None, True)], [Cell(usual, None, False)]]
+    return CrossTable(*_labels(dataset, items), "", ["Rows"], cells)
+
+
+def _group(dataset: Dataset, pairs: Codes, suggested: Codes) -> CrossTable:
+    """The first finding's group and one more, against the values in question."""
+    firsts = np.sort(np.unique(pairs[:, 0], return_index=True)[1])[:2]
+    groups = pairs[firsts, 0]
+    values = np.array(list(dict.fromkeys(np.ravel([pairs[firsts, 1], suggested[firsts]], "F"))))
+    determinant, dependent = dataset.columns_of(pairs[0]).tolist()
+    keys, counts = count_pairs(dataset, determinant, dependent)
+    odd = {(group, value) for group, value in pairs.tolist()}
+
+    def cell(group: int, value: int, usual: int) -> Cell:
+        key = (int(group - dataset.offsets[determinant]) << 32) + value
+        expected = int(dataset.supports[group]) * (value == usual)
+        return Cell(int(counts[keys == key].sum()), expected, (group, value) in odd)
+
+    usuals = list(zip(groups.tolist(), suggested[firsts].tolist(), strict=True))
+    cells = [[cell(group, value, usual) for group, usual in usuals] for value in values.tolist()]
+    return CrossTable(*_labels(dataset, values), *_labels(dataset, groups), cells)

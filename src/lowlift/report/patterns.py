@@ -1,0 +1,53 @@
+"""The patterns that the page has room for, each with its picture and its first findings."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from lowlift.detection.evidence import Pattern
+from lowlift.report.crosstables import CrossTable, cross_table
+from lowlift.report.subject import Subject
+
+MOST_PATTERNS = 100
+MOST_EXAMPLES = 2000  # in the whole page
+MOST_EXAMPLES_A_PATTERN = 200
+
+
+class Example(NamedTuple):
+    """A finding, its place in the findings table, and its row's cells in the shown columns."""
+
+    place: int
+    finding: dict[str, Any]
+    cells: dict[str, str]
+
+
+class Section(NamedTuple):
+    number: int
+    pattern: Pattern
+    size: int
+    picture: CrossTable | None
+    columns: list[str]
+    examples: list[Example]
+
+
+def sections(subject: Subject, show: Sequence[str]) -> list[Section]:
+    listed = list(subject.detection.patterns.items())[:MOST_PATTERNS]
+    most = min(MOST_EXAMPLES // max(len(listed), 1), MOST_EXAMPLES_A_PATTERN)
+    return [_section(subject, number, pattern, show, most) for number, pattern in listed]
+
+
+def _section(
+    subject: Subject, number: int, pattern: Pattern, show: Sequence[str], most: int
+) -> Section:
+    places = (subject.findings["pattern"] == number).arg_true()
+    findings, cells = (
+        table[places.head(most)] for table in (subject.findings, subject.detection.cells)
+    )
+    dataset, wanted = subject.dataset, {*pattern.columns, *findings["column"], *show}
+    columns = [name for name in dataset.names if name in wanted]
+    texts = dataset.text_of(dataset.take(cells["row"].to_numpy()))
+    rows = pl.DataFrame([texts.get_column(name) for name in columns]).to_dicts()
+    examples = list(map(Example, places, findings.to_dicts(), rows))
+    picture = cross_table(subject, pattern, cells)
+    return Section(number, pattern, len(places), picture, columns, examples)

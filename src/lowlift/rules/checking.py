@@ -1,0 +1,100 @@
+"""Finding, without mining, the rows that break rules and the values that they do not know."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Flags, Ints
+from lowlift.dataset import Block, Dataset
+from lowlift.detection import parsing
+from lowlift.detection.columns import Profile, Role
+from lowlift.detection.dependencies import count_pairs
+from lowlift.detection.settings import Combination
+from lowlift.detection.view import View
+from lowlift.errors import LowliftError
+from lowlift.mining import Holders, find_holders
+from lowlift.rules.model import Rules
+
+UNSEEN = pl.Schema({"column": pl.String, "value": pl.String, "rows": pl.Int64})
+
+
+def require_columns(rules: Rules, dataset: Dataset, name: str) -> None:
+    if lacking := [column for column in rules.needed_columns if column not in dataset.names]:
+        raise LowliftError(f"{name} has no column {lacking[0]!r}, which the rules need")
+
+
+def view_by(rules: Rules, dataset: Dataset) -> View:
+    """The table in the rules' categories and bins."""
+    unknown = Profile("", Role.IGNORED, "the rules do not have it")
+    profiles = [rules.columns.get(name, replace(unknown, name=name)) for name in dataset.names]
+    return View.of(dataset, profiles)
+
+
+def holders_of(view: View, combinations: Sequence[Combination]) -> Holders:
+    """Pairs of a combination's index and a row that holds it."""
+    itemsets, at = _as_items(view, combinations)
+    if not len(at):
+        return Holders(at, at)
+    held, rows = find_holders(view.dataset, itemsets)
+    return Holders(at[held], rows)
+
+
+def _as_items(view: View, combinations: Sequence[Combination]) -> tuple[Codes, Ints]:
+    """The combinations whose labels the table all has, padded with -1, and their indexes."""
+    wanted: dict[str, set[str]] = {}
+    for name, label in {pair for one in combinations for pair in one.items()}:
+        wanted.setdefault(name, set()).add(label)
+    known = {}
+    for name, labels in wanted.items():
+        column = view.dataset.position(name)
+        values = view.dataset.values[column]
+        for code in values.is_in(list(labels)).arg_true():
+            known[name, values[code]] = int(view.dataset.offsets[column]) + code
+    at = [index for index, one in enumerate(combinations) if one.items() <= known.keys()]
+    itemsets = np.full((len(at), max([2, *map(len, combinations)])), -1, np.int32)
+    for itemset, index in zip(itemsets, at, strict=True):
+        items = [known[pair] for pair in combinations[index].items()]
+        itemset[: len(items)] = items
+    return itemsets, np.array(at, np.int64)
+
+
+def outvoted_rows(view: View, determinant: int, dependent: int) -> Ints:
+    """The rows whose value at most half of their group has. Missing values have no vote."""
+    dataset = view.source
+    keys, counts = count_pairs(dataset, determinant, dependent)
+    groups, codes = keys >> 32, keys.astype(np.int32) - dataset.offsets[dependent]
+    is_split = np.bincount(groups)[groups] > 1
+    if not is_split.any():
+        return np.empty(0, np.int64)
+    groups, codes, counts = groups[is_split], codes[is_split], counts[is_split]
+    votes = counts * (_is_known(view, determinant, groups) & _is_known(view, dependent, codes))
+    is_outvoted = (votes > 0) & (2 * votes <= np.bincount(groups, votes)[groups])
+    pairs = (groups[is_outvoted] << 32) + codes[is_outvoted]
+    is_suspect = np.bincount(groups[is_outvoted], minlength=len(dataset.counts[determinant])) > 0
+    found = dataset.blocks.map(_rows_with_pairs, determinant, dependent, is_suspect, pairs)
+    return np.concatenate(found)
+
+
+def _is_known(view: View, column: int, codes: Ints | Codes) -> Flags:
+    texts = view.source.values[column].gather(codes)
+    return ~parsing.is_missing(texts, view.profiles[column].missing)
+
+
+def _rows_with_pairs(block: Block, first: int, second: int, is_suspect: Flags, pairs: Ints) -> Ints:
+    rows = np.flatnonzero(is_suspect[block.codes[first]])
+    keys = (block.codes[first][rows].astype(np.int64) << 32) + block.codes[second][rows]
+    return rows[pl.Series(keys).is_in(pl.Series(pairs).implode()).to_numpy()] + block.start
+
+
+def unseen_values(view: View, rules: Rules) -> pl.DataFrame:
+    """The values whose category or bin the learned table did not have, commonest first."""
+    found, dataset = [pl.DataFrame(schema=UNSEEN)], view.source
+    for column, (codes, labels) in view.recodings.items():
+        if (name := dataset.names[column]) in rules.values:
+            is_new = ~labels.is_in(list(rules.values[name])).to_numpy()[codes]
+            value, rows = dataset.values[column].filter(is_new), dataset.counts[column][is_new]
+            counted = pl.DataFrame({"value": value, "rows": rows})
+            found.append(counted.select(pl.lit(name).alias("column"), "value", "rows"))
+    return pl.concat(found).sort("rows", descending=True, maintain_order=True)

@@ -1,0 +1,79 @@
+"""The forbidden itemsets that a person's changes bring into rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from lowlift.dataset import Dataset
+from lowlift.detection.detect import detect
+from lowlift.detection.settings import Combination, Settings
+from lowlift.detection.view import View
+from lowlift.phrases import describe_itemset
+from lowlift.resources import Resources
+from lowlift.rules.checking import holders_of, view_by
+from lowlift.rules.model import Rules
+from lowlift.table import Edits
+from lowlift.table.encoding import sorted_codes
+
+CREATED = pl.Schema({"row": pl.Int64, "reason": pl.String})
+
+
+def created_itemsets(
+    before: Dataset, edits: Edits, settings: Settings, rules: Rules | None, resources: Resources
+) -> pl.DataFrame:
+    """Each edited row's position, with each forbidden itemset that it holds only since the edits.
+
+    Forbidden is what a scan of the edited table would call so, and what the rules forbid.
+    """
+    if not len(edits.rows):
+        return pl.DataFrame(schema=CREATED)
+    after, rows = _edited(before, edits), np.unique(edits.rows)
+    view, reasons = _mine(after, settings, resources)
+    tests = [(view, reasons)]
+    if rules is not None:
+        tests.append(
+            (view_by(rules, after), [(one.items, one.describe()) for one in rules.enforced])
+        )
+    found: dict[tuple[int, frozenset[tuple[str, str]]], str] = {}
+    for view, reasons in tests:
+        combinations = [items for items, _ in reasons]
+        old, new = (
+            set(zip(*holders_of(View.of(some, view.profiles), combinations), strict=True))
+            for some in (table.of_items(table.take(rows)) for table in (before, after))
+        )
+        for at, row in sorted(new - old):
+            found.setdefault((int(rows[row]), frozenset(combinations[at].items())), reasons[at][1])
+    lines = [(row, reason) for (row, _), reason in found.items()]
+    return pl.DataFrame(lines, CREATED, orient="row").sort("row", maintain_order=True)
+
+
+def _mine(
+    dataset: Dataset, settings: Settings, resources: Resources
+) -> tuple[View, list[tuple[Combination, str]]]:
+    detection = detect(dataset, replace(settings, evidence=()), resources)
+    if (found := detection.combinations) is None:
+        return detection.view, []
+    is_low = found.rarities.lift(dataset.height) <= float(found.tau)
+    low = found.rarities[is_low & (found.rarities.support > 0)]
+    named = detection.view.dataset.named(low.items)
+    texts = map(describe_itemset, named, low.support.tolist(), (low.product / dataset.height))
+    return detection.view, list(zip(named, texts, strict=True))
+
+
+def _edited(dataset: Dataset, edits: Edits) -> Dataset:
+    """The dataset that reading the edited table would give."""
+    values, counts = list(dataset.values), list(dataset.counts)
+    codes = np.empty(len(edits.rows), np.int32)
+    for column, rows, texts in edits.by_column():
+        codes[edits.columns == column] = len(values[column]) + np.arange(len(rows))
+        values[column] = pl.concat([values[column], texts])
+        counts[column] = np.append(counts[column], np.zeros(len(rows), np.int64))
+    wider = Dataset(dataset.names, values, counts, dataset.blocks)
+    wider = wider.with_items(edits.rows, wider.offsets[edits.columns] + codes)
+    recodings = {at: (np.arange(len(one), dtype=np.int32), one) for at, one in enumerate(values)}
+    for column in np.unique(edits.columns).tolist():
+        is_used, merged = wider.counts[column] > 0, np.zeros(len(values[column]), np.int32)
+        distinct, merged[is_used] = sorted_codes(values[column].filter(is_used))
+        recodings[column] = merged, distinct
+    return wider.recoded(recodings)

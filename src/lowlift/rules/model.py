@@ -1,0 +1,74 @@
+"""The content of a rules file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from lowlift.detection.columns import Profile
+from lowlift.detection.settings import Combination, Knowledge
+from lowlift.files.outputs import PathName
+from lowlift.phrases import counted, name_items, roughly
+
+
+class Forbidden(NamedTuple):
+    """A combination, with the rows seen and expected in the learned table. A person's has none."""
+
+    items: Combination
+    seen: int | None = None
+    expected: float | None = None
+
+    def describe(self) -> str:
+        if self.seen is None or self.expected is None:
+            return f"{name_items(self.items)}: the rules allow none"
+        counts = f"{counted(self.seen, 'row')}, where about {roughly(self.expected)} were expected"
+        return f"{name_items(self.items)}: the learned table had {counts}"
+
+
+@dataclass(frozen=True, repr=False)
+class Rules:
+    """`values` are the labels that each mined column had. A determinant precedes its dependent."""
+
+    columns: Mapping[str, Profile]
+    values: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    key: str | None = None
+    impossible: Sequence[Combination] = ()
+    legitimate: Sequence[Combination] = ()
+    dependencies: Sequence[tuple[str, str]] = ()
+    forbidden: Sequence[Forbidden] = ()
+
+    @classmethod
+    def read(cls, source: "Rules | PathName") -> "Rules":
+        """Read a rules file; rules that are already read pass through."""
+        from lowlift.rules.reading import read_rules  # It builds on this module.
+
+        return source if isinstance(source, Rules) else read_rules(source)
+
+    def write(self, path: PathName) -> None:
+        from lowlift.rules.writing import write_rules
+
+        write_rules(self, path)
+
+    @cached_property
+    def enforced(self) -> list[Forbidden]:
+        """The impossible combinations, and the forbidden ones that hold no legitimate one."""
+        learned = (
+            rule
+            for rule in self.forbidden
+            if not any(allowed.items() <= rule.items.items() for allowed in self.legitimate)
+        )
+        return [*map(Forbidden, self.impossible), *learned]
+
+    @cached_property
+    def needed_columns(self) -> list[str]:
+        groups = [*(rule.items for rule in self.enforced), *self.dependencies]
+        named = {name for group in groups for name in group}
+        return [name for name in self.columns if name in named]
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return Knowledge(self.columns, self.impossible, self.legitimate)
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.enforced):,} combinations and {len(self.dependencies):,} dependencies"
+        return f"<rules for {counted(len(self.columns), 'column')}: {counts}>"

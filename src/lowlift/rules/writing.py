@@ -1,0 +1,57 @@
+"""Writing a rules file: JSON with one column or rule on each line, for people to edit."""
+
+import json
+from functools import partial
+from typing import Any
+
+from lowlift.detection import parsing
+from lowlift.detection.columns import Profile, Role
+from lowlift.files import atomic_output
+from lowlift.files.outputs import PathName
+from lowlift.rules.model import Rules
+
+FORMAT, VERSION = "lowlift-rules", 1
+
+_on_one_line = partial(json.dumps, ensure_ascii=False)
+
+
+def write_rules(rules: Rules, path: PathName) -> None:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "key": rules.key,
+        "impossible": [dict(items) for items in rules.impossible],
+        "legitimate": [dict(items) for items in rules.legitimate],
+        "columns": [_column(profile, rules) for profile in rules.columns.values()],
+        "dependencies": [
+            {"determinant": determinant, "dependent": dependent}
+            for determinant, dependent in rules.dependencies
+        ],
+        "forbidden": [rule._asdict() | {"items": dict(rule.items)} for rule in rules.forbidden],
+    }
+    fields = ",\n".join(f'  "{name}": {_laid_out(part)}' for name, part in document.items())
+    with atomic_output(path) as temporary:
+        temporary.write_text("{\n" + fields + "\n}\n", encoding="utf-8")
+
+
+def _laid_out(part: object) -> str:
+    if not (isinstance(part, list) and part):
+        return _on_one_line(part)
+    return "[\n" + ",\n".join(f"    {_on_one_line(entry)}" for entry in part) + "\n  ]"
+
+
+def _column(profile: Profile, rules: Rules) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": profile.name, "role": profile.role}
+    entry["missing"] = profile.missing
+    if profile.notation:
+        entry["notation"] = profile.notation
+    if profile.is_binned:
+        entry["edges"] = [_quantity(edge, profile) for edge in profile.edges]
+        entry["exact"] = [_quantity(edge, profile) for edge in profile.exact]
+    if profile.name in rules.values:
+        entry["values"] = list(rules.values[profile.name])
+    return entry
+
+
+def _quantity(edge: float, profile: Profile) -> float | str:
+    return parsing.spell(edge, profile.notation or ".") if profile.role is Role.DATE else edge
