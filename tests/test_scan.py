@@ -230,14 +230,14 @@ def test_independent_columns_give_nothing(height, seed):
 
 def test_no_forbidden_combination_is_written(clean):
     row = first(clean, role="Husband")[0]
-    result = lowlift.clean(spoiled(clean, sex={row: "Femle"}), evidence=["spelling"])
+    result = lowlift.clean(spoiled(clean, sex={row: "female"}), evidence=["spelling"])
     assert result.changes.is_empty()
     assert "would leave the forbidden" in result.review["reason"].item()
 
 
 def test_a_later_kind_of_evidence_overrules_an_earlier_one(clean):
     row = first(clean, role="Husband")[0]
-    assert_frame_equal(lowlift.clean(spoiled(clean, sex={row: "Femle"})).table, clean)
+    assert_frame_equal(lowlift.clean(spoiled(clean, sex={row: "female"})).table, clean)
 
 
 def test_sources_that_disagree_are_weighed_by_their_record():

@@ -4,42 +4,18 @@ The engine never touches rows directly. It sends functions to the shards and add
 return, so the same code serves both places.
 """
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
+from lowlift.shards import LocalShards, Shards
 from lowlift.table import Table
-
-Shard = TypeVar("Shard", covariant=True)
-Result = TypeVar("Result")
-
-
-class Shards(Protocol[Shard]):
-    """The partitions of a table in row order, or something built from each of them."""
-
-    def map(self, function: Callable[..., Result], *args: Any) -> list[Result]:
-        """Call the function on each shard, and bring the results here."""
-
-    def derive(self, function: Callable[..., Result], *args: Any) -> "Shards[Result]":
-        """Call the function on each shard, and leave the results there."""
-
-
-@dataclass(frozen=True)
-class LocalShards(Generic[Shard]):
-    shards: Sequence[Shard]
-
-    def map(self, function: Callable[..., Result], *args: Any) -> list[Result]:
-        return [function(shard, *args) for shard in self.shards]
-
-    def derive(self, function: Callable[..., Result], *args: Any) -> Shards[Result]:
-        return LocalShards(self.map(function, *args))
 
 
 class Block(NamedTuple):

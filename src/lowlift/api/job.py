@@ -11,6 +11,7 @@ from lowlift.dataset import Dataset
 from lowlift.errors import LowliftError
 from lowlift.files import Data, Source, open_source
 from lowlift.options import RunOptions
+from lowlift.partitions import PartitionedSource, is_partitioned, spread
 from lowlift.resources import Resources
 
 
@@ -26,10 +27,14 @@ class Job:
         resources = Resources(
             *(reading.pop(name, None) for name in ("threads", "memory_limit", "progress"))
         )
-        reading.pop("client", None)
+        client = reading.pop("client", None)
         resources.report("Reading")
+        if is_partitioned(data):
+            parts = PartitionedSource(data, client, reading)
+            return cls(parts, parts.dataset, resources)
         source = open_source(data, threads=resources.threads, **reading)
-        return cls(source, Dataset.from_table(source.table), resources)
+        dataset = Dataset.from_table(source.table)
+        return cls(source, dataset if client is None else spread(dataset, client), resources)
 
     def positions(self, row_numbers: Sequence[int] | Ints) -> Ints:
         """The places in the table of rows that the user named."""

@@ -41,6 +41,7 @@ class MineResult(Sequence[Itemset]):
 
     _job: Job
     _found: Itemsets
+    _holders: Holders
     visited: int
     max_size: int | None
     measure: MeasureName = "lift"
@@ -83,10 +84,6 @@ class MineResult(Sequence[Itemset]):
         return self.to_frame().drop("score")._repr_html_()
 
     @cached_property
-    def _holders(self) -> Holders:
-        return find_holders(self._job.dataset, self._found.items)
-
-    @cached_property
     def _itemsets(self) -> list[Itemset]:
         dataset, found = self._job.dataset, self._found
         rows = self._job.source.row_numbers(self._holders.rows).tolist()
@@ -125,7 +122,12 @@ def mine(
     job = Job.open(data, options)
     search = (search_everything if tau is None else Search)(job.dataset, query, job.resources)
     found = search.run() if top is None else least_likely(search, job.dataset, measure, top)
-    return MineResult(job, found, search.visited, search.query.max_size, measure)
+    return _result(job, search, found, measure)
+
+
+def _result(job: Job, search: Search, found: Itemsets, measure: MeasureName) -> MineResult:
+    holders = search.index.holders(found.items)
+    return MineResult(job, found, holders, search.visited, search.query.max_size, measure)
 
 
 def almost_forbidden(
@@ -138,13 +140,13 @@ def almost_forbidden(
 ) -> MineResult:
     """Find every itemset that some change to these rows could make forbidden.
 
-    An itemset's `support` counts the other rows only and may be 0. Its `lift` is the lowest, and
+    An itemset's `support` and `rows` cover only the other rows; there may be none. Its `lift` is the lowest, and
     `expected` the highest, that a change could give it.
     """
     exact_tau, job = parse_tau(tau), Job.open(data, options)
     block = np.unique(job.positions(list(rows)))
     search = Search(job.dataset, Query(exact_tau, max_size, len(block), block), job.resources)
-    return MineResult(job, search.run(), search.visited, max_size)
+    return _result(job, search, search.run(), "lift")
 
 
 def sweep(

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
@@ -20,7 +20,8 @@ RESEARCH = Parameter(group=Group("The paper's options", sort_key=4))
 File = Annotated[
     Path,
     Parameter(
-        help="A CSV, Parquet or Excel file, or - for standard input.", allow_leading_hyphen=True
+        help="A CSV, Parquet or Excel file, a folder of Parquet files, or - for standard input.",
+        allow_leading_hyphen=True,
     ),
 ]
 Output = Annotated[Path, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)]
@@ -68,7 +69,7 @@ class Common:
         from lowlift.files import check_outputs
 
         check_outputs([file], outputs)
-        with showing_progress() as progress:
+        with _connected(self.scheduler, self.threads) as client, showing_progress() as progress:
             yield RunOptions(
                 encoding=self.encoding,
                 delimiter=self.delimiter,
@@ -78,10 +79,19 @@ class Common:
                 threads=self.threads,
                 memory_limit=self.memory_limit,
                 progress=progress,
+                client=client,
             )
 
 
 DEFAULTS = Common()
+
+
+def _connected(scheduler: str | None, threads: int | None) -> AbstractContextManager[Any]:
+    if scheduler is None:
+        return nullcontext()
+    from lowlift.cluster import connect
+
+    return connect(scheduler, threads)
 
 
 def named_numbers(pairs: list[str] | None, option: str) -> dict[str, float]:

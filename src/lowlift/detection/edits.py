@@ -10,6 +10,7 @@ from lowlift.arrays import Flags, Ints
 
 MOST_EDITS = 6
 LONGEST_TEXT = 300
+WORD = r"[^\W_]+"
 
 
 def nearby(texts: list[str], anchors: list[str]) -> tuple[Ints, Ints, Ints]:
@@ -41,6 +42,8 @@ def neighbour_risk(text: str, anchor: str) -> float:
     """
     if _digits_as_9(text, runs=True) == _digits_as_9(anchor, runs=True):
         return 50.0
+    if _has_other_word(text, anchor):
+        return 50.0
     edits, distance = list(Levenshtein.editops(anchor, text)), OSA.distance(anchor, text)
     word = max(_word_length(anchor, edit.src_pos) for edit in edits)
     if word <= 2 or (re.search(r"\b([IVX]{2,4}|[A-Z]+\d\w*)\b", text) and word <= 4):
@@ -56,11 +59,19 @@ def neighbour_risk(text: str, anchor: str) -> float:
     return min(risk * (2 if word <= 3 else 1), 0.95)
 
 
+def _has_other_word(text: str, anchor: str) -> bool:
+    """Whether a whole word is added, dropped, or mostly replaced."""
+    words, meant = (re.findall(WORD, one.lower()) for one in (text, anchor))
+    if len(words) == len(meant):
+        return any(OSA.normalized_distance(*pair) > 0.6 for pair in zip(words, meant, strict=True))
+    return set(words) < set(meant) or set(meant) < set(words)
+
+
 def _digits_as_9(text: str, runs: bool = False) -> str:
     return re.sub(r"\d+" if runs else r"\d", "9", text)
 
 
 def _word_length(text: str, at: int) -> int:
     """The length of the longest word that touches this place."""
-    words = re.finditer(r"[^\W_]+", text)
+    words = re.finditer(WORD, text)
     return max((len(word[0]) for word in words if word.start() - 1 <= at <= word.end()), default=0)

@@ -17,7 +17,7 @@ HIGHEST_TAU = Fraction(1, 10)
 LARGEST_SIZE = 4
 FALSE_ALARM_CHANCE = 0.001  # for the whole table
 MOST_CANDIDATES = 20_000_000
-MOST_ROWS_COUNTED = 1 << 40  # candidates × rows, before pruning
+MOST_ROWS_COUNTED = 1 << 43  # candidates × rows, before pruning
 
 
 class Rarities(NamedTuple):

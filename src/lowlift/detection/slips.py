@@ -16,29 +16,38 @@ TYPICAL_RATE, RATE_SPREAD = 0.002, 1.3  # a prior on the logarithm of the table'
 SOURCE_SPREAD = 0.4
 OWN_RATE_CHANCE, HIGHEST_OWN_RATE = 0.1, 0.004  # A high rate must show all over the table.
 TRUE_LIFTS = np.append(0, np.geomspace(3e-5, 1, 19))
-IMPOSSIBLE_CHANCE = 0.1  # The other true lifts are spread evenly up to 1.
+FIRST_IMPOSSIBLE_ODDS = 0.11  # against all other true lifts, which are spread evenly up to 1
+ROUNDS = 4
 SHAPE = 5.0  # Slips fall unevenly, so counts are negative binomial.
 
 
 def slip_shares(seen: Ints, expected: Floats, sources: Ints) -> Floats:
     """For each itemset, the expected share of its rows that slips from its source put there."""
-    lift_prior = (1 - IMPOSSIBLE_CHANCE) * _scaled(TRUE_LIFTS) + IMPOSSIBLE_CHANCE * (
-        TRUE_LIFTS == 0
-    )
     # Like counts share one computation.
     rounded = np.exp(np.round(np.log(expected) * 16) / 16)
     cases, case_of = np.unique(seen + 1j * rounded, return_inverse=True)
     lifts = RATES[:, None] + TRUE_LIFTS
     counts, means = cases.real[:, None, None], cases.imag[:, None, None] * lifts
     logs = counts * np.log(means / (means + SHAPE)) + SHAPE * np.log(SHAPE / (means + SHAPE))
-    joint = np.exp(logs - logs.max(axis=(1, 2), keepdims=True)) * lift_prior + 1e-300
-    likelihood = joint.sum(axis=2)
+    fits = np.exp(logs - logs.max(axis=(1, 2), keepdims=True)) + 1e-300
+    impossible_odds = FIRST_IMPOSSIBLE_ODDS
+    for _ in range(ROUNDS):
+        joint = fits * (_scaled(TRUE_LIFTS) + impossible_odds * (TRUE_LIFTS == 0))
+        likelihood = joint.sum(axis=2)
+        beliefs = _rate_beliefs(_by_source(np.log(likelihood)[case_of], sources))[sources]
+        # In a table of hard rules, with few combinations that are merely rare, more are impossible.
+        impossible = (beliefs * (joint[:, :, 0] / likelihood)[case_of]).sum()
+        ratio = (impossible + 3) / (len(seen) - impossible + 3)
+        impossible_odds = FIRST_IMPOSSIBLE_ODDS * np.clip(ratio / 2, 1, 8)
     share_by_rate = (joint * RATES[:, None] / lifts).sum(axis=2) / likelihood
+    return (beliefs * share_by_rate[case_of]).sum(axis=1)
+
+
+def _by_source(log_likelihoods: Floats, sources: Ints) -> Floats:
     by_source = np.zeros((sources.max() + 1, len(RATES)))
-    np.add.at(by_source, sources, np.log(likelihood)[case_of])
+    np.add.at(by_source, sources, log_likelihoods)
     # One source's itemsets overlap, so they count as fewer witnesses than they are.
-    by_source /= np.sqrt(np.bincount(sources))[:, None]
-    return (_rate_beliefs(by_source)[sources] * share_by_rate[case_of]).sum(axis=1)
+    return by_source / np.sqrt(np.bincount(sources))[:, None]
 
 
 def log_tail_bound(seen: Ints | Floats, expected: Floats) -> Floats:

@@ -53,10 +53,12 @@ def find_spellings(view: View, missing: Flags) -> Evidence:
     )
     items, anchors = items.astype(np.int32), anchors.astype(np.int32)
     company = company_odds(view, items, anchors, log_odds > 0)
-    # A variant's rows often come from one source, so unlike company says little against it.
-    confidence = (
-        chance_from_odds(log_odds + np.where(is_variant, company.clip(-1.5), company)) * shares
+    # A variant's rows often come from one source, so unlike company says little against it. Nor
+    # does like company make a typo of what true values often look like.
+    company = np.where(
+        is_variant, company.clip(-1.5), company.clip(max=np.where(log_odds > 0, 9, 0))
     )
+    confidence = chance_from_odds(log_odds + company) * shares
     listed = confidence >= LEAST_LISTED
     items, anchors = items[listed], anchors[listed]
     patterns = _patterns(dataset, items, anchors, is_variant[listed])

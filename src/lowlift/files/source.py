@@ -52,6 +52,10 @@ class Source:
                 f"passed over {blank:,} blank row{'s' * (blank > 1)} within the table"
             )
 
+    @property
+    def height(self) -> int:
+        return self.table.height
+
     def digest(self) -> str:
         """The SHA-256 of the file, or of a dataframe's names and text."""
         if self.origin:
@@ -72,7 +76,7 @@ class Source:
         """The inverse of `row_numbers`, with -1 where no row of the table has the number."""
         numbers = np.asarray(row_numbers, np.int64)
         positions = numbers - self.first_number - np.searchsorted(self._skipped, numbers)
-        inside = (positions >= 0) & (positions < self.table.height)
+        inside = (positions >= 0) & (positions < self.height)
         return np.where(inside & (self.row_numbers(positions) == numbers), positions, -1)
 
     def edited(self, edits: Edits) -> Any:

@@ -53,6 +53,7 @@ class Search:
         while self.pending:
             for itemsets in self.step():
                 self._bytes += 4 * itemsets.items.nbytes + 96 * len(itemsets)
+                self._bytes += 48 * int(itemsets.support.sum())  # for listing their rows
                 self._check_memory(0, self.size - 1)
                 found.append(itemsets)
         itemsets = Itemsets.concatenate(found)

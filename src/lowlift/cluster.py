@@ -1,0 +1,85 @@
+"""Shards on the workers of a Dask cluster.
+
+Every shard is the result of a task, never scattered data, so Dask rebuilds what a dead worker held.
+"""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from lowlift.errors import LowliftError
+from lowlift.files.extras import first_line, import_extra
+from lowlift.shards import Result, Shards, itself
+
+CONNECT_SECONDS = 10
+LOOPBACK = "127.0.0.1"
+
+
+class _Call:
+    """A function and its later arguments, which Dask passes on without looking inside."""
+
+    def __init__(self, function: Callable[..., Any], *args: Any) -> None:
+        self.function, self.args = function, args
+
+
+def _run(call: _Call, *shard: Any) -> Any:
+    return call.function(*shard, *call.args)
+
+
+@dataclass(frozen=True)
+class ClusterShards:
+    client: Any
+    futures: Sequence[Any]
+
+    @classmethod
+    def of(cls, client: Any, values: Sequence[Any]) -> "ClusterShards":
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return cls(
+                client, [client.submit(_run, _Call(itself, one), pure=False) for one in values]
+            )
+
+    def map(self, function: Callable[..., Result], *args: Any) -> list[Result]:
+        return list(self.client.gather(self._submit(function, args)))
+
+    def derive(self, function: Callable[..., Result], *args: Any) -> Shards[Result]:
+        return ClusterShards(self.client, self._submit(function, args))
+
+    def derive_each(self, function: Callable[..., Result], args: dict[int, Any]) -> Shards[Result]:
+        calls = ClusterShards.of(self.client, [_Call(function, own) for own in args.values()])
+        shards = [self.futures[at] for at in args]
+        return ClusterShards(self.client, self.client.map(_run, calls.futures, shards, pure=False))
+
+    def _submit(self, function: Callable[..., Any], args: tuple[Any, ...]) -> list[Any]:
+        # As a task of its own, the call travels once to each worker, however many shards it has.
+        (call,) = ClusterShards.of(self.client, [_Call(function, *args)]).futures
+        return self.client.map(_run, [call] * len(self.futures), self.futures, pure=False)
+
+
+@contextmanager
+def connect(scheduler: str, workers: int | None = None) -> Iterator[Any]:
+    """A client for a scheduler's address, or for `local`: new workers that listen on loopback."""
+    distributed = import_extra("distributed", "dask")
+    with ExitStack() as stack:
+        target = scheduler
+        if scheduler == "local":
+            cluster = distributed.LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host=LOOPBACK,
+                dashboard_address=f"{LOOPBACK}:0",
+                scheduler_kwargs={"dashboard": False},
+                memory_limit=None,
+                silence_logs=logging.CRITICAL,
+            )
+            target = stack.enter_context(cluster)
+        try:
+            client = distributed.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise LowliftError(
+                f"cannot reach the scheduler {scheduler}: {first_line(error)}"
+            ) from None
+        yield stack.enter_context(client)

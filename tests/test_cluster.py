@@ -1,0 +1,118 @@
+import ipaddress
+import os
+import signal
+
+import dask.dataframe as dd
+import pandas as pd
+import polars as pl
+import psutil
+import pytest
+from polars.testing import assert_frame_equal
+
+import lowlift
+from lowlift.cluster import connect
+
+CUTS = [0, 7, 7, 5000, 5064, 16_000]  # uneven, and one part is empty
+
+
+@pytest.fixture(scope="module")
+def client():
+    with connect("local", workers=2) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def table():
+    table = pl.read_csv(lowlift.example(), infer_schema=False, n_rows=CUTS[-1])
+    for row in range(3, CUTS[-1] - 20, 200):
+        table[row, "workclass"] = "Prvate"
+        for step, column in enumerate(table.columns, 1):
+            table[row + step, column] = table[CUTS[-1] - row, column]
+    home = pl.int_range(pl.len()) % 3000
+    table = table.with_columns(
+        id=pl.int_range(pl.len()) * 7919 % 100_003,
+        home=pl.format("H{}", home),
+        town=pl.format("T{}", home // 10),
+        part=pl.int_range(pl.len()) >= 5000,
+    )
+    table[77, "town"] = "T250"
+    return table
+
+
+@pytest.fixture(scope="module")
+def folder(table, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("parts")
+    for at in range(len(CUTS) - 1):
+        table[CUTS[at] : CUTS[at + 1]].write_parquet(folder / f"part.{at + 8}.parquet")
+    return folder
+
+
+def read_parts(folder):
+    files = sorted(folder.iterdir(), key=lambda path: int(path.name.split(".")[1]))
+    return pl.concat(map(pl.read_parquet, files))
+
+
+def test_mining_equals_one_machine(client, table, folder):
+    expected = list(lowlift.mine(table, 0.05))
+    assert list(lowlift.mine(folder, 0.05, client=client)) == expected
+    assert list(lowlift.mine(folder, 0.05)) == expected
+    assert list(lowlift.mine(table, 0.05, client=client)) == expected
+
+
+def test_clean_equals_one_machine_and_writes_part_by_part(client, table, folder, tmp_path):
+    expected, result = lowlift.clean(table), lowlift.clean(folder, client=client)
+    assert set(expected.changes["kind"]) == {"combination", "spelling", "group"}
+    assert_frame_equal(result.scan.findings, expected.scan.findings)
+    result.write(tmp_path / "out")
+    assert_frame_equal(read_parts(tmp_path / "out"), expected.table)
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+    for refused in (folder, folder / "inner", tmp_path / "out", tmp_path / "out.csv"):
+        with pytest.raises(lowlift.LowliftError, match="folder"):
+            result.write(refused)
+
+
+def test_repair_of_a_dask_dataframe_equals_one_machine(client, table):
+    whole = table.to_pandas()
+    parts = dd.from_map(lambda at: whole.iloc[CUTS[at] : CUTS[at + 1]], range(5), meta=whole[:0])
+    expected, result = lowlift.repair(whole, 0.03), lowlift.repair(parts, 0.03, client=client)
+    assert_frame_equal(result.changes, expected.changes)
+    pd.testing.assert_frame_equal(result.table.compute(), expected.table, check_dtype=False)
+
+
+def test_a_worker_may_die_mid_run(client, table, folder):
+    killed = []
+
+    def kill_one(stage, *_):
+        if stage == "Mining itemsets of 3 values" and not killed:
+            held = client.has_what()
+            killed.append(client.run(os.getpid)[max(held, key=lambda worker: len(held[worker]))])
+            os.kill(killed[0], signal.SIGKILL)
+
+    found = lowlift.mine(folder, 0.05, client=client, progress=kill_one)
+    assert killed
+    assert list(found) == list(lowlift.mine(table, 0.05))
+
+
+def test_nothing_listens_beyond_loopback(client):
+    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    sockets = [
+        one for process in processes for one in process.net_connections() if one.status == "LISTEN"
+    ]
+    assert len(sockets) >= 3
+    assert all(ipaddress.ip_address(one.laddr.ip).is_loopback for one in sockets)
+
+
+def test_the_command_line_takes_a_scheduler(client, command, folder):
+    alone = command("mine", folder, "--tau", "0.05")
+    assert (
+        command("mine", folder, "--tau", "0.05", "--scheduler", client.scheduler.address) == alone
+    )
+
+
+def test_parts_with_other_columns_are_refused(tmp_path):
+    with pytest.raises(lowlift.LowliftError, match="must hold Parquet files"):
+        lowlift.scan(tmp_path)
+    for name in "ab":
+        pl.DataFrame({name: [1]}).write_parquet(tmp_path / f"{name}.parquet")
+    with pytest.raises(lowlift.LowliftError, match="same columns"):
+        lowlift.scan(tmp_path)
