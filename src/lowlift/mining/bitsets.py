@@ -1,21 +1,28 @@
 """Count and list the rows that hold itemsets, on one bitset an item.
 
-Items are named by *rank* here, rarest first. A *cover*, the rows that hold a prefix, is kept as
-its non-zero words and their places. Where many candidates share a sparse cover, the bitsets that
-they need are first *projected*: squeezed down to the cover's own rows.
+Items are named by *rank* here, rarest first. A *cover* is the rows that hold a prefix. Where many
+candidates share a thin cover, the bitsets that they need are first *projected*: squeezed down to
+the cover's own rows.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.extending import intrinsic
 
-from lowlift.arrays import Codes, Ints, Words
+from lowlift.arrays import Codes, Flags, Ints, Words
 from lowlift.jit import helper, lean_kernel
 
 ONE = np.uint64(1)
-PROJECTION_COST = 4  # of one word, counted in intersections of one word
+NARROW = 16  # words; a projection would gain too little
+HAS_PEXT = (
+    not config.CPU_NAME
+    and not config.CPU_FEATURES
+    and binding.get_host_cpu_features().get("bmi2", False)
+)
+PROJECTION_COST = 4 if HAS_PEXT else 16  # of one word, counted in intersections of one word
 
 
 class Bitsets(NamedTuple):
@@ -38,10 +45,13 @@ class Candidates(NamedTuple):
 class _Covers(NamedTuple):
     """For each depth of the current prefix: its cover, and the frame of bitsets that it is in."""
 
-    places: Any
     words: Words
     lengths: Ints
+    rows: Ints
     frames: Ints
+    is_sparse: Flags  # Under a rare item, only the words at `places` are kept.
+    places: Any
+    spare: Words
 
 
 class _Frames(NamedTuple):
@@ -52,7 +62,6 @@ class _Frames(NamedTuple):
     words: Words
     needed: Codes
     needed_in: Ints
-    moves: Words
 
 
 def build(codes: list[Codes], ranks: list[Codes], rare: int, items: int) -> Bitsets:
@@ -81,7 +90,6 @@ def count(bitsets: Bitsets, candidates: Candidates, supports: Ints) -> None:
         words=np.empty((items - rare) * (width + depth), np.uint64),
         needed=np.empty(items, np.int32),
         needed_in=np.full(items, -1, np.int64),
-        moves=np.empty((9, width), np.uint64),
     )
     frames.item_starts[0] = (np.arange(items) - rare) * width
     _count(bitsets, candidates, _new_covers(depth, width), frames, supports)
@@ -98,9 +106,9 @@ def holders(bitsets: Bitsets, itemsets: Codes) -> tuple[Ints, Ints]:
 
 
 def _new_covers(depth: int, width: int) -> _Covers:
-    shape = depth, width + 1
-    lengths, frames = np.zeros((2, depth), np.int64)
-    return _Covers(np.empty(shape, np.uint32), np.empty(shape, np.uint64), lengths, frames)
+    words, counts = np.empty((depth + 1, width), np.uint64), np.zeros((3, depth), np.int64)
+    is_sparse, places = np.zeros(depth, np.bool_), np.empty(width, np.uint32)
+    return _Covers(words, counts[0], counts[1], counts[2], is_sparse, places, words[depth])
 
 
 @intrinsic
@@ -109,6 +117,29 @@ def _popcount(_context: Any, word: Any) -> Any:
         return builder.ctpop(args[0])
 
     return types.int64(types.uint64), generate
+
+
+@intrinsic
+def _extract_in_hardware(_context: Any, word: Any, mask: Any) -> Any:
+    def generate(_target: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(args[0].type, [args[0].type] * 2)
+        return builder.call(
+            builder.module.declare_intrinsic("llvm.x86.bmi.pext.64", fnty=kind), args
+        )
+
+    return types.uint64(types.uint64, types.uint64), generate
+
+
+@helper
+def _extract_bit_by_bit(word: np.uint64, mask: np.uint64) -> np.uint64:
+    packed = np.uint64(0)
+    for place in range(_popcount(mask)):
+        packed |= np.uint64(word & mask & ~(mask - ONE) != 0) << np.uint64(place)
+        mask &= mask - ONE
+    return packed
+
+
+_extract = _extract_in_hardware if HAS_PEXT else _extract_bit_by_bit
 
 
 @lean_kernel
@@ -135,31 +166,53 @@ def _list_rare(codes: Codes, ranks: Codes, cursors: Ints, rare_rows: Codes) -> N
 
 @helper
 def _load_root(bitsets: Bitsets, item: int, covers: _Covers) -> None:
-    rare, length = len(bitsets.rare_starts) - 1, 0
+    rare, length, rows = len(bitsets.rare_starts) - 1, 0, 0
+    covers.frames[0], covers.is_sparse[0] = 0, item < rare
     if item >= rare:
-        for place in range(bitsets.width):
-            word = bitsets.words[(item - rare) * bitsets.width + place]
-            covers.places[0, length], covers.words[0, length] = place, word
-            length += word != 0
+        length, own, cover = (
+            bitsets.width,
+            bitsets.words[(item - rare) * bitsets.width :],
+            covers.words[0],
+        )
+        for place in range(length):
+            cover[place] = own[place]
+            rows += _popcount(own[place])
     else:
-        for at in range(bitsets.rare_starts[item], bitsets.rare_starts[item + 1]):
-            row = bitsets.rare_rows[at]
-            if length == 0 or covers.places[0, length - 1] != row >> 6:
-                covers.places[0, length], covers.words[0, length] = row >> 6, 0
+        rows = bitsets.rare_starts[item + 1] - bitsets.rare_starts[item]
+        for row in bitsets.rare_rows[bitsets.rare_starts[item] : bitsets.rare_starts[item + 1]]:
+            if length == 0 or covers.places[length - 1] != row >> 6:
+                covers.places[length], covers.words[0, length] = row >> 6, 0
                 length += 1
             covers.words[0, length - 1] |= ONE << np.uint64(row & 63)
-    covers.lengths[0], covers.frames[0] = length, 0
+    covers.lengths[0], covers.rows[0] = length, rows
 
 
 @helper
-def _intersect(covers: _Covers, source: int, target: int, words: Words, start: int) -> None:
-    length = np.uint64(0)
+def _align(covers: _Covers, depth: int, bitset: Words, spare: Words) -> Words:
+    """The words of a bitset that lie under a cover's, so that loops over both run on vectors."""
+    if not covers.is_sparse[depth]:
+        return bitset
+    for at in range(covers.lengths[depth]):
+        spare[at] = bitset[covers.places[at]]
+    return spare
+
+
+@helper
+def _intersect(covers: _Covers, source: int, target: int, bitset: Words) -> None:
+    words, old, new, rows = (
+        _align(covers, source, bitset, covers.spare),
+        covers.words[source],
+        covers.words[target],
+        0,
+    )
     for at in range(covers.lengths[source]):
-        place = covers.places[source, at]
-        word = covers.words[source, at] & words[np.uint64(start + place)]
-        covers.places[target, length], covers.words[target, length] = place, word
-        length += np.uint64(word != 0)
-    covers.lengths[target], covers.frames[target] = length, covers.frames[source]
+        new[at] = old[at] & words[at]
+        rows += _popcount(new[at])
+    covers.rows[target], covers.lengths[target] = rows, covers.lengths[source]
+    covers.frames[target], covers.is_sparse[target] = (
+        covers.frames[source],
+        covers.is_sparse[source],
+    )
 
 
 @lean_kernel
@@ -170,13 +223,13 @@ def _list_holders(bitsets: Bitsets, itemsets: Codes, covers: _Covers, pairs: Int
         for depth in range(1, itemsets.shape[1]):
             item = itemsets[itemset, depth]
             if item >= 0:
-                _intersect(covers, 0, 0, bitsets.words, (item - rare) * bitsets.width)
+                _intersect(covers, 0, 0, bitsets.words[(item - rare) * bitsets.width :])
         for at in range(covers.lengths[0]):
-            word = covers.words[0, at]
+            word, place = covers.words[0, at], covers.places[at] if covers.is_sparse[0] else at
             while word:
                 if found < pairs.shape[1]:
                     pairs[0, found] = itemset
-                    pairs[1, found] = 64 * covers.places[0, at] + _popcount(~word & (word - ONE))
+                    pairs[1, found] = 64 * place + _popcount(~word & (word - ONE))
                 found += 1
                 word &= word - ONE
     return found
@@ -197,19 +250,25 @@ def _count(
                 _load_root(bitsets, prefixes[prefix, 0], covers)
             else:
                 frame = covers.frames[depth - 1]
-                start = frames.item_starts[frame, prefixes[prefix, depth]]
+                words = frames.words if frame else bitsets.words
                 _intersect(
-                    covers, depth - 1, depth, frames.words if frame else bitsets.words, start
+                    covers,
+                    depth - 1,
+                    depth,
+                    words[frames.item_starts[frame, prefixes[prefix, depth]] :],
                 )
-            if depth < deepest and covers.lengths[depth] > 4:
+            if depth < deepest and covers.lengths[depth] > NARROW:
                 _project_if_cheaper(bitsets.words, candidates, prefix, depth, covers, frames)
         frame = covers.frames[deepest]
         words = frames.words if frame else bitsets.words
-        places, cover = covers.places[deepest], covers.words[deepest]
+        cover = covers.words[deepest]
         for candidate in range(starts[prefix], starts[prefix + 1]):
-            start, support = frames.item_starts[frame, lasts[candidate]], 0
+            bitset = _align(
+                covers, deepest, words[frames.item_starts[frame, lasts[candidate]] :], covers.spare
+            )
+            support = 0
             for at in range(covers.lengths[deepest]):
-                support += _popcount(cover[at] & words[np.uint64(start + places[at])])
+                support += _popcount(cover[at] & bitset[at])
             supports[candidate] += support
 
 
@@ -217,27 +276,28 @@ def _count(
 def _project_if_cheaper(
     words: Words, candidates: Candidates, prefix: int, depth: int, covers: _Covers, frames: _Frames
 ) -> None:
-    length, rows = covers.lengths[depth], 0
-    for at in range(length):
-        rows += _popcount(covers.words[depth, at])
-    width = rows // 64 + 1
+    length, width = covers.lengths[depth], covers.rows[depth] // 64 + 1
     if 2 * width > length:
         return
     uses, needed = _list_needed(candidates, prefix, depth, frames)
-    if uses * (length - width) < PROJECTION_COST * (needed + 4) * length:
+    if uses * (length - width) < PROJECTION_COST * needed * length:
         return
     frame = covers.frames[depth]
     source = frames.words if frame else words
-    _plan_moves(covers.words[depth], length, frames.moves)
     end = frames.ends[frame]
     for at in range(needed):
         item = frames.needed[at]
         start = frames.item_starts[frame, item]
-        _squeeze(source, start, covers.places[depth], length, frames.moves, frames.words, end)
+        _squeeze(
+            _align(covers, depth, source[start:], covers.spare),
+            covers.words[depth, :length],
+            frames.words[end:],
+        )
         frames.item_starts[depth + 1, item] = end
         end += width
     for place in range(width):
-        covers.places[depth, place], covers.words[depth, place] = place, ~np.uint64(0)
+        covers.words[depth, place] = ~np.uint64(0)
+    covers.is_sparse[depth] = False
     frames.ends[depth + 1], covers.lengths[depth], covers.frames[depth] = end, width, depth + 1
 
 
@@ -264,47 +324,15 @@ def _list_needed(
 
 
 @helper
-def _plan_moves(cover: Words, length: int, moves: Words) -> None:
-    """For each word, the six shifts that pack the cover's bits (Hacker's Delight, "compress").
-
-    Rows 0 to 5 of `moves` are the bits that each shift moves, 6 the cover, 7 its bit count, and
-    row 8 is spare.
-    """
-    for at in range(length):
-        mask = cover[at]
-        moves[6, at], moves[7, at] = mask, _popcount(mask)
-        gaps = ~mask << ONE
-        for step in range(6):
-            parity = gaps
-            for power in range(6):
-                parity ^= parity << np.uint64(1 << power)
-            moved = parity & mask
-            moves[step, at] = moved
-            mask = (mask ^ moved) | (moved >> np.uint64(1 << step))
-            gaps &= ~parity
-
-
-@helper
-def _squeeze(
-    source: Words, start: int, places: Any, length: int, moves: Words, target: Words, end: int
-) -> None:
-    # Three loops, so that the middle one runs on vectors.
-    for at in range(length):
-        moves[8, at] = source[np.uint64(start + places[at])]
-    for at in range(length):
-        word = moves[8, at] & moves[6, at]
-        for step in range(6):
-            moved = word & moves[step, at]
-            word = (word ^ moved) | (moved >> np.uint64(1 << step))
-        moves[8, at] = word
-    pending = filled = np.uint64(0)
-    place = np.uint64(end)
-    for at in range(length):
-        word = moves[8, at]
+def _squeeze(bitset: Words, cover: Words, target: Words) -> None:
+    """Pack the bits that lie under the cover."""
+    pending = filled = place = np.uint64(0)
+    for at in range(len(cover)):
+        word = _extract(bitset[at], cover[at])
         pending |= word << filled
         target[place] = pending
         spilled = (word >> ONE) >> (np.uint64(63) - filled)
-        filled += moves[7, at]
+        filled += np.uint64(_popcount(cover[at]))
         is_full = filled >> np.uint64(6)
         pending = spilled if is_full else pending
         place += is_full
