@@ -2,13 +2,13 @@
 
 import argparse
 import tempfile
-import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from measuring import best_time
 
 from lowlift.files import open_source
 from lowlift.table import Edits
@@ -45,12 +45,6 @@ def make_table(rows: int) -> pl.DataFrame:
         codes = pl.Series(random.zipf(1.5, rows) % (3 + 5 * index))
         columns[f"kind_{index}"] = "value " + codes.cast(pl.String)
     return pl.DataFrame(columns)
-
-
-def best_time(function: Callable[[], object]) -> float:
-    """The fastest of five runs, or one run of what takes over two seconds."""
-    first = timeit.timeit(function, number=1)
-    return first if first > 2 else min(timeit.repeat(function, number=1, repeat=5))
 
 
 def measure(name: str, table: pl.DataFrame, folder: Path) -> list[str]:
