@@ -22,7 +22,7 @@ from lowlift.options import RunOptions, ScanOptions
 from lowlift.rules import Rules
 from lowlift.rules.checking import require_columns
 from lowlift.rules.learning import learn_rules
-from lowlift.rules.rejections import legitimate_combinations
+from lowlift.rules.rejections import is_rejected, legitimate_combinations
 
 
 @dataclass(frozen=True, repr=False)
@@ -153,10 +153,13 @@ def _scan(job: Job, settings: Settings) -> ScanResult:
 
 
 def _without_rejected(found: ScanResult, decisions: Decisions) -> ScanResult:
-    """Scan again, knowing that the patterns that were rejected are legitimate."""
+    """Scan again with the rejected patterns as legitimate, and accept no rejected finding."""
     excused, notes = legitimate_combinations(found.findings, found._detection, decisions)
     if excused:
         settings, knowledge = found._settings, found._settings.knowledge
         knowledge = replace(knowledge, legitimate=[*knowledge.legitimate, *excused])
         found = _scan(found._job, replace(settings, knowledge=knowledge))
-    return replace(found, _notes=tuple(notes))
+    accept = found.findings["accept"] & ~is_rejected(found.findings, decisions)
+    detection = replace(found._detection, cells=found._detection.cells.with_columns(accept=accept))
+    findings = found.findings.with_columns(accept=accept)
+    return replace(found, _detection=detection, findings=findings, _notes=tuple(notes))

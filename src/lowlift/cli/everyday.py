@@ -159,8 +159,8 @@ def clean(
     with common.running(file, *outputs) as options:
         refuse_overwriting([overrides.rules, overrides.decisions], outputs)
         result = lowlift.clean(file, **overrides.added_to(options))
-        result.write(output, changes)
         records.write(result)
+        result.write(output, changes)
     left = f"{counted(len(result.review), 'finding')} left for review"
     total = f"Changed {counted(len(result.changes), 'cell')} and wrote {output}; {left}."
     _summarize(result.scan, total, outputs)

@@ -1,6 +1,8 @@
 """Reading a findings table, also after a person and a spreadsheet have been at it."""
 
 import os
+import re
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -8,6 +10,7 @@ import polars as pl
 
 from lowlift.errors import LowliftError, NoRowsError
 from lowlift.files import Data, open_source
+from lowlift.files.origin import Origin
 from lowlift.findings.escaping import is_respelling, may_be_mangled, unescaped
 from lowlift.findings.schema import SCHEMA
 from lowlift.phrases import counted, shown
@@ -51,10 +54,17 @@ def read_decisions(data: Data) -> Decisions:
 
 def _read_text(path: Data) -> pl.DataFrame:
     try:
-        text = open_source(path).table.text()
+        text = open_source(path, delimiter=_delimiter_of(Path(path))).table.text()
     except NoRowsError as error:
         text = pl.DataFrame(schema=dict.fromkeys(error.header, pl.String))
     return text.select(unescaped(pl.all()).name.keep())
+
+
+def _delimiter_of(path: Path) -> str | None:
+    """The header tells it for sure, where the cells may be full of semicolons and line breaks."""
+    start = Origin(path).read(40) if path.is_file() else b""
+    found = re.match(rb'\W*[a-z_]+"?([,;\t])', start)
+    return found[1].decode() if found else None
 
 
 def _with_all_columns(cells: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -1,17 +1,18 @@
 """The patterns that the page has room for, each with its picture and its first findings."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from lowlift.detection.evidence import Pattern
 from lowlift.report.crosstables import CrossTable, cross_table
 from lowlift.report.subject import Subject
 
-MOST_PATTERNS = 100
+MOST_PATTERNS = 250
 MOST_EXAMPLES = 2000  # in the whole page
-MOST_EXAMPLES_A_PATTERN = 200
 
 
 class Example(NamedTuple):
@@ -33,7 +34,11 @@ class Section(NamedTuple):
 
 def sections(subject: Subject, show: Sequence[str]) -> list[Section]:
     listed = list(subject.detection.patterns.items())[:MOST_PATTERNS]
-    most = min(MOST_EXAMPLES // max(len(listed), 1), MOST_EXAMPLES_A_PATTERN)
+    sizes = np.bincount(subject.findings["pattern"].to_numpy())[1 : len(listed) + 1]
+    # What small patterns leave of the page goes to the large ones.
+    most = bisect_right(
+        range(1, MOST_EXAMPLES + 1), MOST_EXAMPLES, key=lambda limit: sizes.clip(max=limit).sum()
+    )
     return [_section(subject, number, pattern, show, most) for number, pattern in listed]
 
 

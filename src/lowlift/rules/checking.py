@@ -17,6 +17,7 @@ from lowlift.errors import LowliftError
 from lowlift.mining import Holders, find_holders
 from lowlift.rules.model import Rules
 
+MINORITY = 4  # A more even split is as likely to be two things that share a name.
 UNSEEN = pl.Schema({"column": pl.String, "value": pl.String, "rows": pl.Int64})
 
 
@@ -60,8 +61,8 @@ def _as_items(view: View, combinations: Sequence[Combination]) -> tuple[Codes, I
     return itemsets, np.array(at, np.int64)
 
 
-def outvoted_rows(view: View, determinant: int, dependent: int) -> Ints:
-    """The rows whose value at most half of their group has. Missing values have no vote."""
+def outvoted_rows(view: View, determinant: int, dependent: int, one_in: int = MINORITY) -> Ints:
+    """The rows whose value at most `one_in` so many of their group have. Blanks have no vote."""
     dataset = view.source
     keys, counts = count_pairs(dataset, determinant, dependent)
     groups, codes = keys >> 32, keys.astype(np.int32) - dataset.offsets[dependent]
@@ -70,7 +71,7 @@ def outvoted_rows(view: View, determinant: int, dependent: int) -> Ints:
         return np.empty(0, np.int64)
     groups, codes, counts = groups[is_split], codes[is_split], counts[is_split]
     votes = counts * (_is_known(view, determinant, groups) & _is_known(view, dependent, codes))
-    is_outvoted = (votes > 0) & (2 * votes <= np.bincount(groups, votes)[groups])
+    is_outvoted = (votes > 0) & (one_in * votes <= np.bincount(groups, votes)[groups])
     pairs = (groups[is_outvoted] << 32) + codes[is_outvoted]
     is_suspect = np.bincount(groups[is_outvoted], minlength=len(dataset.counts[determinant])) > 0
     found = dataset.blocks.map(_rows_with_pairs, determinant, dependent, is_suspect, pairs)

@@ -9,42 +9,48 @@ from fractions import Fraction
 
 import numpy as np
 
-from lowlift.arrays import Floats
+from lowlift.arrays import Floats, Ints
 from lowlift.dataset import Dataset
+from lowlift.detection.columns import Profile
 from lowlift.detection.decisions import accepted_edits
 from lowlift.detection.detect import Detection
 from lowlift.detection.rarities import has_subset_among, is_beyond_chance
 from lowlift.detection.settings import Knowledge
 from lowlift.detection.view import View
+from lowlift.errors import LowliftError
 from lowlift.mining import Itemsets, Query, Search, find_holders
 from lowlift.resources import Resources
 from lowlift.rules.checking import outvoted_rows
 from lowlift.rules.model import Forbidden, Rules
 
-# Shares of rows. Together they leave room for chance below the promised 1 in 1,000.
-COMBINATION_ALARMS = 0.0004
+# The shares of right rows that may break a rule: together, under 1 in 1,000.
+COMBINATION_ALARMS = 0.0006
 DEPENDENCY_ALARMS = 0.0002
+FEW_ALARMS = 5  # Fewer, as in a small table, say little about the limit, so it is halved.
+MANY_EXPECTED = 250  # What never occurred in so many expected rows is a rule, whatever the limit.
 HIGHEST_LIFT = Fraction(1, 10)
 LARGEST_SIZE = 3
 MOST_RULES = 3000
+MOST_HOLDERS = 5_000_000
 
 
 def learn_rules(
     dataset: Dataset, detection: Detection, knowledge: Knowledge, resources: Resources
 ) -> Rules:
     """Learn from the table as `clean` leaves it, so that its errors do not pass for normal."""
+    profiles = {profile.name: profile for profile in detection.profiles}
+    _check_labels_kept(knowledge, profiles)
     cleaned = replace(detection.view, source=dataset).edited(*accepted_edits(detection.cells))
     trust = _trust(dataset.height, detection)
     forbidden, values = [], {}
     if detection.combinations is not None:
         mined, size = cleaned.dataset, min(detection.combinations.max_size, LARGEST_SIZE)
-        found = _choose_itemsets(mined, _rare_itemsets(mined, size, resources), trust)
+        found = _choose_itemsets(mined, size, trust, resources)
         counts = found.support.tolist(), (found.product / mined.height).round(1).tolist()
         forbidden = list(map(Forbidden, mined.named(found.items), *counts))
         columns = zip(mined.names, mined.values, mined.counts, strict=True)
         values = {name: labels.filter(rows > 0).to_list() for name, labels, rows in columns}
     # A person's rules outlive a table that lacks their columns.
-    profiles = {profile.name: profile for profile in detection.profiles}
     return Rules(
         {**knowledge.profiles, **profiles},
         values,
@@ -56,60 +62,76 @@ def learn_rules(
     )
 
 
+def _check_labels_kept(knowledge: Knowledge, profiles: dict[str, Profile]) -> None:
+    """A person's combinations can be carried over only if their columns are read as before."""
+    named = {name for items in [*knowledge.impossible, *knowledge.legitimate] for name in items}
+    for name in sorted(named & profiles.keys() & knowledge.profiles.keys()):
+        old, new = knowledge.profiles[name], profiles[name]
+        if (old.role, old.edges, old.exact) != (new.role, new.edges, new.exact):
+            raise LowliftError(f"your rules use {name!r}, so its role and bins cannot change")
+
+
 def _trust(height: int, detection: Detection) -> Floats:
     """How likely each cleaned row is right. An alarm in a wrong row is no false alarm."""
     doubts = detection.cells.filter(accept=False)
     doubts = doubts.filter(doubts["kind"].is_in(["combination", "spelling", "group"]))
-    trust = np.ones(height)
-    np.minimum.at(trust, doubts["row"].to_numpy(), 1 - doubts["confidence"].to_numpy())
-    return trust
+    doubt = np.bincount(doubts["row"].to_numpy(), doubts["confidence"].to_numpy(), height)
+    return (1.0 - doubt).clip(0)
 
 
-def _rare_itemsets(dataset: Dataset, size: int, resources: Resources) -> Itemsets:
+def _choose_itemsets(dataset: Dataset, size: int, trust: Floats, resources: Resources) -> Itemsets:
+    """The minimal itemsets whose lift, were one more row to hold them, is under the limit."""
     # With one row of slack, the search also gives the itemsets that no row holds.
     search = Search(dataset, Query(HIGHEST_LIFT, size, slack=1), resources)
+    rare = _rare_itemsets(search)
+    lifts = (rare.support + 1) * dataset.height / rare.product
+    is_chosen = lifts < _lift_limit(dataset, rare[rare.support > 0], trust)
+    is_chosen |= (rare.support == 0) & (lifts <= 1 / MANY_EXPECTED)
+    is_chosen &= is_beyond_chance(rare, search)
+    chosen = rare[is_chosen].sorted_by(lifts[is_chosen])
+    pairs = chosen.items[chosen.sizes == 2]
+    return chosen[(chosen.sizes == 2) | ~has_subset_among(chosen.items, pairs)][:MOST_RULES]
+
+
+def _rare_itemsets(search: Search) -> Itemsets:
+    """Those that would be empty or beyond chance without one row, and have no empty subset."""
     found = Itemsets.concatenate([])
     while search.pending:
         level = Itemsets.concatenate(list(search.step()))
-        # Judged without one of its rows, since that is how it serves to count false alarms.
-        level = level[is_beyond_chance(replace(level, support=(level.support - 1).clip(0)), search)]
+        without_one = replace(level, support=(level.support - 1).clip(0))
+        level = level[(level.support == 1) | is_beyond_chance(without_one, search)]
         level = level[~has_subset_among(level.items, found.items[found.support == 0])]
         found = Itemsets.concatenate([found, level])
     return found
-
-
-def _choose_itemsets(dataset: Dataset, rare: Itemsets, trust: Floats) -> Itemsets:
-    """The minimal itemsets whose lift, were one more row to hold them, is under the limit."""
-    lifts = (rare.support + 1) * dataset.height / rare.product
-    limit = _lift_limit(dataset, rare[rare.support > 0], trust)
-    chosen = rare[lifts < limit].sorted_by(lifts[lifts < limit])
-    is_minimal = np.ones(len(chosen), np.bool_)
-    for size in range(3, LARGEST_SIZE + 1):
-        own, smaller = chosen.sizes == size, chosen.items[chosen.sizes < size]
-        is_minimal[own] = ~has_subset_among(chosen.items[own], smaller)
-    return chosen[is_minimal][:MOST_RULES]
 
 
 def _lift_limit(dataset: Dataset, seen: Itemsets, trust: Floats) -> float:
     """The lift at which the learned rows, each taken as new, give too many alarms."""
     if not len(seen):
         return float(HIGHEST_LIFT)
-    held, rows = find_holders(dataset, seen.items)
-    lowest = np.full(dataset.height, float(HIGHEST_LIFT))
-    np.minimum.at(lowest, rows, seen.lift(dataset.height)[held])
+    seen = seen.sorted_by(seen.lift(dataset.height))
+    lifts = np.append(seen.lift(dataset.height), float(HIGHEST_LIFT))
+    listed = int(np.searchsorted(seen.support.cumsum(), MOST_HOLDERS)) + 1
+    held, rows = find_holders(dataset, seen.items[:listed])
+    lowest = np.full(dataset.height, lifts[min(listed, len(seen))])
+    np.minimum.at(lowest, rows, lifts[held])
     order = np.argsort(lowest, kind="stable")
-    allowed = np.searchsorted(trust[order].cumsum(), COMBINATION_ALARMS * dataset.height)
-    return float(lowest[order[min(allowed, len(order) - 1)]])
+    alarms = trust[order].cumsum()
+    # A count of alarms may well be two standard deviations under its mean.
+    allowed = np.searchsorted(alarms + 2 * np.sqrt(alarms), COMBINATION_ALARMS * dataset.height)
+    limit = float(lowest[order[min(allowed, len(order) - 1)]])
+    return limit if allowed >= FEW_ALARMS or limit == float(HIGHEST_LIFT) else limit / 2
 
 
 def _choose_dependencies(view: View, detection: Detection, trust: Floats) -> list[tuple[str, str]]:
-    """The firmest dependencies, for as long as few trusted rows break any of them."""
+    """The firmest dependencies, for as long as few trusted rows disagree with any of them."""
     pairs = sorted({(one.determinant, one.dependent) for one in detection.dependencies})
-    broken = {pair: outvoted_rows(view, *pair) for pair in pairs}
-    alarms, chosen = np.empty(0, np.int64), []
+    broken = {pair: outvoted_rows(view, *pair, one_in=2) for pair in pairs}
+    alarms: Ints = np.empty(0, np.int64)
+    chosen = []
     costs = {pair: float(trust[rows].sum()) for pair, rows in broken.items()}
     for pair in sorted(pairs, key=costs.__getitem__):
-        more = np.union1d(alarms, broken[pair])
+        more: Ints = np.union1d(alarms, broken[pair])
         if trust[more].sum() <= DEPENDENCY_ALARMS * len(trust):
             alarms = more
             chosen.append(pair)

@@ -31,15 +31,23 @@ def legitimate_combinations(
     return stored, notes
 
 
-def _rejected_patterns(findings: pl.DataFrame, decisions: Decisions) -> list[int]:
-    """Those of which every finding has a "no", or has lost the acceptance that the scan gave it.
+def is_rejected(findings: pl.DataFrame, decisions: Decisions) -> pl.Series:
+    """Which findings have a "no", or have lost the acceptance that the scan gave them.
 
     A finding that the scan did not accept, and that nobody touched, is not rejected.
     """
+    both = _beside_decisions(findings, decisions)
+    return (both["said_no"] | (both["accept"] & ~both["kept"])).fill_null(False)
+
+
+def _beside_decisions(findings: pl.DataFrame, decisions: Decisions) -> pl.DataFrame:
     theirs = decisions.findings.select(*_SAME_FINDING, kept="accept", said_no=decisions.is_rejected)
-    both = findings.join(theirs, on=_SAME_FINDING, how="left")
-    if len(theirs) and both["kept"].is_null().all():
+    theirs = theirs.unique(_SAME_FINDING, keep="last")
+    return findings.join(theirs, on=_SAME_FINDING, how="left", maintain_order="left")
+
+
+def _rejected_patterns(findings: pl.DataFrame, decisions: Decisions) -> list[int]:
+    if len(decisions.findings) and _beside_decisions(findings, decisions)["kept"].is_null().all():
         raise LowliftError("none of the decisions is about a finding of this scan")
-    is_rejected = (pl.col("said_no") | (pl.col("accept") & ~pl.col("kept"))).fill_null(False)
-    patterns = both.group_by("pattern").agg(is_rejected=is_rejected.all())
-    return patterns.filter("is_rejected")["pattern"].sort().to_list()
+    kept = findings["pattern"].filter(~is_rejected(findings, decisions))
+    return sorted(set(findings["pattern"]) - set(kept))

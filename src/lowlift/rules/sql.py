@@ -2,6 +2,7 @@
 
 from lowlift.detection.columns import MISSING_LABEL, Profile
 from lowlift.detection.settings import Combination
+from lowlift.rules.checking import MINORITY
 from lowlift.rules.model import Rules
 from lowlift.rules.sql_labels import (
     folded,
@@ -76,5 +77,6 @@ def _is_outvoted(determinant: Profile, dependent: Profile, source: str) -> str:
         f"sum(count(*)) OVER (PARTITION BY {group}) AS total FROM {source} "
         f"WHERE NOT {_lacks(determinant)} AND NOT {_lacks(dependent)} GROUP BY 1, 2"
     )
-    outvoted = f"SELECT group_text, value_text FROM ({votes}) AS votes WHERE 2 * own <= total"
+    is_minority = f"{MINORITY} * own <= total"
+    outvoted = f"SELECT group_text, value_text FROM ({votes}) AS votes WHERE {is_minority}"
     return f"({group}, {value}) IN (\n    {outvoted}\n  )"

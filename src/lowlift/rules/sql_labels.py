@@ -5,6 +5,7 @@ in which each digit is a 9.
 """
 
 import re
+import sys
 from collections.abc import Iterable
 
 from lowlift.detection import parsing
@@ -100,7 +101,8 @@ def _number_steps(decimal_mark: str) -> Steps:
         "marked": _replaced(_replaced("plain", marks, "T"), ",", "."),
         "unsigned_text": "CASE WHEN marked GLOB '[+-]*' THEN substr(marked, 2) ELSE marked END",
         "mask": _replaced(_replaced("unsigned_text", "012345678", "9"), ["T999"], "G"),
-        "quantity": f"CASE WHEN {is_number} THEN CAST(replace(marked, 'T', '') AS DOUBLE) END",
+        "parsed": f"CASE WHEN {is_number} THEN CAST(replace(marked, 'T', '') AS DOUBLE) END",
+        "quantity": f"CASE WHEN abs(parsed) <= {sys.float_info.max} THEN parsed END",
     }
 
 

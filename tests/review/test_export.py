@@ -1,0 +1,104 @@
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import product
+
+import duckdb
+import numpy as np
+import polars as pl
+import pytest
+
+import lowlift
+
+TABLE = 'the "table"'
+NUMBERS = [
+    *("", None, " n/a ", "?", "abc", "1,234", "1.234", "12,345.5", "1.234,5", "0,123", "1 000"),
+    *("1'000", "1,2345", "1,234,567", "1e+2", "2.5E-1", "1e-", "1e1-1", " 10 ", "9.999", "inf"),
+    *map("".join, product(["", "-", "1", ".", ",", "e", "10", "+"], repeat=4)),
+]
+DATES = {
+    "%Y-%m-%d": ["2019-12-31", "2020-01-01", "2020-06-15", "2020-13-01", "2020-02-30"],
+    "%d/%m/%Y": ["31/12/2019", "1/1/2020", "14/06/2020", "15/6/2020", "06/15/2020", "1/2"],
+    "%m.%d.%y": ["12.31.19", "01.01.20", "6.15.20", "12.31.99", "15.06.20"],
+    "%Y-%m-%dT%H:%M:%S%.f": ["2019-12-31T23:59:59.5", "2020-01-01T00:00:00", "2021-01-01T01:02:03"],
+}
+
+
+def rows_by_sql(table, rules):
+    """The rows that SQLite returns, once DuckDB has returned the same."""
+    query, table = lowlift.export(rules, "sql", table=TABLE), table.with_row_index()
+    names = ", ".join('"' + name.replace('"', '""') + '"' for name in table.columns)
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f'CREATE TABLE "the ""table""" ({names})')
+        marks = ", ".join("?" * table.width)
+        database.executemany(f'INSERT INTO "the ""table""" VALUES ({marks})', table.rows())
+        rows = sorted(database.execute(query).fetchall())
+    with duckdb.connect() as database:
+        database.register(TABLE, table.to_arrow())
+        assert sorted(database.execute(query).fetchall()) == rows
+    assert rows == table[[row[0] for row in rows]].rows()
+    return [row[0] for row in rows]
+
+
+def rules_file(folder, **fields):
+    path = folder / "rules.json"
+    path.write_text(json.dumps({"format": "lowlift-rules", "version": 1} | fields))
+    return path
+
+
+def test_sql_gives_the_rows_of_check(dirty, make_staff):
+    rules, table = lowlift.scan(make_staff(4000)).rules, dirty.clone()
+    table[40, "city"], table[41, "office"] = None, " "
+    for some in (table, table.head(200).with_columns(pl.col("city").shift())):
+        assert rows_by_sql(some, rules) == lowlift.check(some, rules).rows != []
+    assert rows_by_sql(table, replace(rules, forbidden=[], dependencies=[])) == []
+
+
+def test_sql_takes_thousands_of_rules(tmp_path):
+    columns = [{"name": name, "role": "category", "missing": ["N/A"]} for name in "ab"]
+    impossible = [{"a": str(number), "b": "N/A"} for number in range(3000)]
+    rules = rules_file(tmp_path, columns=columns, impossible=impossible)
+    table = pl.DataFrame({"a": [2999, 5, 5, 3000], "b": [" n/a", None, "x", ""]})
+    assert rows_by_sql(table, rules) == lowlift.check(table, rules).rows == [0, 1]
+
+
+@pytest.mark.parametrize("notation", [".", ",", *DATES])
+def test_sql_bins_as_check_does(tmp_path, notation):
+    is_date = notation in DATES
+    low, high = ("2020-01-01", "2020-06-15") if is_date else ("0.1", "10")
+    column = {"name": "q", "role": "date" if is_date else "number", "notation": notation}
+    column |= {"missing": ["N/A"], "edges": [low, high]}
+    table = pl.DataFrame({"q": [*DATES[notation], "", "soon"] if is_date else NUMBERS})
+    found = []
+    for label in (f"under {low}", f"{low} to under {high}", f"{high} or more", "", "other text"):
+        rules = rules_file(tmp_path, columns=[column], impossible=[{"q": label}])
+        found += (rows := lowlift.check(table, rules).rows)
+        assert table[rows_by_sql(table, rules)].rows() == table[rows].rows() != []
+    assert sorted(found) == list(range(len(table)))
+
+
+def test_sql_on_learned_bins_of_typed_columns(tmp_path):
+    days = np.random.default_rng(0).integers(0, 3000, 3000)
+    dates = [date(2010, 1, 1) + timedelta(int(day)) for day in days]
+    table = pl.DataFrame({"hired": dates, "pay": 9000.25 - days * 1.5})
+    lowlift.scan(table).save_rules(rules := tmp_path / "rules.json")
+    assert lowlift.check(table, rules).passed
+    mixed = table.with_columns(pl.col("hired").cast(pl.String), pl.col("pay").reverse())
+    assert rows_by_sql(mixed, rules) == lowlift.check(mixed, rules).rows != []
+
+
+def test_holoclean_gets_what_its_syntax_can_hold(command, tmp_path):
+    rules = rules_file(
+        tmp_path,
+        columns=[{"name": name, "role": "category"} for name in ("sex", "role", "zip", "a.b")],
+        impossible=[{"sex": "Female", "role": "Husband"}, {"sex": 'x")&EQ(', "role": "Wife"}],
+        dependencies=[{"determinant": "zip", "dependent": name} for name in ("role", "a.b")],
+    )
+    done = command("export", rules, "--to", "holoclean")
+    assert done.out.splitlines() == [
+        't1&EQ(t1.sex,"Female")&EQ(t1.role,"Husband")',
+        "t1&t2&EQ(t1.zip,t2.zip)&IQ(t1.role,t2.role)",
+    ]
+    assert done.notices[0].startswith("left out 2 of 4 rules")
