@@ -50,8 +50,8 @@ def apply(
     with common.running(file, output, changes) as options:
         refuse_overwriting([findings, rules], [output, changes])
         result = lowlift.apply(file, findings, undo=undo, rules=rules, tau=tau, **options)
-        result.write(output, changes)
         created = [] if undo else describe_created(result)
+        result.write(output, changes)
     notice(*result.notes)
     cells = counted(len(result.changes), "cell")
     done = f"{'Restored' if undo else 'Changed'} {cells} and wrote {output}."

@@ -53,6 +53,12 @@ def cross_table(subject: Subject, pattern: Pattern, cells: pl.DataFrame) -> Cros
     return None
 
 
+def share_table(odd: int, height: int) -> CrossTable:
+    """For a pattern that no values explain: its rows against all the others."""
+    cells = [[Cell(odd, None, True)], [Cell(height - odd, None, False)]]
+    return CrossTable("", ["Like these", "All others"], "", ["Rows"], cells)
+
+
 def _labels(dataset: Dataset, items: Codes) -> tuple[str, list[str]]:
     name = dataset.names[dataset.columns_of(items)[0]]
     return shown(name), [shown(text) for text in dataset.texts_of(items)]

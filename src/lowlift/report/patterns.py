@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.detection.evidence import Pattern
-from lowlift.report.crosstables import CrossTable, cross_table
+from lowlift.report.crosstables import CrossTable, cross_table, share_table
 from lowlift.report.subject import Subject
 
 MOST_PATTERNS = 250
@@ -27,19 +27,28 @@ class Section(NamedTuple):
     number: int
     pattern: Pattern
     size: int
-    picture: CrossTable | None
+    picture: CrossTable
     columns: list[str]
     examples: list[Example]
 
 
 def sections(subject: Subject, show: Sequence[str]) -> list[Section]:
-    listed = list(subject.detection.patterns.items())[:MOST_PATTERNS]
-    sizes = np.bincount(subject.findings["pattern"].to_numpy())[1 : len(listed) + 1]
+    listed = _listed(subject)
+    sizes = np.bincount(subject.findings["pattern"].to_numpy())[listed]
     # What small patterns leave of the page goes to the large ones.
     most = bisect_right(
         range(1, MOST_EXAMPLES + 1), MOST_EXAMPLES, key=lambda limit: sizes.clip(max=limit).sum()
     )
-    return [_section(subject, number, pattern, show, most) for number, pattern in listed]
+    patterns = subject.detection.patterns
+    return [_section(subject, number, patterns[number], show, most) for number in listed]
+
+
+def _listed(subject: Subject) -> list[int]:
+    """The weightiest patterns fill half of the page. Then those that need a decision lead."""
+    numbers, half = list(subject.detection.patterns), MOST_PATTERNS // 2
+    undecided = set(subject.findings.filter(accept=False)["pattern"])
+    later = sorted(numbers[half:], key=lambda number: number not in undecided)
+    return sorted([*numbers[:half], *later][:MOST_PATTERNS])
 
 
 def _section(
@@ -54,5 +63,5 @@ def _section(
     texts = dataset.text_of(dataset.take(cells["row"].to_numpy()))
     rows = pl.DataFrame([texts.get_column(name) for name in columns]).to_dicts()
     examples = list(map(Example, places, findings.to_dicts(), rows))
-    picture = cross_table(subject, pattern, cells)
+    picture = cross_table(subject, pattern, cells) or share_table(len(places), dataset.height)
     return Section(number, pattern, len(places), picture, columns, examples)

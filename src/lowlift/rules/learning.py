@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from lowlift.arrays import Floats, Ints
+from lowlift.arrays import Floats
 from lowlift.dataset import Dataset
 from lowlift.detection.columns import Profile
 from lowlift.detection.decisions import accepted_edits
@@ -118,7 +118,8 @@ def _lift_limit(dataset: Dataset, seen: Itemsets, trust: Floats) -> float:
     order = np.argsort(lowest, kind="stable")
     alarms = trust[order].cumsum()
     # A count of alarms may well be two standard deviations under its mean.
-    allowed = np.searchsorted(alarms + 2 * np.sqrt(alarms), COMBINATION_ALARMS * dataset.height)
+    bounds = alarms + 2 * np.sqrt(alarms)
+    allowed = int(np.searchsorted(bounds, COMBINATION_ALARMS * dataset.height))
     limit = float(lowest[order[min(allowed, len(order) - 1)]])
     return limit if allowed >= FEW_ALARMS or limit == float(HIGHEST_LIFT) else limit / 2
 
@@ -127,11 +128,10 @@ def _choose_dependencies(view: View, detection: Detection, trust: Floats) -> lis
     """The firmest dependencies, for as long as few trusted rows disagree with any of them."""
     pairs = sorted({(one.determinant, one.dependent) for one in detection.dependencies})
     broken = {pair: outvoted_rows(view, *pair, one_in=2) for pair in pairs}
-    alarms: Ints = np.empty(0, np.int64)
-    chosen = []
+    alarms, chosen = np.empty(0, np.int64), []
     costs = {pair: float(trust[rows].sum()) for pair, rows in broken.items()}
     for pair in sorted(pairs, key=costs.__getitem__):
-        more: Ints = np.union1d(alarms, broken[pair])
+        more = np.union1d(alarms, broken[pair])
         if trust[more].sum() <= DEPENDENCY_ALARMS * len(trust):
             alarms = more
             chosen.append(pair)
