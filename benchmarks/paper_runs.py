@@ -14,7 +14,7 @@ import lowlift
 from lowlift.dataset import Dataset
 from lowlift.mining import Itemsets, Query, Search, find_holders
 from lowlift.repairing.loop import DirtyRows
-from lowlift.repairing.similarity import Similarity
+from lowlift.repairing.similarity import measure_for
 from lowlift.resources import Resources
 from lowlift.table import Table
 
@@ -167,7 +167,7 @@ def against_plain_repair(subject: Subject, truth: Subject, tau: Fraction) -> lis
         dataset,
         found,
         find_holders(dataset, found.items),
-        Similarity.of(dataset, "lin", {}),
+        measure_for(dataset, "lin", {}),
         Resources(),
     )
     dirty.repair(range(len(dirty.positions)), _NoTest())

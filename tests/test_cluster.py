@@ -71,6 +71,13 @@ def test_clean_equals_one_machine_and_writes_part_by_part(client, table, folder,
             result.write(refused)
 
 
+def test_check_equals_one_machine(client, table, folder):
+    rules = lowlift.scan(lowlift.example()).rules
+    expected = lowlift.check(table, rules)
+    assert expected.rows
+    assert_frame_equal(lowlift.check(folder, rules, client=client).violations, expected.violations)
+
+
 def test_repair_of_a_dask_dataframe_equals_one_machine(client, table):
     whole = table.to_pandas()
     parts = dd.from_map(lambda at: whole.iloc[CUTS[at] : CUTS[at + 1]], range(5), meta=whole[:0])

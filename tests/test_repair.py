@@ -8,8 +8,9 @@ from tables import frame
 
 import lowlift
 from lowlift.dataset import Dataset
+from lowlift.repairing import donors as donors_module
 from lowlift.repairing.donors import DonorIndex
-from lowlift.repairing.similarity import Similarity
+from lowlift.repairing.similarity import measure_for
 from lowlift.table import Table
 
 
@@ -71,14 +72,16 @@ def test_a_row_takes_the_fewest_cells_from_the_nearest_donor():
 
 @pytest.mark.parametrize("name", ["lin", "overlap", "occurrence"])
 @pytest.mark.parametrize("seed", range(6))
-def test_the_donor_search_is_exact(seed, name):
+def test_the_donor_search_is_exact(seed, name, monkeypatch):
     rng = random.Random(seed)
     rows = [
-        (*(str(int(rng.expovariate(0.6))) for _ in range(4)), "same", str(at)) for at in range(300)
+        (*(str(int(rng.expovariate(rate))) for rate in (0.6, 0.6, 0.02, 0.01)), "same", str(at))
+        for at in range(400)
     ]
+    monkeypatch.setattr(donors_module, "MANY_VALUES", 20)
     weights = [rng.choice([0, 0.5, 1, 3]) if seed % 2 else 1 for _ in range(6)]
     dataset = Dataset.from_table(Table.from_text(frame(rows)))
-    measure = Similarity.of(dataset, name, dict(zip(dataset.names, weights, strict=True)))
+    measure = measure_for(dataset, name, dict(zip(dataset.names, weights, strict=True)))
     dirty, is_open = np.array([0]), np.arange(6)[None] == seed % 4
     (donors,) = DonorIndex(dataset, dirty, measure).nearest(dataset.take(dirty), is_open, 5)
     distinct = {row[:5]: row for row in rows[1:] if row[seed % 4] != rows[0][seed % 4]}

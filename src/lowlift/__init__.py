@@ -4,6 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lowlift import forking as forking  # It must be loaded to notice a fork.
 from lowlift.errors import LowliftError, MemoryLimitError
 from lowlift.options import Pruning
 

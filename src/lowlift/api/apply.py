@@ -13,6 +13,7 @@ from lowlift.files import Data
 from lowlift.files.outputs import PathName
 from lowlift.findings import edits_of, read_decisions
 from lowlift.findings.matching import matched_changes
+from lowlift.forking import fork_safe
 from lowlift.options import RunOptions, Tau
 from lowlift.phrases import counted
 from lowlift.rules import Rules
@@ -34,6 +35,7 @@ class ApplyResult(ChangedTable):
         return [*super().notes, *self._notes]
 
     @cached_property
+    @fork_safe
     def created(self) -> pl.DataFrame:
         """The forbidden itemsets that the changes bring into rows: `row` and `reason`."""
         job = self._job
@@ -42,6 +44,7 @@ class ApplyResult(ChangedTable):
         return found.with_columns(row=job.source.row_numbers(found["row"].to_numpy()))
 
 
+@fork_safe
 def apply(
     data: Data,
     findings: Data,

@@ -12,6 +12,7 @@ from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.files import check_outputs
 from lowlift.findings import edits_of, write_findings
+from lowlift.forking import fork_safe
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,10 +29,12 @@ class ChangedTable:
         return self._job.source.notes
 
     @cached_property
+    @fork_safe
     def table(self) -> Any:
         """The changed table: a dataframe of the caller's kind or, for a file, a Polars one."""
         return self._job.source.edited(edits_of(self.changes, self._job.source, self._job.dataset))
 
+    @fork_safe
     def write(self, path: str | PathLike[str], changes: str | PathLike[str] | None = None) -> None:
         """Write the changed table in the input's form, and perhaps the log of changes."""
         job = self._job

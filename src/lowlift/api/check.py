@@ -13,6 +13,7 @@ from lowlift.files import Data, check_outputs
 from lowlift.files.outputs import PathName
 from lowlift.findings.escaping import escaped
 from lowlift.findings.storage import write_cells
+from lowlift.forking import fork_safe
 from lowlift.options import RunOptions
 from lowlift.phrases import counted, shown
 from lowlift.rules import Rules
@@ -39,10 +40,12 @@ class CheckResult:
         return self.violations.is_empty()
 
     @property
+    @fork_safe
     def rows(self) -> list[int]:
         """The numbers of the rows that break any rule."""
         return self.violations["row"].unique(maintain_order=True).to_list()
 
+    @fork_safe
     def write(self, path: PathName) -> None:
         """Write the violations."""
         check_outputs(self._inputs, [path])
@@ -56,6 +59,7 @@ class CheckResult:
         return compact_table(self, self.violations)
 
 
+@fork_safe
 def check(data: Data, rules: Rules | PathName, **options: Unpack[RunOptions]) -> CheckResult:
     """Find the rows that break the rules, and the values that the learned table did not have."""
     known = Rules.read(rules)

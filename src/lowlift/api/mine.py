@@ -13,6 +13,7 @@ import polars as pl
 from lowlift.api.job import Job
 from lowlift.errors import LowliftError
 from lowlift.files import Data
+from lowlift.forking import fork_safe
 from lowlift.mining import Holders, Itemsets, Query, Search, find_holders, parse_tau
 from lowlift.mining.measures import least_likely, score, search_everything
 from lowlift.mining.sweep import sweep_table
@@ -56,6 +57,7 @@ class MineResult(Sequence[Itemset]):
         """The numbers of the rows that hold any of the itemsets."""
         return list(self._job.source.row_numbers(np.unique(self._holders.rows)).tolist())
 
+    @fork_safe
     def to_frame(self) -> pl.DataFrame:
         """One row an itemset, with its columns and values as lists."""
         counts = {"support": pl.Int64, "expected": pl.Float64, "lift": pl.Float64}
@@ -99,6 +101,7 @@ class MineResult(Sequence[Itemset]):
         return list(map(Itemset, *fields))
 
 
+@fork_safe
 def mine(
     data: Data,
     tau: Tau | None = None,
@@ -130,6 +133,7 @@ def _result(job: Job, search: Search, found: Itemsets, measure: MeasureName) -> 
     return MineResult(job, found, holders, search.visited, search.query.max_size, measure)
 
 
+@fork_safe
 def almost_forbidden(
     data: Data,
     tau: Tau,
@@ -140,8 +144,8 @@ def almost_forbidden(
 ) -> MineResult:
     """Find every itemset that some change to these rows could make forbidden.
 
-    An itemset's `support` and `rows` cover only the other rows; there may be none. Its `lift` is the lowest, and
-    `expected` the highest, that a change could give it.
+    An itemset's `support` and `rows` cover only the other rows, and there may be none. Its `lift`
+    is the lowest, and `expected` the highest, that a change could give it.
     """
     exact_tau, job = parse_tau(tau), Job.open(data, options)
     block = np.unique(job.positions(list(rows)))
@@ -149,6 +153,7 @@ def almost_forbidden(
     return _result(job, search, search.run(), "lift")
 
 
+@fork_safe
 def sweep(
     data: Data,
     taus: Iterable[Tau] = DEFAULT_TAUS,

@@ -13,6 +13,7 @@ from lowlift.api.job import Job
 from lowlift.errors import LowliftError
 from lowlift.files import Data
 from lowlift.findings import SCHEMA, locate
+from lowlift.forking import fork_safe
 from lowlift.mining import Query, Search, parse_tau
 from lowlift.options import RunOptions, SafetyName, SimilarityName, Tau
 from lowlift.phrases import describe_itemset
@@ -20,7 +21,7 @@ from lowlift.repairing.exact import repair_exactly
 from lowlift.repairing.loop import Chooser, DirtyRows
 from lowlift.repairing.paper import repair_in_blocks
 from lowlift.repairing.proposals import Proposals
-from lowlift.repairing.similarity import Similarity
+from lowlift.repairing.similarity import measure_for
 
 
 class Candidate(NamedTuple):
@@ -41,6 +42,7 @@ class RepairResult(ChangedTable):
     unrepaired: list[int]
 
 
+@fork_safe
 def repair(
     data: Data,
     tau: Tau,
@@ -61,7 +63,7 @@ def repair(
     query = Query(parse_tau(tau), max_size)
     _check_safety(safety, block_size, query.tau)
     job = Job.open(data, options)
-    measure = Similarity.of(job.dataset, similarity, weights or {})
+    measure = measure_for(job.dataset, similarity, weights or {})
     search = Search(job.dataset, query, job.resources)
     forbidden = search.run()
     if not len(forbidden):

@@ -18,6 +18,7 @@ from lowlift.detection.settings import Settings
 from lowlift.files import Data, check_outputs
 from lowlift.files.outputs import PathName
 from lowlift.findings import Decisions, locate, read_decisions, write_findings
+from lowlift.forking import fork_safe
 from lowlift.options import RunOptions, ScanOptions
 from lowlift.rules import Rules
 from lowlift.rules.checking import require_columns
@@ -69,11 +70,13 @@ class ScanResult:
         return found.max_size if found else None
 
     @cached_property
+    @fork_safe
     def rules(self) -> Rules:
         """What the scan learned, with the impossible and legitimate combinations that it knew."""
         job = self._job
         return learn_rules(job.dataset, self._detection, self._settings.knowledge, job.resources)
 
+    @fork_safe
     def write(self, path: PathName) -> None:
         """Write the findings: as CSV, or as the extension says."""
         self._check_output(path)
@@ -87,6 +90,7 @@ class ScanResult:
         """Write a page for review. It has the columns in `show` beside those of each finding."""
         self._report(path, show, is_applied=False)
 
+    @fork_safe
     def _report(self, path: PathName, show: Sequence[str], is_applied: bool) -> None:
         from lowlift.report import Subject, write_report  # Loads Jinja2.
 
@@ -118,6 +122,7 @@ class CleanResult(ChangedTable):
         self.scan._report(path, show, is_applied=True)
 
 
+@fork_safe
 def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
     """Find the cells that are probably wrong, each with a reason and a confidence."""
     running = cast(dict[str, Any], dict(options))
@@ -135,6 +140,7 @@ def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
     return replace(_without_rejected(found, decisions) if decisions else found, _inputs=inputs)
 
 
+@fork_safe
 def clean(data: Data, **options: Unpack[ScanOptions]) -> CleanResult:
     """Scan, apply the confident findings, and keep the rest for review."""
     found = scan(data, **options)

@@ -97,11 +97,10 @@ def count(bitsets: Bitsets, candidates: Candidates, supports: Ints) -> None:
 
 def holders(bitsets: Bitsets, itemsets: Codes) -> tuple[Ints, Ints]:
     """Pair each itemset, given as ranks padded with -1, with each row that holds it."""
-    covers, pairs = _new_covers(1, bitsets.width), np.empty((2, 4096), np.int64)
-    found = _list_holders(bitsets, itemsets, covers, pairs)
-    if found > pairs.shape[1]:
-        pairs = np.empty((2, found), np.int64)
-        _list_holders(bitsets, itemsets, covers, pairs)
+    covers, room, found = _new_covers(1, bitsets.width), 0, 64 * bitsets.width
+    while found > room:
+        room, pairs = found, np.empty((2, found), np.int64)
+        found = _list_holders(bitsets, itemsets, covers, pairs)
     return pairs[0, :found], pairs[1, :found]
 
 

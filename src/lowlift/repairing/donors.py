@@ -6,8 +6,9 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.dataset import Block, Dataset
-from lowlift.repairing.similarity import Similarity, Wish, find_nearest
+from lowlift.repairing.nearest import Measure, Trie, Wish, find_nearest
 
+MANY_VALUES = 200
 NO_ITEMS = np.empty(0, np.int32)
 
 
@@ -22,14 +23,8 @@ class Donors(NamedTuple):
         return Donors(self.distances[chosen], self.rows[chosen], self.items[chosen])
 
 
-class _Trie(NamedTuple):
-    items: Codes
-    rows: Ints
-    measure: Similarity
-
-
 class DonorIndex:
-    def __init__(self, dataset: Dataset, dirty_rows: Ints, measure: Similarity) -> None:
+    def __init__(self, dataset: Dataset, dirty_rows: Ints, measure: Measure) -> None:
         self.columns = measure.columns
         dirty = np.bincount(dataset.take(dirty_rows).ravel(), None, len(dataset.supports))
         items = np.flatnonzero(dataset.supports > dirty).astype(np.int32)
@@ -59,7 +54,9 @@ def _merge(donors: Donors) -> Donors:
     return donors.at(order[np.sort(firsts)])
 
 
-def _build(block: Block, dirty_rows: Ints, offsets: Codes, measure: Similarity) -> _Trie:
+def _build(
+    block: Block, dirty_rows: Ints, offsets: Codes, measure: Measure
+) -> tuple[Trie, Measure]:
     rows = np.delete(np.arange(block.height), dirty_rows[block.owns(dirty_rows)] - block.start)
     # Pack each row into a few integers that sort as the row does.
     keys, room = [np.zeros(len(rows), np.int64)], 1 << 62
@@ -75,10 +72,16 @@ def _build(block: Block, dirty_rows: Ints, offsets: Codes, measure: Similarity) 
     items = np.empty((len(rows), len(measure.columns)), np.int32)
     for at, column in enumerate(measure.columns):
         items[:, at] = block.codes[column][rows] + offsets[column]
-    return _Trie(items, rows + block.start, measure)
+    many = items[:, np.diff(offsets)[measure.columns] > MANY_VALUES]
+    by_column = np.argsort(many, axis=0).astype(np.int32, order="C")
+    sorted_items = np.ascontiguousarray(np.take_along_axis(many, by_column, axis=0))
+    return Trie(items, rows + block.start, by_column, sorted_items), measure
 
 
-def _nearest(trie: _Trie, wish: Wish, count: int) -> Donors:
-    count = min(count, len(trie.rows))
-    distances, donors = find_nearest(trie.items, trie.rows, trie.measure, wish, count)
+def _nearest(shard: tuple[Trie, Measure], wish: Wish, count: int) -> Donors:
+    trie, measure = shard
+    distances, donors = find_nearest(trie, measure, wish, min(count, len(trie.rows)))
+    if count > 1:
+        order = np.lexsort([trie.rows[donors], distances])
+        distances, donors = np.sort(distances), np.take_along_axis(donors, order, axis=1)
     return Donors(distances, trie.rows[donors], trie.items[donors])

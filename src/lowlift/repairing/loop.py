@@ -9,8 +9,8 @@ from lowlift.arrays import Codes, Flags, Ints
 from lowlift.dataset import Dataset
 from lowlift.mining import Holders, Itemsets, Query, Search, without
 from lowlift.repairing.donors import DonorIndex
+from lowlift.repairing.nearest import Measure
 from lowlift.repairing.proposals import Proposals, Proposer
-from lowlift.repairing.similarity import Similarity
 from lowlift.resources import Resources
 
 Chooser = Callable[[int, Proposals], int | None]
@@ -34,7 +34,7 @@ class DirtyRows:
         dataset: Dataset,
         forbidden: Itemsets,
         holders: Holders,
-        measure: Similarity,
+        measure: Measure,
         resources: Resources,
         choose: Chooser | None = None,
     ) -> None:

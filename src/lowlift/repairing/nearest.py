@@ -1,0 +1,289 @@
+"""The exact search for a row's nearest donors, without a look at most of them.
+
+Donors that share one of the row's rare values are looked up and measured. The others are walked
+as a sorted trie, and a branch is left as soon as even its best case would be too far.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lowlift.arrays import Codes, Flags, Floats, Ints
+from lowlift.jit import helper, lean_kernel
+
+LIN, OVERLAP, OCCURRENCE = range(3)
+FEW_DONORS = 128
+RARE_SHARE = 0.002
+
+
+class Measure(NamedTuple):
+    """A distance of the form Σ loss / Σ mass, over `columns` and a constant for the others."""
+
+    kind: int
+    columns: Ints
+    weights: Floats
+    support: Ints
+    height: int
+    constant_loss: float
+    constant_mass: float
+    least_weight: float
+
+
+class Trie(NamedTuple):
+    """Distinct donors in sorted order. For each of the last few columns, also in its own order."""
+
+    items: Codes
+    rows: Ints
+    by_column: Codes
+    sorted_items: Codes
+
+
+class Wish(NamedTuple):
+    """Rows that each want a donor with another value in one of their open columns."""
+
+    items: Codes
+    open_columns: Flags
+    wanted: Codes  # a sorted column of the only items that count; empty if any does
+
+
+class _Query(NamedTuple):
+    """The state of one row's search. What an item adds is worked out when it is first met."""
+
+    met_in: Ints
+    offers: Ints
+    losses: Floats
+    masses: Floats
+    rare_weights: Floats  # from each column on; 0 past the last rare one
+    is_rare: Flags
+
+
+class _Path(NamedTuple):
+    """The walk's state at each depth. Masses count the remaining columns as matches."""
+
+    starts: Ints
+    stops: Ints
+    cursors: Ints
+    offers: Ints
+    losses: Floats
+    masses: Floats
+
+
+def find_nearest(trie: Trie, measure: Measure, wish: Wish, count: int) -> tuple[Floats, Ints]:
+    """For each row, distances and donors in no order; infinite for none. Earlier rows win ties."""
+    shape, depth, items = (len(wish.items), count), trie.items.shape[1] + 1, len(measure.support)
+    distances, donors = np.full(shape, np.inf), np.zeros(shape, np.int64)
+    path = _Path(*np.empty((4, depth), np.int64), *np.empty((2, depth)))
+    terms = np.zeros(items, np.int64), np.empty(items, np.int64), np.empty(items), np.empty(items)
+    query = _Query(*terms, np.zeros(depth), np.zeros(depth, np.bool_))
+    if count:
+        _search(trie, measure, wish, query, path, distances, donors)
+    return distances, donors
+
+
+@helper
+def mass_of(kind: int, support: int, height: int) -> float:
+    return math.log(height / support) if kind == LIN else 0.5
+
+
+@helper
+def loss_of(kind: int, one: int, other: int, height: int) -> float:
+    """What a mismatch costs, by the supports of the two values."""
+    if kind == LIN:
+        return math.log((one + other) / one * ((one + other) / other))
+    if kind == OCCURRENCE:
+        return 1 - 1 / (1 + math.log(height / one) * math.log(height / other))
+    return 1.0
+
+
+@helper
+def _least_cost(kind: int, limit: float) -> float:
+    """The least that a mismatch of weight 1 adds to loss − limit × mass."""
+    return max(math.log(4) * (1 - limit**2) if kind == LIN else 1.0 * (kind == OVERLAP), 0.0)
+
+
+@helper
+def _first_at_least(items: Codes, column: int, start: int, stop: int, item: int) -> int:
+    while start < stop:
+        middle = (start + stop) >> 1
+        if items[middle, column] < item:
+            start = middle + 1
+        else:
+            stop = middle
+    return start
+
+
+@helper
+def _meet(measure: Measure, wish: Wish, query: _Query, row: int, column: int, item: int) -> None:
+    kind, support, height, own = (
+        measure.kind,
+        measure.support,
+        measure.height,
+        wish.items[row, column],
+    )
+    loss = 0.0 if item == own else loss_of(kind, support[own], support[item], height)
+    mass = mass_of(kind, support[item], height) - mass_of(kind, support[own], height)
+    query.losses[item], query.masses[item] = (
+        measure.weights[column] * loss,
+        measure.weights[column] * mass,
+    )
+    at = _first_at_least(wish.wanted, 0, 0, len(wish.wanted) - 1, item)
+    is_wanted = len(wish.wanted) == 0 or wish.wanted[at, 0] == item
+    query.offers[item] = wish.open_columns[row, column] and item != own and is_wanted
+    query.met_in[item] = row + 1
+
+
+@helper
+def _extend(
+    measure: Measure,
+    wish: Wish,
+    query: _Query,
+    path: _Path,
+    row: int,
+    donor: Codes,
+    start: int,
+    stop: int,
+) -> tuple[float, float, int]:
+    """The path's loss, mass and offer at `start`, with the donor's columns up to `stop`."""
+    loss, mass, offer = path.losses[start], path.masses[start], path.offers[start]
+    for column in range(start, stop):
+        at = np.uint32(donor[column])  # Unsigned indexes skip the test for negative ones.
+        if query.met_in[at] != row + 1:
+            _meet(measure, wish, query, row, column, donor[column])
+        loss, mass, offer = (
+            loss + query.losses[at],
+            mass + query.masses[at],
+            offer | query.offers[at],
+        )
+    return loss, mass, offer
+
+
+@helper
+def _mismatches(donor: Codes, own: Codes, first: int) -> int:
+    count = 0
+    for column in range(np.uint64(first), np.uint64(len(own))):
+        count += donor[column] != own[column]
+    return count
+
+
+@helper
+def _shares_rare_value(query: _Query, donor: Codes, own: Codes, before: int) -> bool:
+    shares = False
+    for column in range(before):
+        shares |= query.is_rare[column] and donor[column] == own[column]
+    return shares
+
+
+@lean_kernel
+def _search(
+    trie: Trie,
+    measure: Measure,
+    wish: Wish,
+    query: _Query,
+    path: _Path,
+    distances: Floats,
+    donors: Ints,
+) -> None:
+    width, top = trie.items.shape[1], len(trie.rows) * 0  # A plain 0 would compile callees twice.
+    first_listed = width - trie.by_column.shape[1]
+    for row in range(len(wish.items)):
+        own = wish.items[row]
+        path.losses[0], path.masses[0], path.offers[0] = (
+            measure.constant_loss,
+            measure.constant_mass + 1e-300,
+            0,
+        )
+        for column in range(width - 1, -1, -1):
+            support, weight = measure.support[own[column]], measure.weights[column]
+            path.masses[0] += 2 * weight * mass_of(measure.kind, support, measure.height)
+            query.is_rare[column] = (
+                column >= first_listed and support <= RARE_SHARE * measure.height + 8
+            )
+            query.rare_weights[column] = (
+                query.rare_weights[column + 1] + weight * query.is_rare[column]
+            )
+        for column in range(first_listed, width):
+            listed, stop = column - first_listed, len(trie.rows) * query.is_rare[column]
+            at = _first_at_least(trie.sorted_items, listed, top, stop, own[column])
+            while at < stop and trie.sorted_items[at, listed] == own[column]:
+                donor = top + trie.by_column[at, listed]
+                loss, mass, offer = _extend(
+                    measure, wish, query, path, row, trie.items[donor], top, width
+                )
+                if offer and not _shares_rare_value(query, trie.items[donor], own, column):
+                    _keep(distances[row], donors[row], trie.rows, loss / mass, donor)
+                at += 1
+        _walk(trie, measure, wish, query, path, row, distances[row], donors[row])
+
+
+@helper
+def _walk(
+    trie: Trie,
+    measure: Measure,
+    wish: Wish,
+    query: _Query,
+    path: _Path,
+    row: int,
+    distances: Floats,
+    donors: Ints,
+) -> None:
+    starts, stops, cursors, offers, losses, masses = path
+    own, width, last_open = wish.items[row], trie.items.shape[1], -1
+    for column in range(width):
+        last_open = column if wish.open_columns[row, column] else last_open
+    depth, starts[0], stops[0], cursors[0] = 0, 0, len(trie.rows), -1
+    while depth >= 0:
+        limit = min(distances[0], 1.0) + 1e-9
+        cost, room = _least_cost(measure.kind, limit), limit * masses[depth] - losses[depth]
+        start, end = max(cursors[depth], starts[depth]), stops[depth]
+        if (
+            start == end
+            or cost * query.rare_weights[depth] > room
+            or (depth > last_open and not offers[depth])
+        ):
+            depth -= 1
+        elif end - starts[depth] <= FEW_DONORS:
+            # Counting mismatches is far cheaper than weighing them, and rules out most.
+            for donor in range(start, end):
+                if cost * measure.least_weight * _mismatches(trie.items[donor], own, depth) <= room:
+                    loss, mass, offer = _extend(
+                        measure, wish, query, path, row, trie.items[donor], depth, width
+                    )
+                    if (
+                        offer
+                        and loss <= limit * mass
+                        and not _shares_rare_value(query, trie.items[donor], own, width)
+                    ):
+                        _keep(distances, donors, trie.rows, loss / mass, donor)
+            depth -= 1
+        else:
+            is_first = (
+                cursors[depth] < 0
+            )  # The row's own value goes first: it gives the best bound.
+            item = own[depth] if is_first else trie.items[start, depth]
+            first = _first_at_least(trie.items, depth, start, end, item) if is_first else start
+            stop = _first_at_least(trie.items, depth, first, end, item + 1)
+            cursors[depth] = start if is_first else stop
+            if first < stop and is_first == (item == own[depth]):
+                step = _extend(measure, wish, query, path, row, trie.items[first], depth, depth + 1)
+                depth += 1
+                starts[depth], stops[depth], cursors[depth] = first, stop, -1
+                losses[depth], masses[depth], offers[depth] = step
+
+
+@helper
+def _keep(distances: Floats, donors: Ints, rows: Ints, distance: float, donor: int) -> None:
+    """Put a donor into a heap of the nearest, which has the furthest on top."""
+    # Rounded, so that the order in which equal terms were added breaks no tie.
+    distance = math.floor(distance * 1e11 + 0.5) / 1e11
+    if (distance, rows[donor]) > (distances[0], rows[donors[0]]):
+        return
+    at = 0
+    while 2 * at + 1 < len(distances):
+        child, other = 2 * at + 1, min(2 * at + 2, len(distances) - 1)
+        if (distances[other], rows[donors[other]]) > (distances[child], rows[donors[child]]):
+            child = other
+        if (distances[child], rows[donors[child]]) < (distance, rows[donor]):
+            break
+        distances[at], donors[at], at = distances[child], donors[child], child
+    distances[at], donors[at] = distance, donor
