@@ -56,7 +56,11 @@ class Resources:
     ) -> Iterator[Result]:
         """Yield results in the order of the tasks, with only a few of them held at a time."""
         self.report(stage, 0, len(tasks))
-        results = map(function, tasks) if len(tasks) == 1 else self._on_threads(function, tasks)
+        results = (
+            map(function, tasks)
+            if min(len(tasks), self.workers) <= 1
+            else self._on_threads(function, tasks)
+        )
         for done, result in enumerate(results, 1):
             self.report(stage, done, len(tasks))
             yield result
@@ -64,18 +68,25 @@ class Resources:
     def _on_threads(
         self, function: Callable[[Task], Result], tasks: Sequence[Task]
     ) -> Iterator[Result]:
-        # A pool that lives for one call is safe under fork and under concurrent callers.
-        pool = ThreadPoolExecutor(self.workers)
         running: deque[Future[Result]] = deque()
         try:
             for task in tasks:
-                running.append(pool.submit(function, task))
+                running.append(self._pool.submit(function, task))
                 if len(running) > 4 * self.workers:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            for future in running:
+                future.cancel()
+
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        """Each job has its own threads, so callers share nothing. They end when it is dropped."""
+        return ThreadPoolExecutor(self.workers)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Resources, (self.threads, self.memory_limit)
 
 
 def parse_bytes(size: int | str) -> int:

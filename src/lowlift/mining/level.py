@@ -230,29 +230,36 @@ def _least_product(level: Level, bounds: Bounds, items: Codes, links: Codes, sup
 
     The quick splits set one item against the rest or, among four items, two against two.
     """
-    size, below = len(items), level.nodes.subsets
-    added = int(support == 0)
-    spare, least = bounds.slack - added, 1 << 62
-    for at in range(7 if size == 4 else size):
-        if at < size:
-            left, right = bounds.item_support[items[at]], level.nodes.support[links[at]]
-        else:
-            paired = at - 4  # with the fourth item
+    least = bound = 1 << 62
+    for at in range(len(items)):
+        left, right = (
+            bounds.item_support[np.uint32(items[at])],
+            level.nodes.support[np.uint32(links[at])],
+        )
+        least, bound = _split(bounds.slack, support, left, right, least, bound)
+    if len(items) == 4 and bound >= bounds.min_product:
+        below = level.nodes.subsets
+        for paired in range(3):  # with the fourth item
             left = level.support_below[below[links[3], paired]]
             right = level.support_below[below[links[2 if paired < 2 else 1], int(paired == 0)]]
-        if spare == 0:
-            product = (left + added) * (right + added)
-            bound = (max(left, right) + added) * (min(left, right) - support + 1)
-        else:
-            product = balanced(left + added, right + added, spare)
-            bound = min(
-                balanced(left + added, right - support + 1, spare),
-                balanced(right + added, left - support + 1, spare),
-            )
-        if bound < bounds.min_product and bounds.pruning.split_bound:
-            return -1
-        least = min(least, product)
-    return least
+            least, bound = _split(bounds.slack, support, left, right, least, bound)
+    return -1 if bound < bounds.min_product and bounds.pruning.split_bound else least
+
+
+@helper
+def _split(
+    slack: int, support: int, left: int, right: int, least: int, bound: int
+) -> tuple[int, int]:
+    """Lower the least product so far, and the bound on it for any superset, by one more split."""
+    if slack == 0:
+        return min(least, left * right), min(
+            bound, max(left, right) * (min(left, right) - support + 1)
+        )
+    added = int(support == 0)
+    spare = slack - added
+    bound = min(bound, balanced(left + added, right - support + 1, spare))
+    bound = min(bound, balanced(right + added, left - support + 1, spare))
+    return min(least, balanced(left + added, right + added, spare)), bound
 
 
 @helper

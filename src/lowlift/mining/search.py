@@ -17,9 +17,9 @@ from lowlift.mining.query import Query
 from lowlift.mining.splits import is_low, least_products
 from lowlift.resources import Resources
 
-CANDIDATES_A_TASK = 1 << 16
+CANDIDATES_A_TASK = 1 << 17
 ROWS_A_TASK = 1 << 36  # candidates × rows; small enough that Ctrl-C is soon heard
-ROWS_WORTH_A_THREAD = 1 << 25
+ROWS_WORTH_A_THREAD = 1 << 26
 
 
 class Search:
@@ -103,7 +103,7 @@ class Search:
         before = np.append(0, np.cumsum(self._partners))
         total = int(before[-1])
         largest = max(min(CANDIDATES_A_TASK, ROWS_A_TASK // self.height), 1)
-        shared = min(2 * self.resources.workers, total * self.height // ROWS_WORTH_A_THREAD)
+        shared = min(4 * self.resources.workers, total * self.height // ROWS_WORTH_A_THREAD)
         count = max(-(-total // largest), shared)
         cuts = np.searchsorted(before, np.linspace(0, total, count + 1))
         return list(pairwise(np.unique(cuts).tolist()))
