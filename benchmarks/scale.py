@@ -1,20 +1,19 @@
 """Long and wide tables on one machine, as whole commands, against Polars reading the same file."""
 
 import argparse
-import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measuring import LOWLIFT, best_time, markdown, run_command
+from measuring import LOWLIFT, markdown, run_command
 from tables import generate
 
 import lowlift
 
 SHAPES = [(100_000, 12), (1_000_000, 12), (10_000_000, 12), (100_000, 50), (10_000, 200)]
-READ = "import polars, sys; polars.read_csv(sys.argv[1])"
 
 
 def measure_shape(height: int, width: int, folder: Path) -> list[object]:
@@ -22,8 +21,7 @@ def measure_shape(height: int, width: int, folder: Path) -> list[object]:
     table, errors = generate(height, width)
     table.write_csv(path)
     del table
-    reading = best_time(lambda: pl.read_csv(path)) if height < 5_000_000 else None
-    reading = reading or run_command(sys.executable, "-c", READ, path, repeats=2).seconds
+    reading = min(timeit.repeat(lambda: pl.read_csv(path), number=1, repeat=3))
     scan = run_command(*LOWLIFT, "scan", path, "-o", folder / "findings.csv")
     clean = run_command(*LOWLIFT, "clean", path, "-o", folder / "out.csv", "--changes", log)
     changes = pl.read_csv(log, infer_schema=False).select(

@@ -145,6 +145,12 @@ def test_a_near_value_with_its_own_company_is_no_typo(clean):
     assert "country" not in lowlift.clean(dirty).changes["column"]
 
 
+def test_another_oddity_in_its_row_does_not_excuse_a_typo(clean):
+    row = first(clean, work="Private")[0]
+    dirty = spoiled(clean, work={row: "Prvate"}, amount={row: "", 5: "9999", 6: "1350000.10"})
+    assert found(lowlift.scan(dirty), "accept") == [(row, "work", True), (5, "amount", False)]
+
+
 def test_exceptions_that_repeat_within_groups_are_left(clean):
     twins = {
         row: f"Little {city}" for code, city, _ in PLACES[:20] for row in first(clean, zip=code)[:4]
@@ -309,7 +315,7 @@ def test_an_unknown_column_in_an_option_suggests_the_nearest(clean, option):
 
 
 @pytest.mark.parametrize(
-    "day", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%Y-%m-%d 00:00:00"]
+    "day", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%Y-%m-%d 00:00:00", " %Y-%m-%d"]
 )
 def test_other_spellings_of_dates_and_numbers_give_the_same_bins(clean, day):
     other = clean.with_columns(

@@ -11,6 +11,7 @@ ROWS_A_VALUE = 30
 OWN_CONCENTRATION = 2.0  # A true value's rows are soon much like each other.
 STRAY_SHARE = 0.03
 SHUNNED_LIFT = 0.3
+FIXED_SHARE = 0.8
 TELLING_LOG_ODDS, LOWEST_LOG_ODDS = -2.5, -4.0
 
 
@@ -27,10 +28,10 @@ def company_odds(view: View, items: Codes, anchors: Codes, is_likely: Flags) -> 
     meant[view.mined_items(items[is_likely])] = view.mined_items(anchors[is_likely])
     company = meant[company]
     shares = view.dataset.supports[company] / view.dataset.height
-    if_anchor = _chances_beside(view, anchors[owner], company)
+    if_anchor, is_telling = _chances_beside(view, anchors[owner], company)
     terms = np.log(if_anchor / _chances_in_turn(owner, company, shares))
     # Typos come in clusters too. Only company that the anchor shuns speaks against them.
-    terms = np.where(if_anchor < SHUNNED_LIFT * shares, terms, terms.clip(0))
+    terms = np.where(is_telling & (if_anchor < SHUNNED_LIFT * shares), terms, terms.clip(0))
     terms[view.source.columns_of(items)[owner, None] == view.columns] = 0
     by_column = np.zeros((len(items), company.shape[1]))
     np.add.at(by_column, owner, terms)
@@ -40,8 +41,12 @@ def company_odds(view: View, items: Codes, anchors: Codes, is_likely: Flags) -> 
     return np.where(worst < TELLING_LOG_ODDS, worst.clip(LOWEST_LOG_ODDS), overall)
 
 
-def _chances_beside(view: View, anchors: Codes, company: Codes) -> Floats:
-    """How often each item of each row's company stands beside the row's anchor."""
+def _chances_beside(view: View, anchors: Codes, company: Codes) -> tuple[Floats, Flags]:
+    """How often each item of each row's company stands beside the row's anchor.
+
+    Also whether its absence would tell: it is common, or the anchor fixes its column.
+    """
+    is_telling = np.empty(company.shape, np.bool_)
     sample = sample_rows(view.source.height, SAMPLE_ROWS)
     sample_items, sample_company = view.source.take(sample), view.dataset.take(sample)
     shares, chances = view.dataset.supports / view.dataset.height, np.empty(company.shape)
@@ -51,7 +56,9 @@ def _chances_beside(view: View, anchors: Codes, company: Codes) -> Floats:
         seen = (np.bincount(beside.ravel(), None, len(shares)) + 2 * shares) / (len(beside) + 2)
         own = anchors == anchor
         chances[own] = ((1 - STRAY_SHARE) * seen + STRAY_SHARE * shares)[company[own]]
-    return chances
+        is_fixed = np.maximum.reduceat(seen, view.dataset.offsets[:-1]) > FIXED_SHARE
+        is_telling[own] = is_fixed | (shares[company[own]] * len(beside) >= 3)
+    return chances, is_telling
 
 
 def _chances_in_turn(owner: Ints, company: Codes, shares: Floats) -> Floats:

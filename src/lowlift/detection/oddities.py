@@ -73,7 +73,9 @@ def _sentinels(quantities: Floats, are_dates: bool) -> Ints:
     rest, marked = quantities[~is_marked & ~np.isnan(quantities)], quantities[is_marked]
     if len(rest) < 2:
         return np.empty(0, np.int64)
-    low, high = rest.min(), rest.max()
+    # Among many values, leave out the outermost, which may be a total or another error.
+    outer = int(len(rest) > 100)
+    low, high = np.partition(rest, [outer, -1 - outer])[[outer, -1 - outer]]
     is_apart = np.maximum(low - marked, marked - high) > max(
         (high - low) / (8 if are_dates else 2), 2
     )

@@ -72,7 +72,7 @@ def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
 
 def guess_notation(values: pl.Series, counts: Ints) -> tuple[str, float]:
     """The notation that reads the most rows, and their share."""
-    values = sample_by_rows(values, counts)
+    values = sample_by_rows(values, counts).str.strip_chars()
     notations = list(DECIMAL_MARKS)
     if not values.str.contains(r"\d").any():
         return notations[0], 0.0
