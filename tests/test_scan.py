@@ -151,6 +151,11 @@ def test_another_oddity_in_its_row_does_not_excuse_a_typo(clean):
     assert found(lowlift.scan(dirty), "accept") == [(row, "work", True), (5, "amount", False)]
 
 
+def test_the_case_of_a_unit_is_listed_but_not_changed():
+    result = lowlift.scan(pl.DataFrame({"power": ["5 MW", "8 MW"] * 100 + ["5 mW"], "site": "A"}))
+    assert found(result, "suggestion", "accept") == [(200, "power", "5 MW", False)]
+
+
 def test_exceptions_that_repeat_within_groups_are_left(clean):
     twins = {
         row: f"Little {city}" for code, city, _ in PLACES[:20] for row in first(clean, zip=code)[:4]

@@ -21,6 +21,7 @@ FEWEST_SOURCES = 5
 FEWEST_THINGS = 20
 UNEVENNESS = 8.0  # how many times more the sources' records vary than chance would make them
 ROUNDS = 5
+CONFIDENCE_BY_MARGIN = (0, 0.2, 0.4, 0.62, 0.8, 1), (0.3, 0.6, 0.7, 0.85, 0.97, 0.99)
 
 
 class _Vote(NamedTuple):
@@ -62,7 +63,7 @@ def find_conflicts(
         lost = np.flatnonzero((winners != items[:, column]) & ~missing[winners])
         dependency = count_dependency(dataset, missing, thing, column)
         lone = dependency.rows_with(dependency.groups_of(items[lost]), winners[lost]) < 2
-        confidence = np.where(lone, 0.5, 0.5 + 0.48 * margins[lost])
+        confidence = np.where(lone, 0.5, np.interp(margins[lost], *CONFIDENCE_BY_MARGIN))
         parts.append(
             describe(dataset, dependency, rows[lost], items[lost], winners[lost], confidence)
         )

@@ -24,6 +24,7 @@ ANCHOR_RATIO = {Role.CATEGORY: 3, Role.NAME: 20}
 MOST_COMPARISONS = 5_000_000
 OPEN_ENDED_SHARE = 0.08
 SPACE_ODDS = 400.0
+NUMBER_WITH_UNIT = r"^\d[\d.,]* \p{L}{1,4}\.?$"
 
 
 class _Suspects(NamedTuple):
@@ -108,6 +109,8 @@ def _variants(profile: Profile, values: pl.Series, counts: Ints) -> _Suspects:
     # Case can carry meaning in short codes, and people spell their own names as they like.
     is_free = (frame["folded"].str.len_chars() > 2).to_numpy() & (profile.role is Role.CATEGORY)
     case_odds = np.where(is_free, 20 * ratio, ratio / 4)
+    is_measure = frame["folded"].str.contains(NUMBER_WITH_UNIT).to_numpy()  # mW is not MW
+    case_odds = np.where(is_measure, case_odds.clip(max=1), case_odds)
     odds = np.where(
         (frame["spaced"] == frame["anchor_spaced"]).to_numpy(),
         SPACE_ODDS,
