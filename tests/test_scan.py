@@ -156,6 +156,11 @@ def test_the_case_of_a_unit_is_listed_but_not_changed():
     assert found(result, "suggestion", "accept") == [(200, "power", "5 MW", False)]
 
 
+def test_blanks_that_go_with_another_value_are_not_filled(clean):
+    rows = first(clean, work="Government")[:40]
+    assert lowlift.clean(spoiled(clean, city=dict.fromkeys(rows, ""))).changes.is_empty()
+
+
 def test_exceptions_that_repeat_within_groups_are_left(clean):
     twins = {
         row: f"Little {city}" for code, city, _ in PLACES[:20] for row in first(clean, zip=code)[:4]

@@ -12,6 +12,7 @@ OWN_CONCENTRATION = 2.0  # A true value's rows are soon much like each other.
 STRAY_SHARE = 0.03
 SHUNNED_LIFT = 0.3
 FIXED_SHARE = 0.8
+MILD_LOG_ODDS = -0.5, 0.0  # True values can keep like company, so that proves nothing.
 TELLING_LOG_ODDS, LOWEST_LOG_ODDS = -2.5, -4.0
 
 
@@ -36,8 +37,7 @@ def company_odds(view: View, items: Codes, anchors: Codes, is_likely: Flags) -> 
     by_column = np.zeros((len(items), company.shape[1]))
     np.add.at(by_column, owner, terms)
     # Much that is alike does not outweigh one column that tells the two apart.
-    worst, most = by_column.min(axis=1), 0.1 + np.log(np.bincount(owner)) / 2
-    overall = by_column.sum(axis=1).clip(-0.5, most)
+    worst, overall = by_column.min(axis=1), by_column.sum(axis=1).clip(*MILD_LOG_ODDS)
     return np.where(worst < TELLING_LOG_ODDS, worst.clip(LOWEST_LOG_ODDS), overall)
 
 

@@ -10,6 +10,7 @@ from lowlift.arrays import Flags, Ints
 
 MOST_EDITS = 6
 LONGEST_TEXT = 300
+KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 WORD = r"[^\W_]+"
 
 
@@ -51,7 +52,9 @@ def neighbour_risk(text: str, anchor: str) -> float:
     if distance < len(edits):
         risk = 0.01  # two letters swapped
     elif edits[0].tag == "replace":
-        risk = 0.45
+        old, new = anchor[edits[0].src_pos].lower(), text[edits[0].dest_pos].lower()
+        is_slip = word > 7 or any(old + new in keys or new + old in keys for keys in KEYBOARD)
+        risk = 0.2 if is_slip and edits[0].src_pos else 0.45
     else:
         risk = 0.2 if edits[0].src_pos in (0, len(anchor) - (edits[0].tag == "delete")) else 0.03
     if distance > 1:

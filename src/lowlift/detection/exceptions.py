@@ -74,7 +74,9 @@ def slip_chances(dataset: Dataset, dissent: Dissent, rate: Rate) -> Floats:
     majority = backing / (np.where(is_blank, sizes, known) - 1)
     for kind in (is_blank, ~is_blank):
         chances[kind] *= np.where(
-            _is_explained(dataset, dependency, dissent.items[kind]), EXPLAINED_CHANCE, 1
+            _is_explained(dataset, dependency, dissent.items[kind], kind is is_blank),
+            EXPLAINED_CHANCE,
+            1,
         )
     return chances * (majority / FIRM_MAJORITY).clip(max=1) ** 2
 
@@ -85,11 +87,12 @@ def _scattered(fellows: Floats, by_chance: Floats) -> Floats:
     return np.where(is_cluster, by_chance / fellows.clip(1), 1)
 
 
-def _is_explained(dataset: Dataset, dependency: Dependency, items: Codes) -> Flags:
-    """Whether another of each row's values goes with dissent."""
+def _is_explained(dataset: Dataset, dependency: Dependency, items: Codes, are_blank: bool) -> Flags:
+    """Whether another of each row's values goes with dissent, or with most of the blanks."""
     others = np.delete(items, [dependency.determinant, dependency.dependent], axis=1)
     _, at, counts = np.unique(others, return_inverse=True, return_counts=True)
     fellows, supports = counts[at].reshape(others.shape) - 1, dataset.supports[others]
     by_chance = supports * len(items) / dataset.height
-    needed = np.maximum(3 + 4 * by_chance, EXPLAINED_SHARE * supports)
+    many = np.minimum(EXPLAINED_SHARE * supports, len(items) / 2 if are_blank else np.inf)
+    needed = np.maximum(3 + 4 * by_chance, many)
     return (fellows >= needed).sum(axis=1) > 0

@@ -54,11 +54,8 @@ def find_spellings(view: View, missing: Flags) -> Evidence:
     )
     items, anchors = items.astype(np.int32), anchors.astype(np.int32)
     company = company_odds(view, items, anchors, log_odds > 0)
-    # A variant's rows often come from one source, so unlike company says little against it. Nor
-    # does like company make a typo of what true values often look like.
-    company = np.where(
-        is_variant, company.clip(-1.5), company.clip(max=np.where(log_odds > 0, 9, 0))
-    )
+    # A variant's rows often come from one source, so unlike company says little against it.
+    company = np.where(is_variant, company.clip(-1.5), company)
     confidence = chance_from_odds(log_odds + company) * shares
     listed = confidence >= LEAST_LISTED
     items, anchors = items[listed], anchors[listed]
@@ -110,7 +107,7 @@ def _variants(profile: Profile, values: pl.Series, counts: Ints) -> _Suspects:
     is_free = (frame["folded"].str.len_chars() > 2).to_numpy() & (profile.role is Role.CATEGORY)
     case_odds = np.where(is_free, 20 * ratio, ratio / 4)
     is_measure = frame["folded"].str.contains(NUMBER_WITH_UNIT).to_numpy()  # mW is not MW
-    case_odds = np.where(is_measure, case_odds.clip(max=1), case_odds)
+    case_odds = np.where(is_measure, case_odds.clip(max=0.5), case_odds)
     odds = np.where(
         (frame["spaced"] == frame["anchor_spaced"]).to_numpy(),
         SPACE_ODDS,
