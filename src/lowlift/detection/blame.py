@@ -11,7 +11,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.dataset import Dataset
-from lowlift.detection.evidence import chance_from_odds
+from lowlift.detection.evidence import best_in_each, chance_from_odds
 from lowlift.detection.mixture import Mixture, log_sum
 
 STORIES_A_COLUMN = 3
@@ -104,8 +104,7 @@ def assign_blame(dataset: Dataset, stories: Stories, errors: Floats) -> Blame:
             np.bincount(columns, exposure) + 1 / overall
         )
         rates = (slips + 1) / (exposure + 1 / column_rates[columns])
-    order = np.lexsort([-cells, stories.rows])
-    blamed = order[np.unique(stories.rows[order], return_index=True)[1]]
+    blamed = best_in_each(stories.rows, cells)
     best = chances[blamed].argmax(axis=1)
     return Blame(
         stories.items[blamed, best],

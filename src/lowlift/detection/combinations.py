@@ -7,10 +7,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from lowlift.arrays import Codes, Floats, Ints
+from lowlift.arrays import Codes, Floats
 from lowlift.dataset import Dataset
 from lowlift.detection.blame import assign_blame, error_chances, likeliest_others
-from lowlift.detection.evidence import Evidence, Pattern, sample_rows
+from lowlift.detection.evidence import Evidence, Pattern, best_in_each, sample_rows
 from lowlift.detection.mixture import Mixture
 from lowlift.detection.rarities import HIGHEST_TAU, find_rarities, has_subset_among
 from lowlift.detection.settings import Combination, Settings
@@ -142,7 +142,7 @@ def _blame(
     stories = likeliest_others(model, dataset, dataset.take(rows), is_open[:, :-1])
     usual = likeliest_others(model, dataset, itemsets, itemsets >= 0)
     chances = error_chances(stories, shares, usual.odds_by_row, (held, row_of))
-    blame = assign_blame(dataset, stories, chances[_strongest(row_of, chances)])
+    blame = assign_blame(dataset, stories, chances[best_in_each(row_of, chances)])
     blamed = dataset.columns_of(blame.items)
     # The reason is the strongest of the row's itemsets that has the blamed cell.
     has_cell = (columns[held] == blamed[row_of, None]).any(axis=1)
@@ -153,10 +153,5 @@ def _blame(
         column=view.columns[blamed],
         suggested_item=suggested,
         confidence=np.where(suggested >= 0, blame.item_chances, blame.cell_chances),
-        pattern=held[_strongest(row_of, has_cell + shares[held])],
+        pattern=held[best_in_each(row_of, has_cell + shares[held])],
     )
-
-
-def _strongest(row_of: Ints, strength: Floats) -> Ints:
-    order = np.lexsort([-strength, row_of])
-    return order[np.unique(row_of[order], return_index=True)[1]]

@@ -7,6 +7,7 @@ from lowlift.detection.evidence import sample_rows
 from lowlift.detection.view import View
 
 SAMPLE_ROWS = 20_000
+FEWEST_ANCHOR_ROWS = 5
 ROWS_A_VALUE = 30
 OWN_CONCENTRATION = 2.0  # A true value's rows are soon much like each other.
 STRAY_SHARE = 0.03
@@ -18,8 +19,16 @@ TELLING_LOG_ODDS, LOWEST_LOG_ODDS = -2.5, -4.0
 
 def company_odds(view: View, items: Codes, anchors: Codes, is_likely: Flags) -> Floats:
     """The log odds that each item's rows are its anchor's, and are no kind of their own."""
-    if not len(view.columns):
-        return np.zeros(len(items))
+    log_odds = np.zeros(len(items))
+    # The sample knows the company of only so many anchors, which also bounds the work.
+    sampled_rows = view.source.supports[anchors] * min(SAMPLE_ROWS / view.source.height, 1)
+    is_known = sampled_rows >= FEWEST_ANCHOR_ROWS
+    if len(view.columns) and is_known.any():
+        log_odds[is_known] = _weigh(view, items[is_known], anchors[is_known], is_likely[is_known])
+    return log_odds
+
+
+def _weigh(view: View, items: Codes, anchors: Codes, is_likely: Flags) -> Floats:
     rows, owner = view.source.rows_with(items)
     order = np.lexsort([rows * 2654435761 % (1 << 32), owner])  # shuffled within each item
     order = order[_rank_in_run(owner[order]) < ROWS_A_VALUE]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Codes, Floats, Ints
+from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.dataset import Dataset
 
 NO_SUGGESTION = -1
@@ -94,6 +94,37 @@ class Evidence:
             cells.append(part.cells.with_columns(pl.col("pattern") + len(patterns)))
             patterns += part.patterns
         return cls(patterns, pl.concat(cells, rechunk=True))
+
+
+class Suspects(NamedTuple):
+    """Values that may stand for more common ones, their *anchors*, with the log odds of that."""
+
+    values: Codes
+    anchors: Codes
+    log_odds: Floats
+    shares: Floats  # of this anchor, among all that are near
+
+    @classmethod
+    def of(cls, values: Ints, anchors: Ints, log_odds: Floats, shares: Floats) -> "Suspects":
+        return cls(values.astype(np.int32), anchors.astype(np.int32), log_odds, shares)
+
+    @classmethod
+    def concatenate(cls, parts: Iterable["Suspects"]) -> "Suspects":
+        none = cls(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0), np.empty(0))
+        return cls(*(np.concatenate(part) for part in zip(none, *parts, strict=True)))
+
+    def shifted(self, offset: int) -> "Suspects":
+        return self._replace(values=self.values + offset, anchors=self.anchors + offset)
+
+    def where(self, chosen: Flags) -> "Suspects":
+        values, anchors, log_odds, shares = self
+        return Suspects(values[chosen], anchors[chosen], log_odds[chosen], shares[chosen])
+
+
+def best_in_each(groups: Ints, strength: Floats) -> Ints:
+    """The strongest entry of each group, in the order of the groups."""
+    order = np.lexsort([-strength, groups])
+    return order[np.unique(groups[order], return_index=True)[1]]
 
 
 def sample_rows(height: int, most: int) -> Ints:
