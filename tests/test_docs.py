@@ -19,8 +19,14 @@ def test_every_command_and_option_is_documented(name, command):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+    for target, anchor in re.findall(
+        r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text(encoding="utf-8")
+    ):
         assert (page.parent / target).exists()
         if anchor:
-            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+            headings = re.findall(
+                r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M
+            )
+            assert anchor in [
+                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
+            ]

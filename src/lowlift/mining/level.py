@@ -27,6 +27,10 @@ class Nodes(NamedTuple):
         items, subsets = np.empty((2, count, size), np.int32)
         return cls(items, subsets, np.empty(count, np.int64))
 
+    @classmethod
+    def concatenate(cls, parts: list["Nodes"]) -> "Nodes":
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
+
     def head(self, count: int) -> "Nodes":
         return Nodes(
             self.items[:count].copy(), self.subsets[:count].copy(), self.support[:count].copy()
@@ -237,7 +241,7 @@ def _least_product(level: Level, bounds: Bounds, items: Codes, links: Codes, sup
             level.nodes.support[np.uint32(links[at])],
         )
         least, bound = _split(bounds.slack, support, left, right, least, bound)
-    if len(items) == 4 and bound >= bounds.min_product:
+    if len(items) == 4 and (bound >= bounds.min_product or not bounds.pruning.split_bound):
         below = level.nodes.subsets
         for paired in range(3):  # with the fourth item
             left = level.support_below[below[links[3], paired]]

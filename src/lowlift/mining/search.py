@@ -17,6 +17,7 @@ from lowlift.mining.query import Query
 from lowlift.mining.splits import is_low, least_products
 from lowlift.resources import Resources
 
+SUSPECTS_AT_ONCE = 1 << 14
 CANDIDATES_A_TASK = 1 << 17
 ROWS_A_TASK = 1 << 36  # candidates × rows; small enough that Ctrl-C is soon heard
 ROWS_WORTH_A_THREAD = 1 << 26
@@ -64,16 +65,21 @@ class Search:
         self.size += 1
         kept, kept_bytes = [], 0
         stage = f"Mining itemsets of {self.size} values"
-        for counted, nodes, found in self.resources.map(stage, self._visit, self._tasks()):
+        suspects: list[Nodes] = []
+        for counted, nodes, suspected in self.resources.map(stage, self._visit, self._tasks()):
             self.visited += counted
             if self.size != self.query.max_size:
                 kept.append(nodes)
                 kept_bytes += sum(array.nbytes for array in nodes) + 28 * len(nodes.support)
                 self._check_memory(2 * kept_bytes, self.size)
-            if found:
-                yield found
+            suspects += [suspected] if len(suspected.support) else []
+            if sum(len(one.support) for one in suspects) > SUSPECTS_AT_ONCE:
+                yield self._confirm(Nodes.concatenate(suspects))
+                suspects = []
+        if suspects:
+            yield self._confirm(Nodes.concatenate(suspects))
         if kept:
-            nodes = Nodes(*map(np.concatenate, zip(*kept, strict=True)))
+            nodes = Nodes.concatenate(kept)
             self._bytes += nodes.subsets.nbytes + nodes.support.nbytes
             del kept
             self._add_level(nodes)
@@ -108,13 +114,13 @@ class Search:
         cuts = np.searchsorted(before, np.linspace(0, total, count + 1))
         return list(pairwise(np.unique(cuts).tolist()))
 
-    def _visit(self, task: tuple[int, int]) -> tuple[int, Nodes, Itemsets | None]:
+    def _visit(self, task: tuple[int, int]) -> tuple[int, Nodes, Nodes]:
         level, bounds = self._level, self._bounds
         most = int(self._partners[slice(*task)].sum())
         candidates, subsets = propose(level, bounds, self._first_partners, *task, most)
         supports = self.index.count(candidates)
         kept, suspects = judge(level, bounds, candidates, subsets, supports)
-        return len(supports), kept, self._confirm(suspects) if len(suspects.support) else None
+        return len(supports), kept, suspects
 
     def _confirm(self, suspects: Nodes) -> Itemsets:
         product = least_products(suspects, self._levels, self.query.slack)
