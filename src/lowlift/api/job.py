@@ -14,6 +14,8 @@ from lowlift.options import RunOptions
 from lowlift.partitions import PartitionedSource, is_partitioned, spread
 from lowlift.resources import Resources
 
+LARGE_BLOCK_BYTES = 31 << 20
+
 
 @dataclass(frozen=True)
 class Job:
@@ -29,6 +31,9 @@ class Job:
         )
         client = reading.pop("client", None)
         resources.report("Reading")
+        # Once glibc has seen a large block freed, it reuses the memory of the many smaller ones
+        # that follow. Until then it returns each to the system, which costs a tenth of a short job.
+        np.empty(LARGE_BLOCK_BYTES, np.uint8)
         if is_partitioned(data):
             parts = PartitionedSource(data, client, reading)
             return cls(parts, parts.dataset, resources)
