@@ -1,0 +1,17 @@
+"""Files as a released version wrote them. Later versions must open them, so never renew them."""
+
+from pathlib import Path
+
+import lowlift
+
+STORED = Path(__file__).parent / "stored"
+
+
+def test_findings_of_format_version_1_apply():
+    changes = lowlift.apply(STORED / "table.csv", STORED / "findings_1.csv").changes
+    assert changes.select("row", "key", "suggestion").rows() == [(3, "001", "Government")]
+
+
+def test_rules_of_format_version_1_check():
+    checked = lowlift.check(STORED / "table.csv", STORED / "rules_1.json")
+    assert (checked.rows, checked.unseen["column"].to_list()) == ([2], ["work"])
