@@ -25,15 +25,17 @@ def nearby(texts: list[str], anchors: list[str]) -> tuple[Ints, Ints, Ints]:
 
 
 def is_garbled(texts: list[str], meant: list[str]) -> Flags:
-    """Whether each text is what is meant but for a few characters, which are not just digits."""
+    """Whether each text is what is meant but for a few characters, and no other number or name."""
     pairs = [[text[:LONGEST_TEXT].lower() for text in some] for some in (texts, meant)]
     distances = cpdist(*pairs, scorer=OSA.distance)
     lengths = np.array(list(map(len, pairs[1])))
-    is_other_number = [
-        _digits_as_9(one) == _digits_as_9(other) and one != other
-        for one, other in zip(*pairs, strict=True)
-    ]
-    return (distances <= (lengths + 1) * 0.4) & ~np.array(is_other_number, np.bool_)
+    is_near = distances <= (lengths + 1) * 0.4
+    return is_near & ~np.array(list(map(_says_something_else, *pairs)), np.bool_)
+
+
+def _says_something_else(text: str, meant: str) -> bool:
+    is_other_number = text != meant and _digits_as_9(text) == _digits_as_9(meant)
+    return is_other_number or set(text.split()) < set(meant.split())
 
 
 def neighbour_risk(text: str, anchor: str) -> float:
