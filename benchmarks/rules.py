@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from formats import best_time, read_text
+from formats import read_text
+from measuring import best_time
 
 import lowlift
 from lowlift.files import open_source

@@ -28,9 +28,7 @@ class Index:
         self, dataset: Dataset, items: Codes, rare: int = 0, without_rows: Ints | None = None
     ) -> None:
         self.items = items
-        # One spare entry, so that padding of -1 keeps its value.
-        self._ranks = np.full(dataset.offsets[-1] + 1, -1, np.int32)
-        self._ranks[items] = np.arange(len(items))
+        self._ranks = _rank_lookup(dataset, items)
         by_column = np.split(self._ranks[:-1], dataset.offsets[1:-1])
         by_column = [ranks if ranks.max() >= 0 else ranks[:0] for ranks in by_column]
         self._slices = dataset.blocks.derive(_build, by_column, rare, len(items), without_rows)
@@ -39,9 +37,7 @@ class Index:
     def of_itemsets(cls, dataset: Dataset, itemsets: Codes) -> "Index":
         """An index that serves just these itemsets, which are padded with -1."""
         items = rank_items(np.unique(itemsets[itemsets >= 0]), dataset.supports)
-        ranks = np.full(dataset.offsets[-1] + 1, -1, np.int32)
-        ranks[items] = np.arange(len(items))
-        followers = _sorted_ranks(ranks[itemsets])[:, 1:]
+        followers = _sorted_ranks(_rank_lookup(dataset, items)[itemsets])[:, 1:]
         return cls(dataset, items, int(followers[followers >= 0].min(initial=len(items))))
 
     def count(self, candidates: Candidates) -> Ints:
@@ -86,6 +82,13 @@ def count_itemsets(dataset: Dataset, itemsets: Codes) -> Ints:
 def find_holders(dataset: Dataset, itemsets: Codes) -> Holders:
     """The rows that hold each itemset, given as items padded with -1."""
     return Index.of_itemsets(dataset, itemsets).holders(itemsets)
+
+
+def _rank_lookup(dataset: Dataset, items: Codes) -> Codes:
+    """Each item's rank, or -1. One spare entry lets padding of -1 keep its value."""
+    ranks = np.full(dataset.offsets[-1] + 1, -1, np.int32)
+    ranks[items] = np.arange(len(items))
+    return ranks
 
 
 def _sorted_ranks(ranks: Codes) -> Codes:

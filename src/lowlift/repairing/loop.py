@@ -55,7 +55,6 @@ class DirtyRows:
         columns = dataset.columns_of(forbidden.items)
         self.itemset_columns = (columns[:, :, None] == np.arange(len(dataset.names))).any(axis=1)
         conflicts = [self.itemset_columns[held] for held in self.itemsets]
-        self.open_columns = np.array([conflict.any(axis=0) for conflict in conflicts])
         index = DonorIndex(dataset, self.positions, measure)
         self.proposer = Proposer(index, self.original, conflicts, resources)
 

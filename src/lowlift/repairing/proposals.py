@@ -38,6 +38,7 @@ class Proposer:
         self, index: DonorIndex, items: Codes, conflicts: list[Flags], resources: Resources
     ) -> None:
         self._index, self._items, self._conflicts = index, items, conflicts
+        self.open_columns = np.array([conflict.any(axis=0) for conflict in conflicts])
         # One cell will do only in a column that all the row's itemsets share.
         self._shared = np.array([conflict.all(axis=0) for conflict in conflicts])
         tasks = [slice(at, at + ROWS_A_TASK) for at in range(0, len(items), ROWS_A_TASK)]
@@ -94,7 +95,7 @@ class Proposer:
         self._several_cells[row] = both.where(np.array(list(firsts.values()), np.int64))
 
     def _propose_several(self, row: int, count: int, wanted: Codes = NO_ITEMS) -> Proposals:
-        is_open = np.atleast_2d(self._conflicts[row].any(axis=0))
+        is_open = self.open_columns[row][None]
         (donors,) = self._index.nearest(self._items[row][None], is_open, count, wanted)
         return self._copy_cells(row, donors, 2, int(is_open.sum()))
 

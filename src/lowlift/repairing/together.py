@@ -90,7 +90,7 @@ class _Negotiation:
     def _next_helpers(self, itemset: int) -> dict[int, Codes]:
         """A few more rows that could enter the itemset, each with the items that it lacks."""
         held = self.watch.matches(itemset, self.dirty.original)
-        is_open = self.dirty.open_columns[:, self.watch.columns(itemset)]
+        is_open = self.dirty.proposer.open_columns[:, self.watch.columns(itemset)]
         able = np.flatnonzero((held | is_open).all(axis=1) & ~held.all(axis=1))
         able = able[np.argsort(-held[able].sum(axis=1), kind="stable")]
         asked = self._helpers_asked[itemset]
