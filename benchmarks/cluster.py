@@ -12,7 +12,7 @@ from measuring import markdown
 from tables import generate
 
 import lowlift
-from lowlift.cluster import connect
+from lowlift.table.cluster import connect
 
 PARTS = 8
 TAU, MAX_SIZE = 0.05, 3

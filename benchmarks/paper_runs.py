@@ -11,12 +11,12 @@ import numpy as np
 import polars as pl
 
 import lowlift
-from lowlift.dataset import Dataset
 from lowlift.mining import Itemsets, Query, Search, find_holders
 from lowlift.repairing.loop import DirtyRows
 from lowlift.repairing.similarity import measure_for
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
 from lowlift.table import Table
+from lowlift.table.dataset import Dataset
 
 MEMORY_LIMIT = "4GiB"
 Figures = dict[str, float]

@@ -10,7 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lowlift
-from lowlift.cluster import connect
+from lowlift.table.cluster import connect
 
 CUTS = [0, 7, 7, 5000, 5064, 16_000]  # uneven, and one part is empty
 

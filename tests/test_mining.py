@@ -12,10 +12,10 @@ import pytest
 from tables import frame, plain
 
 import lowlift
-from lowlift.dataset import Dataset
 from lowlift.mining import count_itemsets, find_holders, index, search
 from lowlift.mining.splits import is_low
 from lowlift.table import Table
+from lowlift.table.dataset import Dataset
 
 SHARED = Path(__file__).parents[2] / "shared" / "data" / "mining"
 TAUS = ["0.1", "0.25", "0.36", "0.5", "0.75", "0.99"]

@@ -42,8 +42,9 @@ def test_calls_from_other_processes(method, tmp_path):
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_ctrl_c_stops_the_command_quietly(tmp_path):
     script = """
-import sys, lowlift.cli, lowlift.resources
-lowlift.resources.Resources.report = lambda _, stage, *__: "4" in stage and print(flush=True)
+import sys, lowlift.cli
+from lowlift.runtime.resources import Resources
+Resources.report = lambda _, stage, *__: "4" in stage and print(flush=True)
 lowlift.cli.main()
 """
     arguments = ["repair", lowlift.example(), "--tau", "0.9", "-o", tmp_path / "out.csv"]

@@ -7,11 +7,11 @@ import pytest
 from tables import frame
 
 import lowlift
-from lowlift.dataset import Dataset
 from lowlift.repairing import donors as donors_module
 from lowlift.repairing.donors import DonorIndex
 from lowlift.repairing.similarity import measure_for
 from lowlift.table import Table
+from lowlift.table.dataset import Dataset
 
 
 def check_guarantee(rows, tau, result):

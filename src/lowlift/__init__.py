@@ -4,9 +4,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lowlift import forking as forking  # It must be loaded to notice a fork.
 from lowlift.errors import LowliftError, MemoryLimitError
 from lowlift.options import Pruning
+from lowlift.runtime import forking as _forking  # noqa: F401  It must be loaded to notice a fork.
 
 if TYPE_CHECKING:
     from lowlift.api.apply import ApplyResult, apply

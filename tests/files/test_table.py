@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 from files.helpers import edits
 
-from lowlift.dataset import Dataset
 from lowlift.errors import LowliftError
 from lowlift.table import Column, Table
+from lowlift.table.dataset import Dataset
 
 
 @pytest.mark.parametrize("height", [5, 5000])

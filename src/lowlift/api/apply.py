@@ -13,12 +13,12 @@ from lowlift.files import Data
 from lowlift.files.outputs import PathName
 from lowlift.findings import edits_of, read_decisions
 from lowlift.findings.matching import matched_changes
-from lowlift.forking import fork_safe
 from lowlift.options import RunOptions, Tau
 from lowlift.phrases import counted
 from lowlift.rules import Rules
 from lowlift.rules.checking import require_columns
 from lowlift.rules.consequences import created_itemsets
+from lowlift.runtime.forking import fork_safe
 
 
 @dataclass(frozen=True, repr=False)

@@ -12,7 +12,7 @@ from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.files import check_outputs
 from lowlift.findings import edits_of, write_findings
-from lowlift.forking import fork_safe
+from lowlift.runtime.forking import fork_safe
 
 
 @dataclass(frozen=True, repr=False)

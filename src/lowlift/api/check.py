@@ -13,7 +13,6 @@ from lowlift.files import Data, check_outputs
 from lowlift.files.outputs import PathName
 from lowlift.findings.escaping import escaped
 from lowlift.findings.storage import write_cells
-from lowlift.forking import fork_safe
 from lowlift.options import RunOptions
 from lowlift.phrases import counted, shown
 from lowlift.rules import Rules
@@ -24,6 +23,7 @@ from lowlift.rules.checking import (
     unseen_values,
     view_by,
 )
+from lowlift.runtime.forking import fork_safe
 
 
 @dataclass(frozen=True, repr=False)

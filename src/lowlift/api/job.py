@@ -7,12 +7,12 @@ from typing import Any, cast
 import numpy as np
 
 from lowlift.arrays import Ints
-from lowlift.dataset import Dataset
 from lowlift.errors import LowliftError
 from lowlift.files import Data, Source, open_source
+from lowlift.files.partitions import PartitionedSource, is_partitioned, spread
 from lowlift.options import RunOptions
-from lowlift.partitions import PartitionedSource, is_partitioned, spread
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
 LARGE_BLOCK_BYTES = 31 << 20
 

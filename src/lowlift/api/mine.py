@@ -13,11 +13,11 @@ import polars as pl
 from lowlift.api.job import Job
 from lowlift.errors import LowliftError
 from lowlift.files import Data
-from lowlift.forking import fork_safe
 from lowlift.mining import Holders, Itemsets, Query, Search, find_holders, parse_tau
 from lowlift.mining.measures import least_likely, score, search_everything
 from lowlift.mining.sweep import sweep_table
 from lowlift.options import DEFAULT_TAUS, MeasureName, Pruning, RunOptions, Tau
+from lowlift.runtime.forking import fork_safe
 
 ALL_RULES = Pruning()
 

@@ -13,7 +13,6 @@ from lowlift.api.job import Job
 from lowlift.errors import LowliftError
 from lowlift.files import Data
 from lowlift.findings import SCHEMA, locate
-from lowlift.forking import fork_safe
 from lowlift.mining import Query, Search, parse_tau
 from lowlift.options import RunOptions, SafetyName, SimilarityName, Tau
 from lowlift.phrases import describe_itemset
@@ -22,6 +21,7 @@ from lowlift.repairing.loop import Chooser, DirtyRows
 from lowlift.repairing.paper import repair_in_blocks
 from lowlift.repairing.proposals import Proposals
 from lowlift.repairing.similarity import measure_for
+from lowlift.runtime.forking import fork_safe
 
 
 class Candidate(NamedTuple):

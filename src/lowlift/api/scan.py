@@ -11,19 +11,19 @@ import polars as pl
 from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
-from lowlift.detection.columns import Profile
+from lowlift.columns.profiles import Profile
 from lowlift.detection.detect import Detection, detect
 from lowlift.detection.evidence import Pattern
 from lowlift.detection.settings import Settings
 from lowlift.files import Data, check_outputs
 from lowlift.files.outputs import PathName
 from lowlift.findings import Decisions, locate, read_decisions, write_findings
-from lowlift.forking import fork_safe
 from lowlift.options import RunOptions, ScanOptions
 from lowlift.rules import Rules
 from lowlift.rules.checking import require_columns
 from lowlift.rules.learning import learn_rules
 from lowlift.rules.rejections import is_rejected, legitimate_combinations
+from lowlift.runtime.forking import fork_safe
 
 
 @dataclass(frozen=True, repr=False)

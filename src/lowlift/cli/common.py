@@ -89,7 +89,7 @@ DEFAULTS = Common()
 def _connected(scheduler: str | None, threads: int | None) -> AbstractContextManager[Any]:
     if scheduler is None:
         return nullcontext()
-    from lowlift.cluster import connect
+    from lowlift.table.cluster import connect
 
     return connect(scheduler, threads)
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.dataset import Dataset
 from lowlift.detection.evidence import best_in_each, chance_from_odds
 from lowlift.detection.mixture import Mixture, log_sum
+from lowlift.table.dataset import Dataset
 
 STORIES_A_COLUMN = 3
 RATE_ROUNDS = 8

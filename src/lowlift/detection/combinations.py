@@ -8,17 +8,17 @@ from fractions import Fraction
 import numpy as np
 
 from lowlift.arrays import Codes, Floats
-from lowlift.dataset import Dataset
+from lowlift.columns.view import View
 from lowlift.detection.blame import assign_blame, error_chances, likeliest_others
 from lowlift.detection.evidence import Evidence, Pattern, best_in_each, sample_rows
 from lowlift.detection.mixture import Mixture
 from lowlift.detection.rarities import HIGHEST_TAU, find_rarities, has_subset_among
 from lowlift.detection.settings import Combination, Settings
 from lowlift.detection.slips import slip_shares
-from lowlift.detection.view import View
 from lowlift.mining import Itemsets, count_itemsets, find_holders, parse_tau, stack_padded
 from lowlift.phrases import counted, describe_itemset, name_items
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
 LOWEST_TAU = Fraction(1, 50)
 TAU_SETTING_SHARE = 0.4

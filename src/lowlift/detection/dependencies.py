@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.dataset import Block, Dataset
-from lowlift.detection.columns import Profile, Role
+from lowlift.columns.profiles import Profile, Role
 from lowlift.detection.evidence import sample_rows
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Block, Dataset
 
 SAMPLE_ROWS = 20_000
 MOST_PAIRS = 4000

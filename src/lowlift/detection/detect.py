@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from lowlift.dataset import Dataset
-from lowlift.detection.columns import Profile, Role, profile_column
+from lowlift.columns.profiles import Profile, Role, profile_column
+from lowlift.columns.view import View, missing_items
 from lowlift.detection.combinations import Combinations, find_combinations
 from lowlift.detection.decisions import CELL, accepted_edits, decide, refuse_unsafe
 from lowlift.detection.dependencies import Dependency
@@ -20,8 +20,8 @@ from lowlift.detection.groups import find_groups
 from lowlift.detection.oddities import find_oddities
 from lowlift.detection.settings import Settings
 from lowlift.detection.spelling import find_spellings
-from lowlift.detection.view import View, missing_items
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
 
 @dataclass(frozen=True)

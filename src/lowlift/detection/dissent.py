@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.dataset import Block, Dataset
-from lowlift.detection.columns import Profile
+from lowlift.columns.profiles import Profile
 from lowlift.detection.dependencies import Dependency
 from lowlift.detection.edits import is_garbled
 from lowlift.detection.evidence import Evidence, Pattern
 from lowlift.phrases import shown
+from lowlift.table.dataset import Block, Dataset
 
 
 @dataclass(frozen=True, eq=False)

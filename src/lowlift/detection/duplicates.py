@@ -3,11 +3,11 @@
 import numpy as np
 
 from lowlift.arrays import Ints, Words
-from lowlift.dataset import Block, Dataset
-from lowlift.detection.columns import Profile, Role
+from lowlift.columns.profiles import Profile, Role
 from lowlift.detection.evidence import NO_SUGGESTION, Evidence, Pattern
 from lowlift.detection.oddities import CONFIDENCE
 from lowlift.phrases import counted
+from lowlift.table.dataset import Block, Dataset
 
 NEGLIGIBLE_PAIRS = 0.001
 CHANCE_FACTOR = 20

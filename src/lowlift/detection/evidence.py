@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.dataset import Dataset
+from lowlift.table.dataset import Dataset
 
 NO_SUGGESTION = -1
 LEAST_LISTED = 0.3  # Spelling and groups list no cell that they suspect less.

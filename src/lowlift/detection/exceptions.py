@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats
-from lowlift.dataset import Dataset
 from lowlift.detection.dependencies import Dependency
 from lowlift.detection.dissent import Dissent
 from lowlift.detection.slips import log_tail_bound
+from lowlift.table.dataset import Dataset
 
 # The rate of dissent at which a dependency is as likely loose as broken, by the number of values
 # that groups agree on. A few coarse categories often go together loosely.

@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Floats
-from lowlift.dataset import Dataset
-from lowlift.detection.columns import Profile
+from lowlift.columns.profiles import Profile
 from lowlift.detection.dependencies import (
     Agreement,
     Dependency,
@@ -19,7 +18,8 @@ from lowlift.detection.dissent import Dissent, describe, find_dissent
 from lowlift.detection.evidence import LEAST_LISTED, Evidence, chance_from_odds
 from lowlift.detection.exceptions import Rate, foreign_rate, slip_chances
 from lowlift.detection.sources import find_conflicts
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
 MOST_DETERMINANTS = 6
 MOST_ROWS_COUNTED = 100_000_000  # dependencies × rows

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Floats
-from lowlift.dataset import Dataset
-from lowlift.jit import lean_kernel
+from lowlift.runtime.jit import lean_kernel
+from lowlift.table.dataset import Dataset
 
 MOST_KINDS = 64
 ROWS_A_KIND = 40

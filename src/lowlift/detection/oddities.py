@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
-from lowlift.dataset import Dataset
-from lowlift.detection.columns import Profile, Role
+from lowlift.columns.parsing import parse, parse_edges, sample_by_rows
+from lowlift.columns.profiles import Profile, Role
 from lowlift.detection.evidence import NO_SUGGESTION, Evidence, Pattern
-from lowlift.detection.parsing import parse, parse_edges, sample_by_rows
 from lowlift.phrases import counted, shown
+from lowlift.table.dataset import Dataset
 
 CONFIDENCE = 0.5  # Such a cell is odd for certain, but nothing says that it is wrong.
 SENTINEL_NUMBERS = [

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags
-from lowlift.dataset import Dataset
 from lowlift.detection.slips import log_tail_bound
 from lowlift.mining import Itemsets, Query, Search, is_among
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
 HIGHEST_TAU = Fraction(1, 10)
 LARGEST_SIZE = 4

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from lowlift.detection.columns import Profile
+from lowlift.columns.profiles import Profile
 from lowlift.errors import LowliftError
 from lowlift.mining import parse_tau
 from lowlift.options import DEFAULT_MIN_CONFIDENCE, EvidenceName, Tau

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.dataset import Dataset
-from lowlift.detection.columns import Profile, Role
+from lowlift.columns.profiles import Profile, Role
 from lowlift.detection.dependencies import Agreement, count_dependency, count_pairs
 from lowlift.detection.dissent import describe
 from lowlift.detection.evidence import Evidence
+from lowlift.table.dataset import Dataset
 
 DISPUTED = (0.2, 0.97)  # agreement beyond chance
 FEWEST_SOURCES = 5

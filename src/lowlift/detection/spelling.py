@@ -4,14 +4,14 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.dataset import Dataset
-from lowlift.detection.columns import Profile, Role
+from lowlift.columns.profiles import Profile, Role
+from lowlift.columns.view import View
 from lowlift.detection.company import company_odds
 from lowlift.detection.evidence import LEAST_LISTED, Evidence, Pattern, Suspects, chance_from_odds
 from lowlift.detection.typos import find_typos
 from lowlift.detection.variants import find_variants
-from lowlift.detection.view import View
 from lowlift.phrases import counted, shown
+from lowlift.table.dataset import Dataset
 
 ANCHOR_RATIOS = {Role.CATEGORY: 3, Role.NAME: 20}
 OPEN_ENDED_SHARE = 0.08  # of rows with a value of their own, as in names and free text

@@ -15,8 +15,8 @@ import numpy as np
 import polars as pl
 
 from lowlift.errors import LowliftError
-from lowlift.files.extras import import_extra
 from lowlift.files.typed.text import value_text
+from lowlift.runtime.extras import import_extra
 from lowlift.table import Table
 
 SHEET_ROWS, SHEET_CELL_CHARACTERS = 1_048_576, 32_767

@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
-from lowlift.dataset import Dataset
 from lowlift.errors import LowliftError
 from lowlift.files import Source
 from lowlift.findings.schema import fingerprints
 from lowlift.phrases import shown
+from lowlift.table.dataset import Dataset
 
 CELL = ["row", "column"]
 IS_CHANGE = pl.col("suggestion").is_not_null() & (pl.col("suggestion") != pl.col("value"))

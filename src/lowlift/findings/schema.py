@@ -7,9 +7,9 @@ from hashlib import blake2b
 import numpy as np
 import polars as pl
 
-from lowlift.dataset import Dataset
 from lowlift.files import Source
 from lowlift.table import Edits
+from lowlift.table.dataset import Dataset
 
 SCHEMA = pl.Schema(
     {

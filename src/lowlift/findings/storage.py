@@ -9,8 +9,8 @@ import polars as pl
 from lowlift.errors import LowliftError
 from lowlift.files import atomic_output, export
 from lowlift.files.export import Form
-from lowlift.files.extras import import_extra
 from lowlift.findings.escaping import BLANK, escaped, seals
+from lowlift.runtime.extras import import_extra
 
 _SHEET_WIDTHS = {"column": 20, "value": 24, "suggestion": 24, "reason": 80, "fingerprint": 18}
 

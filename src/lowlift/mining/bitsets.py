@@ -13,7 +13,7 @@ from numba import config, types
 from numba.extending import intrinsic
 
 from lowlift.arrays import Codes, Flags, Ints, Words
-from lowlift.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, lean_kernel
 
 ONE = np.uint64(1)
 NARROW = 16  # words; a projection would gain too little

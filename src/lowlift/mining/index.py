@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Ints
-from lowlift.dataset import Block, Dataset
 from lowlift.mining import bitsets
 from lowlift.mining.bitsets import Bitsets, Candidates
+from lowlift.table.dataset import Block, Dataset
 
 SLICE_ROWS = 1 << 18  # A slice's bitsets stay in the processor's cache.
 

@@ -10,9 +10,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from lowlift.arrays import Codes, Ints
-from lowlift.jit import helper, lean_kernel
 from lowlift.mining.bitsets import Candidates
 from lowlift.options import Pruning
+from lowlift.runtime.jit import helper, lean_kernel
 
 
 class Nodes(NamedTuple):

@@ -7,13 +7,13 @@ from typing import get_args
 import numpy as np
 
 from lowlift.arrays import Floats
-from lowlift.dataset import Dataset
 from lowlift.errors import LowliftError
 from lowlift.mining.itemsets import Itemsets
 from lowlift.mining.query import Query
 from lowlift.mining.search import Search
 from lowlift.options import MeasureName
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
 DEFAULT_SIZE = 3
 

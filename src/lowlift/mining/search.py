@@ -8,14 +8,14 @@ from itertools import pairwise
 import numpy as np
 
 from lowlift.arrays import Codes, Ints
-from lowlift.dataset import Dataset
 from lowlift.errors import MemoryLimitError
 from lowlift.mining.index import Index, rank_items
 from lowlift.mining.itemsets import Itemsets
 from lowlift.mining.level import Bounds, Level, Nodes, find_partners, judge, propose
 from lowlift.mining.query import Query
 from lowlift.mining.splits import is_low, least_products
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
 SUSPECTS_AT_ONCE = 1 << 14
 CANDIDATES_A_TASK = 1 << 17

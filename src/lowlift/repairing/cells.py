@@ -3,7 +3,7 @@
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, lean_kernel
 
 NEAR_DONORS = 48
 PROPOSALS_A_SIZE = 64

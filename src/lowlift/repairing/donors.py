@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.dataset import Block, Dataset
 from lowlift.repairing.nearest import Measure, Trie, Wish, find_nearest
+from lowlift.table.dataset import Block, Dataset
 
 MANY_VALUES = 200
 NO_ITEMS = np.empty(0, np.int32)

@@ -12,12 +12,12 @@ from itertools import count
 import numpy as np
 
 from lowlift.arrays import Codes, Ints
-from lowlift.dataset import Dataset
 from lowlift.errors import MemoryLimitError
 from lowlift.mining import Query, Search, stack_padded
 from lowlift.repairing.loop import DirtyRows
 from lowlift.repairing.together import move_together
 from lowlift.repairing.watch import Watch
+from lowlift.table.dataset import Dataset
 
 WATCH_MARGIN = Fraction(3, 2)
 MENDING_ROUNDS = 6

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.jit import helper, lean_kernel
 from lowlift.repairing.watch import Effects
+from lowlift.runtime.jit import helper, lean_kernel
 
 CELL_COST = 0.25  # An itemset that lacks one row costs 1 at first.
 

@@ -6,12 +6,12 @@ from typing import Protocol
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.dataset import Dataset
 from lowlift.mining import Holders, Itemsets, Query, Search, without
 from lowlift.repairing.donors import DonorIndex
 from lowlift.repairing.nearest import Measure
 from lowlift.repairing.proposals import Proposals, Proposer
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
 Chooser = Callable[[int, Proposals], int | None]
 """Given a row's position and its safe proposals, picks one, or none to leave the row."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, lean_kernel
 
 LIN, OVERLAP, OCCURRENCE = range(3)
 FEW_DONORS = 128

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from lowlift.arrays import Codes, Flags
-from lowlift.dataset import Dataset
 from lowlift.mining import Query, Search, count_itemsets, stack_padded, without
 from lowlift.repairing.loop import DirtyRows
+from lowlift.table.dataset import Dataset
 
 
 class PaperTest:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Ints
-from lowlift.dataset import Dataset
+from lowlift.table.dataset import Dataset
 
 
 class Mentions(NamedTuple):

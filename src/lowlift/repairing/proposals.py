@@ -8,7 +8,7 @@ import numpy as np
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.repairing.cells import NEAR_DONORS, copy_cells
 from lowlift.repairing.donors import NO_ITEMS, DonorIndex, Donors
-from lowlift.resources import Resources
+from lowlift.runtime.resources import Resources
 
 MOST_VALUES_TO_TRY = 256
 FAR_DONORS = 400

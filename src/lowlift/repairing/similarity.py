@@ -6,10 +6,10 @@ from typing import get_args
 
 import numpy as np
 
-from lowlift.dataset import Dataset
 from lowlift.errors import LowliftError
 from lowlift.options import SimilarityName
 from lowlift.repairing.nearest import Measure, loss_of, mass_of
+from lowlift.table.dataset import Dataset
 
 
 def measure_for(dataset: Dataset, name: SimilarityName, weights: Mapping[str, float]) -> Measure:

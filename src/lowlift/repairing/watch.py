@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.dataset import Dataset
-from lowlift.jit import helper, lean_kernel
 from lowlift.mining import count_itemsets, stack_padded
 from lowlift.repairing.parts import Mentions, index_mentions, parts_of
+from lowlift.runtime.jit import helper, lean_kernel
+from lowlift.table.dataset import Dataset
 
 ALONE: Any = np.int64(1)  # A plain constant would compile its callee once more.
 NO_GROUP: Any = np.int64(0)

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes
-from lowlift.dataset import Dataset
+from lowlift.columns.view import View
 from lowlift.detection.dependencies import count_pairs
 from lowlift.detection.evidence import Pattern
-from lowlift.detection.view import View
 from lowlift.mining import count_itemsets, stack_padded
 from lowlift.phrases import name_items, shown
 from lowlift.report.subject import Subject
+from lowlift.table.dataset import Dataset
 
 MOST_ROWS, MOST_COLUMNS = 4, 3
 

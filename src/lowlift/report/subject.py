@@ -5,12 +5,12 @@ from functools import cached_property
 
 import polars as pl
 
-from lowlift.dataset import Dataset
+from lowlift.columns.view import View
 from lowlift.detection.decisions import accepted_edits
 from lowlift.detection.detect import Detection
 from lowlift.detection.settings import Settings
-from lowlift.detection.view import View
 from lowlift.files import Source
+from lowlift.table.dataset import Dataset
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.dataset import Block, Dataset
-from lowlift.detection import parsing
-from lowlift.detection.columns import Profile, Role
+from lowlift.columns import parsing
+from lowlift.columns.profiles import Profile, Role
+from lowlift.columns.view import View
 from lowlift.detection.dependencies import count_pairs
 from lowlift.detection.settings import Combination
-from lowlift.detection.view import View
 from lowlift.errors import LowliftError
 from lowlift.mining import Holders, find_holders
 from lowlift.rules.model import Rules
+from lowlift.table.dataset import Block, Dataset
 
 MINORITY = 4  # A more even split is as likely to be two things that share a name.
 UNSEEN = pl.Schema({"column": pl.String, "value": pl.String, "rows": pl.Int64})

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from lowlift.dataset import Dataset
+from lowlift.columns.view import View
 from lowlift.detection.detect import detect
 from lowlift.detection.settings import Combination, Settings
-from lowlift.detection.view import View
 from lowlift.phrases import describe_itemset
-from lowlift.resources import Resources
 from lowlift.rules.checking import holders_of, view_by
 from lowlift.rules.model import Rules
+from lowlift.runtime.resources import Resources
 from lowlift.table import Edits
+from lowlift.table.dataset import Dataset
 from lowlift.table.encoding import sorted_codes
 
 CREATED = pl.Schema({"row": pl.Int64, "reason": pl.String})

@@ -2,7 +2,7 @@
 
 import re
 
-from lowlift.detection.columns import MISSING_LABEL
+from lowlift.columns.profiles import MISSING_LABEL
 from lowlift.rules.model import Rules
 
 # The syntax has no escapes: its parser splits at these, and finds operators anywhere in the text.

@@ -10,18 +10,18 @@ from fractions import Fraction
 import numpy as np
 
 from lowlift.arrays import Floats
-from lowlift.dataset import Dataset
-from lowlift.detection.columns import Profile
+from lowlift.columns.profiles import Profile
+from lowlift.columns.view import View
 from lowlift.detection.decisions import accepted_edits
 from lowlift.detection.detect import Detection
 from lowlift.detection.rarities import has_subset_among, is_beyond_chance
 from lowlift.detection.settings import Knowledge
-from lowlift.detection.view import View
 from lowlift.errors import LowliftError
 from lowlift.mining import Itemsets, Query, Search, find_holders
-from lowlift.resources import Resources
 from lowlift.rules.checking import outvoted_rows
 from lowlift.rules.model import Forbidden, Rules
+from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
 # The shares of right rows that may break a rule: together, under 1 in 1,000.
 COMBINATION_ALARMS = 0.0006

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from lowlift.detection.columns import Profile
+from lowlift.columns.profiles import Profile
 from lowlift.detection.settings import Combination, Knowledge
 from lowlift.files.outputs import PathName
 from lowlift.phrases import counted, name_items, roughly

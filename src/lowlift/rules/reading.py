@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from lowlift.detection import parsing
-from lowlift.detection.columns import MISSING_LABEL, Profile, Role
+from lowlift.columns import parsing
+from lowlift.columns.profiles import MISSING_LABEL, Profile, Role
 from lowlift.detection.settings import Combination
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin

@@ -1,6 +1,6 @@
 """Rules as one SQL query for the rows that break them."""
 
-from lowlift.detection.columns import MISSING_LABEL, Profile
+from lowlift.columns.profiles import MISSING_LABEL, Profile
 from lowlift.detection.settings import Combination
 from lowlift.rules.checking import MINORITY
 from lowlift.rules.model import Rules

@@ -8,8 +8,8 @@ import re
 import sys
 from collections.abc import Iterable
 
-from lowlift.detection import parsing
-from lowlift.detection.columns import Profile, Role
+from lowlift.columns import parsing
+from lowlift.columns.profiles import Profile, Role
 from lowlift.errors import LowliftError
 
 _SPACES = " \t\n\u00a0\u202f"

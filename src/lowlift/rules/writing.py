@@ -4,8 +4,8 @@ import json
 from functools import partial
 from typing import Any
 
-from lowlift.detection import parsing
-from lowlift.detection.columns import Profile, Role
+from lowlift.columns import parsing
+from lowlift.columns.profiles import Profile, Role
 from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
 from lowlift.rules.model import Rules

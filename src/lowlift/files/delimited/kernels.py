@@ -17,7 +17,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from lowlift.arrays import Codes, Flags, Ints, Words
-from lowlift.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, lean_kernel
 
 i64 = cast(Callable[[Any], int], np.int64)
 Bytes = NDArray[np.uint8]

@@ -10,12 +10,12 @@ import polars as pl
 
 from lowlift.errors import LowliftError
 from lowlift.files.export import Form, write_parquet
-from lowlift.files.extras import first_line, import_extra
 from lowlift.files.header import check_width
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
 from lowlift.files.typed.editing import edit_arrow, edit_pandas, edit_polars
 from lowlift.files.typed.text import pandas_as_polars, pandas_text, series_text
+from lowlift.runtime.extras import first_line, import_extra
 from lowlift.table import Column, Edits
 
 _POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lowlift.files.extras import import_extra
+from lowlift.runtime.extras import import_extra
 
 
 def series_text(series: pl.Series) -> pl.Series:

@@ -8,8 +8,8 @@ from xml.sax.saxutils import escape
 
 from lowlift.errors import LowliftError
 from lowlift.files.export import check_fits_cell
-from lowlift.files.extras import import_extra
 from lowlift.files.workbook.edits import CellEdit, Shape
+from lowlift.runtime.extras import import_extra
 
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 

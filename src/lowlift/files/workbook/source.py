@@ -8,7 +8,6 @@ import polars as pl
 
 from lowlift.errors import LowliftError
 from lowlift.files.export import Form
-from lowlift.files.extras import first_line, import_extra
 from lowlift.files.header import HEAD_ROWS, find_header
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
@@ -16,6 +15,7 @@ from lowlift.files.typed.text import series_text
 from lowlift.files.workbook.archive import rewrite_workbook
 from lowlift.files.workbook.edits import CellEdit, plan_edits
 from lowlift.options import ReadOptions
+from lowlift.runtime.extras import first_line, import_extra
 from lowlift.table import Column, Edits
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")

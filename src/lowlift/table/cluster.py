@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lowlift.errors import LowliftError
-from lowlift.files.extras import first_line, import_extra
-from lowlift.shards import Result, Shards, itself
+from lowlift.runtime.extras import first_line, import_extra
+from lowlift.table.shards import Result, Shards, itself
 
 CONNECT_SECONDS = 10
 LOOPBACK = "127.0.0.1"

@@ -14,8 +14,8 @@ import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
-from lowlift.shards import LocalShards, Shards
 from lowlift.table import Table
+from lowlift.table.shards import LocalShards, Shards
 
 
 class Block(NamedTuple):

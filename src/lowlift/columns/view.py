@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.dataset import Dataset
-from lowlift.detection.columns import Profile
+from lowlift.columns.profiles import Profile
 from lowlift.detection.settings import Combination
+from lowlift.table.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)

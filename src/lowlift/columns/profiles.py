@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Floats, Ints
-from lowlift.detection import parsing
-from lowlift.detection.parsing import DECIMAL_MARKS, MISSING_MARKERS
+from lowlift.columns import parsing
+from lowlift.columns.parsing import DECIMAL_MARKS, MISSING_MARKERS
 from lowlift.phrases import counted
 
 DEFAULT_BINS = 8

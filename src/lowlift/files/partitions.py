@@ -19,13 +19,13 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Ints
-from lowlift.dataset import Block, Dataset
 from lowlift.errors import LowliftError, NoRowsError
 from lowlift.files import Data, Source, check_outputs, open_source
 from lowlift.files.outputs import PathName
-from lowlift.shards import LocalShards, Shards, itself
 from lowlift.table import Column, Edits
+from lowlift.table.dataset import Block, Dataset
 from lowlift.table.encoding import sorted_codes
+from lowlift.table.shards import LocalShards, Shards, itself
 
 
 class _Summary(NamedTuple):
@@ -136,7 +136,7 @@ class PartitionedSource(Source):
         parts = self._frame.to_delayed()
         if self._client is None:
             return LocalShards([_open_part(part.compute()) for part in parts])
-        from lowlift.cluster import ClusterShards
+        from lowlift.table.cluster import ClusterShards
 
         return ClusterShards(self._client, self._client.compute(parts)).derive(_open_part)
 
@@ -162,7 +162,7 @@ class _EditPart:
 def _shards(values: Sequence[Any], client: Any) -> Shards[Any]:
     if client is None:
         return LocalShards(values)
-    from lowlift.cluster import ClusterShards
+    from lowlift.table.cluster import ClusterShards
 
     return ClusterShards.of(client, values)
 

@@ -1,0 +1,1 @@
+"""Threads, memory, progress, compiling, forking and optional libraries."""
