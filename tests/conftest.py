@@ -1,7 +1,10 @@
 import gzip
 from types import SimpleNamespace
 
+import numpy as np
+import polars as pl
 import pytest
+from people import people
 
 import lowlift
 from lowlift import cli
@@ -25,3 +28,69 @@ def adult(tmp_path):
     path = tmp_path / "adult.csv"
     path.write_bytes(gzip.decompress(lowlift.example().read_bytes()))
     return path
+
+
+# Text that a page, a query or a spreadsheet might run. Each job has its own tool.
+TOOLS = {
+    "</script><img src=x onerror=alert(1)>": "=1+1",
+    'O\'Neil "the" cook': "007",
+    "clerk; --": "@pen, blue",
+    "pilot": "Łódź",
+}
+JOB, TOOL = "job \"</script>\" 'title'", "=tool"
+WRONG_ROWS = [10, 2000]
+
+
+@pytest.fixture(scope="session")
+def make_staff():
+    """Makes a table in which the job fixes the tool, and the office fixes the city."""
+
+    def make(rows, seed=0):
+        random = np.random.default_rng(seed)
+        jobs, offices = random.choice(list(TOOLS), rows), random.integers(0, 400, rows)
+        return pl.DataFrame(
+            {
+                "id": [f"P{seed}-{at:05}" for at in range(rows)],
+                JOB: jobs,
+                TOOL: [TOOLS[job] for job in jobs],
+                "shift": random.choice(["early", "late", "night"], rows),
+                "office": [f"office {office:03}" for office in offices],
+                "city": [f"city {office // 2:03}" for office in offices],
+                "remark": [f"secret {number}" for number in random.permutation(rows)],
+            }
+        )
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def dirty(make_staff):
+    """Staff with two pilots who have a wrong tool, and one wrong city."""
+    table = make_staff(4000)
+    for row in WRONG_ROWS:
+        table[row, JOB], table[row, TOOL] = "pilot", "=1+1"
+    table[30, "city"] = "city 999"
+    return table
+
+
+@pytest.fixture
+def dirty_file(dirty, tmp_path):
+    dirty.write_csv(path := tmp_path / "staff.csv")
+    return path
+
+
+@pytest.fixture
+def refused(command):
+    """Runs a command that must fail with one line, and gives the line."""
+
+    def run(*arguments):
+        done = command(*arguments)
+        assert (done.status, done.out, len(done.notices)) == (2, "", 1)
+        return done.notices[0]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def clean():
+    return people()

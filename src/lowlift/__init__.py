@@ -11,20 +11,24 @@ from lowlift.runtime import forking as _forking  # noqa: F401  It must be loaded
 if TYPE_CHECKING:
     from lowlift.api.apply import ApplyResult, apply
     from lowlift.api.check import CheckResult, check
+    from lowlift.api.clean import CleanResult, clean
     from lowlift.api.export import Exported, export
-    from lowlift.api.mine import Itemset, MineResult, almost_forbidden, mine, sweep
+    from lowlift.api.mine import Itemset, MineResult, almost_forbidden, mine
     from lowlift.api.repair import Candidate, RepairResult, repair
-    from lowlift.api.scan import CleanResult, ScanResult, clean, scan
+    from lowlift.api.scan import ScanResult, scan
+    from lowlift.api.sweep import sweep
     from lowlift.rules import Rules
 
 # Loaded on first use, so that importing the package loads neither Numba nor Polars.
 _MODULES = {
     "api.apply": ("ApplyResult", "apply"),
     "api.check": ("CheckResult", "check"),
+    "api.clean": ("CleanResult", "clean"),
     "api.export": ("Exported", "export"),
-    "api.mine": ("Itemset", "MineResult", "almost_forbidden", "mine", "sweep"),
+    "api.mine": ("Itemset", "MineResult", "almost_forbidden", "mine"),
     "api.repair": ("Candidate", "RepairResult", "repair"),
-    "api.scan": ("CleanResult", "ScanResult", "clean", "scan"),
+    "api.scan": ("ScanResult", "scan"),
+    "api.sweep": ("sweep",),
     "rules": ("Rules",),
 }
 

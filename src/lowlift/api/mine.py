@@ -1,4 +1,4 @@
-"""`mine`, and the two views of the same search: `almost_forbidden` and `sweep`."""
+"""`mine` and `almost_forbidden`: two views of the same search."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,10 +13,9 @@ import polars as pl
 from lowlift.api.job import Job
 from lowlift.errors import LowliftError
 from lowlift.files import Data
-from lowlift.mining import Holders, Itemsets, Query, Search, find_holders, parse_tau
+from lowlift.mining import Holders, Itemsets, Query, Search, parse_tau
 from lowlift.mining.measures import least_likely, score, search_everything
-from lowlift.mining.sweep import sweep_table
-from lowlift.options import DEFAULT_TAUS, MeasureName, Pruning, RunOptions, Tau
+from lowlift.options import MeasureName, Pruning, RunOptions, Tau
 from lowlift.runtime.forking import fork_safe
 
 ALL_RULES = Pruning()
@@ -151,22 +150,3 @@ def almost_forbidden(
     block = np.unique(job.positions(list(rows)))
     search = Search(job.dataset, Query(exact_tau, max_size, len(block), block), job.resources)
     return _result(job, search, search.run(), "lift")
-
-
-@fork_safe
-def sweep(
-    data: Data,
-    taus: Iterable[Tau] = DEFAULT_TAUS,
-    *,
-    max_size: int | None = None,
-    **options: Unpack[RunOptions],
-) -> pl.DataFrame:
-    """For each τ, the forbidden itemsets, the dirty rows, and the most rows that one can hold."""
-    exact_taus = sorted(set(map(parse_tau, taus)))
-    if not exact_taus:
-        raise LowliftError("give at least one tau")
-    job = Job.open(data, options)
-    found = Search(job.dataset, Query(exact_taus[-1], max_size), job.resources).run()
-    return sweep_table(
-        found, find_holders(job.dataset, found.items), job.dataset.height, exact_taus
-    )

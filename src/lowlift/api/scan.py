@@ -1,4 +1,4 @@
-"""`scan` and `clean`: the everyday job, with no settings needed."""
+"""`scan`: the suspect cells of a table, with no settings needed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -8,7 +8,6 @@ from typing import Any, Unpack, cast
 
 import polars as pl
 
-from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.columns.profiles import Profile
@@ -110,18 +109,6 @@ class ScanResult:
         return compact_table(self, self.findings.select(FINDING_COLUMNS))
 
 
-@dataclass(frozen=True, repr=False)
-class CleanResult(ChangedTable):
-    """`review` holds the findings that were not applied, and `scan` the whole scan."""
-
-    review: pl.DataFrame
-    scan: ScanResult
-
-    def report(self, path: PathName, show: Sequence[str] = ()) -> None:
-        """Write a page of what was changed, and of what is left for review."""
-        self.scan._report(path, show, is_applied=True)
-
-
 @fork_safe
 def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
     """Find the cells that are probably wrong, each with a reason and a confidence."""
@@ -138,14 +125,6 @@ def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
         require_columns(replace(known, forbidden=(), dependencies=()), job.dataset, job.source.name)
     found = _scan(job, settings)
     return replace(_without_rejected(found, decisions) if decisions else found, _inputs=inputs)
-
-
-@fork_safe
-def clean(data: Data, **options: Unpack[ScanOptions]) -> CleanResult:
-    """Scan, apply the confident findings, and keep the rest for review."""
-    found = scan(data, **options)
-    accepted, others = (found.findings.filter(accept=accept) for accept in (True, False))
-    return CleanResult(found._job, accepted, others, found, _inputs=found._inputs)
 
 
 def _scan(job: Job, settings: Settings) -> ScanResult:

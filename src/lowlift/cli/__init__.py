@@ -9,7 +9,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 import lowlift
-from lowlift.cli import afterwards, everyday, exact
+from lowlift.cli import apply, check, clean, example, export, mine, repair, scan, sweep
 from lowlift.cli.terminal import notice
 from lowlift.errors import LowliftError
 
@@ -23,21 +23,16 @@ app = App(
 )
 
 
-def example() -> None:
-    """Print the path of the example table (Adult, from the UCI repository)."""
-    print(lowlift.example())
-
-
 COMMANDS: list[Callable[..., int | None]] = [
-    everyday.scan,
-    everyday.clean,
-    afterwards.apply,
-    afterwards.check,
-    afterwards.export,
-    exact.mine,
-    exact.repair,
-    exact.sweep,
-    example,
+    scan.scan,
+    clean.clean,
+    apply.apply,
+    check.check,
+    export.export,
+    mine.mine,
+    repair.repair,
+    sweep.sweep,
+    example.example,
 ]
 for order, command in enumerate(COMMANDS):
     app.command(command, sort_key=order)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
@@ -25,6 +25,10 @@ File = Annotated[
     ),
 ]
 Output = Annotated[Path, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)]
+OptionalOutput = Annotated[
+    Path | None, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)
+]
+Format = Literal["table", "csv", "jsonl"]
 
 
 @Parameter(name="*")
@@ -104,3 +108,9 @@ def named_numbers(pairs: list[str] | None, option: str) -> dict[str, float]:
         except ValueError:
             raise LowliftError(f"{option} takes COLUMN=NUMBER, not {pair!r}") from None
     return numbers
+
+
+def refuse_overwriting(inputs: list[Path | None], outputs: list[Path | None]) -> None:
+    from lowlift.files import check_outputs  # Loads Polars.
+
+    check_outputs(inputs, outputs)

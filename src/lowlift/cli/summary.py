@@ -95,3 +95,8 @@ def _by_reason(found: "pl.DataFrame") -> list[str]:
     if (more := len(groups) - MOST_PATTERNS) > 0:
         lines.append(f"And {more:,} more like these.")
     return [*lines, ""] if lines else []
+
+
+def summarize_scan(found: "ScanResult", total: str, outputs: list[Path | None]) -> None:
+    notice(*found.notes)
+    show([*describe_columns(found), *describe_patterns(found), total], beside=outputs)

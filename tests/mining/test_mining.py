@@ -17,7 +17,7 @@ from lowlift.mining.splits import is_low
 from lowlift.table import Table
 from lowlift.table.dataset import Dataset
 
-SHARED = Path(__file__).parents[2] / "shared" / "data" / "mining"
+SHARED = Path(__file__).parents[3] / "shared" / "data" / "mining"
 TAUS = ["0.1", "0.25", "0.36", "0.5", "0.75", "0.99"]
 
 

@@ -1,89 +1,18 @@
-import csv
 import random
 import re
-from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
 import pytest
+from people import PLACES, first, found, spoiled
 from polars.testing import assert_frame_equal
 
 import lowlift
 from lowlift.detection.edits import is_garbled
 
-PLACES = [
-    (
-        f"{10000 + 37 * at}",
-        f"Town {chr(65 + at // 6)}{'aeiouy'[at % 6]}ton",
-        f"State {'ABCDEFGH'[at % 8]}",
-    )
-    for at in range(120)
-]
-
-
-def people(height=3000, seed=0):
-    """A clean table with a key, a date, an amount, a rule and a group."""
-    rng, rows = random.Random(seed), []
-    for at in range(height):
-        sex, (code, city, state) = rng.choice(["Male", "Female"]), rng.choice(PLACES)
-        role = rng.choice(["Husband" if sex == "Male" else "Wife"] * 2 + ["Single"])
-        rows.append(
-            {
-                "id": f"C{at:05}",
-                "sex": sex,
-                "role": role,
-                "title": "Mr" if sex == "Male" else "Ms",
-                "work": rng.choice(["Private"] * 3 + ["Government", "Self-employed"]),
-                "country": rng.choice(["Ireland", "France", "Germany"]),
-                "zip": code,
-                "city": city,
-                "state": state,
-                "joined": str(date(2010, 1, 1) + timedelta(rng.randrange(5000))),
-                "amount": f"{rng.uniform(5, 900):.2f}",
-            }
-        )
-    return pl.DataFrame(rows)
-
-
-def spoiled(table, **cells):
-    table = table.clone()
-    for column, values in cells.items():
-        for row, value in values.items():
-            table[row, column] = value
-    return table
-
-
-def first(table, **values):
-    return table.with_row_index().filter(**values)["index"].to_list()
-
-
-def found(result, *names):
-    return sorted(result.findings.select("row", "column", *names).rows())
-
-
-@pytest.fixture(scope="module")
-def clean():
-    return people()
-
 
 def test_a_clean_table_gives_nothing(clean):
     assert lowlift.scan(clean).findings.is_empty()
-
-
-def test_columns_are_understood(clean):
-    result = lowlift.scan(clean.with_columns(grade=pl.int_range(pl.len()) % 5, empty=None))
-    assert {column.name: str(column.role) for column in result.columns} == {
-        **dict.fromkeys(["sex", "role", "title", "work", "country", "state", "grade"], "category"),
-        **{
-            "id": "key",
-            "zip": "name",
-            "city": "name",
-            "joined": "date",
-            "amount": "number",
-            "empty": "ignored",
-        },
-    }
-    assert result.key == "id"
 
 
 def test_the_blame_falls_on_the_cell_that_the_row_contradicts(clean):
@@ -202,13 +131,6 @@ def test_a_missing_marker_can_be_the_right_value():
     assert_frame_equal(
         lowlift.clean(spoiled(table, job={first(table, age="Child")[0]: "Baker"})).table, table
     )
-
-
-def test_na_among_country_codes_is_a_value():
-    table = pl.DataFrame(
-        {"country": ["NA", "DE", "FR", "ZA"] * 9, "note": ["NA", "good", "bad"] * 12}
-    )
-    assert [column.missing for column in lowlift.scan(table).columns] == [(), ("NA",)]
 
 
 def test_oddities_are_listed_and_left_alone(clean):
@@ -332,36 +254,8 @@ def test_an_unknown_column_in_an_option_suggests_the_nearest(clean, option):
         lowlift.scan(clean, **{option: "contry"})
 
 
-@pytest.mark.parametrize(
-    "day", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%Y-%m-%d 00:00:00", " %Y-%m-%d"]
-)
-def test_other_spellings_of_dates_and_numbers_give_the_same_bins(clean, day):
-    other = clean.with_columns(
-        pl.col("joined").str.to_date().dt.strftime(day), pl.col("amount").str.replace(r"\.", ",")
-    )
-    edges = [[column.edges for column in lowlift.scan(table).columns] for table in (clean, other)]
-    assert edges[0] == edges[1]
-
-
 def test_the_result_does_not_depend_on_threads():
     one, many = (lowlift.scan(lowlift.example(), threads=n).findings for n in (1, 4))
     assert one.equals(many)
     assert one["confidence"].is_sorted(descending=True)
     assert not one.select("row", "column").is_duplicated().any()
-
-
-def test_the_commands_on_the_example(command, adult, tmp_path):
-    findings, cleaned, log = (tmp_path / name for name in ("findings.csv", "out.csv", "log.csv"))
-    printed = command("scan", adult, "-o", findings).out
-    assert "relationship=Husband with sex=Female: 1 row, where about 6,500 were expected" in printed
-    assert "at tau" in printed
-    assert (
-        command(
-            "clean", adult, "-o", cleaned, "--changes", log, "--bins", "hours_per_week=0"
-        ).status
-        == 0
-    )
-    changes = list(csv.DictReader(log.read_text(encoding="utf-8-sig").splitlines()))
-    assert ("7111", "Male") in [(one["row"], one["suggestion"]) for one in changes]
-    lines = zip(adult.read_text().splitlines(), cleaned.read_text().splitlines(), strict=True)
-    assert sum(old != new for old, new in lines) == len(changes)

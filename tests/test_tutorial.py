@@ -4,7 +4,7 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
-TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
+TUTORIAL = Path(__file__).parents[1] / "docs" / "tutorial.md"
 
 
 def test_the_tutorial_runs_and_prints_what_it_says(tmp_path):

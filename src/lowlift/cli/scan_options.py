@@ -1,4 +1,4 @@
-"""The commands of the everyday job: scan and clean."""
+"""The options that scan and clean share."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,13 +7,8 @@ from typing import Annotated
 from cyclopts import Group, Parameter
 
 import lowlift
-from lowlift.cli.afterwards import OptionalOutput, refuse_overwriting
-from lowlift.cli.common import DEFAULTS, Common, File, Output
-from lowlift.cli.summary import describe_columns, describe_patterns, show
-from lowlift.cli.terminal import notice
 from lowlift.errors import LowliftError
 from lowlift.options import DEFAULT_MIN_CONFIDENCE, RunOptions, ScanOptions
-from lowlift.phrases import counted
 
 OVERRIDE = Parameter(group=Group("Overrides", sort_key=1))
 
@@ -106,69 +101,6 @@ class Records:
 
 
 NO_OVERRIDES, NO_RECORDS = Overrides(), Records()
-
-
-def scan(
-    file: File,
-    /,
-    *,
-    output: OptionalOutput = None,
-    records: Records = NO_RECORDS,
-    overrides: Overrides = NO_OVERRIDES,
-    common: Common = DEFAULTS,
-) -> None:
-    """List the cells that are probably wrong, each with a reason and a confidence.
-
-    Parameters
-    ----------
-    output
-        Where to write all the findings, as .csv or .xlsx.
-    """
-    outputs = [output, records.report, records.save_rules]
-    with common.running(file, *outputs) as options:
-        refuse_overwriting([overrides.rules, overrides.decisions], outputs)
-        found = lowlift.scan(file, **overrides.added_to(options))
-        records.write(found)
-        if output:
-            found.write(output)
-    accepted = int(found.findings["accept"].sum())
-    total = f"{counted(len(found.findings), 'finding')}; clean would apply {accepted:,}."
-    _summarize(found, total, outputs)
-
-
-def clean(
-    file: File,
-    /,
-    *,
-    output: Output,
-    changes: Path | None = None,
-    records: Records = NO_RECORDS,
-    overrides: Overrides = NO_OVERRIDES,
-    common: Common = DEFAULTS,
-) -> None:
-    """Apply the confident findings, and list the rest for review.
-
-    Parameters
-    ----------
-    output
-        Where to write the cleaned table.
-    changes
-        Where to write the log of changed cells.
-    """
-    outputs = [output, changes, records.report, records.save_rules]
-    with common.running(file, *outputs) as options:
-        refuse_overwriting([overrides.rules, overrides.decisions], outputs)
-        result = lowlift.clean(file, **overrides.added_to(options))
-        records.write(result)
-        result.write(output, changes)
-    left = f"{counted(len(result.review), 'finding')} left for review"
-    total = f"Changed {counted(len(result.changes), 'cell')} and wrote {output}; {left}."
-    _summarize(result.scan, total, outputs)
-
-
-def _summarize(found: "lowlift.ScanResult", total: str, outputs: list[Path | None]) -> None:
-    notice(*found.notes)
-    show([*describe_columns(found), *describe_patterns(found), total], beside=outputs)
 
 
 def _parse_bins(text: str) -> tuple[str, int | list[float | str]]:

@@ -1,0 +1,8 @@
+"""`lowlift example`."""
+
+import lowlift
+
+
+def example() -> None:
+    """Print the path of the example table (Adult, from the UCI repository)."""
+    print(lowlift.example())

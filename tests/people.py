@@ -1,0 +1,55 @@
+"""A clean table of people, and ways to spoil it."""
+
+import random
+from datetime import date, timedelta
+
+import polars as pl
+
+PLACES = [
+    (
+        f"{10000 + 37 * at}",
+        f"Town {chr(65 + at // 6)}{'aeiouy'[at % 6]}ton",
+        f"State {'ABCDEFGH'[at % 8]}",
+    )
+    for at in range(120)
+]
+
+
+def people(height=3000, seed=0):
+    """A clean table with a key, a date, an amount, a rule and a group."""
+    rng, rows = random.Random(seed), []
+    for at in range(height):
+        sex, (code, city, state) = rng.choice(["Male", "Female"]), rng.choice(PLACES)
+        role = rng.choice(["Husband" if sex == "Male" else "Wife"] * 2 + ["Single"])
+        rows.append(
+            {
+                "id": f"C{at:05}",
+                "sex": sex,
+                "role": role,
+                "title": "Mr" if sex == "Male" else "Ms",
+                "work": rng.choice(["Private"] * 3 + ["Government", "Self-employed"]),
+                "country": rng.choice(["Ireland", "France", "Germany"]),
+                "zip": code,
+                "city": city,
+                "state": state,
+                "joined": str(date(2010, 1, 1) + timedelta(rng.randrange(5000))),
+                "amount": f"{rng.uniform(5, 900):.2f}",
+            }
+        )
+    return pl.DataFrame(rows)
+
+
+def spoiled(table, **cells):
+    table = table.clone()
+    for column, values in cells.items():
+        for row, value in values.items():
+            table[row, column] = value
+    return table
+
+
+def first(table, **values):
+    return table.with_row_index().filter(**values)["index"].to_list()
+
+
+def found(result, *names):
+    return sorted(result.findings.select("row", "column", *names).rows())
