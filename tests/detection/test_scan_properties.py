@@ -8,7 +8,7 @@ import pytest
 from tables import frame
 
 import lowlift
-from lowlift.detection.mixture import _assign
+from lowlift.detection.combinations.mixture import _assign
 
 ODD_VALUES = [
     ["", "?", "N/A", "NA", " "],

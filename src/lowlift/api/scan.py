@@ -11,8 +11,8 @@ import polars as pl
 from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.columns.profiles import Profile
+from lowlift.detection.candidates import Pattern
 from lowlift.detection.detect import Detection, detect
-from lowlift.detection.evidence import Pattern
 from lowlift.detection.settings import Settings
 from lowlift.files import Data, check_outputs
 from lowlift.files.outputs import PathName

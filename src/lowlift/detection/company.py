@@ -4,7 +4,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.columns.view import View
-from lowlift.detection.evidence import sample_rows
+from lowlift.detection.candidates import sample_rows
 
 SAMPLE_ROWS = 20_000
 FEWEST_ANCHOR_ROWS = 5

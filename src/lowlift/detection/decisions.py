@@ -5,9 +5,9 @@ import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.columns.view import View
-from lowlift.detection.combinations import Combinations, known_items, patterns_of
-from lowlift.detection.evidence import NO_SUGGESTION, Evidence, Pattern
-from lowlift.detection.rarities import has_subset_among, is_beyond_chance
+from lowlift.detection.candidates import NO_SUGGESTION, Evidence, Pattern
+from lowlift.detection.combinations.detector import Combinations, known_items, patterns_of
+from lowlift.detection.combinations.rarities import has_subset_among, is_beyond_chance
 from lowlift.detection.settings import Settings
 from lowlift.mining import Query, Search, find_holders, stack_padded
 from lowlift.phrases import name_items

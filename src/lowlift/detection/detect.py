@@ -11,12 +11,12 @@ import polars as pl
 
 from lowlift.columns.profiles import Profile, Role, profile_column
 from lowlift.columns.view import View, missing_items
-from lowlift.detection.combinations import Combinations, find_combinations
+from lowlift.detection.candidates import Evidence, Pattern
+from lowlift.detection.combinations.detector import Combinations, find_combinations
 from lowlift.detection.decisions import CELL, accepted_edits, decide, refuse_unsafe
-from lowlift.detection.dependencies import Dependency
 from lowlift.detection.duplicates import find_duplicates
-from lowlift.detection.evidence import Evidence, Pattern
-from lowlift.detection.groups import find_groups
+from lowlift.detection.groups.dependencies import Dependency
+from lowlift.detection.groups.detector import find_groups
 from lowlift.detection.oddities import find_oddities
 from lowlift.detection.settings import Settings
 from lowlift.detection.spelling import find_spellings

@@ -4,7 +4,7 @@ import numpy as np
 
 from lowlift.arrays import Ints, Words
 from lowlift.columns.profiles import Profile, Role
-from lowlift.detection.evidence import NO_SUGGESTION, Evidence, Pattern
+from lowlift.detection.candidates import NO_SUGGESTION, Evidence, Pattern
 from lowlift.detection.oddities import CONFIDENCE
 from lowlift.phrases import counted
 from lowlift.table.dataset import Block, Dataset

@@ -9,7 +9,7 @@ import polars as pl
 from lowlift.arrays import Flags, Floats, Ints
 from lowlift.columns.parsing import parse, parse_edges, sample_by_rows
 from lowlift.columns.profiles import Profile, Role
-from lowlift.detection.evidence import NO_SUGGESTION, Evidence, Pattern
+from lowlift.detection.candidates import NO_SUGGESTION, Evidence, Pattern
 from lowlift.phrases import counted, shown
 from lowlift.table.dataset import Dataset
 

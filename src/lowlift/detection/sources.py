@@ -11,9 +11,9 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.columns.profiles import Profile, Role
-from lowlift.detection.dependencies import Agreement, count_dependency, count_pairs
-from lowlift.detection.dissent import describe
-from lowlift.detection.evidence import Evidence
+from lowlift.detection.candidates import Evidence
+from lowlift.detection.groups.dependencies import Agreement, count_dependency, count_pairs
+from lowlift.detection.groups.dissent import describe
 from lowlift.table.dataset import Dataset
 
 DISPUTED = (0.2, 0.97)  # agreement beyond chance

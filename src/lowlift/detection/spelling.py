@@ -6,9 +6,9 @@ import polars as pl
 from lowlift.arrays import Codes, Flags, Ints
 from lowlift.columns.profiles import Profile, Role
 from lowlift.columns.view import View
+from lowlift.detection.candidates import LEAST_LISTED, Evidence, Pattern, Suspects, chance_from_odds
 from lowlift.detection.company import company_odds
-from lowlift.detection.evidence import LEAST_LISTED, Evidence, Pattern, Suspects, chance_from_odds
-from lowlift.detection.typos import find_typos
+from lowlift.detection.typos.neighbours import find_typos
 from lowlift.detection.variants import find_variants
 from lowlift.phrases import counted, shown
 from lowlift.table.dataset import Dataset

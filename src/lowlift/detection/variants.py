@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
-from lowlift.detection.evidence import Suspects
+from lowlift.detection.candidates import Suspects
 
 SPACE_ODDS = 400.0
 DOUBTFUL_ODDS = 0.6

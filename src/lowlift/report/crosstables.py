@@ -8,8 +8,8 @@ import polars as pl
 
 from lowlift.arrays import Codes
 from lowlift.columns.view import View
-from lowlift.detection.dependencies import count_pairs
-from lowlift.detection.evidence import Pattern
+from lowlift.detection.candidates import Pattern
+from lowlift.detection.groups.dependencies import count_pairs
 from lowlift.mining import count_itemsets, stack_padded
 from lowlift.phrases import name_items, shown
 from lowlift.report.subject import Subject

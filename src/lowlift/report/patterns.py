@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from lowlift.detection.evidence import Pattern
+from lowlift.detection.candidates import Pattern
 from lowlift.report.crosstables import CrossTable, cross_table, share_table
 from lowlift.report.subject import Subject
 

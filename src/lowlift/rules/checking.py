@@ -10,7 +10,7 @@ from lowlift.arrays import Codes, Flags, Ints
 from lowlift.columns import parsing
 from lowlift.columns.profiles import Profile, Role
 from lowlift.columns.view import View
-from lowlift.detection.dependencies import count_pairs
+from lowlift.detection.groups.dependencies import count_pairs
 from lowlift.detection.settings import Combination
 from lowlift.errors import LowliftError
 from lowlift.mining import Holders, find_holders

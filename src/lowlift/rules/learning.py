@@ -12,9 +12,9 @@ import numpy as np
 from lowlift.arrays import Floats
 from lowlift.columns.profiles import Profile
 from lowlift.columns.view import View
+from lowlift.detection.combinations.rarities import has_subset_among, is_beyond_chance
 from lowlift.detection.decisions import accepted_edits
 from lowlift.detection.detect import Detection
-from lowlift.detection.rarities import has_subset_among, is_beyond_chance
 from lowlift.detection.settings import Knowledge
 from lowlift.errors import LowliftError
 from lowlift.mining import Itemsets, Query, Search, find_holders

@@ -7,7 +7,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.columns.profiles import Profile, Role
-from lowlift.detection.evidence import sample_rows
+from lowlift.detection.candidates import sample_rows
 from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Block, Dataset
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from lowlift.arrays import Codes, Floats
 from lowlift.columns.view import View
-from lowlift.detection.blame import assign_blame, error_chances, likeliest_others
-from lowlift.detection.evidence import Evidence, Pattern, best_in_each, sample_rows
-from lowlift.detection.mixture import Mixture
-from lowlift.detection.rarities import HIGHEST_TAU, find_rarities, has_subset_among
+from lowlift.detection.candidates import Evidence, Pattern, best_in_each, sample_rows
+from lowlift.detection.combinations.blame import assign_blame, error_chances, likeliest_others
+from lowlift.detection.combinations.error_rates import slip_shares
+from lowlift.detection.combinations.mixture import Mixture
+from lowlift.detection.combinations.rarities import HIGHEST_TAU, find_rarities, has_subset_among
 from lowlift.detection.settings import Combination, Settings
-from lowlift.detection.slips import slip_shares
 from lowlift.mining import Itemsets, count_itemsets, find_holders, parse_tau, stack_padded
 from lowlift.phrases import counted, describe_itemset, name_items
 from lowlift.runtime.resources import Resources

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Floats, Ints
+from lowlift.detection.candidates import Suspects, best_in_each
 from lowlift.detection.edits import nearby, neighbour_risk
-from lowlift.detection.evidence import Suspects, best_in_each
 
 ANCHOR_ROWS = 5
 MOST_COMPARISONS = 5_000_000

@@ -6,9 +6,9 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.columns.profiles import Profile
-from lowlift.detection.dependencies import Dependency
+from lowlift.detection.candidates import Evidence, Pattern
 from lowlift.detection.edits import is_garbled
-from lowlift.detection.evidence import Evidence, Pattern
+from lowlift.detection.groups.dependencies import Dependency
 from lowlift.phrases import shown
 from lowlift.table.dataset import Block, Dataset
 

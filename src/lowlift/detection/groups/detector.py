@@ -8,15 +8,15 @@ import polars as pl
 
 from lowlift.arrays import Codes, Flags, Floats
 from lowlift.columns.profiles import Profile
-from lowlift.detection.dependencies import (
+from lowlift.detection.candidates import LEAST_LISTED, Evidence, chance_from_odds
+from lowlift.detection.groups.dependencies import (
     Agreement,
     Dependency,
     count_dependency,
     measure_agreement,
 )
-from lowlift.detection.dissent import Dissent, describe, find_dissent
-from lowlift.detection.evidence import LEAST_LISTED, Evidence, chance_from_odds
-from lowlift.detection.exceptions import Rate, foreign_rate, slip_chances
+from lowlift.detection.groups.dissent import Dissent, describe, find_dissent
+from lowlift.detection.groups.error_chances import Rate, foreign_rate, slip_chances
 from lowlift.detection.sources import find_conflicts
 from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Dataset

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats
-from lowlift.detection.dependencies import Dependency
-from lowlift.detection.dissent import Dissent
-from lowlift.detection.slips import log_tail_bound
+from lowlift.detection.combinations.error_rates import log_tail_bound
+from lowlift.detection.groups.dependencies import Dependency
+from lowlift.detection.groups.dissent import Dissent
 from lowlift.table.dataset import Dataset
 
 # The rate of dissent at which a dependency is as likely loose as broken, by the number of values

@@ -1,0 +1,1 @@
+"""Cells that differ from the other rows of their group."""
