@@ -1,9 +1,12 @@
 """A clean table of people, and ways to spoil it."""
 
 import random
+from collections import Counter
 from datetime import date, timedelta
 
 import polars as pl
+
+import lowlift
 
 PLACES = [
     (
@@ -53,3 +56,19 @@ def first(table, **values):
 
 def found(result, *names):
     return sorted(result.findings.select("row", "column", *names).rows())
+
+
+def respelled(values, beside=None, **options):
+    """What `clean` changes in a column of values, given with their counts or as a list."""
+    cells = list(Counter(values).elements()) if isinstance(values, dict) else list(values)
+    table = pl.DataFrame({"other": beside or "same", "value": cells})
+    changes = lowlift.clean(table, **options).changes
+    assert set(changes["effect"]) <= {"respell"}
+    return dict(changes.select("value", "suggestion").rows())
+
+
+def listed(values, **options):
+    """The suggestion and effect of each value that `clean` leaves for review."""
+    cells = list(Counter(values).elements()) if isinstance(values, dict) else list(values)
+    review = lowlift.clean(pl.DataFrame({"other": "same", "value": cells}), **options).review
+    return {value: tuple(rest) for value, *rest in review["value", "suggestion", "effect"].rows()}

@@ -12,6 +12,11 @@ def test_findings_of_format_version_1_apply():
     assert changes.select("row", "key", "suggestion").rows() == [(3, "001", "Government")]
 
 
+def test_findings_of_format_version_2_apply():
+    changes = lowlift.apply(STORED / "table.csv", STORED / "findings_2.csv").changes
+    assert changes.select("row", "suggestion", "effect").rows() == [(3, "Government", "respell")]
+
+
 def test_rules_of_format_version_1_check():
     checked = lowlift.check(STORED / "table.csv", STORED / "rules_1.json")
     assert (checked.rows, checked.unseen["column"].to_list()) == ([2], ["work"])

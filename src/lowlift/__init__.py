@@ -2,10 +2,10 @@
 
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from lowlift.errors import LowliftError, MemoryLimitError
-from lowlift.options import Pruning
+from lowlift.options import ExampleName, Pruning
 from lowlift.runtime import forking as _forking  # noqa: F401  It must be loaded to notice a fork.
 
 if TYPE_CHECKING:
@@ -59,9 +59,11 @@ __all__ = [
 ]
 
 
-def example() -> Path:
-    """The path of the example table: Adult, from the UCI Machine Learning Repository."""
-    return Path(__file__).parent / "examples" / "adult.csv.gz"
+def example(name: ExampleName = "adult") -> Path:
+    """The path of an example table: `adult`, a census, or `rodents`, a messy survey of animals."""
+    if name not in get_args(ExampleName):
+        raise LowliftError(f"the examples are {' and '.join(get_args(ExampleName))}, not {name!r}")
+    return Path(__file__).parent / "examples" / f"{name}.csv.gz"
 
 
 def __getattr__(name: str) -> Any:

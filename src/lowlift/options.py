@@ -11,7 +11,12 @@ DEFAULT_TAUS = ("0.001", "0.002", "0.005", "0.01", "0.02", "0.05", "0.1")
 Tau = float | str | Decimal | Fraction
 SimilarityName = Literal["lin", "overlap", "occurrence"]
 SafetyName = Literal["exact", "paper"]
-EvidenceName = Literal["combination", "spelling", "group"]
+EvidenceName = Literal[
+    "combination", "spelling", "group", "format", "sentinel", "text", "duplicate"
+]
+Effect = Literal["respell", "fill", "replace"]
+FixName = Literal["respell", "fill", "replace", "all"]
+ExampleName = Literal["adult", "rodents"]
 MeasureName = Literal["lift", "independence", "confidence"]
 
 Progress = Callable[[str, int, int], None]
@@ -52,6 +57,8 @@ class ScanOptions(RunOptions, total=False):
 
     tau: Tau | None
     key: str | None
+    source: str | None
+    fix: FixName | Sequence[FixName] | None
     ignore: Sequence[str] | None
     protect: Sequence[str] | None
     bins: Mapping[str, int | Sequence[float | str]] | None

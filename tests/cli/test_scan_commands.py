@@ -8,7 +8,16 @@ def test_the_commands_on_the_example(command, adult, tmp_path):
     assert "at tau" in printed
     assert (
         command(
-            "clean", adult, "-o", cleaned, "--changes", log, "--bins", "hours_per_week=0"
+            "clean",
+            adult,
+            "-o",
+            cleaned,
+            "--changes",
+            log,
+            "--fix",
+            "all",
+            "--bins",
+            "hours_per_week=0",
         ).status
         == 0
     )

@@ -1,5 +1,6 @@
 import random
 import re
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,9 @@ from people import PLACES, first, found, spoiled
 from polars.testing import assert_frame_equal
 
 import lowlift
-from lowlift.detection.edits import is_garbled
+from lowlift.detection.typos.edits import is_garbled
+
+fix_all = partial(lowlift.clean, fix="all")
 
 
 def test_a_clean_table_gives_nothing(clean):
@@ -18,7 +21,7 @@ def test_a_clean_table_gives_nothing(clean):
 def test_the_blame_falls_on_the_cell_that_the_row_contradicts(clean):
     one, other = first(clean, role="Husband")[:2]
     dirty = spoiled(clean, sex={one: "Female"}, title={other: "Ms"})
-    result = lowlift.clean(dirty)
+    result = fix_all(dirty)
     assert_frame_equal(result.table, clean)
     assert result.changes["key"].sort().to_list() == [clean[one, "id"], clean[other, "id"]]
     assert all(
@@ -33,7 +36,7 @@ def test_misspellings_and_variants_are_mended_even_when_they_repeat(clean):
         private[70]: "Priavte",
         private[71]: " Private ",
     }
-    result = lowlift.clean(spoiled(clean, work=typos, sex=dict.fromkeys(male[:200], "male")))
+    result = fix_all(spoiled(clean, work=typos, sex=dict.fromkeys(male[:200], "male")))
     assert_frame_equal(result.table, clean)
     assert set(result.changes["kind"]) == {"spelling"}
 
@@ -41,14 +44,14 @@ def test_misspellings_and_variants_are_mended_even_when_they_repeat(clean):
 def test_a_group_mends_a_wrong_value_a_typo_and_a_blank(clean):
     other_city = next(city for city in clean["city"] if city != clean[1, "city"])
     dirty = spoiled(clean, city={1: other_city, 2: clean[2, "city"][:-1], 3: "", 4: "N/A"})
-    result = lowlift.clean(dirty)
+    result = fix_all(dirty)
     assert_frame_equal(result.table, clean)
     assert re.match(r"\d+ of the \d+ rows with zip=", result.changes.filter(row=1)["reason"].item())
 
 
 def test_a_wrong_key_is_blamed_and_not_its_dependents(clean):
     code = next(code for code, _, state in PLACES if state != clean[5, "state"])
-    assert_frame_equal(lowlift.clean(spoiled(clean, zip={5: code})).table, clean)
+    assert_frame_equal(fix_all(spoiled(clean, zip={5: code})).table, clean)
 
 
 def test_rare_is_not_wrong(clean):
@@ -59,7 +62,7 @@ def test_rare_is_not_wrong(clean):
         amount={10: "", 11: "12000.00"},
         id={12: "C0001x"},
     )
-    assert lowlift.clean(dirty).changes.is_empty()
+    assert fix_all(dirty).changes.is_empty()
 
 
 def test_a_near_value_with_its_own_company_is_no_typo(clean):
@@ -72,7 +75,7 @@ def test_a_near_value_with_its_own_company_is_no_typo(clean):
     dirty = spoiled(
         table, country=dict.fromkeys(rows, "Irland"), money=dict.fromkeys(rows, "Crown")
     )
-    assert "country" not in lowlift.clean(dirty).changes["column"]
+    assert "country" not in fix_all(dirty).changes["column"]
 
 
 def test_another_oddity_in_its_row_does_not_excuse_a_typo(clean):
@@ -88,7 +91,7 @@ def test_the_case_of_a_unit_is_listed_but_not_changed():
 
 def test_blanks_that_go_with_another_value_are_not_filled(clean):
     rows = first(clean, work="Government")[:40]
-    assert lowlift.clean(spoiled(clean, city=dict.fromkeys(rows, ""))).changes.is_empty()
+    assert fix_all(spoiled(clean, city=dict.fromkeys(rows, ""))).changes.is_empty()
 
 
 def test_a_name_without_its_last_word_is_no_typo():
@@ -102,7 +105,7 @@ def test_exceptions_that_repeat_within_groups_are_left(clean):
     twins = {
         row: f"Little {city}" for code, city, _ in PLACES[:20] for row in first(clean, zip=code)[:4]
     }
-    assert lowlift.clean(spoiled(clean, city=twins)).changes.is_empty()
+    assert fix_all(spoiled(clean, city=twins)).changes.is_empty()
 
 
 def test_an_amount_is_never_invented():
@@ -129,7 +132,7 @@ def test_a_missing_marker_can_be_the_right_value():
     ]
     table = pl.DataFrame(rows, ["age", "place", "job"], orient="row")
     assert_frame_equal(
-        lowlift.clean(spoiled(table, job={first(table, age="Child")[0]: "Baker"})).table, table
+        fix_all(spoiled(table, job={first(table, age="Child")[0]: "Baker"})).table, table
     )
 
 
@@ -139,7 +142,7 @@ def test_oddities_are_listed_and_left_alone(clean):
         amount={1: "9999", 2: "unknown", 3: "12.0 oz"},
         joined={4: "1900-01-01", 5: "3/4/2015"},
     )
-    result = lowlift.clean(pl.concat([dirty, dirty[20]]))
+    result = fix_all(pl.concat([dirty, dirty[20]]))
     assert result.changes.is_empty()
     assert found(result.scan, "kind", "donor_row") == [
         (1, "amount", "sentinel", None),
@@ -176,14 +179,14 @@ def test_independent_columns_give_nothing(height, seed):
 
 def test_no_forbidden_combination_is_written(clean):
     row = first(clean, role="Husband")[0]
-    result = lowlift.clean(spoiled(clean, sex={row: "female"}), evidence=["spelling"])
+    result = fix_all(spoiled(clean, sex={row: "Femlae"}), evidence=["spelling"])
     assert result.changes.is_empty()
     assert "would leave the forbidden" in result.review["reason"].item()
 
 
 def test_a_later_kind_of_evidence_overrules_an_earlier_one(clean):
     row = first(clean, role="Husband")[0]
-    assert_frame_equal(lowlift.clean(spoiled(clean, sex={row: "female"})).table, clean)
+    assert_frame_equal(fix_all(spoiled(clean, sex={row: "female"})).table, clean)
 
 
 def test_sources_that_disagree_are_weighed_by_their_record():
@@ -200,10 +203,16 @@ def test_sources_that_disagree_are_weighed_by_their_record():
             rows.append([f"site {source}", f"trip {thing}", *said])
             truth.append([f"site {source}", f"trip {thing}", *facts])
     names = ["site", "trip", "leaves", "stops", "arrives"]
-    assert_frame_equal(
-        lowlift.clean(pl.DataFrame(rows, names, orient="row")).table,
-        pl.DataFrame(truth, names, orient="row"),
+    extra = {"day": pl.int_range(pl.len()) % 7, "id": pl.int_range(pl.len())}
+    table, right = (
+        pl.DataFrame(one, names, orient="row").with_columns(**extra) for one in (rows, truth)
     )
+    assert_frame_equal(fix_all(table, source="site").table, right)
+    unasked = fix_all(table)
+    assert unasked.changes.is_empty()
+    assert "--source site" in unasked.scan.notes[0]
+    with pytest.raises(lowlift.LowliftError, match="cannot vote"):
+        lowlift.scan(table, source="day")
 
 
 def test_a_habit_is_no_dependency():
@@ -218,7 +227,7 @@ def test_a_habit_is_no_dependency():
         for at in range(200)
         for day in ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
     ]
-    assert lowlift.clean(
+    assert fix_all(
         pl.DataFrame(rows, ["who", "store", "clerk", "day"], orient="row")
     ).changes.is_empty()
 
@@ -228,7 +237,7 @@ def test_overrides(clean):
     dirty = spoiled(clean, sex={husband: "Female"}, work={private: "Prvate"}, city={9: "none"})
 
     def changed(**options):
-        return set(lowlift.clean(dirty, **options).changes["column"])
+        return set(fix_all(dirty, **options).changes["column"])
 
     assert changed() == {"sex", "work", "city"}
     assert changed(protect=["sex"], ignore="work") == {"city"}

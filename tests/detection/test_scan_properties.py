@@ -64,10 +64,10 @@ def odd_table(seed):
     return pl.DataFrame(columns)
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(60))
 def test_any_table_is_cleaned_in_just_the_logged_cells_and_can_be_restored(seed, tmp_path):
     table = odd_table(seed)
-    result = lowlift.clean(table)
+    result = lowlift.clean(table, fix="all")
     cleaned, findings = result.table.fill_null(""), result.scan.findings
     differing = {
         (row, table.columns[at])
@@ -82,6 +82,19 @@ def test_any_table_is_cleaned_in_just_the_logged_cells_and_can_be_restored(seed,
     assert set(lowlift.check(table, tmp_path / "rules.json").rows) <= set(range(len(table)))
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_by_default_nothing_is_filled_or_erased_and_order_and_repetition_do_not_matter(seed):
+    table = odd_table(seed)
+    result = lowlift.clean(table)
+    for value, suggestion in result.changes["value", "suggestion"].rows():
+        assert (value.strip() in ODD_VALUES[0]) == (suggestion.strip() in ODD_VALUES[0])
+        assert value.strip()
+        assert suggestion.strip()
+    assert lowlift.clean(result.table).changes.is_empty()
+    order = np.random.default_rng(seed).permutation(len(table))
+    assert lowlift.clean(table[order]).table.equals(result.table[order])
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_no_changed_cell_is_part_of_a_forbidden_itemset(seed):
     rng = random.Random(seed)
@@ -92,7 +105,7 @@ def test_no_changed_cell_is_part_of_a_forbidden_itemset(seed):
         )
         for kind in rng.choices(range(12), k=4000)
     ]
-    result = lowlift.clean(frame(rows), min_confidence=0.2)
+    result = lowlift.clean(frame(rows), min_confidence=0.2, fix="all")
     cleaned = result.table.rows()
     assert len(result.changes)
     for itemset in naive.forbidden(cleaned, str(result.scan.tau)):

@@ -74,7 +74,7 @@ def test_by_keyboard(open_report, dirty):
     page = open_report(lowlift.scan(dirty, evidence=["combination"], min_confidence=1))
     for key in ["j", "r", "j", "j", "a", "k", "e", *"(blank)", "Enter", "j", "r"]:
         page.keyboard.press(key)
-    findings, is_rejected, _ = read_decisions(download(page))
+    findings, is_rejected, *_ = read_decisions(download(page))
     assert findings["suggestion", "accept"].row(0) == ("", True)
     assert is_rejected.to_list() == [False, True]
 
@@ -128,7 +128,7 @@ def test_it_records_its_origin_and_shows_only_what_is_involved(command, dirty_fi
 
 
 def test_results_display_in_a_notebook(dirty):
-    found = lowlift.scan(dirty, min_confidence=0)
+    found = lowlift.scan(dirty, min_confidence=0, fix="all")
     for result in (found, lowlift.apply(dirty, found.findings), lowlift.check(dirty, found.rules)):
         html = result._repr_html_()
         assert ("<table" in html, "&lt;/script&gt;" in html, "</script>" in html) == (

@@ -105,7 +105,7 @@ def test_check_passes_over_what_is_legitimate(dirty, edited_rules):
 
 
 def test_clean_leaves_a_row_that_was_rejected_alone(dirty):
-    options = {"evidence": ["combination"], "min_confidence": 0}
+    options = {"evidence": ["combination"], "min_confidence": 0, "fix": "all"}
     findings = lowlift.scan(dirty, **options).findings.with_columns(accept=pl.col("row") != 10)
     assert lowlift.clean(dirty, decisions=findings, **options).changes["row"].to_list() == [2000]
 
@@ -124,7 +124,7 @@ def test_the_documented_example_is_a_rules_file(tmp_path):
 
 
 def test_unticking_a_pattern_rejects_it(dirty):
-    options = {"evidence": ["combination"], "min_confidence": 0}
+    options = {"evidence": ["combination"], "min_confidence": 0, "fix": "all"}
     findings = lowlift.scan(dirty, **options).findings.with_columns(accept=False)
     assert lowlift.scan(dirty, decisions=findings, **options).findings.is_empty()
     with pytest.raises(lowlift.LowliftError, match="none of the decisions"):

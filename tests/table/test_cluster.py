@@ -35,7 +35,7 @@ def table():
         town=pl.format("T{}", home // 10),
         part=pl.int_range(pl.len()) >= 5000,
     )
-    table[77, "town"] = "T250"
+    table[77, "town"], table[9000, "town"] = "T250", " T999"
     return table
 
 
@@ -60,7 +60,10 @@ def test_mining_equals_one_machine(client, table, folder):
 
 
 def test_clean_equals_one_machine_and_writes_part_by_part(client, table, folder, tmp_path):
-    expected, result = lowlift.clean(table), lowlift.clean(folder, client=client)
+    expected, result = (
+        lowlift.clean(table, fix="all"),
+        lowlift.clean(folder, fix="all", client=client),
+    )
     assert set(expected.changes["kind"]) == {"combination", "spelling", "group"}
     assert_frame_equal(result.scan.findings, expected.scan.findings)
     result.write(tmp_path / "out")

@@ -61,8 +61,10 @@ def apply(
     """
     known = None if rules is None else Rules.read(rules)
     settings = Settings(tau=tau, knowledge=known.knowledge if known else Knowledge())
-    decided, _, notes = read_decisions(findings)
+    decided, _, notes, encoding = read_decisions(findings)
     job = Job.open(data, options)
+    if encoding:
+        job.source.prefer_encoding(encoding)
     if known:
         require_columns(known, job.dataset, job.source.name)
     changes = matched_changes(decided, job.source, job.dataset, undo)

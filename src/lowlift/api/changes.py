@@ -42,7 +42,7 @@ class ChangedTable:
         job.resources.report("Writing")
         job.source.write(edits_of(self.changes, job.source, job.dataset), path)
         if changes is not None:
-            write_findings(self.changes, Path(changes))
+            write_findings(self.changes, Path(changes), job.source.legacy_encoding)
 
     def __repr__(self) -> str:
         return f"<{len(self.changes):,} changed cells in {self.changes['row'].n_unique():,} rows>"

@@ -28,7 +28,7 @@ class CleanResult(ChangedTable):
 
 @fork_safe
 def clean(data: Data, **options: Unpack[ScanOptions]) -> CleanResult:
-    """Scan, apply the confident findings, and keep the rest for review."""
+    """Scan, apply the confident respellings and what `fix` adds, and keep the rest for review."""
     found = scan(data, **options)
     accepted, others = (found.findings.filter(accept=accept) for accept in (True, False))
     return CleanResult(found._job, accepted, others, found, _inputs=found._inputs)

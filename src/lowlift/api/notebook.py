@@ -4,7 +4,7 @@ from html import escape
 
 import polars as pl
 
-FINDING_COLUMNS = ("row", "column", "value", "suggestion", "confidence", "reason")
+FINDING_COLUMNS = ("row", "column", "value", "suggestion", "effect", "confidence", "reason")
 
 
 def compact_table(result: object, table: pl.DataFrame) -> str:

@@ -12,7 +12,7 @@ from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
 from lowlift.errors import LowliftError
 from lowlift.files import Data
-from lowlift.findings import SCHEMA, locate
+from lowlift.findings import SCHEMA, locate, with_effects
 from lowlift.mining import Query, Search, parse_tau
 from lowlift.options import RunOptions, SafetyName, SimilarityName, Tau
 from lowlift.phrases import describe_itemset
@@ -131,4 +131,4 @@ def _log(dirty: DirtyRows, job: Job) -> pl.DataFrame:
         }
     )
     cells = cells.with_columns(kind=pl.lit("combination"), accept=True)
-    return locate(cells, job.source, dataset, key=None)
+    return with_effects(locate(cells.with_columns(effect=None), job.source, dataset, key=None))

@@ -38,8 +38,8 @@ class ScanResult:
 
     @property
     def notes(self) -> list[str]:
-        """What was assumed in reading the table and any decisions."""
-        return [*self._job.source.notes, *self._notes]
+        """What was assumed in reading the table and any decisions, and options that might fit."""
+        return [*self._job.source.notes, *self._detection.notes, *self._notes]
 
     @property
     def columns(self) -> list[Profile]:
@@ -55,6 +55,13 @@ class ScanResult:
     def patterns(self) -> dict[int, Pattern]:
         """The patterns by their number in the findings, the weightiest first."""
         return self._detection.patterns
+
+    @property
+    @fork_safe
+    def waiting(self) -> dict[str, int]:
+        """For each effect that `fix` left out, how many confident findings it would accept."""
+        cells = self._detection.cells.filter(is_confident=True, accept=False)
+        return dict(sorted(cells["effect"].value_counts().rows()))
 
     @property
     def tau(self) -> float | None:
@@ -79,7 +86,7 @@ class ScanResult:
     def write(self, path: PathName) -> None:
         """Write the findings: as CSV, or as the extension says."""
         self._check_output(path)
-        write_findings(self.findings, Path(path))
+        write_findings(self.findings, Path(path), self._job.source.legacy_encoding)
 
     def save_rules(self, path: PathName) -> None:
         self._check_output(path)
@@ -128,12 +135,8 @@ def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
 
 
 def _scan(job: Job, settings: Settings) -> ScanResult:
-    detection = detect(job.dataset, settings, job.resources)
-    items = detection.cells["suggested_item"].to_numpy()
-    suggestions = job.dataset.texts_of(items.clip(0)).set(pl.Series(items < 0), None)
-    findings = locate(
-        detection.cells.with_columns(suggestion=suggestions), job.source, job.dataset, detection.key
-    )
+    detection = detect(job.dataset, settings, job.resources, job.can_hold)
+    findings = locate(detection.cells, job.source, job.dataset, detection.key)
     return ScanResult(job, settings, detection, findings)
 
 
@@ -144,7 +147,8 @@ def _without_rejected(found: ScanResult, decisions: Decisions) -> ScanResult:
         settings, knowledge = found._settings, found._settings.knowledge
         knowledge = replace(knowledge, legitimate=[*knowledge.legitimate, *excused])
         found = _scan(found._job, replace(settings, knowledge=knowledge))
-    accept = found.findings["accept"] & ~is_rejected(found.findings, decisions)
-    detection = replace(found._detection, cells=found._detection.cells.with_columns(accept=accept))
-    findings = found.findings.with_columns(accept=accept)
+    is_kept = ~is_rejected(found.findings, decisions)
+    cells = found._detection.cells.with_columns(pl.col("accept", "is_confident") & is_kept)
+    detection = replace(found._detection, cells=cells)
+    findings = found.findings.with_columns(accept=cells["accept"])
     return replace(found, _detection=detection, findings=findings, _notes=tuple(notes))

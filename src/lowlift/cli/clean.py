@@ -5,7 +5,7 @@ from pathlib import Path
 import lowlift
 from lowlift.cli.common import DEFAULTS, Common, File, Output, refuse_overwriting
 from lowlift.cli.scan_options import NO_OVERRIDES, NO_RECORDS, Overrides, Records
-from lowlift.cli.summary import summarize_scan
+from lowlift.cli.summary import describe_waiting, summarize_scan
 from lowlift.phrases import counted
 
 
@@ -19,7 +19,7 @@ def clean(
     overrides: Overrides = NO_OVERRIDES,
     common: Common = DEFAULTS,
 ) -> None:
-    """Apply the confident findings, and list the rest for review.
+    """Fix how values are written, and list what would change their meaning.
 
     Parameters
     ----------
@@ -34,6 +34,9 @@ def clean(
         result = lowlift.clean(file, **overrides.added_to(options))
         records.write(result)
         result.write(output, changes)
-    left = f"{counted(len(result.review), 'finding')} left for review"
-    total = f"Changed {counted(len(result.changes), 'cell')} and wrote {output}; {left}."
+    total = f"Changed {counted(len(result.changes), 'cell')} and wrote {output}."
+    if len(result.review):
+        page = records.report or "the page that --report FILE.html writes"
+        waiting = counted(len(result.review), "finding")
+        total += f" Left for review: {waiting}; see {page}.{describe_waiting(result.scan)}"
     summarize_scan(result.scan, total, outputs)

@@ -3,7 +3,7 @@
 import lowlift
 from lowlift.cli.common import DEFAULTS, Common, File, OptionalOutput, refuse_overwriting
 from lowlift.cli.scan_options import NO_OVERRIDES, NO_RECORDS, Overrides, Records
-from lowlift.cli.summary import summarize_scan
+from lowlift.cli.summary import describe_waiting, summarize_scan
 from lowlift.phrases import counted
 
 
@@ -32,4 +32,5 @@ def scan(
             found.write(output)
     accepted = int(found.findings["accept"].sum())
     total = f"{counted(len(found.findings), 'finding')}; clean would apply {accepted:,}."
+    total += describe_waiting(found)
     summarize_scan(found, total, outputs)

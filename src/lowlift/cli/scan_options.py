@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 
 import lowlift
 from lowlift.errors import LowliftError
-from lowlift.options import DEFAULT_MIN_CONFIDENCE, RunOptions, ScanOptions
+from lowlift.options import DEFAULT_MIN_CONFIDENCE, FixName, RunOptions, ScanOptions
 
 OVERRIDE = Parameter(group=Group("Overrides", sort_key=1))
 
@@ -20,6 +20,11 @@ class Overrides:
 
     Parameters
     ----------
+    fix
+        Also accept the confident findings that fill a missing value, replace a value, or all.
+        Without it, only respellings are accepted.
+    source
+        The column that names who reported each row. The sources then vote where they disagree.
     min_confidence
         Accept the suggestions that have at least this confidence.
     rules
@@ -39,9 +44,12 @@ class Overrides:
     missing
         A text that means a missing value, in place of the usual ones. May be repeated.
     evidence
-        Use only these kinds, between commas: combination, spelling, group.
+        Use only these kinds, between commas: spelling, format, group, combination, sentinel,
+        text, duplicate.
     """
 
+    fix: list[FixName] | None = None
+    source: str | None = None
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
     rules: Path | None = None
     decisions: Path | None = None
@@ -56,6 +64,8 @@ class Overrides:
     def added_to(self, options: RunOptions) -> ScanOptions:
         return ScanOptions(
             **options,
+            fix=self.fix,
+            source=self.source,
             min_confidence=self.min_confidence,
             rules=self.rules,
             decisions=self.decisions,

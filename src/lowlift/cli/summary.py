@@ -64,8 +64,21 @@ def _example(finding: dict[str, Any]) -> list[str]:
         f"     row {finding['row']}{key}",
         f"{shown(finding['column'])}: {shown(finding['value'])}{suggestion}",
         f"{finding['confidence']:.2f}",
+        finding["effect"] or "",
         "change" if finding["accept"] else "review",
     ]
+
+
+def describe_waiting(found: "ScanResult") -> str:
+    """A sentence on the confident findings that wait only for --fix, if there are any."""
+    waiting = found.waiting
+    if not waiting:
+        return ""
+    option = "all" if len(waiting) > 1 else next(iter(waiting))
+    counts = " and ".join(
+        f"{effect} {counted(cells, 'value')}" for effect, cells in waiting.items()
+    )
+    return f" --fix {option} would also {counts}."
 
 
 def describe_created(result: "ApplyResult") -> list[str]:

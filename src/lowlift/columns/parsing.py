@@ -4,6 +4,7 @@ A *notation* is how one column spells its quantities: "." or "," for the decimal
 format for `strptime`.
 """
 
+import re
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 
@@ -16,6 +17,8 @@ from lowlift.errors import LowliftError
 MISSING_MARKERS = ("", "?", "n/a", "na", "n.a.", "#n/a", "<na>", "null", "nan", "-", "--", "\\n")
 DECIMAL_MARKS = (".", ",")
 SAMPLE_VALUES = 400
+SECONDS_A_YEAR = 365.25 * 86_400
+TIME_OF_DAY = r"[ T]\d\d?:\d\d.*$"
 
 _DAYS = [
     *(f"%Y{mark}%m{mark}%d" for mark in "-/."),
@@ -25,6 +28,7 @@ _DAYS = [
         for mark in "/.-"
         for first, second in (("%d", "%m"), ("%m", "%d"))
     ),
+    *(f"%y{mark}%m{mark}%d" for mark in "-/."),
     *("%d-%b-%y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
 ]
 _TIMES = (
@@ -34,6 +38,11 @@ _TIMES = (
     "T%H:%M:%S%.f%#z",
     " %H:%M:%S%.f%#z",
     " %I:%M %p",
+    " %I:%M:%S %p",
+    "T%H:%M",
+)
+_FIRST_SECOND, _YEAR_1000, _LAST_SECOND = (
+    np.array(["0001", "1000", "10000"], "datetime64[s]").astype(np.int64).tolist()
 )
 _DATE_START = r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}|\p{L}{3,9} \d\d?, \d{4})"
 
@@ -61,26 +70,52 @@ def parse(values: pl.Series, notation: str) -> Floats:
         numbers = text.cast(pl.Float64, strict=False).to_numpy()
         return np.where(np.isfinite(numbers), numbers, np.nan)
     moments = text.str.to_datetime(notation, strict=False, time_unit="ms")
-    return moments.dt.epoch("ms").cast(pl.Float64).to_numpy() / 1000
+    seconds = moments.dt.epoch("ms").cast(pl.Float64).to_numpy() / 1000
+    is_date = (seconds >= _FIRST_SECOND) & (seconds < _LAST_SECOND)
+    # A format with %Y also reads 08-11-16, as the year 8.
+    early = np.flatnonzero(seconds < _YEAR_1000)
+    if len(early):
+        is_date[early] &= text.gather(early).str.contains(r"\d{4}").to_numpy()
+    return np.where(is_date, seconds, np.nan)
 
 
 def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
     """Evenly drawn cells, so that the common values speak."""
+    if len(values) > SAMPLE_VALUES and counts.max() == 1:  # Such values are in the rows' order.
+        hashes = np.where(counts > 0, values.hash().to_numpy(), np.iinfo(np.uint64).max)
+        size = min(SAMPLE_VALUES, counts.sum())
+        chosen = np.argpartition(hashes, size)[:size]
+        return values.gather(chosen).sort()
     rows = np.linspace(1, counts.sum(), min(SAMPLE_VALUES, counts.sum()))
     return values.gather(np.searchsorted(counts.cumsum(), rows))
 
 
 def guess_notation(values: pl.Series, counts: Ints) -> tuple[str, float]:
-    """The notation that reads the most rows, and their share."""
+    """The notation that reads the most rows, and the share that are of its kind in any notation."""
     values = sample_by_rows(values, counts).str.strip_chars()
-    notations = list(DECIMAL_MARKS)
     if not values.str.contains(r"\d").any():
-        return notations[0], 0.0
-    if values.str.contains(_DATE_START).sum() > len(values) / 2:
-        times = _TIMES if values.str.contains(":").any() else ()
-        notations += [day + time for time in ("", *times) for day in _DAYS]
-    shares = [np.mean(~np.isnan(parse(values, one))) for one in notations]
-    return notations[int(np.argmax(shares))], float(max(shares))
+        return DECIMAL_MARKS[0], 0.0
+    are_dates = values.str.contains(_DATE_START).sum() > len(values) / 2
+    notations = _date_notations(values) if are_dates else []
+    readings = {one: parse(values, one) for one in notations or DECIMAL_MARKS}
+    shares = {one: float(np.mean(~np.isnan(read))) for one, read in readings.items()}
+    best = max(shares, key=shares.__getitem__)
+    if "%y" in best and shares[best]:
+        # 08-11-16 reads in three ways. Days taken for years scatter the dates over decades.
+        tied = (one for one in shares if shares[one] == shares[best])
+        best = min(tied, key=lambda one: round(np.nanstd(readings[one]) / SECONDS_A_YEAR))
+    if best in DECIMAL_MARKS:
+        return best, shares[best]
+    return best, float(np.mean(np.any(~np.isnan(list(readings.values())), axis=0)))
+
+
+def _date_notations(sample: pl.Series) -> list[str]:
+    """The date formats whose punctuation some of the values have."""
+    days = sample.str.replace(TIME_OF_DAY, "")
+    marks = set(days.str.replace_all(r"[[:alnum:]]+", "_"))
+    fitting = [day for day in _DAYS if re.sub("%.", "_", day) in marks]
+    times = _TIMES if (days != sample).any() else ()
+    return [day + time for time in ("", *times) for day in fitting]
 
 
 def spell(quantity: float, notation: str) -> str:

@@ -1,14 +1,14 @@
 """The table as it is mined: categories, bins, and one item for all missing values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Codes, Flags, Ints
-from lowlift.columns.profiles import Profile
-from lowlift.detection.settings import Combination
+from lowlift.arrays import Codes, Ints
+from lowlift.columns.profiles import Combination, Profile
 from lowlift.table.dataset import Dataset
 
 
@@ -66,22 +66,20 @@ class View:
             mined[own] = codes[items[own] - self.source.offsets[column]] + self.dataset.offsets[at]
         return mined
 
-    def items_of(self, combination: Combination) -> Codes | None:
-        """The mined items of a combination, in column order, if the table has them all."""
-        items = []
+    def itemsets_of(self, combinations: Sequence[Combination]) -> tuple[Codes, Ints]:
+        """The combinations whose labels the table all has, as padded items, and their indexes."""
+        wanted: dict[str, set[str]] = {}
+        for name, label in {pair for one in combinations for pair in one.items()}:
+            wanted.setdefault(name, set()).add(label)
+        known = {}
         for column, name in enumerate(self.dataset.names):
-            if name in combination:
-                code = self.dataset.values[column].index_of(combination[name])
-                items += [] if code is None else [self.dataset.offsets[column] + code]
-        return np.array(items, np.int32) if len(items) == len(combination) else None
-
-
-def missing_items(dataset: Dataset, profiles: list[Profile]) -> Flags:
-    return np.concatenate(
-        [
-            values.is_in(list(profile.missing)).to_numpy()
-            if profile.missing
-            else np.zeros(len(values), np.bool_)
-            for values, profile in zip(dataset.values, profiles, strict=True)
-        ]
-    )
+            if name in wanted:
+                labels = self.dataset.values[column]
+                for code in labels.is_in(list(wanted[name])).arg_true():
+                    known[name, labels[code]] = int(self.dataset.offsets[column]) + code
+        at = [index for index, one in enumerate(combinations) if one.items() <= known.keys()]
+        itemsets = np.full((len(at), max([2, *map(len, combinations)])), -1, np.int32)
+        for itemset, index in zip(itemsets, at, strict=True):
+            items = sorted(known[pair] for pair in combinations[index].items())
+            itemset[: len(items)] = items
+        return itemsets, np.array(at, np.int64)

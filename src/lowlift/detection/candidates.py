@@ -1,22 +1,22 @@
-"""What every kind of evidence gives: patterns, and the suspect cells of each."""
+"""What every detector gives: patterns, and the suspect cells of each."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.table.dataset import Dataset
+from lowlift.table import Edits
 
-NO_SUGGESTION = -1
-LEAST_LISTED = 0.3  # Spelling and groups list no cell that they suspect less.
+LEAST_LISTED = 0.3  # Typos and groups list no cell that they suspect less.
+CELL = ("row", "column")
 CELLS = pl.Schema(
     {
         "row": pl.Int64,
         "column": pl.Int64,
-        "suggested_item": pl.Int32,
+        "suggestion": pl.String,
+        "effect": pl.String,
         "confidence": pl.Float64,
         "pattern": pl.Int64,
         "reason": pl.String,
@@ -25,7 +25,7 @@ CELLS = pl.Schema(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pattern:
     """One thing that is odd about the table, in words, with the columns that it involves.
 
@@ -41,96 +41,43 @@ class Pattern:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Candidates:
     """`cells` gives rows and columns by position, and each cell's pattern by its index."""
 
     patterns: list[Pattern]
     cells: pl.DataFrame
 
     @classmethod
-    def of(
-        cls, patterns: list[Pattern], reason: Sequence[str] | None = None, **cells: Any
-    ) -> "Evidence":
-        """Cells from arrays or constants. A cell's reason is by default its pattern's text."""
+    def of(cls, patterns: list[Pattern], **cells: Any) -> "Candidates":
+        """Cells from sequences or constants. A cell's reason is by default its pattern's text."""
         size = len(cells["row"])
-        frame = pl.DataFrame(
-            {name: np.broadcast_to(value, size).copy() for name, value in cells.items()}
-        )
+        if not size:
+            return cls.none()
+        frame = pl.DataFrame({name: _series(cells.get(name), size, name) for name in CELLS})
         texts = pl.Series([pattern.text for pattern in patterns], dtype=pl.String)
-        reasons = (
-            texts.gather(frame["pattern"]) if reason is None else pl.Series(reason, dtype=pl.String)
-        )
-        donors = "donor_row" if "donor_row" in cells else None
-        return cls(
-            patterns,
-            frame.with_columns(reason=reasons, donor_row=donors).select(CELLS.names()).cast(CELLS),
-        )
+        effect = pl.when(pl.col("suggestion").is_not_null()).then("effect")
+        reason = pl.col("reason").fill_null(texts.gather(frame["pattern"]))
+        return cls(patterns, frame.with_columns(effect, reason))
 
     @classmethod
-    def of_items(
-        cls,
-        dataset: Dataset,
-        patterns: list[Pattern],
-        items: Codes,
-        suggested: Codes,
-        confidence: Floats,
-    ) -> "Evidence":
-        """One pattern for each item, with every cell that holds the item."""
-        rows, at = dataset.rows_with(items)
-        return cls.of(
-            patterns,
-            row=rows,
-            column=dataset.columns_of(items)[at],
-            suggested_item=suggested[at],
-            confidence=confidence[at],
-            pattern=at,
-        )
+    def none(cls) -> "Candidates":
+        return cls([], pl.DataFrame(schema=CELLS))
 
     @classmethod
-    def concatenate(cls, parts: Iterable["Evidence"]) -> "Evidence":
+    def concatenate(cls, parts: Iterable["Candidates"]) -> "Candidates":
         patterns: list[Pattern] = []
-        cells = [pl.DataFrame(schema=CELLS)]
-        for part in parts:
+        cells = []
+        for part in (one for one in parts if len(one.cells)):
             cells.append(part.cells.with_columns(pl.col("pattern") + len(patterns)))
             patterns += part.patterns
-        return cls(patterns, pl.concat(cells, rechunk=True))
+        return cls(patterns, pl.concat(cells, how="diagonal")) if cells else cls.none()
 
 
-class Suspects(NamedTuple):
-    """Values that may stand for more common ones, their *anchors*, with the log odds of that."""
-
-    values: Codes
-    anchors: Codes
-    log_odds: Floats
-    shares: Floats  # of this anchor, among all that are near
-
-    @classmethod
-    def of(cls, values: Ints, anchors: Ints, log_odds: Floats, shares: Floats) -> "Suspects":
-        return cls(values.astype(np.int32), anchors.astype(np.int32), log_odds, shares)
-
-    @classmethod
-    def concatenate(cls, parts: Iterable["Suspects"]) -> "Suspects":
-        none = cls(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0), np.empty(0))
-        return cls(*(np.concatenate(part) for part in zip(none, *parts, strict=True)))
-
-    def shifted(self, offset: int) -> "Suspects":
-        return self._replace(values=self.values + offset, anchors=self.anchors + offset)
-
-    def where(self, chosen: Flags) -> "Suspects":
-        values, anchors, log_odds, shares = self
-        return Suspects(values[chosen], anchors[chosen], log_odds[chosen], shares[chosen])
+def _series(given: Any, size: int, name: str) -> pl.Series:
+    if isinstance(given, np.ndarray | pl.Series | Sequence) and not isinstance(given, str):
+        return pl.Series(given).cast(CELLS[name])
+    return pl.Series([given], dtype=CELLS[name]).new_from_index(0, size)
 
 
-def best_in_each(groups: Ints, strength: Floats) -> Ints:
-    """The strongest entry of each group, in the order of the groups."""
-    order = np.lexsort([-strength, groups])
-    return order[np.unique(groups[order], return_index=True)[1]]
-
-
-def sample_rows(height: int, most: int) -> Ints:
-    """Rows in a shuffled order that is always the same."""
-    return np.random.default_rng(0).choice(height, min(most, height), replace=False)
-
-
-def chance_from_odds(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+def as_edits(cells: pl.DataFrame) -> Edits:
+    return Edits(cells["row"].to_numpy(), cells["column"].to_numpy(), cells["suggestion"].to_list())

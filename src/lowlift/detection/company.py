@@ -3,8 +3,8 @@
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.columns.view import View
-from lowlift.detection.candidates import sample_rows
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.table.sampling import rank_in_run
 
 SAMPLE_ROWS = 20_000
 FEWEST_ANCHOR_ROWS = 5
@@ -17,28 +17,34 @@ MILD_LOG_ODDS = -0.5, 0.0  # True values can keep like company, so that proves n
 TELLING_LOG_ODDS, LOWEST_LOG_ODDS = -2.5, -4.0
 
 
-def company_odds(view: View, items: Codes, anchors: Codes, is_likely: Flags) -> Floats:
+def company_odds(table: ProfiledTable, items: Codes, anchors: Codes, is_likely: Flags) -> Floats:
     """The log odds that each item's rows are its anchor's, and are no kind of their own."""
     log_odds = np.zeros(len(items))
+    if not len(items):
+        return log_odds
+    view = table.view
     # The sample knows the company of only so many anchors, which also bounds the work.
     sampled_rows = view.source.supports[anchors] * min(SAMPLE_ROWS / view.source.height, 1)
     is_known = sampled_rows >= FEWEST_ANCHOR_ROWS
     if len(view.columns) and is_known.any():
-        log_odds[is_known] = _weigh(view, items[is_known], anchors[is_known], is_likely[is_known])
+        log_odds[is_known] = _weigh(table, items[is_known], anchors[is_known], is_likely[is_known])
     return log_odds
 
 
-def _weigh(view: View, items: Codes, anchors: Codes, is_likely: Flags) -> Floats:
+def _weigh(table: ProfiledTable, items: Codes, anchors: Codes, is_likely: Flags) -> Floats:
+    view = table.view
     rows, owner = view.source.rows_with(items)
-    order = np.lexsort([rows * 2654435761 % (1 << 32), owner])  # shuffled within each item
-    order = order[_rank_in_run(owner[order]) < ROWS_A_VALUE]
+    order = np.lexsort(
+        [table.order.keys(view.source.take(rows)), owner]
+    )  # shuffled within each item
+    order = order[rank_in_run(owner[order]) < ROWS_A_VALUE]
     company, owner = view.dataset.take(rows[order]), owner[order]
     # One hand often misspells several columns, so read the others as they were meant.
     meant = np.arange(len(view.dataset.supports) + 1, dtype=np.int32)
     meant[view.mined_items(items[is_likely])] = view.mined_items(anchors[is_likely])
     company = meant[company]
     shares = view.dataset.supports[company] / view.dataset.height
-    if_anchor, is_telling = _chances_beside(view, anchors[owner], company)
+    if_anchor, is_telling = _chances_beside(table, anchors[owner], company)
     terms = np.log(if_anchor / _chances_in_turn(owner, company, shares))
     # Typos come in clusters too. Only company that the anchor shuns speaks against them.
     terms = np.where(is_telling & (if_anchor < SHUNNED_LIFT * shares), terms, terms.clip(0))
@@ -50,13 +56,13 @@ def _weigh(view: View, items: Codes, anchors: Codes, is_likely: Flags) -> Floats
     return np.where(worst < TELLING_LOG_ODDS, worst.clip(LOWEST_LOG_ODDS), overall)
 
 
-def _chances_beside(view: View, anchors: Codes, company: Codes) -> tuple[Floats, Flags]:
+def _chances_beside(table: ProfiledTable, anchors: Codes, company: Codes) -> tuple[Floats, Flags]:
     """How often each item of each row's company stands beside the row's anchor.
 
     Also whether its absence would tell: it is common, or the anchor fixes its column.
     """
     is_telling = np.empty(company.shape, np.bool_)
-    sample = sample_rows(view.source.height, SAMPLE_ROWS)
+    view, sample = table.view, table.sample[:SAMPLE_ROWS]
     sample_items, sample_company = view.source.take(sample), view.dataset.take(sample)
     shares, chances = view.dataset.supports / view.dataset.height, np.empty(company.shape)
     distinct = np.unique(anchors)
@@ -74,12 +80,8 @@ def _chances_in_turn(owner: Ints, company: Codes, shares: Floats) -> Floats:
     """The chance of each item, going by the earlier rows of the same owner alone."""
     keys = ((owner[:, None] << 32) + company).ravel()
     order, repeats = np.argsort(keys, kind="stable"), np.empty(len(keys))
-    repeats[order] = _rank_in_run(keys[order])
-    earlier = _rank_in_run(owner)[:, None]
+    repeats[order] = rank_in_run(keys[order])
+    earlier = rank_in_run(owner)[:, None]
     return (repeats.reshape(company.shape) + OWN_CONCENTRATION * shares) / (
         earlier + OWN_CONCENTRATION
     )
-
-
-def _rank_in_run(sorted_keys: Ints) -> Ints:
-    return np.arange(len(sorted_keys)) - np.searchsorted(sorted_keys, sorted_keys)

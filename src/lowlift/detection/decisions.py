@@ -1,106 +1,69 @@
-"""From evidence to findings: one for each cell, and which of them are safe to apply."""
+"""From candidates to findings: one for each cell, and which of them are accepted."""
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Codes, Ints
-from lowlift.columns.view import View
-from lowlift.detection.candidates import NO_SUGGESTION, Evidence, Pattern
-from lowlift.detection.combinations.detector import Combinations, known_items, patterns_of
-from lowlift.detection.combinations.rarities import has_subset_among, is_beyond_chance
+from lowlift.detection.candidates import CELL, CELLS, Candidates, Pattern
 from lowlift.detection.settings import Settings
-from lowlift.mining import Query, Search, find_holders, stack_padded
-from lowlift.phrases import name_items
-from lowlift.runtime.resources import Resources
+from lowlift.table.dataset import Dataset
 
-EXPOSED_CONFIDENCE = 0.2
-REFUSED_CONFIDENCE = 0.5
-CELL = ("row", "column")
-HAS_SUGGESTION = pl.col("suggested_item") != NO_SUGGESTION
+_MARKS = {"is_confident": pl.Boolean, "stage": pl.Int32}
+_STRENGTH = (
+    pl.when("is_confident")
+    .then(2 + pl.col("stage") + pl.col("confidence"))
+    .otherwise(pl.col("confidence") + pl.col("suggestion").is_not_null())
+)
 
 
-def decide(cells: pl.DataFrame, protected: list[int], min_confidence: float) -> pl.DataFrame:
-    """Keep one finding for each cell, and accept the confident suggestions.
+def strongest(found: Candidates) -> pl.DataFrame:
+    """One candidate for each cell. A later stage saw the earlier changes, so it overrules them."""
+    if found.cells.is_empty():
+        return pl.DataFrame(schema={**CELLS, **_MARKS})
+    ranked = found.cells.sort(-_STRENGTH, "suggestion", maintain_order=True)
+    return ranked.unique(CELL, keep="first", maintain_order=True)
 
-    A later stage saw the changes of the earlier ones, so its accepted finding comes first.
-    """
-    confidence = pl.col("confidence").round(3)
-    accept = HAS_SUGGESTION & (confidence >= min_confidence) & ~pl.col("column").is_in(protected)
-    strength = (
-        pl.when(accept)
-        .then(2 + pl.col("stage") + confidence)
-        .otherwise(confidence + HAS_SUGGESTION)
+
+def merge_respellings(made: list[Candidates]) -> Candidates:
+    """One finding for a cell respelled in several steps: the last, as sure as the least."""
+    steps = Candidates.concatenate(made)
+    if steps.cells.is_empty():
+        return steps
+    merged = steps.cells.with_columns(
+        pl.min("confidence").over(CELL), pl.max("stage").over(CELL)
+    ).unique(CELL, keep="last", maintain_order=True)
+    return Candidates(steps.patterns, merged)
+
+
+def decide(
+    respellings: Candidates, others: Candidates, dataset: Dataset, settings: Settings
+) -> Candidates:
+    """The findings. A respelling gives way only to a confident change of meaning in its cell."""
+    both = Candidates.concatenate([respellings, others])
+    if both.cells.is_empty():
+        return Candidates([], strongest(both).with_columns(accept=False).clear())
+    is_later = pl.int_range(pl.len()) >= len(respellings.cells)
+    ranked = both.cells.with_columns(pl.col("stage") + 10 * is_later.cast(pl.Int32))
+    cells = strongest(Candidates(both.patterns, ranked)).with_columns(pl.col("stage") % 10)
+    # A later step may have changed a cell back.
+    rows, at = np.unique(cells["row"].to_numpy(), return_inverse=True)
+    held = dataset.texts_of(dataset.take(rows)[at, cells["column"].to_numpy()])
+    cells = cells.filter(cells["suggestion"].ne_missing(held))
+    is_applied = pl.col("effect").is_in(settings.applied_effects).fill_null(False)
+    return Candidates(both.patterns, cells.with_columns(accept=pl.col("is_confident") & is_applied))
+
+
+def numbered(findings: Candidates) -> tuple[pl.DataFrame, dict[int, Pattern]]:
+    """Sort the findings, and number the patterns by how many wrong cells each probably has."""
+    cells, patterns = findings.cells, findings.patterns
+    weight = cells.group_by("pattern").agg(
+        pl.col("is_confident").sum().cast(int), (pl.col("confidence") * 1000).round().sum()
     )
-    cells = cells.with_columns(confidence, accept=accept).sort(-strength, maintain_order=True)
-    return cells.unique(CELL, keep="first", maintain_order=True).drop("stage")
-
-
-def accepted_edits(cells: pl.DataFrame) -> tuple[Ints, Codes]:
-    accepted = cells.filter("accept")
-    return accepted["row"].to_numpy(), accepted["suggested_item"].to_numpy()
-
-
-def refuse_unsafe(
-    cells: pl.DataFrame, view: View, found: Combinations, settings: Settings, resources: Resources
-) -> tuple[pl.DataFrame, Evidence]:
-    """Take back each change that is part of a forbidden itemset of the cleaned table.
-
-    Also gives the itemsets that the remaining changes expose in other rows.
-    """
-    impossible = known_items(view, settings.knowledge.impossible)
-    legitimate = known_items(view, settings.knowledge.legitimate)
-    while cells["accept"].any():
-        cleaned = view.edited(*accepted_edits(cells))
-        search = Search(cleaned.dataset, Query(found.tau, found.max_size), resources)
-        forbidden = search.run()
-        forbidden = forbidden[~has_subset_among(forbidden.items, legitimate)]
-        itemsets = stack_padded([forbidden.items, impossible])
-        involved = _cells_in(cleaned, itemsets)
-        unsafe = involved.join(cells.filter("accept"), on=CELL, how="semi", maintain_order="left")
-        if unsafe.is_empty():
-            old = found.rarities[found.rarities.lift(search.height) <= float(found.tau)]
-            is_new = is_beyond_chance(forbidden, search) & ~has_subset_among(
-                forbidden.items, old.items
-            )
-            exposed = involved.filter(pl.col("itemset").is_in(np.flatnonzero(is_new)))
-            return cells, _exposed(exposed, patterns_of(cleaned.dataset, forbidden))
-        unsafe = unsafe.unique(CELL, keep="first")
-        names = pl.Series(list(map(name_items, cleaned.dataset.named(itemsets))))
-        cells = _refuse(cells, unsafe.select(*CELL, blocker=names.gather(unsafe["itemset"])))
-    return cells, Evidence.concatenate([])
-
-
-def _cells_in(view: View, itemsets: Codes) -> pl.DataFrame:
-    held, rows = find_holders(view.dataset, itemsets)
-    pair, position = np.nonzero(itemsets[held] >= 0)
-    columns = view.columns[view.dataset.columns_of(itemsets[held[pair], position])]
-    return pl.DataFrame({"row": rows[pair], "column": columns, "itemset": held[pair]})
-
-
-def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
-    is_safe, confidence = pl.col("blocker").is_null(), pl.col("confidence")
-    refusal = pl.format("{}; but the change would leave the forbidden {}", "reason", "blocker")
-    return (
-        cells.join(unsafe, on=CELL, how="left", maintain_order="left")
-        .with_columns(
-            accept=pl.col("accept") & is_safe,
-            confidence=pl.when(is_safe)
-            .then(confidence)
-            .otherwise(confidence.clip(0, REFUSED_CONFIDENCE)),
-            reason=pl.coalesce(refusal, "reason"),
-        )
-        .drop("blocker")
-    )
-
-
-def _exposed(involved: pl.DataFrame, patterns: list[Pattern]) -> Evidence:
-    firsts = involved.unique("row", keep="first", maintain_order=True)
-    return Evidence.of(
-        patterns,
-        [f"after the changes, {patterns[at].text}" for at in firsts["itemset"]],
-        row=firsts["row"].to_numpy(),
-        column=firsts["column"].to_numpy(),
-        suggested_item=NO_SUGGESTION,
-        confidence=EXPOSED_CONFIDENCE,
-        pattern=firsts["itemset"].to_numpy(),
-    )
+    ranked = weight.sort(-pl.col("is_confident"), -pl.col("confidence"), "pattern")
+    order = ranked["pattern"].to_numpy()
+    numbers = np.zeros(len(patterns), np.int64)
+    numbers[order] = np.arange(1, len(order) + 1)
+    at = cells["pattern"].to_numpy()
+    kinds = pl.Series([pattern.kind for pattern in patterns], dtype=pl.String)
+    cells = cells.with_columns(kind=kinds.gather(at), pattern=numbers[at])
+    by_number = {number: patterns[at] for number, at in enumerate(order, 1)}
+    return cells.sort(-pl.col("confidence"), *CELL), by_number

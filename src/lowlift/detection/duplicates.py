@@ -2,24 +2,27 @@
 
 import numpy as np
 
-from lowlift.arrays import Ints, Words
-from lowlift.columns.profiles import Profile, Role
-from lowlift.detection.candidates import NO_SUGGESTION, Evidence, Pattern
-from lowlift.detection.oddities import CONFIDENCE
+from lowlift.arrays import Ints
+from lowlift.columns.profiles import Role
+from lowlift.detection.candidates import Candidates, Pattern
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.values import ODD
 from lowlift.phrases import counted
-from lowlift.table.dataset import Block, Dataset
+from lowlift.table.dataset import Dataset
+from lowlift.table.sampling import hash_rows
 
 NEGLIGIBLE_PAIRS = 0.001
 CHANCE_FACTOR = 20
 RARE_SHARE = 0.02
 
 
-def find_duplicates(dataset: Dataset, profiles: list[Profile], key: int | None) -> Evidence:
+def find_duplicates(table: ProfiledTable) -> Candidates:
     """Each finding is on the key's cell or else the first, with the earlier row as its donor."""
+    dataset, profiles, key = table.dataset, table.profiles, table.key
     used = [at for at, profile in enumerate(profiles) if profile.role is not Role.IGNORED]
     counts, height = [dataset.counts[at] for at in used], dataset.height
     if not used or min(own.max() for own in counts) == 1:
-        return Evidence.concatenate([])
+        return Candidates.none()
     # The pairs of equal rows that independent columns would give.
     expected = height**2 / 2 * np.prod([((own / height) ** 2).sum() for own in counts])
     if (
@@ -27,26 +30,25 @@ def find_duplicates(dataset: Dataset, profiles: list[Profile], key: int | None) 
         and key is None
         and expected > NEGLIGIBLE_PAIRS
     ):
-        return Evidence.concatenate([])
+        return Candidates.none()
     rows, firsts = _repeats(dataset, used)
     # Columns that go together repeat more often, so without a key only rare repeats are telling.
     is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
     if not (is_telling or key is not None or expected < NEGLIGIBLE_PAIRS):
-        return Evidence.concatenate([])
+        return Candidates.none()
     text = f"the row repeats an earlier one: {counted(len(rows), 'row')}"
-    return Evidence.of(
+    return Candidates.of(
         [Pattern("duplicate", text, (), seen=len(rows))],
         row=rows,
         column=used[0] if key is None else key,
-        suggested_item=NO_SUGGESTION,
-        confidence=CONFIDENCE,
+        confidence=ODD,
         pattern=0,
         donor_row=firsts,
     )
 
 
 def _repeats(dataset: Dataset, columns: list[int]) -> tuple[Ints, Ints]:
-    hashes = np.concatenate(dataset.blocks.map(_hash_rows, columns))
+    hashes = np.concatenate(dataset.blocks.map(hash_rows, dict.fromkeys(columns)))
     ordered = np.sort(hashes)
     rows = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))
     # Equal hashes only choose the rows to compare.
@@ -56,11 +58,3 @@ def _repeats(dataset: Dataset, columns: list[int]) -> tuple[Ints, Ints]:
     )
     is_repeat = firsts[at] != np.arange(len(rows))
     return rows[is_repeat], rows[firsts[at][is_repeat]]
-
-
-def _hash_rows(block: Block, columns: list[int]) -> Words:
-    hashes = np.zeros(block.height, np.uint64)
-    for column in columns:
-        hashes += block.codes[column].view(np.uint32)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-    return hashes

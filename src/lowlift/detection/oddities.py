@@ -1,19 +1,17 @@
-"""What is worth a look but is never changed: sentinels, stray text, other formats, duplicates."""
+"""What is worth a look but has no plain fix: sentinels, stray text and other formats."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
-import polars as pl
 
-from lowlift.arrays import Flags, Floats, Ints
-from lowlift.columns.parsing import parse, parse_edges, sample_by_rows
-from lowlift.columns.profiles import Profile, Role
-from lowlift.detection.candidates import NO_SUGGESTION, Evidence, Pattern
-from lowlift.phrases import counted, shown
-from lowlift.table.dataset import Dataset
+from lowlift.arrays import Floats, Ints
+from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.parsing import parse, parse_edges
+from lowlift.detection.values import ODD, Suspect, by_column, one_pattern
+from lowlift.phrases import shown
 
-CONFIDENCE = 0.5  # Such a cell is odd for certain, but nothing says that it is wrong.
 SENTINEL_NUMBERS = [
     -1.0,
     *(sign * (10.0**digits - 1) for sign in (1, -1) for digits in range(2, 13)),
@@ -34,35 +32,34 @@ SENTINEL_DAYS = [
     "9999-12-31",
 ]
 USUAL_SHAPE_SHARE = 0.9
+LONGEST_SHAPED = 80
 
 
-def find_oddities(dataset: Dataset, profiles: list[Profile], missing: Flags) -> Evidence:
-    parts = []
-    for column, is_missing in enumerate(np.split(missing, dataset.offsets[1:-1])):
-        profile, values, counts = profiles[column], dataset.values[column], dataset.counts[column]
-        if profile.role is Role.IGNORED:
-            continue
-        if profile.is_quantity:
-            found = _among_quantities(profile, values, ~is_missing)
-        else:
-            found = {"format": _other_shapes(values, counts, ~is_missing)}
-        if any(map(len, found.values())):
-            usual_counts = counts * ~is_missing
-            usual_counts[np.concatenate(list(found.values()))] = 0
-            usual = shown(values[int(usual_counts.argmax())])
-            parts += [
-                _evidence(dataset, column, kind, codes, usual)
-                for kind, codes in found.items()
-                if len(codes)
-            ]
-    return Evidence.concatenate(parts)
+@by_column
+def find_oddities(column: ProfiledColumn) -> Iterator[Suspect]:
+    is_quantity = column.profile.is_quantity
+    found = _among_quantities(column) if is_quantity else {"format": _other_shapes(column)}
+    if not any(map(len, found.values())):
+        return
+    usual_counts = column.known_counts.copy()
+    usual_counts[np.concatenate(list(found.values()))] = 0
+    usual = shown(str(column.texts.filter(usual_counts == usual_counts.max()).min()))
+    faults = {
+        "sentinel": "a value that seems to stand for a missing one",
+        "text": f"text among values such as {usual}",
+        "format": f"another format than {usual}",
+    }
+    for kind, codes in found.items():
+        suspects = dict.fromkeys(codes.tolist())
+        yield from one_pattern(column, kind, faults[kind], suspects, confidence=ODD)
 
 
-def _among_quantities(profile: Profile, values: pl.Series, is_known: Flags) -> dict[str, Ints]:
-    quantities = np.where(is_known, parse(values, profile.notation or "."), np.nan)
-    unread = np.flatnonzero(np.isnan(quantities) & is_known)
-    has_digit = values.gather(unread).str.contains(r"\d").to_numpy()
-    sentinels = _sentinels(quantities, are_dates=profile.role is Role.DATE)
+def _among_quantities(column: ProfiledColumn) -> dict[str, Ints]:
+    quantities = parse(column.values, column.profile.notation or ".")
+    quantities[column.is_missing] = np.nan
+    unread = np.flatnonzero(np.isnan(quantities) & ~column.is_missing)
+    has_digit = column.values.gather(unread).str.contains(r"\d").to_numpy()
+    sentinels = _sentinels(quantities, column.profile.is_date)
     return {"sentinel": sentinels, "text": unread[~has_digit], "format": unread[has_digit]}
 
 
@@ -82,14 +79,19 @@ def _sentinels(quantities: Floats, are_dates: bool) -> Ints:
     return np.flatnonzero(is_marked)[is_apart | ((marked < 0) & (low >= 0) & (len(rest) > 20))]
 
 
-def _other_shapes(values: pl.Series, counts: Ints, is_known: Flags) -> Ints:
+def _other_shapes(column: ProfiledColumn) -> Ints:
     """Where nearly all values have one shape with digits, such as (9) 9-9: the rare others."""
-    sample = sample_by_rows(values, counts * is_known)
-    ((shape, count),) = Counter(_shape(text[:80]) for text in sample).most_common(1)
-    if r"\d" not in shape or count < USUAL_SHAPE_SHARE * len(sample) or len(values) < 10:
+    sample, counts = column.sample, column.known_counts
+    shaped = Counter(
+        text for text in sample if len(text) <= LONGEST_SHAPED and re.search(r"\d", text)
+    )
+    if len(counts) < 10 or shaped.total() < USUAL_SHAPE_SHARE * len(sample):
         return np.empty(0, np.int64)
-    is_rare = counts <= 10 + counts.sum() / 1000
-    return np.flatnonzero(~values.str.contains(f"^{shape}$").to_numpy() & is_known & is_rare)
+    ((shape, count),) = Counter(map(_shape, shaped.elements())).most_common(1)
+    if count < USUAL_SHAPE_SHARE * len(sample):
+        return np.empty(0, np.int64)
+    is_rare = (counts > 0) & (counts <= 10 + counts.sum() / 1000)
+    return np.flatnonzero(~column.texts.str.contains(f"^{shape}$").to_numpy() & is_rare)
 
 
 def _shape(text: str) -> str:
@@ -97,24 +99,4 @@ def _shape(text: str) -> str:
     runs = re.finditer(r"(\d+)|([^\W\d_]+)|(.)", text, re.DOTALL)
     return "".join(
         r"\d+" if run[1] else r"\p{L}+" if run[2] else rf"\x{{{ord(run[3]):x}}}" for run in runs
-    )
-
-
-def _evidence(dataset: Dataset, column: int, kind: str, codes: Ints, usual: str) -> Evidence:
-    name, seen = dataset.names[column], int(dataset.counts[column][codes].sum())
-    example = shown(dataset.values[column][int(codes[0])])
-    what = {
-        "sentinel": f"a value such as {example}, which seems to stand for a missing one",
-        "text": f"text such as {example} among values such as {usual}",
-        "format": f"another format, such as {example} among values such as {usual}",
-    }[kind]
-    rows, _ = dataset.rows_with((codes + dataset.offsets[column]).astype(np.int32))
-    pattern = Pattern(kind, f"{shown(name)} has {what}: {counted(seen, 'row')}", (name,), seen=seen)
-    return Evidence.of(
-        [pattern],
-        row=rows,
-        column=column,
-        suggested_item=NO_SUGGESTION,
-        confidence=CONFIDENCE,
-        pattern=0,
     )

@@ -1,16 +1,15 @@
 """What the user may decide for a scan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import get_args
+from functools import cached_property
+from numbers import Integral
+from typing import Any, get_args
 
-from lowlift.columns.profiles import Profile
+from lowlift.columns.profiles import Combination, Profile
 from lowlift.errors import LowliftError
 from lowlift.mining import parse_tau
-from lowlift.options import DEFAULT_MIN_CONFIDENCE, EvidenceName, Tau
-
-Combination = Mapping[str, str]
-"""Labels by column name: a category's text, a bin's label, or "" for a missing value."""
+from lowlift.options import DEFAULT_MIN_CONFIDENCE, Effect, EvidenceName, FixName, Tau
 
 
 @dataclass(frozen=True)
@@ -21,29 +20,59 @@ class Knowledge:
     impossible: Sequence[Combination] = ()
     legitimate: Sequence[Combination] = ()
 
+    @cached_property
+    def legitimate_values(self) -> dict[str, set[str]]:
+        """By column, the values that are right as they are spelt."""
+        values: dict[str, set[str]] = {}
+        for ((name, value),) in (one.items() for one in self.legitimate if len(one) == 1):
+            values.setdefault(name, set()).add(value)
+        return values
+
 
 @dataclass(frozen=True)
 class Settings:
     tau: Tau | None = None
     key: str | None = None
+    source: str | None = None
     ignore: Sequence[str] = ()
     protect: Sequence[str] = ()
     bins: Mapping[str, int | Sequence[float | str]] = field(default_factory=dict)
     missing: Sequence[str] | None = None
     evidence: Sequence[EvidenceName] = get_args(EvidenceName)
+    fix: Sequence[FixName] = ()
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
     knowledge: Knowledge = field(default_factory=Knowledge)
 
     def __post_init__(self) -> None:
-        for name in ("ignore", "protect", "missing", "evidence"):
+        for name in ("ignore", "protect", "missing", "evidence", "fix"):
             if isinstance(lone := getattr(self, name), str):
                 object.__setattr__(self, name, [lone])
         if self.tau is not None:
             parse_tau(self.tau)
         if not 0 <= self.min_confidence <= 1:
             raise LowliftError(f"the confidence must be from 0 to 1, not {self.min_confidence}")
-        if unknown := set(self.evidence) - set(kinds := get_args(EvidenceName)):
-            raise LowliftError(f"evidence must be among {', '.join(kinds)}, not {min(unknown)!r}")
+        _require_among("evidence", self.evidence, get_args(EvidenceName))
+        _require_among("fix", self.fix, get_args(FixName))
+        object.__setattr__(self, "bins", {name: _plain(bins) for name, bins in self.bins.items()})
         for name, bins in self.bins.items():
             if isinstance(bins, int) and not 0 <= bins <= 1000:
                 raise LowliftError(f"{name!r} can have from 0 to 1,000 bins, not {bins}")
+
+    @property
+    def applied_effects(self) -> list[Effect]:
+        """The effects whose confident findings are accepted."""
+        return [one for one in get_args(Effect) if {one, "all"} & {"respell", *self.fix}]
+
+
+def _require_among(option: str, given: Sequence[str], allowed: Sequence[str]) -> None:
+    if unknown := set(given) - set(allowed):
+        raise LowliftError(f"{option} must be among {', '.join(allowed)}, not {min(unknown)!r}")
+
+
+def _plain(bins: Any) -> int | list[float | str]:
+    """A count or a list of edges, also where they come as NumPy's types."""
+    if isinstance(bins, Integral):
+        return int(bins)
+    if isinstance(bins, str) or not isinstance(bins, Iterable):
+        raise LowliftError(f"bins must be a whole number or a list of edges, not {bins!r}")
+    return list(bins)

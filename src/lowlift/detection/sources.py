@@ -1,25 +1,29 @@
 """Tables in which several sources report on the same things, and disagree.
 
-Much disagreement usually means that a column does not follow from another. It means errors only
-where each thing has one row a source, no column is agreed on, and some sources are far more often
-wrong than others. Then the sources vote, each weighed by how often it gives the winning value.
+Only the user knows whether such reports should agree: shops may truly ask different prices. So the
+sources vote only when their column is named, each weighed by how often it gives the winning value.
 """
 
+import shlex
 from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.columns.profiles import Profile, Role
-from lowlift.detection.candidates import Evidence
-from lowlift.detection.groups.dependencies import Agreement, count_dependency, count_pairs
+from lowlift.arrays import Codes, Floats, Ints
+from lowlift.columns.profiles import Role
+from lowlift.detection.candidates import Candidates
+from lowlift.detection.groups.dependencies import count_dependency, measure_agreement
 from lowlift.detection.groups.dissent import describe
-from lowlift.table.dataset import Dataset
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.errors import LowliftError
+from lowlift.phrases import shown
+from lowlift.table.pairs import count_pairs
 
 DISPUTED = (0.2, 0.97)  # agreement beyond chance
-FEWEST_SOURCES = 5
+FEWEST_SOURCES = 3
 FEWEST_THINGS = 20
-UNEVENNESS = 8.0  # how many times more the sources' records vary than chance would make them
+ONE_ROW_EACH = 0.9
+MOST_THINGS_TRIED = 5
 ROUNDS = 5
 CONFIDENCE_BY_MARGIN = (0, 0.2, 0.4, 0.62, 0.8, 1), (0.3, 0.6, 0.7, 0.85, 0.97, 0.99)
 
@@ -31,14 +35,19 @@ class _Vote(NamedTuple):
     margins: Floats
 
 
-def find_conflicts(
-    dataset: Dataset, profiles: list[Profile], missing: Flags, agreement: Agreement
-) -> Evidence | None:
-    """The evidence of the vote, or None if the table is not of this kind."""
-    layout = _layout(dataset, profiles, agreement.beyond_chance)
-    if layout is None:
-        return None
-    thing, source, reported = layout
+def find_outvoted_sources(table: ProfiledTable) -> Candidates:
+    if table.settings.source is None:
+        return Candidates.none()
+    dataset, missing = table.dataset, table.missing
+    source = dataset.position(table.settings.source)
+    thing = next((at for at in _things(table) if _has_one_row_each(table, at, source)), None)
+    if thing is None:
+        raise LowliftError(
+            f"no column names things on which each {table.settings.source!r} reports once, "
+            "so the sources cannot vote"
+        )
+    agreement = table.cached(measure_agreement).beyond_chance[thing]
+    reported = [at for at in np.flatnonzero(agreement > DISPUTED[0]).tolist() if at != source]
     items = dataset.take(np.arange(dataset.height))
     rows = np.flatnonzero(~missing[items[:, thing]])
     items = items[rows]
@@ -55,45 +64,56 @@ def find_conflicts(
             for vote, at in zip(votes, reported, strict=True)
         )
         trust = (hits + 1) / (cells + 2)
-    usual = np.average(trust, weights=cells)
-    if np.mean(cells * (trust - usual) ** 2) < UNEVENNESS * len(reported) * usual * (1 - usual):
-        return None
     parts = []
     for column, (winners, margins) in zip(reported, votes, strict=True):
         lost = np.flatnonzero((winners != items[:, column]) & ~missing[winners])
-        dependency = count_dependency(dataset, missing, thing, column)
+        dependency = count_dependency(table, thing, column)
         lone = dependency.rows_with(dependency.groups_of(items[lost]), winners[lost]) < 2
         confidence = np.where(lone, 0.5, np.interp(margins[lost], *CONFIDENCE_BY_MARGIN))
-        parts.append(
-            describe(dataset, dependency, rows[lost], items[lost], winners[lost], confidence)
-        )
-    return Evidence.concatenate(parts)
+        outvoted = rows[lost], items[lost], winners[lost], confidence, np.zeros(len(lost), np.bool_)
+        parts.append(describe(table, dependency, *outvoted))
+    return Candidates.concatenate(parts)
 
 
-def _layout(
-    dataset: Dataset, profiles: list[Profile], agreement: Floats
-) -> tuple[int, int, list[int]] | None:
-    """The column of things, the column of sources, and all the others that are not keys."""
-    used = [
-        at
-        for at, one in enumerate(profiles)
-        if one.role not in (Role.KEY, Role.IGNORED) and len(dataset.counts[at]) > 1
-    ]
-    is_disputed = (agreement > DISPUTED[0]) & (agreement < DISPUTED[1])
-    for thing in sorted(used, key=lambda at: -agreement[at].sum()):
-        reported = [
-            at for at in used if is_disputed[thing, at] and len(dataset.counts[at]) >= FEWEST_THINGS
-        ]
-        rest = [at for at in used if at != thing and at not in reported]
-        if len(reported) < 2 or len(rest) != 1 or len(dataset.counts[thing]) < FEWEST_THINGS:
-            continue
-        (source,) = rest
-        is_named = (
-            profiles[source].notation is None and len(dataset.counts[source]) >= FEWEST_SOURCES
-        )
-        if is_named and len(count_pairs(dataset, thing, source)[0]) > 0.95 * dataset.height:
-            return thing, source, reported
-    return None
+def suggest_source(table: ProfiledTable) -> list[str]:
+    """A note, if the table looks like reports that disagree and no source was named."""
+    if table.settings.source is not None:
+        return []
+    agreement, counts = table.cached(measure_agreement).beyond_chance, table.dataset.counts
+    is_varied = np.array([len(own) >= FEWEST_THINGS for own in counts])
+    disputes = ((agreement > DISPUTED[0]) & (agreement < DISPUTED[1]) & is_varied).sum(axis=1)
+    for thing in (
+        at for at in _things(table)[:MOST_THINGS_TRIED] if is_varied[at] and disputes[at] >= 2
+    ):
+        for source, column in enumerate(table.columns):
+            is_named = column.is_text and column.profile.role is Role.CATEGORY
+            if (
+                is_named
+                and len(counts[source]) >= FEWEST_SOURCES
+                and _has_one_row_each(table, thing, source)
+            ):
+                name, things = (shown(table.dataset.names[at]) for at in (source, thing))
+                return [
+                    f"each {name} has one row for each {things}, and they disagree; if they "
+                    f"should agree, --source {shlex.quote(name)} lets them vote"
+                ]
+    return []
+
+
+def _things(table: ProfiledTable) -> list[int]:
+    """The columns that others follow from, at least in part; first the one that tells most."""
+    agreement = table.cached(measure_agreement).beyond_chance
+    told = np.where(agreement > DISPUTED[0], agreement, 0).sum(axis=1)
+    return [at for at in np.argsort(-told, kind="stable").tolist() if told[at]]
+
+
+def _has_one_row_each(table: ProfiledTable, thing: int, source: int) -> bool:
+    dataset, needed = table.dataset, ONE_ROW_EACH * table.dataset.height
+    if thing == source or len(dataset.counts[thing]) > dataset.height / 2:
+        return False
+    if len(dataset.counts[thing]) * len(dataset.counts[source]) < needed:
+        return False
+    return len(count_pairs(dataset, thing, source)[0]) >= needed
 
 
 def _vote(groups: Codes, items: Codes, weights: Floats) -> _Vote:

@@ -33,6 +33,7 @@ class _Summary(NamedTuple):
     names: list[str]
     values: list[pl.Series]
     counts: list[Ints]
+    closed_columns: Sequence[int]
 
 
 def is_partitioned(data: Data) -> bool:
@@ -71,6 +72,9 @@ class PartitionedSource(Source):
         if any(other.header != first.header for other in others):
             raise LowliftError(f"the parts of {self.name} do not all have the same columns")
         self.header = first.header
+        self.closed_columns = sorted(
+            {at for one in summaries.values() for at in one.closed_columns}
+        )
         heights = [one.counts[0].sum() for one in summaries.values()]
         self._spans = dict(zip(summaries, pairwise(np.cumsum([0, *heights]).tolist()), strict=True))
         values, counts, codes = zip(
@@ -210,6 +214,7 @@ def _summarise(source: Source | None) -> _Summary | None:
         source.table.names,
         [one.values for one in columns],
         [one.counts for one in columns],
+        source.closed_columns,
     )
 
 

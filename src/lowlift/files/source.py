@@ -27,6 +27,7 @@ class Source:
 
     form = Form.CSV
     first_number = 0
+    closed_columns: Sequence[int] = ()  # Their types take no text that they do not hold already.
 
     def __init__(
         self,
@@ -55,6 +56,14 @@ class Source:
     @property
     def height(self) -> int:
         return self.table.height
+
+    @property
+    def legacy_encoding(self) -> str | None:
+        """The encoding of a text file, if it is one that lacks most characters."""
+        return None
+
+    def prefer_encoding(self, encoding: str) -> None:
+        """Write a text file in this encoding, if its own bytes are ASCII and so show none."""
 
     def digest(self) -> str:
         """The SHA-256 of the file, or of a dataframe's names and text."""

@@ -5,7 +5,7 @@ import polars as pl
 
 from lowlift.errors import LowliftError
 from lowlift.files import Source
-from lowlift.findings.schema import fingerprints
+from lowlift.findings.schema import fingerprints, with_effects
 from lowlift.phrases import shown
 from lowlift.table.dataset import Dataset
 
@@ -21,7 +21,8 @@ def matched_changes(
     changes = proposed.filter("accept").unique([*CELL, "suggestion"], maintain_order=True)
     _refuse(changes.filter(changes.select(CELL).is_duplicated()), "has two accepted suggestions")
     if undo:
-        changes = changes.with_columns(value="suggestion", suggestion="value")
+        respelling = pl.when(pl.col("effect") == "respell").then("effect")
+        changes = changes.with_columns(value="suggestion", suggestion="value", effect=respelling)
     rows = _current_rows(changes, source, dataset)
     places = {
         name: dataset.position(name) for name in changes["column"].unique(maintain_order=True)
@@ -35,7 +36,7 @@ def matched_changes(
     now = fingerprints(rows[row] for row in changes["row"])
     is_same = _is_same_row(changes, now, rows, _as_first_seen(rows, proposed, dataset.names))
     _refuse(changes.filter(~is_same), "is in another row than the finding saw, or a changed one")
-    return changes.with_columns(fingerprint=now)
+    return with_effects(changes.with_columns(fingerprint=now))
 
 
 def _current_rows(changes: pl.DataFrame, source: Source, dataset: Dataset) -> dict[int, list[str]]:

@@ -28,13 +28,16 @@ class Decisions(NamedTuple):
     findings: pl.DataFrame
     is_rejected: pl.Series
     notes: list[str]
+    encoding: str | None  # of the table that the findings are about
 
 
 def read_decisions(data: Data) -> Decisions:
     """Read a findings file, or take a dataframe of findings as it is."""
     is_file = isinstance(data, str | os.PathLike)
     name = os.fspath(data) if is_file else "the findings"
-    cells = _with_all_columns(_read_text(data) if is_file else pl.DataFrame(data), name)
+    given = _read_text(data) if is_file else pl.DataFrame(data)
+    cells = _with_all_columns(given, name)
+    encoding = given["encoding"].drop_nulls().first() if "encoding" in given else None
     word = cells["accept"].fill_null("").str.strip_chars().str.to_lowercase()
     rows = _numbers(cells["row"], pl.Int64)
     is_known = word.is_in(["", *f"{_ACCEPTED} {_NOT_ACCEPTED} {_REJECTED}".split()])
@@ -49,7 +52,12 @@ def read_decisions(data: Data) -> Decisions:
     findings = findings.with_columns(
         pl.col("column", "value").fill_null(""), pl.col("fingerprint").str.extract("^([^/]+)")
     )
-    return Decisions(findings.cast(SCHEMA), word.is_in(_REJECTED.split()), notes)
+    return Decisions(
+        findings.cast(SCHEMA),
+        word.is_in(_REJECTED.split()),
+        notes,
+        str(encoding) if encoding else None,
+    )
 
 
 def _read_text(path: Data) -> pl.DataFrame:

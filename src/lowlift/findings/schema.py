@@ -7,6 +7,7 @@ from hashlib import blake2b
 import numpy as np
 import polars as pl
 
+from lowlift.columns import parsing
 from lowlift.files import Source
 from lowlift.table import Edits
 from lowlift.table.dataset import Dataset
@@ -18,6 +19,7 @@ SCHEMA = pl.Schema(
         "column": pl.String,
         "value": pl.String,
         "suggestion": pl.String,  # null for none; "" suggests a blank
+        "effect": pl.String,
         "confidence": pl.Float64,
         "kind": pl.String,
         "reason": pl.String,
@@ -51,6 +53,14 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
         fingerprint=fingerprints(dataset.text_of(items).iter_rows()).gather(at),
     )
     return located.select(SCHEMA.names()).cast(SCHEMA)
+
+
+def with_effects(findings: pl.DataFrame) -> pl.DataFrame:
+    """Give each suggestion that no scan has judged its effect: fill or replace."""
+    is_missing = pl.Series(parsing.is_missing(findings["value"], parsing.MISSING_MARKERS))
+    judged = pl.when(is_missing).then(pl.lit("fill")).otherwise(pl.lit("replace"))
+    effect = pl.when(pl.col("suggestion").is_not_null()).then(pl.col("effect").fill_null(judged))
+    return findings.with_columns(effect=effect)
 
 
 def edits_of(findings: pl.DataFrame, source: Source, dataset: Dataset) -> Edits:

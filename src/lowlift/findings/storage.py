@@ -1,4 +1,4 @@
-"""Writing findings tables, in format version 1."""
+"""Writing findings tables, in format version 2."""
 
 import io
 from pathlib import Path
@@ -15,8 +15,13 @@ from lowlift.runtime.extras import import_extra
 _SHEET_WIDTHS = {"column": 20, "value": 24, "suggestion": 24, "reason": 80, "fingerprint": 18}
 
 
-def as_stored(findings: pl.DataFrame) -> pl.DataFrame:
-    """The cells that a file holds."""
+def as_stored(findings: pl.DataFrame, encoding: str | None = None) -> pl.DataFrame:
+    """The cells that a file holds.
+
+    A table's legacy encoding is noted, since the changes may leave no byte that shows it to undo.
+    """
+    if encoding:
+        findings = findings.with_columns(encoding=pl.lit(encoding))
     value, suggestion = seals(findings["value"]), seals(findings["suggestion"])
     seal = ("/" + value + "/" + suggestion).replace("//", "")
     stored = findings.with_columns(escaped(pl.col(pl.String)))
@@ -27,8 +32,8 @@ def as_stored(findings: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def write_findings(findings: pl.DataFrame, path: Path) -> None:
-    write_cells(as_stored(findings), path)
+def write_findings(findings: pl.DataFrame, path: Path, encoding: str | None = None) -> None:
+    write_cells(as_stored(findings, encoding), path)
 
 
 def write_cells(cells: pl.DataFrame, path: Path) -> None:

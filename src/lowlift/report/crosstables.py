@@ -9,11 +9,11 @@ import polars as pl
 from lowlift.arrays import Codes
 from lowlift.columns.view import View
 from lowlift.detection.candidates import Pattern
-from lowlift.detection.groups.dependencies import count_pairs
 from lowlift.mining import count_itemsets, stack_padded
 from lowlift.phrases import name_items, shown
 from lowlift.report.subject import Subject
 from lowlift.table.dataset import Dataset
+from lowlift.table.pairs import count_pairs
 
 MOST_ROWS, MOST_COLUMNS = 4, 3
 
@@ -40,12 +40,12 @@ def cross_table(subject: Subject, pattern: Pattern, cells: pl.DataFrame) -> Cros
         # A combination may have been exposed by the changes, and is then counted after them.
         tables = (_combination(view, pattern) for view in (subject.detection.view, subject.after))
         return next(filter(None, tables), None)
-    cells = cells.filter(pl.col("suggested_item") >= 0)
+    cells = cells.drop_nulls("suggestion")
     if cells.is_empty():
         return None
-    dataset, column = subject.dataset, cells["column"][0]
-    rows, suggested = dataset.take(cells["row"].to_numpy()), cells["suggested_item"].to_numpy()
-    if pattern.kind == "spelling":
+    dataset, column = subject.before.source, cells["column"][0]
+    rows, suggested = dataset.take(cells["row"].to_numpy()), subject.suggested_items(cells)
+    if pattern.kind == "spelling" and pattern.items:
         return _spelling(dataset, np.array([rows[0, column], suggested[0]]))
     if pattern.kind == "group" and len(pattern.columns) == 2:
         determinant = dataset.position(pattern.columns[0])
@@ -66,9 +66,10 @@ def _labels(dataset: Dataset, items: Codes) -> tuple[str, list[str]]:
 
 def _combination(view: View, pattern: Pattern) -> CrossTable | None:
     """The split that expects fewest rows, with one value of each part varied."""
-    dataset, items = view.dataset, view.items_of(pattern.items)
-    if items is None or count_itemsets(dataset, items[None])[0] != pattern.seen:
+    dataset, (itemsets, _) = view.dataset, view.itemsets_of([pattern.items])
+    if not len(itemsets) or count_itemsets(dataset, itemsets)[0] != pattern.seen:
         return None
+    (items,) = itemsets
     parts = [np.array(part) for size in (1, 2) for part in combinations(items, size)]
     splits = [(np.setdiff1d(items, part), part) for part in parts if 2 * len(part) <= len(items)]
     supports = count_itemsets(dataset, stack_padded([part[None] for one in splits for part in one]))
@@ -115,7 +116,11 @@ def _group(dataset: Dataset, pairs: Codes, suggested: Codes) -> CrossTable:
     odd = {(group, value) for group, value in pairs.tolist()}
 
     def cell(group: int, value: int, usual: int) -> Cell:
-        key = (int(group - dataset.offsets[determinant]) << 32) + value
+        key = (
+            (int(group - dataset.offsets[determinant]) << 32)
+            + value
+            - int(dataset.offsets[dependent])
+        )
         expected = int(dataset.supports[group]) * (value == usual)
         return Cell(int(counts[keys == key].sum()), expected, (group, value) in odd)
 

@@ -61,7 +61,8 @@ def _environment() -> Environment:
 
 def _packed_findings(subject: Subject) -> str:
     """Every finding as a file would hold it, by column, for the page to download."""
-    columns = as_stored(subject.findings).select(everything=pl.struct(pl.all().implode()))
+    stored = as_stored(subject.findings, subject.source.legacy_encoding)
+    columns = stored.select(everything=pl.struct(pl.all().implode()))
     text = columns["everything"].struct.json_encode().item()
     return b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 

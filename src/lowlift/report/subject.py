@@ -1,16 +1,17 @@
 """What a report is about."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
 
+from lowlift.arrays import Codes
 from lowlift.columns.view import View
-from lowlift.detection.decisions import accepted_edits
 from lowlift.detection.detect import Detection
 from lowlift.detection.settings import Settings
 from lowlift.files import Source
 from lowlift.table.dataset import Dataset
+from lowlift.table.editing import find_items, widened
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,15 @@ class Subject:
 
     @cached_property
     def before(self) -> View:
-        return replace(self.detection.view, source=self.dataset)
+        """The table as it came, with an item for each suggestion too."""
+        cells = self.detection.cells
+        wider = widened(self.dataset, cells["column"].to_numpy(), cells["suggestion"])
+        return View.of(wider, self.detection.profiles)
 
     @cached_property
     def after(self) -> View:
-        return self.before.edited(*accepted_edits(self.detection.cells))
+        accepted = self.detection.cells.filter("accept")
+        return self.before.edited(accepted["row"].to_numpy(), self.suggested_items(accepted))
+
+    def suggested_items(self, cells: pl.DataFrame) -> Codes:
+        return find_items(self.before.source, cells["column"].to_numpy(), cells["suggestion"])

@@ -8,14 +8,13 @@ import polars as pl
 
 from lowlift.arrays import Codes, Flags, Ints
 from lowlift.columns import parsing
-from lowlift.columns.profiles import Profile, Role
+from lowlift.columns.profiles import Combination, Profile, Role
 from lowlift.columns.view import View
-from lowlift.detection.groups.dependencies import count_pairs
-from lowlift.detection.settings import Combination
 from lowlift.errors import LowliftError
 from lowlift.mining import Holders, find_holders
 from lowlift.rules.model import Rules
 from lowlift.table.dataset import Block, Dataset
+from lowlift.table.pairs import count_pairs
 
 MINORITY = 4  # A more even split is as likely to be two things that share a name.
 UNSEEN = pl.Schema({"column": pl.String, "value": pl.String, "rows": pl.Int64})
@@ -35,37 +34,18 @@ def view_by(rules: Rules, dataset: Dataset) -> View:
 
 def holders_of(view: View, combinations: Sequence[Combination]) -> Holders:
     """Pairs of a combination's index and a row that holds it."""
-    itemsets, at = _as_items(view, combinations)
+    itemsets, at = view.itemsets_of(combinations)
     if not len(at):
         return Holders(at, at)
     held, rows = find_holders(view.dataset, itemsets)
     return Holders(at[held], rows)
 
 
-def _as_items(view: View, combinations: Sequence[Combination]) -> tuple[Codes, Ints]:
-    """The combinations whose labels the table all has, padded with -1, and their indexes."""
-    wanted: dict[str, set[str]] = {}
-    for name, label in {pair for one in combinations for pair in one.items()}:
-        wanted.setdefault(name, set()).add(label)
-    known = {}
-    for name, labels in wanted.items():
-        column = view.dataset.position(name)
-        values = view.dataset.values[column]
-        for code in values.is_in(list(labels)).arg_true():
-            known[name, values[code]] = int(view.dataset.offsets[column]) + code
-    at = [index for index, one in enumerate(combinations) if one.items() <= known.keys()]
-    itemsets = np.full((len(at), max([2, *map(len, combinations)])), -1, np.int32)
-    for itemset, index in zip(itemsets, at, strict=True):
-        items = [known[pair] for pair in combinations[index].items()]
-        itemset[: len(items)] = items
-    return itemsets, np.array(at, np.int64)
-
-
 def outvoted_rows(view: View, determinant: int, dependent: int, one_in: int = MINORITY) -> Ints:
     """The rows whose value at most `one_in` so many of their group have. Blanks have no vote."""
     dataset = view.source
     keys, counts = count_pairs(dataset, determinant, dependent)
-    groups, codes = keys >> 32, keys.astype(np.int32) - dataset.offsets[dependent]
+    groups, codes = keys >> 32, keys.astype(np.int32)
     is_split = np.bincount(groups)[groups] > 1
     if not is_split.any():
         return np.empty(0, np.int64)

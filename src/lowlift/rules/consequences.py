@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from lowlift.columns.profiles import Combination
 from lowlift.columns.view import View
 from lowlift.detection.detect import detect
-from lowlift.detection.settings import Combination, Settings
+from lowlift.detection.settings import Settings
 from lowlift.phrases import describe_itemset
 from lowlift.rules.checking import holders_of, view_by
 from lowlift.rules.model import Rules
 from lowlift.runtime.resources import Resources
 from lowlift.table import Edits
 from lowlift.table.dataset import Dataset
-from lowlift.table.encoding import sorted_codes
+from lowlift.table.editing import edited
 
 CREATED = pl.Schema({"row": pl.Int64, "reason": pl.String})
 
@@ -28,7 +29,7 @@ def created_itemsets(
     """
     if not len(edits.rows):
         return pl.DataFrame(schema=CREATED)
-    after, rows = _edited(before, edits), np.unique(edits.rows)
+    after, rows = edited(before, edits), np.unique(edits.rows)
     view, reasons = _mine(after, settings, resources)
     tests = [(view, reasons)]
     if rules is not None:
@@ -59,21 +60,3 @@ def _mine(
     named = detection.view.dataset.named(low.items)
     texts = map(describe_itemset, named, low.support.tolist(), (low.product / dataset.height))
     return detection.view, list(zip(named, texts, strict=True))
-
-
-def _edited(dataset: Dataset, edits: Edits) -> Dataset:
-    """The dataset that reading the edited table would give."""
-    values, counts = list(dataset.values), list(dataset.counts)
-    codes = np.empty(len(edits.rows), np.int32)
-    for column, rows, texts in edits.by_column():
-        codes[edits.columns == column] = len(values[column]) + np.arange(len(rows))
-        values[column] = pl.concat([values[column], texts])
-        counts[column] = np.append(counts[column], np.zeros(len(rows), np.int64))
-    wider = Dataset(dataset.names, values, counts, dataset.blocks)
-    wider = wider.with_items(edits.rows, wider.offsets[edits.columns] + codes)
-    recodings = {at: (np.arange(len(one), dtype=np.int32), one) for at, one in enumerate(values)}
-    for column in np.unique(edits.columns).tolist():
-        is_used, merged = wider.counts[column] > 0, np.zeros(len(values[column]), np.int32)
-        distinct, merged[is_used] = sorted_codes(values[column].filter(is_used))
-        recodings[column] = merged, distinct
-    return wider.recoded(recodings)

@@ -12,8 +12,8 @@ import numpy as np
 from lowlift.arrays import Floats
 from lowlift.columns.profiles import Profile
 from lowlift.columns.view import View
+from lowlift.detection.candidates import as_edits
 from lowlift.detection.combinations.rarities import has_subset_among, is_beyond_chance
-from lowlift.detection.decisions import accepted_edits
 from lowlift.detection.detect import Detection
 from lowlift.detection.settings import Knowledge
 from lowlift.errors import LowliftError
@@ -22,6 +22,7 @@ from lowlift.rules.checking import outvoted_rows
 from lowlift.rules.model import Forbidden, Rules
 from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Dataset
+from lowlift.table.editing import edited
 
 # The shares of right rows that may break a rule: together, under 1 in 1,000.
 COMBINATION_ALARMS = 0.0006
@@ -37,10 +38,11 @@ MOST_HOLDERS = 5_000_000
 def learn_rules(
     dataset: Dataset, detection: Detection, knowledge: Knowledge, resources: Resources
 ) -> Rules:
-    """Learn from the table as `clean` leaves it, so that its errors do not pass for normal."""
+    """Learn from the table with every confident finding applied, so no error passes for normal."""
     profiles = {profile.name: profile for profile in detection.profiles}
     _check_labels_kept(knowledge, profiles)
-    cleaned = replace(detection.view, source=dataset).edited(*accepted_edits(detection.cells))
+    confident = detection.cells.filter("is_confident")
+    cleaned = View.of(edited(dataset, as_edits(confident)), detection.profiles)
     trust = _trust(dataset.height, detection)
     forbidden, values = [], {}
     if detection.combinations is not None:
@@ -73,7 +75,7 @@ def _check_labels_kept(knowledge: Knowledge, profiles: dict[str, Profile]) -> No
 
 def _trust(height: int, detection: Detection) -> Floats:
     """How likely each cleaned row is right. An alarm in a wrong row is no false alarm."""
-    doubts = detection.cells.filter(accept=False)
+    doubts = detection.cells.filter(is_confident=False)
     doubts = doubts.filter(doubts["kind"].is_in(["combination", "spelling", "group"]))
     doubt = np.bincount(doubts["row"].to_numpy(), doubts["confidence"].to_numpy(), height)
     return (1.0 - doubt).clip(0)
@@ -126,7 +128,7 @@ def _lift_limit(dataset: Dataset, seen: Itemsets, trust: Floats) -> float:
 
 def _choose_dependencies(view: View, detection: Detection, trust: Floats) -> list[tuple[str, str]]:
     """The firmest dependencies, for as long as few trusted rows disagree with any of them."""
-    pairs = sorted({(one.determinant, one.dependent) for one in detection.dependencies})
+    pairs = sorted(detection.dependencies)
     broken = {pair: outvoted_rows(view, *pair, one_in=2) for pair in pairs}
     alarms, chosen = np.empty(0, np.int64), []
     costs = {pair: float(trust[rows].sum()) for pair, rows in broken.items()}

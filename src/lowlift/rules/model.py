@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from lowlift.columns.profiles import Profile
-from lowlift.detection.settings import Combination, Knowledge
+from lowlift.columns.profiles import Combination, Profile
+from lowlift.detection.settings import Knowledge
 from lowlift.files.outputs import PathName
 from lowlift.phrases import counted, name_items, roughly
 

@@ -9,8 +9,7 @@ from typing import Any
 import polars as pl
 
 from lowlift.columns import parsing
-from lowlift.columns.profiles import MISSING_LABEL, Profile, Role
-from lowlift.detection.settings import Combination
+from lowlift.columns.profiles import MISSING_LABEL, Combination, Profile, Role
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName

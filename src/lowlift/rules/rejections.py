@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from lowlift.columns.profiles import Combination
 from lowlift.detection.detect import Detection
-from lowlift.detection.settings import Combination
 from lowlift.errors import LowliftError
 from lowlift.findings import Decisions
 from lowlift.phrases import counted

@@ -1,7 +1,6 @@
 """Rules as one SQL query for the rows that break them."""
 
-from lowlift.columns.profiles import MISSING_LABEL, Profile
-from lowlift.detection.settings import Combination
+from lowlift.columns.profiles import MISSING_LABEL, Combination, Profile
 from lowlift.rules.checking import MINORITY
 from lowlift.rules.model import Rules
 from lowlift.rules.sql_labels import (

@@ -130,18 +130,21 @@ class Dataset:
         blocks = self.blocks.derive(_overwrite, rows, columns, items - self.offsets[columns])
         return Dataset(self.names, self.values, np.split(supports, self.offsets[1:-1]), blocks)
 
-    def recoded(self, recodings: dict[int, tuple[Codes, pl.Series]]) -> "Dataset":
+    def recoded(
+        self, recodings: dict[int, tuple[Codes, pl.Series]], keep_others: bool = False
+    ) -> "Dataset":
         """Some of the columns, each with a new code for every old one, and the new values."""
-        counts = [
-            np.bincount(codes, self.counts[column], len(values)).astype(np.int64)
-            for column, (codes, values) in recodings.items()
-        ]
+        values, counts = list(self.values), list(self.counts)
+        for column, (codes, labels) in recodings.items():
+            values[column] = labels
+            counts[column] = np.bincount(codes, counts[column], len(labels)).astype(np.int64)
+        kept = list(range(len(self.names)) if keep_others else recodings)
         new_codes = {column: codes for column, (codes, _) in recodings.items()}
         return Dataset(
-            [self.names[column] for column in recodings],
-            [values for _, values in recodings.values()],
-            counts,
-            self.blocks.derive(_recode, new_codes),
+            [self.names[column] for column in kept],
+            [values[column] for column in kept],
+            [counts[column] for column in kept],
+            self.blocks.derive(_recode, kept, new_codes),
         )
 
 
@@ -166,9 +169,9 @@ def _overwrite(block: Block, rows: Ints, columns: Ints, new_codes: Codes) -> Blo
     return Block(block.start, codes)
 
 
-def _recode(block: Block, new_codes: dict[int, Codes]) -> Block:
-    def recode(codes: Codes, new: Codes) -> Codes:
-        is_same = np.array_equal(new, np.arange(len(new)))
-        return codes if is_same else new[codes]
-
-    return Block(block.start, [recode(block.codes[at], new) for at, new in new_codes.items()])
+def _recode(block: Block, kept: list[int], new_codes: dict[int, Codes]) -> Block:
+    codes = list(block.codes)
+    for column, new in new_codes.items():
+        if not np.array_equal(new, np.arange(len(new))):
+            codes[column] = new[codes[column]]
+    return Block(block.start, [codes[column] for column in kept])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.detection.candidates import best_in_each, chance_from_odds
+from lowlift.detection.arithmetic import best_in_each, chance_from_odds
 from lowlift.detection.combinations.mixture import Mixture, log_sum
 from lowlift.table.dataset import Dataset
 

@@ -1,23 +1,22 @@
 """Evidence from forbidden combinations, with the blame put on one cell of each row."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+import polars as pl
 
 from lowlift.arrays import Codes, Floats
-from lowlift.columns.view import View
-from lowlift.detection.candidates import Evidence, Pattern, best_in_each, sample_rows
+from lowlift.detection.arithmetic import best_in_each
+from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.combinations.blame import assign_blame, error_chances, likeliest_others
 from lowlift.detection.combinations.error_rates import slip_shares
 from lowlift.detection.combinations.mixture import Mixture
 from lowlift.detection.combinations.rarities import HIGHEST_TAU, find_rarities, has_subset_among
-from lowlift.detection.settings import Combination, Settings
+from lowlift.detection.profiled import ProfiledTable
 from lowlift.mining import Itemsets, count_itemsets, find_holders, parse_tau, stack_padded
 from lowlift.phrases import counted, describe_itemset, name_items
-from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Dataset
 
 LOWEST_TAU = Fraction(1, 50)
@@ -32,30 +31,37 @@ RULE_SHARE = 0.9999
 class Combinations:
     """The evidence; the τ and size that were used; and all that mining found, at any τ."""
 
-    evidence: Evidence
+    evidence: Candidates
     tau: Fraction
     max_size: int
     rarities: Itemsets
 
 
-def find_combinations(view: View, settings: Settings, resources: Resources) -> Combinations:
+def find_combinations(table: ProfiledTable) -> Candidates:
+    return (
+        table.cached(mine_combinations).evidence if len(table.view.columns) else Candidates.none()
+    )
+
+
+def mine_combinations(table: ProfiledTable) -> Combinations:
+    view, settings, resources = table.view, table.settings, table.resources
     dataset = view.dataset
     given_tau = None if settings.tau is None else parse_tau(settings.tau)
     rarities, max_size = find_rarities(
         dataset, max(given_tau or HIGHEST_TAU, HIGHEST_TAU), resources
     )
     rarities = rarities[
-        ~has_subset_among(rarities.items, known_items(view, settings.knowledge.legitimate))
+        ~has_subset_among(rarities.items, view.itemsets_of(settings.knowledge.legitimate)[0])
     ]
-    impossible = known_items(view, settings.knowledge.impossible)
+    impossible = view.itemsets_of(settings.knowledge.impossible)[0]
     impossible = impossible[count_itemsets(dataset, impossible) > 0]
-    tau, evidence = given_tau or LOWEST_TAU, Evidence.concatenate([])
+    tau, evidence = given_tau or LOWEST_TAU, Candidates.none()
     if rarities.support.any() or len(impossible):
         resources.report("Weighing combinations")
         lift = rarities.lift(dataset.height)
         is_seen = rarities.support > 0
         untrusted = stack_padded([impossible, rarities.items[is_seen & (lift < UNTRUSTED_LIFT)]])
-        model = _learn_rows(dataset, untrusted)
+        model = _learn_rows(table, untrusted)
         shares = _shares_of_slips(model, dataset, rarities)
         # Quantities that go together thin out smoothly, so their rare corners are often true.
         has_range = np.append(view.exact_items < 0, False)[rarities.items].any(axis=1)
@@ -66,13 +72,8 @@ def find_combinations(view: View, settings: Settings, resources: Resources) -> C
         items = stack_padded([impossible, rarities.items[is_listed]])
         shares = np.append(np.full(len(impossible), RULE_SHARE), shares[is_listed])
         if patterns:
-            evidence = _blame(view, model, patterns, items, shares)
+            evidence = _blame(table, model, patterns, items, shares)
     return Combinations(evidence, tau, max_size, rarities)
-
-
-def known_items(view: View, combinations: Sequence[Combination]) -> Codes:
-    found = (view.items_of(combination) for combination in combinations)
-    return stack_padded([items[None] for items in found if items is not None])
 
 
 def patterns_of(dataset: Dataset, itemsets: Itemsets) -> list[Pattern]:
@@ -104,10 +105,9 @@ def _rule_patterns(dataset: Dataset, impossible: Codes) -> list[Pattern]:
     ]
 
 
-def _learn_rows(dataset: Dataset, untrusted: Codes) -> Mixture:
-    rows = dataset.take(
-        sample_rows(dataset.height, max(TRAINING_CELLS // len(dataset.names), 5000))
-    )
+def _learn_rows(table: ProfiledTable, untrusted: Codes) -> Mixture:
+    dataset = table.view.dataset
+    rows = dataset.take(table.sample[: max(TRAINING_CELLS // len(dataset.names), 5000)])
     odd = np.unique(find_holders(dataset.of_items(rows), untrusted).rows)
     return Mixture.fit(dataset, np.delete(rows, odd, axis=0) if len(odd) < len(rows) else rows)
 
@@ -131,9 +131,9 @@ def _round_up(lift: float) -> Fraction:
 
 
 def _blame(
-    view: View, model: Mixture, patterns: list[Pattern], itemsets: Codes, shares: Floats
-) -> Evidence:
-    dataset = view.dataset
+    table: ProfiledTable, model: Mixture, patterns: list[Pattern], itemsets: Codes, shares: Floats
+) -> Candidates:
+    view, dataset = table.view, table.view.dataset
     held, holders = find_holders(dataset, itemsets)
     rows, row_of = np.unique(holders, return_inverse=True)
     columns = dataset.columns_of(itemsets)
@@ -147,11 +147,16 @@ def _blame(
     # The reason is the strongest of the row's itemsets that has the blamed cell.
     has_cell = (columns[held] == blamed[row_of, None]).any(axis=1)
     suggested = view.exact_items[blame.items]
-    return Evidence.of(
+    return Candidates.of(
         patterns,
         row=rows,
         column=view.columns[blamed],
-        suggested_item=suggested,
+        suggestion=view.source.texts_of(suggested.clip(0)).set(pl.Series(suggested < 0), None),
+        effect=np.where(
+            table.missing[view.source.take(rows)[np.arange(len(rows)), view.columns[blamed]]],
+            "fill",
+            "replace",
+        ),
         confidence=np.where(suggested >= 0, blame.item_chances, blame.cell_chances),
         pattern=held[best_in_each(row_of, has_cell + shares[held])],
     )

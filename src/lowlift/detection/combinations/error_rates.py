@@ -50,11 +50,6 @@ def _by_source(log_likelihoods: Floats, sources: Ints) -> Floats:
     return by_source / np.sqrt(np.bincount(sources))[:, None]
 
 
-def log_tail_bound(seen: Ints | Floats, expected: Floats) -> Floats:
-    """The logarithm of a bound on the chance of a count so far from the one expected."""
-    return seen - expected + seen * np.log(expected / np.maximum(seen, 1))
-
-
 def _rate_beliefs(log_likelihoods: Floats) -> Floats:
     """The posterior on the slip rate of each source."""
     logs = np.log(RATES)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags
-from lowlift.detection.combinations.error_rates import log_tail_bound
+from lowlift.detection.arithmetic import log_tail_bound
 from lowlift.mining import Itemsets, Query, Search, is_among
 from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Dataset

@@ -7,15 +7,18 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.columns.profiles import Profile, Role
-from lowlift.detection.candidates import sample_rows
-from lowlift.runtime.resources import Resources
-from lowlift.table.dataset import Block, Dataset
+from lowlift.detection.arithmetic import shuffled
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.table.pairs import count_pairs
 
 SAMPLE_ROWS = 20_000
 MOST_PAIRS = 4000
 LEAST_PAIRS = 12
 FEWEST_GROUPS = 3
 STRONG_AGREEMENT = 0.7
+MOST_DETERMINANTS = 6
+MOST_ROWS_COUNTED = 100_000_000  # dependencies × rows
+LEAST_AGREEMENT = 0.85
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,26 @@ class Dependency:
         return float((self.usual_counts - 1).clip(0).sum() / max((self.sizes - 1).clip(0).sum(), 1))
 
 
-def measure_agreement(
-    dataset: Dataset, profiles: list[Profile], missing: Flags, resources: Resources
-) -> Agreement:
+def find_dependencies(table: ProfiledTable) -> list[Dependency]:
+    most = max(MOST_ROWS_COUNTED // table.dataset.height, len(table.columns))
+    pairs = _strongest_pairs(table.cached(measure_agreement), most)
+    counted = table.resources.map(
+        "Counting groups", lambda pair: count_dependency(table, *pair), pairs
+    )
+    return [one for one in counted if one.agreement >= LEAST_AGREEMENT]
+
+
+def _strongest_pairs(agreement: Agreement, most: int) -> list[tuple[int, int]]:
+    """Each column's best determinant first, then each one's second best, and so on."""
+    ranks = np.argsort(
+        -agreement.beyond_chance * agreement.is_strong, axis=0, kind="stable"
+    ).argsort(axis=0)
+    pairs = np.argwhere(agreement.is_strong & (ranks < MOST_DETERMINANTS))
+    return pairs[np.argsort(ranks[*pairs.T], kind="stable")[:most]].tolist()
+
+
+def measure_agreement(table: ProfiledTable) -> Agreement:
+    dataset, profiles, missing = table.dataset, table.profiles, table.missing
     width = len(profiles)
     counts = np.split(np.where(missing, 0, dataset.supports), dataset.offsets[1:-1])
     is_used = np.array(
@@ -72,13 +92,13 @@ def measure_agreement(
         ]
     )
     top_items = np.array([own.argmax() for own in counts]) + dataset.offsets[:-1]
-    sample = dataset.take(sample_rows(dataset.height, SAMPLE_ROWS))
+    sample = dataset.take(table.sample[:SAMPLE_ROWS])
 
     def measure(column: int) -> tuple[Floats, Flags]:
         rows = (
             sample
             if dataset.height <= SAMPLE_ROWS or len(counts[column]) < 2000
-            else _sample_groups(dataset, column, counts[column])
+            else _sample_groups(table, column, counts[column])
         )
         rows = rows[~missing[rows[:, column]]]
         order = np.argsort(rows[:, column], kind="stable")
@@ -93,18 +113,20 @@ def measure_agreement(
         if (counts[at] > 1).sum() >= FEWEST_GROUPS and not _is_measure(profiles[at])
     ]
     for column, found in zip(
-        columns, resources.map("Finding groups", measure, columns), strict=True
+        columns, table.resources.map("Finding groups", measure, columns), strict=True
     ):
         beyond_chance[column], is_strong[column] = found
     is_possible = is_used & ~np.eye(width, dtype=np.bool_)
     return Agreement(beyond_chance * is_possible, is_strong & is_possible)
 
 
-def count_dependency(
-    dataset: Dataset, missing: Flags, determinant: int, dependent: int
-) -> Dependency:
+def count_dependency(table: ProfiledTable, determinant: int, dependent: int) -> Dependency:
+    dataset, missing = table.dataset, table.missing
     first_item, groups = int(dataset.offsets[determinant]), len(dataset.counts[determinant])
-    keys, counts = count_pairs(dataset, determinant, dependent)
+    keys, counts = table.cached_for(
+        [determinant, dependent], count_pairs, lambda: count_pairs(dataset, determinant, dependent)
+    )
+    keys = keys + int(dataset.offsets[dependent])
     is_known = ~missing[(keys >> 32) + first_item] & ~missing[keys.astype(np.int32)]
     keys, counts = keys[is_known], counts[is_known]
     group_of = keys >> 32
@@ -119,47 +141,27 @@ def count_dependency(
     )
 
 
-def count_pairs(dataset: Dataset, first: int, second: int) -> tuple[Ints, Ints]:
-    """Sorted keys, each a code of the first column above an item of the second, and their rows."""
-    sizes = len(dataset.counts[first]), len(dataset.counts[second])
-    parts = dataset.blocks.map(_count_pairs, first, second, sizes)
-    keys, counts = parts[0]
-    if len(parts) > 1:
-        keys, at = np.unique(np.concatenate([keys for keys, _ in parts]), return_inverse=True)
-        counts = np.bincount(at, np.concatenate([counts for _, counts in parts])).astype(np.int64)
-    groups, codes = np.divmod(keys, sizes[1])
-    return (groups << 32) + codes + int(dataset.offsets[second]), counts
-
-
-def _count_pairs(
-    block: Block, first: int, second: int, sizes: tuple[int, int]
-) -> tuple[Ints, Ints]:
-    groups = block.codes[first]  # Narrow keys sort faster.
-    wide = groups if sizes[0] * sizes[1] < 1 << 31 else groups.astype(np.int64)
-    keys, counts = np.unique(wide * sizes[1] + block.codes[second], return_counts=True)
-    return keys.astype(np.int64), counts
-
-
 def _is_measure(profile: Profile) -> bool:
     """Rows that share a fraction such as 13.8 are no group."""
     return profile.role is Role.NUMBER and any(edge % 1 for edge in profile.edges)
 
 
-def _sample_groups(dataset: Dataset, column: int, counts: Ints) -> Codes:
+def _sample_groups(table: ProfiledTable, column: int, counts: Ints) -> Codes:
     """Whole groups, since a sample of rows from a long table meets no small group twice."""
-    groups = np.flatnonzero(counts > 1)
-    groups = groups[sample_rows(len(groups), MOST_PAIRS)]
+    dataset, groups = table.dataset, np.flatnonzero(counts > 1)
+    groups = groups[shuffled(len(groups))[:MOST_PAIRS]]
     groups = groups[: np.searchsorted(counts[groups].cumsum(), 5 * SAMPLE_ROWS) + 1]
     rows, _ = dataset.rows_with((groups + dataset.offsets[column]).astype(np.int32))
-    return dataset.take(rows[sample_rows(len(rows), SAMPLE_ROWS)])
+    items = dataset.take(rows)
+    return items[np.argsort(table.order.keys(items))[shuffled(len(items))[:SAMPLE_ROWS]]]
 
 
 def _agreement(one: Codes, other: Codes, missing: Flags, top_items: Ints) -> tuple[Floats, Flags]:
     """Compare pairs of rows from one group with as many pairs from anywhere."""
     is_known = ~missing[one]
-    shuffled = other[sample_rows(len(other), len(other))]
+    strangers = other[shuffled(len(other))]
     pairs, agreeing, unusual = [], [], []
-    for partner in (other, shuffled):
+    for partner in (other, strangers):
         agrees = (one == partner) & is_known
         pairs.append((is_known & ~missing[partner]).sum(axis=0))
         agreeing.append(agrees.sum(axis=0))

@@ -1,50 +1,36 @@
 """Evidence from groups: a value or blank that contradicts what the rest of its group agrees on."""
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Floats
 from lowlift.columns.profiles import Profile
-from lowlift.detection.candidates import LEAST_LISTED, Evidence, chance_from_odds
+from lowlift.detection.arithmetic import chance_from_odds
+from lowlift.detection.candidates import LEAST_LISTED, Candidates
 from lowlift.detection.groups.dependencies import (
-    Agreement,
     Dependency,
-    count_dependency,
-    measure_agreement,
+    find_dependencies,
 )
 from lowlift.detection.groups.dissent import Dissent, describe, find_dissent
 from lowlift.detection.groups.error_chances import Rate, foreign_rate, slip_chances
-from lowlift.detection.sources import find_conflicts
-from lowlift.runtime.resources import Resources
+from lowlift.detection.profiled import ProfiledTable
 from lowlift.table.dataset import Dataset
 
-MOST_DETERMINANTS = 6
-MOST_ROWS_COUNTED = 100_000_000  # dependencies × rows
-LEAST_AGREEMENT = 0.85
 KEY_TRUST = 5.0  # With nothing else to go by, a value is wrong this much more often than its key.
 MINED_ROWS = 30  # With so many rows expected, mining sees the pair and can blame either cell.
 SECOND_SLIP_CHANCE = 0.02
 
 
-class Groups(NamedTuple):
-    evidence: Evidence
-    dependencies: list[Dependency]
-
-
-def find_groups(
-    dataset: Dataset, profiles: list[Profile], missing: Flags, resources: Resources
-) -> Groups:
-    agreement = measure_agreement(dataset, profiles, missing, resources)
-    if (conflicts := find_conflicts(dataset, profiles, missing, agreement)) is not None:
-        return Groups(conflicts, [])
-    pairs = _strongest_pairs(agreement, max(MOST_ROWS_COUNTED // dataset.height, len(profiles)))
-    counted = resources.map(
-        "Counting groups", lambda pair: count_dependency(dataset, missing, *pair), pairs
+def find_group_dissent(table: ProfiledTable) -> Candidates:
+    dataset, profiles, missing, resources = (
+        table.dataset,
+        table.profiles,
+        table.missing,
+        table.resources,
     )
-    dependencies = [one for one in counted if one.agreement >= LEAST_AGREEMENT]
+    dependencies = table.cached(find_dependencies)
     dissents = list(
         resources.map(
             "Weighing groups", partial(find_dissent, dataset, profiles, missing), dependencies
@@ -62,18 +48,10 @@ def find_groups(
             dissent.items[listed],
             dissent.usual[listed],
             confidence[listed],
+            dissent.is_typo[listed],
         )
-        parts.append(describe(dataset, dissent.dependency, *cells))
-    return Groups(_share_mutual_doubt(Evidence.concatenate(parts), dataset), dependencies)
-
-
-def _strongest_pairs(agreement: Agreement, most: int) -> list[tuple[int, int]]:
-    """Each column's best determinant first, then each one's second best, and so on."""
-    ranks = np.argsort(
-        -agreement.beyond_chance * agreement.is_strong, axis=0, kind="stable"
-    ).argsort(axis=0)
-    pairs = np.argwhere(agreement.is_strong & (ranks < MOST_DETERMINANTS))
-    return pairs[np.argsort(ranks[*pairs.T], kind="stable")[:most]].tolist()
+        parts.append(describe(table, dissent.dependency, *cells))
+    return _share_mutual_doubt(Candidates.concatenate(parts), dataset)
 
 
 def _membership(
@@ -118,12 +96,14 @@ def _is_backed(dependency: Dependency, items: Codes) -> Flags:
     return is_usual & (dependency.usual_counts[groups] > 1)
 
 
-def _share_mutual_doubt(evidence: Evidence, dataset: Dataset) -> Evidence:
+def _share_mutual_doubt(evidence: Candidates, dataset: Dataset) -> Candidates:
     """Where a finding rests on a key that is itself suspect, only one of the two can be right."""
+    if evidence.cells.is_empty():
+        return evidence
     keys = np.array([dataset.names.index(one.columns[0]) for one in evidence.patterns], np.int64)
     cells = evidence.cells.with_columns(key=keys[evidence.cells["pattern"].to_numpy()])
     doubts = cells.group_by("row", key="column").agg(doubt=pl.max("confidence"))
     own, doubt = pl.col("confidence"), pl.col("doubt").fill_null(0)
     cells = cells.join(doubts, on=["row", "key"], how="left", maintain_order="left")
     cells = cells.with_columns(confidence=own * (1 - doubt) / (1 - own * doubt))
-    return Evidence(evidence.patterns, cells.drop("key", "doubt"))
+    return Candidates(evidence.patterns, cells.drop("key", "doubt"))

@@ -6,9 +6,11 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.columns.profiles import Profile
-from lowlift.detection.candidates import Evidence, Pattern
-from lowlift.detection.edits import is_garbled
+from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.groups.dependencies import Dependency
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.typos.edits import is_garbled
+from lowlift.detection.validity import Validity
 from lowlift.phrases import shown
 from lowlift.table.dataset import Block, Dataset
 
@@ -69,13 +71,15 @@ def _dissenting_rows(block: Block, determinant: int, dependent: int, usual: Code
 
 
 def describe(
-    dataset: Dataset,
+    table: ProfiledTable,
     dependency: Dependency,
     rows: Ints,
     items: Codes,
     suggested: Codes,
     confidence: Floats,
-) -> Evidence:
+    is_typo: Flags,
+) -> Candidates:
+    dataset, dependent = table.dataset, table.columns[dependency.dependent]
     key, column = (dataset.names[at] for at in (dependency.determinant, dependency.dependent))
     groups = dependency.groups_of(items)
     counts = dependency.rows_with(groups, suggested), dataset.counts[dependency.determinant][groups]
@@ -85,13 +89,23 @@ def describe(
         f"{'has' if backing == 1 else 'have'} {shown(column)}={shown(usual)}"
         for backing, size, group, usual in zip(*counts, *texts, strict=True)
     ]
+    held, validity = items[:, dependency.dependent], Validity(dependent)
+    effects = np.where(table.missing[held], "fill", "replace").astype(object)
+    is_better = np.ones(len(rows), np.bool_)
+    olds, news = (dataset.texts_of(some[is_typo]) for some in (held, suggested))
+    for at, old, new in zip(np.flatnonzero(is_typo), olds, news, strict=True):
+        if validity.is_garbled(old, new, is_confirmed=True):
+            effects[at] = "respell"
+        is_better[at] = old.strip() != new.strip() and not validity.is_known_misspelling(new, old)
     text = f"{shown(column)} differs from other rows with the same {shown(key)}"
-    return Evidence.of(
+    found = Candidates.of(
         [Pattern("group", f"{text} ({dependency.agreement:.1%} agree)", (key, column))],
-        reasons,
         row=rows,
         column=dependency.dependent,
-        suggested_item=suggested,
+        suggestion=texts[1],
+        effect=effects.tolist(),
         confidence=confidence,
         pattern=0,
+        reason=reasons,
     )
+    return Candidates(found.patterns, found.cells.filter(is_better))

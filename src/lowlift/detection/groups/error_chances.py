@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats
-from lowlift.detection.combinations.error_rates import log_tail_bound
+from lowlift.detection.arithmetic import log_tail_bound
 from lowlift.detection.groups.dependencies import Dependency
 from lowlift.detection.groups.dissent import Dissent
 from lowlift.table.dataset import Dataset

@@ -4,12 +4,15 @@ True values have neighbours too. So a suspect is weighed by the kind of edit, an
 the column's rare values are near a common one and how many are not.
 """
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Floats, Ints
-from lowlift.detection.candidates import Suspects, best_in_each
-from lowlift.detection.edits import nearby, neighbour_risk
+from lowlift.arrays import Codes, Floats, Ints
+from lowlift.detection.arithmetic import best_in_each
+from lowlift.detection.typos.edits import nearby, neighbour_risk
 
 ANCHOR_ROWS = 5
 MOST_COMPARISONS = 5_000_000
@@ -17,7 +20,24 @@ RARE_RATIO = 20
 EDIT_CHANCE = 0.01
 
 
-def find_typos(values: pl.Series, counts: Ints, least_ratio: int) -> Suspects:
+class Neighbours(NamedTuple):
+    """Values that may stand for more common ones, their *anchors*, with the log odds of that."""
+
+    values: Codes
+    anchors: Codes
+    log_odds: Floats
+    shares: Floats  # of this anchor, among all that are near
+
+    @classmethod
+    def concatenate(cls, parts: Iterable["Neighbours"]) -> "Neighbours":
+        none = cls(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0), np.empty(0))
+        return cls(*(np.concatenate(part) for part in zip(none, *parts, strict=True)))
+
+    def shifted(self, offset: int) -> "Neighbours":
+        return self._replace(values=self.values + offset, anchors=self.anchors + offset)
+
+
+def find_neighbours(values: pl.Series, counts: Ints, least_ratio: int) -> Neighbours:
     rare = np.flatnonzero((counts > 0) & (counts * least_ratio <= counts.max()))
     codes, anchors, shares = _nearest_anchors(values, counts, rare, least_ratio)
     risks = np.array(list(map(neighbour_risk, values.gather(codes), values.gather(anchors))))
@@ -27,7 +47,8 @@ def find_typos(values: pl.Series, counts: Ints, least_ratio: int) -> Suspects:
     typos = np.where(is_scattered, np.sum(is_scattered & (risks < 1)).clip(1), 1)
     rarity = (counts[anchors] / counts[codes] / RARE_RATIO).clip(max=1) ** (2 - is_scattered)
     log_odds = np.log(typos * rarity / (risks * (1 + _as_rare(counts, rare, codes))))
-    return Suspects.of(codes, anchors, np.where(risks < 1, log_odds, log_odds.clip(max=0)), shares)
+    log_odds = np.where(risks < 1, log_odds, log_odds.clip(max=0))
+    return Neighbours(codes.astype(np.int32), anchors.astype(np.int32), log_odds, shares)
 
 
 def _nearest_anchors(

@@ -24,6 +24,9 @@ class Quoting:
     def is_blank(self, record: bytes) -> bool:
         return not record.strip(b" \t" + self._layout.head.delimiter.encode())
 
+    def may_be_bare(self, text: str) -> bool:
+        return not text.startswith('"') and not self.forces_quotes(text.replace('"', ""))
+
     def spelled(self, text: str, quoted: bool) -> bytes:
         if quoted or self.forces_quotes(text):
             text = '"' + text.replace('"', '""') + '"'

@@ -34,6 +34,14 @@ class DelimitedSource(Source):
         if not options.get("encoding") and self._text.encoding not in (None, "utf-8"):
             self.notes.append(f"took the encoding to be {self._text.encoding} (--encoding)")
 
+    @property
+    def legacy_encoding(self) -> str | None:
+        encoding = self._text.encoding
+        return None if encoding is None or encoding.startswith("utf") else encoding
+
+    def prefer_encoding(self, encoding: str) -> None:
+        self._text.encoding = self._text.encoding or Text(self._text.origin, encoding).encoding
+
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is not self.form and (form, self._delimiter) != (Form.TSV, "\t"):
             return super()._write_as(form, edits, stream)

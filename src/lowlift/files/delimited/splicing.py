@@ -64,7 +64,12 @@ def _edited_record(
         quoted = text[cell] != old.encode()
         if quoted and (kept_by_quotes or quoting.forces_quotes(old)):
             quoted = quoting.is_habit(column, new)
-        pieces += [text[copied : cell.start], quoting.spelled(new, quoted)]
+        # A quote within a bare cell, as in 5" nail, shows a writer that leaves such cells bare.
+        is_bare = '"' in old and text[cell] == old.encode() and quoting.may_be_bare(new)
+        pieces += [
+            text[copied : cell.start],
+            new.encode() if is_bare else quoting.spelled(new, quoted),
+        ]
         copied = cell.stop
     pieces.append(text[copied : span.stop])
     if quoting.is_blank(b"".join(pieces)):

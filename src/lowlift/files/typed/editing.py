@@ -5,7 +5,7 @@ that the column already holds gets exactly that cell's value, whatever its type.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +27,24 @@ class ColumnEdit(NamedTuple):
     def refusal(self, text: str, dtype: object) -> LowliftError:
         value = repr(text) if text else "an empty cell"
         return LowliftError(f"column {self.name!r} is of type {dtype}, which cannot hold {value}")
+
+
+def closed_columns(dtypes: Iterable[pl.DataType | None]) -> list[int]:
+    """The columns whose types cannot be given a new text."""
+    closed = (pl.Enum, pl.Object, pl.Binary, pl.List, pl.Array, pl.Struct)
+    return [at for at, dtype in enumerate(dtypes) if isinstance(dtype, closed)]
+
+
+def pandas_dtype(series: Any) -> pl.DataType | None:
+    """The Polars type that limits what a pandas column takes. Unordered categories can grow."""
+    if isinstance(series.dtype, sys.modules["pandas"].CategoricalDtype):
+        return None if _can_grow(series.dtype) else pl.Enum([])
+    typed = pandas_as_polars(series.head(1000))
+    return None if typed is None else typed.dtype
+
+
+def _can_grow(dtype: Any) -> bool:
+    return not dtype.ordered and dtype.categories.inferred_type == "string"
 
 
 def column_edits(table: Table, edits: Edits) -> Iterator[ColumnEdit]:
@@ -71,6 +89,10 @@ def edit_pandas(frame: Any, table: Table, edits: Edits) -> Any:
     pandas, frame = sys.modules["pandas"], frame.copy()
     for edit in column_edits(table, edits):
         series = frame.iloc[:, edit.position]
+        if isinstance(series.dtype, pandas.CategoricalDtype) and _can_grow(series.dtype):
+            series = series.cat.add_categories(
+                sorted({*edit.new_texts} - {"", *series.cat.categories})
+            )
         if edit.new_texts:
             series = pandas.concat([series, _parsed_pandas(edit, series)], ignore_index=True)
         frame.isetitem(edit.position, series.take(edit.selection).set_axis(frame.index))
@@ -114,6 +136,8 @@ def _parsed_pandas(edit: ColumnEdit, series: Any) -> Any:
 
 
 def _parsed(edit: ColumnEdit, dtype: pl.DataType) -> pl.Series:
+    if dtype in (pl.String, pl.Categorical):
+        return pl.Series([text or None for text in edit.new_texts], dtype=dtype)
     values = {text: parse_value(text, dtype) for text in dict.fromkeys(edit.new_texts)}
     for text, value in values.items():
         if text and value.has_nulls():

@@ -13,7 +13,13 @@ from lowlift.files.export import Form, write_parquet
 from lowlift.files.header import check_width
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
-from lowlift.files.typed.editing import edit_arrow, edit_pandas, edit_polars
+from lowlift.files.typed.editing import (
+    closed_columns,
+    edit_arrow,
+    edit_pandas,
+    edit_polars,
+    pandas_dtype,
+)
 from lowlift.files.typed.text import pandas_as_polars, pandas_text, series_text
 from lowlift.runtime.extras import first_line, import_extra
 from lowlift.table import Column, Edits
@@ -50,6 +56,7 @@ class PolarsSource(Source):
         self._frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame.clone()
         header = self._frame.columns
         super().__init__(None, header, _columns(header, map(series_text, self._frame)))
+        self.closed_columns = closed_columns(self._frame.dtypes)
 
     def edited(self, edits: Edits) -> Any:
         frame = self._edited_polars(edits)
@@ -64,6 +71,9 @@ class ArrowSource(Source):
         self._frame, header = frame, _without_index(frame.column_names)
         texts = (series_text(pl.Series(values)) for values in frame.columns[: len(header)])
         super().__init__(None, header, _columns(header, texts))
+        self.closed_columns = closed_columns(
+            pl.Series(values[:0]).dtype for values in frame.columns
+        )
 
     def edited(self, edits: Edits) -> Any:
         return edit_arrow(self._frame, self.table, edits)
@@ -86,6 +96,7 @@ class PandasSource(Source):
         header = [" ".join(map(str, label)) for label in labels]
         texts = (pandas_text(series) for _, series in frame.items())
         super().__init__(None, header, _columns(header, texts))
+        self.closed_columns = closed_columns(pandas_dtype(series) for _, series in frame.items())
 
     def edited(self, edits: Edits) -> Any:
         return edit_pandas(self._frame, self.table, edits)
@@ -110,6 +121,7 @@ class ParquetSource(Source):
         self._has_enums = any(dtype == pl.Enum for dtype in schema.values())
         texts = (series_text(self._read([position]).to_series()) for position in range(len(header)))
         super().__init__(origin, header, _columns(header, texts, origin.name))
+        self.closed_columns = closed_columns(schema.values())
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:

@@ -76,6 +76,7 @@ function suggest(input) {
   const [hash, valueSeal = ""] = findings.fingerprint[place].split("/");
   findings.suggestion[place] = !isBlank && needsEscape.test(text) ? `'${text}` : text || null;
   findings.fingerprint[place] = [hash, valueSeal, encodeURIComponent(isBlank ? "" : text)].join("/");
+  findings.effect[place] = null; // Only a scan can tell a respelling; apply judges the rest.
   findings.accept[place] = text !== "";
   changed(input);
 }

@@ -17,7 +17,7 @@ WORD = r"[^\W_]+"
 def nearby(texts: list[str], anchors: list[str]) -> tuple[Ints, Ints, Ints]:
     """The pairs of a text and an anchor that a typo could link, with the edits between them."""
     lengths = np.array(list(map(len, anchors)), np.int64)
-    allowed = np.where(lengths > LONGEST_TEXT, 0, (1 + lengths // 8).clip(max=MOST_EDITS))
+    allowed = np.where(lengths > LONGEST_TEXT, 0, (1 + lengths // 7).clip(max=MOST_EDITS))
     clipped = [[text[: 2 * LONGEST_TEXT] for text in some] for some in (texts, anchors)]
     distances = cdist(*clipped, scorer=OSA.distance, score_cutoff=MOST_EDITS, dtype=np.uint8)
     first, second = np.nonzero((distances <= allowed) & (distances > 0))

@@ -1,0 +1,113 @@
+"""A column's values together with its profile, and what detectors ask about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Flags, Ints
+from lowlift.columns.parsing import sample_by_rows
+from lowlift.columns.profiles import Profile, Role
+from lowlift.columns.words import WordList
+from lowlift.table.dataset import Dataset
+
+MARGIN_SHARE = 0.9
+# All that is not plain ASCII text with single spaces, or that may be an escape.
+_UNUSUAL = r"[^ -~]|^ | $|  |\\|&|''|_x0"
+
+
+class Margins(NamedTuple):
+    """The space that a file puts after, or before, every separator."""
+
+    left: str = ""
+    right: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class ProfiledColumn:
+    """A value's *code* is its place in `values`. Its *text* is the value without the margins."""
+
+    profile: Profile
+    values: pl.Series
+    counts: Ints
+    margins: Margins
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        if not any(self.margins):
+            return self.values
+        return self.values.str.strip_prefix(self.margins.left).str.strip_suffix(self.margins.right)
+
+    def as_value(self, code: int, text: str) -> str:
+        """A new text for a value, with the margins that the value has."""
+        if not any(self.margins):
+            return text
+        value, (left, right) = self.values[code], self.margins
+        return left * value.startswith(left) + text + right * value.endswith(right)
+
+    @cached_property
+    def is_missing(self) -> Flags:
+        if not self.profile.missing:
+            return np.zeros(len(self.values), np.bool_)
+        return self.values.is_in(list(self.profile.missing)).to_numpy()
+
+    @cached_property
+    def known_counts(self) -> Ints:
+        """The rows of each value, and none for a missing one."""
+        return self.counts * ~self.is_missing if self.profile.missing else self.counts
+
+    @cached_property
+    def known_rows(self) -> int:
+        return int(self.known_counts.sum())
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The texts of some cells that are not missing."""
+        return sample_by_rows(self.texts, self.known_counts).to_list()
+
+    @cached_property
+    def words(self) -> WordList:
+        return WordList.fitting(set(self.sample))
+
+    @property
+    def is_text(self) -> bool:
+        return self.profile.notation is None and self.profile.role is not Role.IGNORED
+
+    @cached_property
+    def unusual(self) -> Ints:
+        """The codes of the texts with odd spaces, escapes or characters beyond ASCII."""
+        return np.flatnonzero(self.texts.str.contains(_UNUSUAL).to_numpy())
+
+    def unusual_matching(self, pattern: str) -> dict[int, str]:
+        """The unusual texts in which a regular expression finds a match, by code."""
+        if not len(self.unusual):
+            return {}
+        is_match = self.texts.gather(self.unusual).str.contains(pattern).to_numpy()
+        return self.texts_by_code(self.unusual[is_match])
+
+    def texts_by_code(self, codes: Ints) -> dict[int, str]:
+        return dict(zip(codes.tolist(), self.texts.gather(codes).to_list(), strict=True))
+
+    def held_among(self, texts: Sequence[str]) -> set[str]:
+        """Those of the texts that the column holds."""
+        return set(self.texts.filter(self.texts.is_in(texts))) if texts else set()
+
+
+def find_margins(dataset: Dataset) -> list[Margins]:
+    """A space is a margin if nearly all the cells on that side of every separator have it."""
+
+    def have_space(columns: range, pattern: str) -> bool:
+        return len(columns) > 0 and all(
+            dataset.counts[at][dataset.values[at].str.contains(pattern).to_numpy()].sum()
+            >= MARGIN_SHARE * dataset.height
+            for at in columns
+        )
+
+    width = len(dataset.names)
+    left, right = have_space(range(1, width), "^ |^$"), have_space(range(width - 1), " $|^$")
+    return [
+        Margins(" " * (left and at > 0), " " * (right and at < width - 1)) for at in range(width)
+    ]

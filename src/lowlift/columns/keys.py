@@ -1,0 +1,36 @@
+"""Choosing the column that names a row in every output."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.profiles import Role
+
+# One word with a digit in it. That leaves out streets, e-mail and web addresses, and names.
+_IDENTIFIER = re.compile(r"(?=.*\d)[A-Za-z0-9#{][A-Za-z0-9_/#.}-]{0,39}")
+_PERSONAL_NUMBER = re.compile(r"(\d{1,3}[-.])?(\d{3}[-.])?\d{2,3}[-.]\d{4}|(\d{1,3}\.){3}\d{1,3}")
+_USER_NAME = re.compile(r"[a-z._]{5,}\d+")
+IDENTIFIER_SHARE = 0.9
+
+
+def choose_key(columns: Sequence[ProfiledColumn]) -> int | None:
+    """The first column of identifiers that nearly never repeat or lack."""
+    for at, column in enumerate(columns):
+        is_unique = len(column.values) > IDENTIFIER_SHARE * column.counts.sum()
+        if column.profile.role is Role.KEY and is_unique and _are_identifiers(column.sample):
+            return at
+    return None
+
+
+def _are_identifiers(sample: list[str]) -> bool:
+    texts = [text.strip() for text in sample]
+    fitting = [
+        text
+        for text in texts
+        if _IDENTIFIER.fullmatch(text) and not _PERSONAL_NUMBER.fullmatch(text)
+    ]
+    # Serial numbers share a few prefixes, where user names each have their own.
+    prefixes = Counter(text.rstrip("0123456789") for text in fitting if _USER_NAME.fullmatch(text))
+    user_names = sum(count for count in prefixes.values() if count < len(texts) / 5)
+    return len(fitting) - user_names >= IDENTIFIER_SHARE * len(texts) > 0

@@ -1,0 +1,53 @@
+"""Whether a text is a word, and how common, from the lists of the wordfreq library.
+
+Frequencies are on the Zipf scale: 6 is one word in a thousand, 3 one in a million, and 0 unknown.
+"""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl", "pl", "sv", "cs", "tr", "id", "ru")
+TOKEN = re.compile(r"[^\W_]+")
+ENOUGH_ENGLISH = 0.8
+LEAST_COVERED = 0.3
+
+
+@dataclass(frozen=True)
+class WordList:
+    """All the known words of English, and of another language if a column is in one."""
+
+    languages: tuple[str, ...]
+
+    @classmethod
+    def fitting(cls, texts: Collection[str]) -> "WordList":
+        tokens = {token.casefold() for text in texts for token in TOKEN.findall(text)}
+        words = [token for token in tokens if token.isalpha() and len(token) > 2]
+
+        def covered(language: str) -> float:
+            common = _frequencies(language, "small")
+            return sum(word in common for word in words) / len(words)
+
+        if not words or covered("en") >= ENOUGH_ENGLISH:
+            return cls(("en",))
+        best = max(LANGUAGES, key=covered)
+        return cls(("en", best) if covered(best) >= LEAST_COVERED else ("en",))
+
+    def zipf(self, word: str) -> float:
+        return max(_zipf(word, language, "best") for language in self.languages)
+
+
+def common_zipfs(word: str) -> list[float]:
+    """The word's frequency in each of the languages, where it is 3 or more."""
+    return [_zipf(word, language, "small") for language in LANGUAGES]
+
+
+def _zipf(word: str, language: str, size: str) -> float:
+    return math.log10(_frequencies(language, size).get(word.casefold(), 1e-9)) + 9
+
+
+def _frequencies(language: str, size: str) -> Mapping[str, float]:
+    import wordfreq  # Most clean tables never need it.
+
+    return wordfreq.get_frequency_dict(language, size)

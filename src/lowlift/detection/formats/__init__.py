@@ -1,0 +1,1 @@
+"""Dates, numbers and codes in another format than that of their column."""

@@ -1,0 +1,125 @@
+"""Codes that lost a leading zero, or whose punctuation differs from that of their like."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.parsing import DECIMAL_MARKS
+from lowlift.detection.values import Suspect, by_column, one_pattern
+
+USUAL_SHARE = 0.7
+FEWEST_ROWS = 10
+LONGEST_CODE = 40
+_PUNCTUATION = " ./()_-"
+_MASKS = str.maketrans(
+    "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "9" * 10 + "A" * 26 + "a" * 26
+)
+_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
+
+
+@by_column
+def find_code_formats(column: ProfiledColumn) -> Iterator[Suspect]:
+    if column.profile.is_date or not any(map(str.isdigit, "".join(column.sample[::10]))):
+        return
+    padded = _with_zeros(column) if column.profile.notation in DECIMAL_MARKS else {}
+    yield from one_pattern(column, "format", "codes that lost a leading zero", padded)
+    if not column.profile.is_quantity:
+        laid_out = {at: new for at, new in _in_usual_layout(column).items() if at not in padded}
+        yield from one_pattern(column, "format", "codes in another format", laid_out)
+
+
+def _with_zeros(column: ProfiledColumn) -> dict[int, str]:
+    """Where digits have one width and some start with zeros: the shorter ones, with as many."""
+    ((width, rows),) = Counter(len(text) * text.isdigit() for text in column.sample).most_common(1)
+    if width < 2 or rows < USUAL_SHARE * len(column.sample):
+        return {}
+    codes = np.flatnonzero(column.texts.str.contains(rf"^(0[0-9]+|[0-9]{{1,{width - 1}}})$"))
+    texts = column.texts_by_code(codes)
+    zeros_seen: Counter[int] = Counter()
+    short_rows: Counter[int] = Counter()
+    for code, text in texts.items():
+        if text.strip("0"):  # All zeros stands for a missing code.
+            counter = zeros_seen if len(text) == width else short_rows
+            counter[width - len(text.lstrip("0"))] += int(column.counts[code])
+    # One stray 0 before a plain number does not make the others short.
+    usual = {zeros for zeros, rows in zeros_seen.items() if 3 * rows >= short_rows[zeros]}
+    return {
+        code: text.zfill(width)
+        for code, text in texts.items()
+        if len(text) < width and width - len(text.lstrip("0")) in usual
+    }
+
+
+def _in_usual_layout(column: ProfiledColumn) -> dict[int, str]:
+    layouts = _usual_layouts(column.sample)
+    if not layouts:
+        return {}
+    usual = "|".join(
+        "".join(_CLASSES.get(mark, f"[{mark}]") for mark in layout) for layout in layouts.values()
+    )
+    is_odd = ~column.texts.str.contains(f"^({usual})$").to_numpy() & ~column.is_missing
+    laid_out = {}
+    for code, text in column.texts_by_code(np.flatnonzero(is_odd)).items():
+        mask = text.translate(_MASKS)
+        layout = layouts.get(_bare(mask))
+        if layout and _is_same_code(mask, layout):
+            characters = iter(_bare(text))
+            laid_out[code] = "".join(next(characters) if one in _CLASSES else one for one in layout)
+    return laid_out
+
+
+def _usual_layouts(sample: list[str]) -> dict[str, str]:
+    """For each sequence of letters and digits that is common, such as AA99, its layout: AA-99."""
+    masks = Counter(text.translate(_MASKS) for text in sample if len(text) <= LONGEST_CODE)
+    by_bare_mask: dict[str, Counter[str]] = defaultdict(Counter)
+    for mask, rows in masks.items():
+        if "9" in mask and set(mask) <= {*_CLASSES, *_PUNCTUATION}:
+            by_bare_mask[_bare(mask)][mask] = rows
+    layouts = {
+        bare: layout
+        for bare, own in by_bare_mask.items()
+        for layout, rows in own.most_common(1)
+        if rows >= max(USUAL_SHARE * own.total(), FEWEST_ROWS)
+    }
+    # Names of models, such as B-737 and KC-135, are no system of codes.
+    outlines = Counter(_outline(mask) for mask in masks.elements() if "9" in mask)
+    usual = {outline for outline, rows in outlines.items() if rows >= len(sample) / 2}
+    return {bare: layout for bare, layout in sorted(layouts.items()) if _outline(layout) in usual}
+
+
+def _outline(mask: str) -> str:
+    """A layout with each run of digits as one."""
+    return re.sub("9+", "9", mask)
+
+
+def _bare(text: str) -> str:
+    return re.sub(f"[{_PUNCTUATION}]", "", text)
+
+
+def _is_same_code(mask: str, layout: str) -> bool:
+    """Whether the punctuation carries no meaning: 1-23 is not 12-3, nor is 1.5 the range 1-5."""
+    bare = _bare(mask)
+    if re.search(r"^[-.]|[-.]$", mask) or re.search(r"^[-.]|[-.]$", layout):
+        return False
+    own, usual = _gaps(mask), _gaps(layout)
+    if (
+        "." in mask + layout
+        and max(len(own), len(usual)) == 1
+        and re.search(r"9\.9", mask + layout)
+    ):
+        return False  # It may be a decimal point.
+    if bare.isdigit() and len(bare) < (5 if usual else 7):
+        return False
+    # Between a letter and a digit there is a gap anyway.
+    natural = {at for at in range(1, len(bare)) if (bare[at - 1] == "9") != (bare[at] == "9")}
+    is_long_number = bare.isdigit() and not usual
+    return own <= usual or usual <= own <= usual | natural or is_long_number
+
+
+def _gaps(mask: str) -> set[int]:
+    """After how many letters and digits each inner run of punctuation stands."""
+    lengths = [len(run) for run in re.findall("[9Aa]+", mask)]
+    return set(np.cumsum(lengths[:-1], dtype=int).tolist())

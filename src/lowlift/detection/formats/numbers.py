@@ -1,0 +1,127 @@
+"""Numbers with another decimal mark or grouping than their column's, or with a unit."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.parsing import DECIMAL_MARKS
+from lowlift.detection.values import LIKELY, Suspect, by_column, one_pattern
+
+GROUPED_SHARE = 0.8
+_GROUP_MARKS = ",. \u00a0\u202f'\u2019"
+_NUMBER = re.compile(rf"([-+\u2212]?)(\d[\d{_GROUP_MARKS}]*\d|\d)", re.ASCII)
+_WITH_UNIT = re.compile(
+    rf"([$€£¥₹] ?|[A-Z]{{3}} )?({_NUMBER.pattern})( ?[^\W\d]{{1,8}}\.?| ?[%$€£])?"
+)
+_MULTIPLIER = re.compile(r"(?i) ?(k|m|mm|mn|b|bn|mil\w*|billion|thousand|lakhs?|cr\w*)\.?")
+
+
+class Reading(NamedTuple):
+    sign: str
+    whole: str
+    fraction: str
+
+    def __float__(self) -> float:
+        return float(f"{self.sign}{self.whole}.{self.fraction}")
+
+
+class NumberStyle(NamedTuple):
+    """How a column writes numbers, and what they are like. `group_mark` is None if that varies."""
+
+    decimal_mark: str
+    group_mark: str | None
+    has_fractions: bool
+    low: float
+    high: float
+
+    def write(self, number: Reading) -> str:
+        whole = re.sub(r"(?<=\d)(?=(\d{3})+$)", self.group_mark or "", number.whole)
+        return number.sign + whole + (number.fraction and self.decimal_mark + number.fraction)
+
+    @property
+    def pattern(self) -> str:
+        """A regular expression for the numbers that need no look."""
+        whole = r"\d+"
+        if self.group_mark != "":
+            grouped = rf"\d{{1,3}}([{self.group_mark or _GROUP_MARKS}]\d{{3}})*"
+            whole = grouped if self.group_mark else f"{grouped}|{whole}"
+        return rf"^[-+]?({whole})?(\{self.decimal_mark}\d*)?([eE][-+]?\d+)?$"
+
+
+@by_column
+def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
+    profile = column.profile
+    if not profile.is_quantity or profile.is_date or not (style := _style_of(column)):
+        return
+    is_odd = ~column.texts.str.contains(style.pattern).to_numpy() & ~column.is_missing
+    plain: dict[int, str] = {}
+    doubtful: dict[int, str] = {}
+    with_unit: dict[int, str] = {}
+    for code, text in column.texts_by_code(np.flatnonzero(is_odd)).items():
+        parts = _WITH_UNIT.fullmatch(text)
+        readings = _readings(parts[2], style.decimal_mark) if parts else []
+        if not parts or not readings or _MULTIPLIER.fullmatch(parts[5] or ""):
+            continue
+        likeliest, is_sole = _likeliest(readings, style)
+        if parts[2] != text:
+            with_unit[code] = style.write(likeliest)
+        elif style.write(likeliest) != text:
+            (plain if is_sole else doubtful)[code] = style.write(likeliest)
+    yield from one_pattern(column, "format", "numbers in another format", plain)
+    for fault, found in (("numbers that read in two ways", doubtful), ("units", with_unit)):
+        yield from one_pattern(column, "format", fault, found, "replace", LIKELY)
+
+
+def _style_of(column: ProfiledColumn) -> NumberStyle | None:
+    decimal_mark, numbers = column.profile.notation or ".", []
+    group_marks: Counter[str] = Counter()
+    for text, rows in Counter(column.sample).items():
+        if number := _read(text.strip(), decimal_mark):
+            numbers.append(number)
+            if len(number.whole) > 3:
+                marks = re.sub(r"[-+\d]", "", text.strip().partition(decimal_mark)[0])
+                is_indian = len(marks) > (len(number.whole) - 1) // 3
+                group_marks["mixed" if is_indian else marks[:1]] += rows
+    if not numbers:
+        return None
+    group_mark, rows = (group_marks.most_common(1) or [("", 0)])[0]
+    # A few grouped numbers among small ones do not make grouping the style.
+    if group_mark and rows < 0.05 * len(column.sample):
+        group_mark, rows = "", group_marks.total()
+    is_uniform = rows >= (GROUPED_SHARE if group_mark else 0.5) * group_marks.total()
+    sizes = [abs(float(number)) for number in numbers]
+    has_fractions = sum(bool(number.fraction) for number in numbers) > len(numbers) / 20
+    is_known = is_uniform and group_mark != "mixed" and not group_marks["mixed"]
+    return NumberStyle(
+        decimal_mark, group_mark if is_known else None, has_fractions, min(sizes), max(sizes)
+    )
+
+
+def _read(text: str, decimal_mark: str) -> Reading | None:
+    number = _NUMBER.fullmatch(text)
+    if not number:
+        return None
+    whole, _, fraction = number[2].partition(decimal_mark)
+    grouped = rf"[1-9]\d{{0,2}}([{_GROUP_MARKS}])\d{{3}}(\1\d{{3}})*|[1-9]\d?(,\d\d)+,\d{{3}}"
+    if not re.fullmatch(rf"\d+|{grouped}", whole) or not (fraction + "0").isdigit():
+        return None
+    return Reading(number[1].replace("\u2212", "-"), re.sub(r"\D", "", whole), fraction)
+
+
+def _readings(text: str, decimal_mark: str) -> list[Reading]:
+    """What the text could mean, first with the column's own decimal mark."""
+    marks = sorted(DECIMAL_MARKS, key=lambda mark: mark != decimal_mark)
+    return list(dict.fromkeys(filter(None, (_read(text, mark) for mark in marks))))
+
+
+def _likeliest(readings: list[Reading], style: NumberStyle) -> tuple[Reading, bool]:
+    """The reading that is like the column's other numbers, and whether no other is."""
+    # Among whole numbers, 1,2 may as well be a list.
+    possible = [one for one in readings if style.has_fractions or not one.fraction]
+    if len(possible) > 1:
+        possible = [one for one in possible if style.low / 3 <= abs(float(one)) <= 3 * style.high]
+    return (possible or readings)[0], len(possible) == 1

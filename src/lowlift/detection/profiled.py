@@ -1,0 +1,136 @@
+"""The table as detectors see it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from lowlift.arrays import Flags, Ints
+from lowlift.columns.column import Margins, ProfiledColumn, find_margins
+from lowlift.columns.keys import choose_key
+from lowlift.columns.profiles import Profile, Role
+from lowlift.columns.roles import profile_column
+from lowlift.columns.view import View
+from lowlift.detection.settings import Settings
+from lowlift.runtime.resources import Resources
+from lowlift.table import Edits
+from lowlift.table.dataset import Dataset
+from lowlift.table.editing import edited
+from lowlift.table.sampling import RowOrder
+
+Result = TypeVar("Result")
+
+SAMPLE_ROWS = 40_000
+
+
+@dataclass(frozen=True, eq=False)
+class ProfiledTable:
+    """A dataset with its columns' profiles. It remembers what was worked out about it."""
+
+    dataset: Dataset
+    columns: list[ProfiledColumn]
+    settings: Settings
+    resources: Resources
+    _about_columns: dict[tuple[object, ...], Any] = field(default_factory=dict)
+    _about_table: dict[object, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings, resources: Resources) -> "ProfiledTable":
+        for name in [*settings.ignore, *settings.bins, *settings.protect]:
+            dataset.position(name)
+        margins = find_margins(dataset)
+        columns = resources.map(
+            "Reading the columns",
+            lambda at: _profiled(dataset, at, margins[at], settings),
+            range(len(margins)),
+        )
+        return cls(dataset, list(columns), settings, resources)
+
+    def edited(self, edits: Edits, profile_again: bool) -> "ProfiledTable":
+        """The table after the edits. What is known about the other columns is kept."""
+        if not len(edits.rows):
+            return self
+        dataset, columns = edited(self.dataset, edits), list(self.columns)
+        changed = np.unique(edits.columns).tolist()
+        stale = {columns[at] for at in changed}
+        for at in changed:
+            old = columns[at]
+            columns[at] = (
+                _profiled(dataset, at, old.margins, self.settings)
+                if profile_again
+                else replace(old, values=dataset.values[at], counts=dataset.counts[at])
+            )
+        kept = {key: known for key, known in self._about_columns.items() if stale.isdisjoint(key)}
+        return ProfiledTable(dataset, columns, self.settings, self.resources, kept)
+
+    def cached(self, function: Callable[["ProfiledTable"], Result]) -> Result:
+        """The function's result for this table, worked out once."""
+        if function not in self._about_table:
+            self._about_table[function] = function(self)
+        return self._about_table[function]
+
+    def cached_for(self, columns: list[int], name: object, work: Callable[[], Result]) -> Result:
+        """The result of some work that depends on these columns alone, until one is edited."""
+        key = (name, *(self.columns[at] for at in columns))
+        if key not in self._about_columns:
+            self._about_columns[key] = work()
+        return self._about_columns[key]
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        return [column.profile for column in self.columns]
+
+    @cached_property
+    def missing(self) -> Flags:
+        """Whether each item is a missing value."""
+        return np.concatenate([column.is_missing for column in self.columns])
+
+    @cached_property
+    def view(self) -> View:
+        return View.of(self.dataset, self.profiles)
+
+    @cached_property
+    def key(self) -> int | None:
+        """The column that names a row."""
+        given = self.settings.key
+        return choose_key(self.columns) if given is None else self.dataset.position(given)
+
+    @cached_property
+    def order(self) -> RowOrder:
+        roles = [profile.role for profile in self.profiles]
+        telling = [at for at, role in enumerate(roles) if role not in (Role.KEY, Role.IGNORED)]
+        return RowOrder.of(self.dataset, telling)
+
+    @cached_property
+    def sample(self) -> Ints:
+        """Some rows, with the same content in whatever order the table comes."""
+        return self.order.sample(SAMPLE_ROWS)
+
+
+def _profiled(dataset: Dataset, at: int, margins: Margins, settings: Settings) -> ProfiledColumn:
+    profile = _profile(dataset, at, settings)
+    return ProfiledColumn(profile, dataset.values[at], dataset.counts[at], margins)
+
+
+def _profile(dataset: Dataset, at: int, settings: Settings) -> Profile:
+    """The column's own profile, unless the user or the rules say otherwise."""
+    name = dataset.names[at]
+    if name in settings.ignore:
+        return Profile(name, Role.IGNORED, "you asked to ignore it")
+    values, counts = dataset.values[at], dataset.counts[at]
+    own = profile_column(name, values, counts, settings.missing, settings.bins.get(name), at == 0)
+    if own.role is Role.IGNORED:
+        return own
+    if name == settings.key:
+        return replace(own, role=Role.KEY, reason="you named it as the key")
+    known = settings.knowledge.profiles.get(name)
+    if known is None or name in settings.bins:
+        return own
+    is_same_kind = own.is_date == known.is_date
+    return replace(
+        known,
+        missing=tuple(dict.fromkeys([*own.missing, *known.missing])),
+        notation=known.notation and ((is_same_kind and own.notation) or known.notation),
+    )

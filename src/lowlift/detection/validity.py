@@ -1,0 +1,187 @@
+"""The rule above all confidences: a text that is valid in its own right is never respelled.
+
+Words, names, codes, sizes, numbers and dates are valid. To change one is to replace it.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from rapidfuzz.distance import OSA, Levenshtein
+
+from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.profiles import Role
+from lowlift.columns.words import TOKEN
+from lowlift.detection.accents import without_accents
+
+# The word list also has common misspellings, but each is rare, and far rarer than its word.
+RAREST_WORD, MISSPELLING_GAP = 2.0, 2.3
+JUNK_ZIPFS = {1: 0.0, 2: 4.2, 3: 3.3, 4: 2.8}  # Of few letters, nearly any mix is in the list.
+EVERYDAY_WORD = 3.0
+# The frequency that a token needs to be a word and no code, by its length.
+WORD_ZIPFS = {1: 9.0, 2: 6.0, 3: 4.0, 4: 2.5}
+CAPITALS_ZIPFS = {1: 9.0, 2: 9.0, 3: 5.3, 4: 3.5, 5: 2.5}
+_SIGN = re.compile(r"[<>=+±≤≥$€£#%*?]|(?<!\w)-(?=\d)|(?<=\w)-(?!\S)")
+_VOWELS = set("aeiouy")
+_ENDINGS = _VOWELS | set("dlmnrst")
+
+
+@dataclass(frozen=True, eq=False)
+class Validity:
+    """Judges the texts of one column."""
+
+    column: ProfiledColumn
+
+    def is_garbled(self, text: str, meant: str, is_confirmed: bool) -> bool:
+        """Whether the text is only a damaged form of what is meant.
+
+        A text `is_confirmed` if the other rows of its group hold what is meant.
+        """
+        own, lost = _differing_tokens(text, meant)
+        if not own or not lost or not _has_letter_case("".join(own)):
+            return False
+        if without_accents(text).lower() == without_accents(meant).lower():
+            return False
+        is_code = not all(map(self._is_word, lost))
+        if is_confirmed and is_code and self._is_malformed_code(text, meant):
+            return True
+        if _SIGN.findall(text) != _SIGN.findall(meant) or _digits(text) != _digits(meant):
+            return False
+        if _has_moved_gap(text, meant, own, lost):
+            return True
+        if any(map(_is_numbered, own + lost)):
+            return False
+        is_phrase = len(TOKEN.findall(meant)) > 1
+        if len(own) != len(lost):  # A space was lost, added or mistyped.
+            is_near = (
+                is_confirmed or OSA.distance(text.lower(), meant.lower()) <= 1 + len(text) // 16
+            )
+            return is_near and any(self._is_junk(token) and len(token) > 3 for token in own)
+        verdicts = [
+            self._is_misspelt(token, word, is_confirmed)
+            if self._is_word(word)
+            else is_phrase and self._is_misspelt_short_form(token, word, is_confirmed)
+            for token, word in zip(own, lost, strict=True)
+        ]
+        # Where the group confirms it, one slip among several may happen to make a word.
+        return all(verdicts) or (is_confirmed and sum(verdicts) >= 2)
+
+    def is_known_misspelling(self, text: str, meant: str) -> bool:
+        """Whether the word list alone shows that `meant` is the better spelling."""
+        own, lost = _differing_tokens(text, meant)
+        if len(own) != 1 or len(lost) != 1 or not (own[0] + lost[0]).isalpha():
+            return False
+        zipf, meant_zipf = self.column.words.zipf(own[0]), self.column.words.zipf(lost[0])
+        return self._is_junk(own[0]) and meant_zipf >= max(zipf + MISSPELLING_GAP, EVERYDAY_WORD)
+
+    def _is_junk(self, token: str) -> bool:
+        return self.column.words.zipf(token) < JUNK_ZIPFS.get(len(token), RAREST_WORD)
+
+    def _is_misspelt_short_form(self, token: str, short: str, is_confirmed: bool) -> bool:
+        """Whether a part of a longer text, such as the "emp" of Self-emp, is damaged."""
+        if not self._is_junk(token) or OSA.distance(token, short) > 1 + is_confirmed:
+            return False
+        if short.isupper():  # Other capitals make another code.
+            return len(token) > 1 and not token.isupper() and len(short) > 1 and token[-1] != "s"
+        return len(short) > 2 and not _has_affix(token, short)
+
+    def _is_word(self, token: str) -> bool:
+        needed = CAPITALS_ZIPFS if token.isupper() else WORD_ZIPFS
+        return token.isalpha() and self.column.words.zipf(token) >= needed.get(len(token), 0)
+
+    def _is_misspelt(self, token: str, word: str, is_confirmed: bool) -> bool:
+        if token == "e" + word and word[0].isupper():  # eVoucher
+            return False
+        token, word = token.lower(), word.lower()
+        zipf, word_zipf = self.column.words.zipf(token), self.column.words.zipf(word)
+        distance = OSA.distance(token, word)
+        if _has_affix(token, word) or _has_affix(word, token):
+            return False
+        if zipf:
+            # Among names, a rare spelling is as likely to be somebody's own.
+            is_closed = is_confirmed or self.column.profile.role is Role.CATEGORY
+            return is_closed and distance == 1 and self.is_known_misspelling(token, word)
+        if is_confirmed or word_zipf >= EVERYDAY_WORD:
+            return True
+        # The list may lack a rare word's true neighbours: octanal and octanol, or a plural.
+        return distance == 1 and not _differs_as_words_do(token, word)
+
+    def _is_malformed_code(self, text: str, meant: str) -> bool:
+        """Whether stray letters give the text a shape that no usual value has, as in 1xx18."""
+        if _shape(text) == _shape(meant) or _shape(text) in self._usual_shapes:
+            return False
+        for edit in Levenshtein.editops(meant, text):
+            if edit.tag == "delete" or not text[edit.dest_pos].isalpha():
+                return False
+            if edit.tag == "insert" and not meant[edit.src_pos :][:1].isalnum():
+                return False  # 12A is a code of its own beside 12.
+        return any(character.isalnum() and character in meant for character in text)
+
+    @cached_property
+    def _usual_shapes(self) -> set[str]:
+        shapes = Counter(map(_shape, set(self.column.sample)))
+        rows = Counter(map(_shape, self.column.sample))
+        return {shape for shape in shapes if rows[shape] > max(len(self.column.sample) / 50, 2)}
+
+
+def _differing_tokens(text: str, meant: str) -> tuple[list[str], list[str]]:
+    """The tokens that only the text has, and those that only what is meant has."""
+    tokens, meant_tokens = TOKEN.findall(text), TOKEN.findall(meant)
+    folded = ([token.lower() for token in some] for some in (tokens, meant_tokens))
+    changes = [one for one in Levenshtein.opcodes(*folded) if one.tag != "equal"]
+    own = [token for one in changes for token in tokens[one.src_start : one.src_end]]
+    lost = [token for one in changes for token in meant_tokens[one.dest_start : one.dest_end]]
+    return own, lost
+
+
+def _has_letter_case(text: str) -> bool:
+    """In scripts without it, such as Chinese, one other character makes another word."""
+    letters = [letter for letter in text if letter.isalpha()]
+    return bool(letters) and all(letter.isupper() or letter.islower() for letter in letters)
+
+
+def _digits(text: str) -> list[str]:
+    """The numbers in a text. A digit within a word, as in B0ston, is none."""
+    return re.findall(r"\d+", re.sub(r"(?<=[^\W\d_])[01](?=[a-z]{2})", "", text))
+
+
+def _has_moved_gap(text: str, meant: str, own: list[str], lost: list[str]) -> bool:
+    """Whether only a space or hyphen of a long phrase is astray: "NotE valuated"."""
+    is_long = len(own) == len(lost) or len(TOKEN.findall(meant)) > 3
+    return (
+        is_long
+        and len(meant) > 6
+        and "".join(own) == "".join(lost)
+        and OSA.distance(text, meant) == 1
+    )
+
+
+def _is_numbered(token: str) -> bool:
+    return token[0].isdigit() or token[-1].isdigit()
+
+
+def _has_affix(longer: str, word: str) -> bool:
+    """Whether a prefix or suffix makes another word of it: unenrolled, or atypical."""
+    if longer == "a" + word and word[0] != "a":
+        return True
+    return len(longer) > len(word) + 1 and (longer.startswith(word) or longer.endswith(word))
+
+
+def _differs_as_words_do(token: str, word: str) -> bool:
+    edits = list(Levenshtein.editops(word, token))
+    if len(edits) > 1:  # two letters swapped
+        return False
+    at = edits[0].src_pos
+    is_other_vowel = edits[0].tag == "replace" and {word[at], token[at]} <= _VOWELS
+    is_other_ending = token[:-1] in (word, word[:-1]) and token[-1] in _ENDINGS
+    return is_other_vowel or is_other_ending or token == word[:-1]
+
+
+def _shape(text: str) -> str:
+    """The text with each run of digits, capitals or small letters as one character."""
+    classes = (
+        "9" if one.isdigit() else "A" if one.isupper() else "a" if one.islower() else one
+        for one in text
+    )
+    return re.sub(r"([9Aa])\1+", r"\1", "".join(classes))

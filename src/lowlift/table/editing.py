@@ -1,0 +1,48 @@
+"""Writing texts into a dataset, also texts that it does not hold yet."""
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Ints
+from lowlift.table.dataset import Dataset
+from lowlift.table.encoding import sorted_codes
+from lowlift.table.table import Edits
+
+
+def find_items(dataset: Dataset, columns: Ints, texts: pl.Series) -> Codes:
+    """The item for each text in the column beside it, or -1 if the column lacks the text."""
+    items = np.full(len(texts), -1, np.int32)
+    for column in np.unique(columns).tolist():
+        values, is_own = dataset.values[column], columns == column
+        own = texts.filter(is_own)
+        codes = values.is_in(own.unique().implode()).arg_true()
+        known = codes.cast(pl.Int32) + int(dataset.offsets[column])
+        found = own.replace_strict(values.gather(codes), known, default=-1, return_dtype=pl.Int32)
+        items[is_own] = found.fill_null(-1).to_numpy()
+    return items
+
+
+def widened(dataset: Dataset, columns: Ints, texts: pl.Series) -> Dataset:
+    """The same rows, with each text among the values of the column beside it."""
+    values, counts = list(dataset.values), list(dataset.counts)
+    is_new = (find_items(dataset, columns, texts) < 0) & texts.is_not_null().to_numpy()
+    for column in np.unique(columns[is_new]).tolist():
+        new = texts.filter(is_new & (columns == column)).unique(maintain_order=True)
+        values[column] = pl.concat([values[column], new])
+        counts[column] = np.append(counts[column], np.zeros(len(new), np.int64))
+    return Dataset(dataset.names, values, counts, dataset.blocks)
+
+
+def edited(dataset: Dataset, edits: Edits) -> Dataset:
+    """The dataset that reading the edited table would give, but for the order of unique values."""
+    texts = pl.Series(edits.texts, dtype=pl.String)
+    wider = widened(dataset, edits.columns, texts)
+    wider = wider.with_items(edits.rows, find_items(wider, edits.columns, texts))
+    recodings = {}
+    for column in np.unique(edits.columns).tolist():
+        is_used = wider.counts[column] > 0
+        values, codes = wider.values[column].filter(is_used), np.cumsum(is_used, dtype=np.int32) - 1
+        if wider.counts[column].max() > 1:
+            values, codes[is_used] = sorted_codes(values)
+        recodings[column] = codes.clip(0), values
+    return wider.recoded(recodings, keep_others=True)

@@ -1,0 +1,87 @@
+"""Samples of rows that do not depend on the order of the rows, or on how they are sharded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lowlift.arrays import Codes, Ints, Words
+from lowlift.table.dataset import Block, Dataset
+
+BUCKET_BITS = 18
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+Hashed = dict[int, Words | None]
+"""The columns to hash, each with a hash for every code if the codes themselves will not do."""
+
+
+@dataclass(frozen=True, eq=False)
+class RowOrder:
+    """An order that looks random, but follows from what the rows hold in some columns."""
+
+    dataset: Dataset
+    hashed: Hashed
+
+    @classmethod
+    def of(cls, dataset: Dataset, columns: Sequence[int]) -> "RowOrder":
+        # Where no value repeats, the codes tell only where a row stands.
+        hashed = {
+            at: dataset.values[at].hash().to_numpy() if dataset.counts[at].max() == 1 else None
+            for at in columns
+        }
+        return cls(dataset, hashed)
+
+    def keys(self, items: Codes) -> Words:
+        """The place in the order of each row that is given as items."""
+        return hash_rows(Block(0, list((items - self.dataset.offsets[:-1]).T)), self.hashed)
+
+    def sample(self, size: int) -> Ints:
+        """At most so many rows, in this order. Any run of them is a fair sample too."""
+        blocks, quotas = self.dataset.blocks, None
+        if self.dataset.height > size:
+            # Equal rows share a bucket, so each bucket gives rows in proportion to its size.
+            before = np.sum(blocks.map(_count_buckets, self.hashed), axis=0).cumsum()
+            quotas = np.diff(before * size // self.dataset.height, prepend=0)
+        parts = blocks.map(_first_in_buckets, self.hashed, quotas)
+        rows, hashes = map(np.concatenate, zip(*parts, strict=True))
+        rows, _ = _within_quotas(rows, hashes, quotas)
+        return rows[np.random.default_rng(0).permutation(len(rows))]
+
+
+def hash_rows(block: Block, hashed: Hashed) -> Words:
+    hashes = np.zeros(block.height, np.uint64)
+    for column, of_code in hashed.items():
+        codes = block.codes[column]
+        hashes += codes.view(np.uint32) if of_code is None else of_code[codes]
+        hashes *= _MIXER
+    hashes ^= hashes >> np.uint64(32)
+    hashes *= _MIXER
+    return hashes
+
+
+def _buckets(hashes: Words) -> Ints:
+    return (hashes >> np.uint64(64 - BUCKET_BITS)).view(np.int64)
+
+
+def _count_buckets(block: Block, hashed: Hashed) -> Ints:
+    return np.bincount(_buckets(hash_rows(block, hashed)), minlength=1 << BUCKET_BITS)
+
+
+def _first_in_buckets(block: Block, hashed: Hashed, quotas: Ints | None) -> tuple[Ints, Words]:
+    hashes = hash_rows(block, hashed)
+    rows = np.arange(block.height) if quotas is None else np.flatnonzero(quotas[_buckets(hashes)])
+    return _within_quotas(rows + block.start, hashes[rows], quotas)
+
+
+def _within_quotas(rows: Ints, hashes: Words, quotas: Ints | None) -> tuple[Ints, Words]:
+    """The rows with the lowest hashes in each bucket, sorted by hash."""
+    order = np.argsort(hashes, kind="stable")
+    if quotas is not None:
+        buckets = _buckets(hashes[order])
+        order = order[rank_in_run(buckets) < quotas[buckets]]
+    return rows[order], hashes[order]
+
+
+def rank_in_run(sorted_keys: Ints) -> Ints:
+    """How many equal keys come before each."""
+    return np.arange(len(sorted_keys)) - np.searchsorted(sorted_keys, sorted_keys)

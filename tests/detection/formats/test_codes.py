@@ -1,0 +1,34 @@
+import pytest
+from people import respelled
+
+ZIPS = [f"{code:05}" for code in range(1001, 99000, 797)] * 2
+PARTS = [f"{letters}-{number}" for letters in ("AB", "KX") for number in range(1000, 1040)]
+PHONES = [f"(415) 555-{number:04}" for number in range(60)]
+
+
+@pytest.mark.parametrize(
+    ("usual", "text", "meant"),
+    [
+        (ZIPS, "2134", "02134"),
+        (PARTS, "AB2001", "AB-2001"),
+        (PARTS, "AB 2001", "AB-2001"),
+        (PHONES, "4155559999", "(415) 555-9999"),
+        (PHONES, "415-555-9999", "(415) 555-9999"),
+    ],
+)
+def test_a_code_takes_the_format_of_its_column(usual, text, meant):
+    assert respelled([*usual, text]) == {text: meant}
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [*ZIPS, "941", "0"],
+        [*(code for code in ZIPS if code[0] != "0"), "2134"],
+        [*PARTS, "AB2-001", "AB-201"],
+        [f"{a}-{b:03}" for a in range(10, 20) for b in range(9)] + ["123-45", "12.345"],
+        ["BA-1-11"] * 30 + ["B-737", "MD-80", "A320", "DC-9"] * 30 + ["KC-135"],
+    ],
+)
+def test_other_codes_stay(values):
+    assert respelled(values) == {}

@@ -1,0 +1,46 @@
+import pytest
+from people import listed, respelled
+
+AMOUNTS = [7.25 + 23.1 * step for step in range(200)]
+PLAIN = [f"{amount:.2f}" for amount in AMOUNTS]
+WHOLE = [f"{amount:.0f}" for amount in AMOUNTS]
+GROUPED = [f"{amount:,.2f}" for amount in AMOUNTS]
+COMMAS = [text.replace(".", ",") for text in PLAIN]
+
+
+@pytest.mark.parametrize(
+    ("usual", "text", "meant"),
+    [
+        (PLAIN, "1,234.50", "1234.50"),
+        (PLAIN, "12,50", "12.50"),
+        (PLAIN, "1.234,50", "1234.50"),
+        (PLAIN, "1 234.50", "1234.50"),
+        (PLAIN, "\u221212.50", "-12.50"),
+        (PLAIN, "1,234", "1234"),  # As a fraction it would lie outside the column.
+        (WHOLE, "12,34,567", "1234567"),
+        (GROUPED, "1234.50", "1,234.50"),
+        (COMMAS, "12.50", "12,50"),
+    ],
+)
+def test_a_number_with_one_reading_takes_the_format_of_its_column(usual, text, meant):
+    assert respelled([*usual, text]) == {text: meant}
+
+
+@pytest.mark.parametrize(
+    ("usual", "text", "suggestion"),
+    [
+        (PLAIN, "9,123", "9123"),
+        (WHOLE, "1,2", "1.2"),
+        (PLAIN, "12.5 kg", "12.5"),
+        (PLAIN, "$1,200.00", "1200.00"),
+        (WHOLE, "50k", None),
+        (PLAIN, "<0.01", None),
+    ],
+)
+def test_two_readings_or_a_unit_are_listed(usual, text, suggestion):
+    assert listed([*usual, text]) == {text: (suggestion, suggestion and "replace")}
+
+
+def test_well_formed_numbers_and_indian_grouping_stay():
+    assert respelled([*PLAIN, "12.5", "1e3", "+7", ".5", "1.383"]) == {}
+    assert respelled([f"{lakh},{lakh + 10},000" for lakh in range(1, 80)] + ["50,000"] * 90) == {}
