@@ -30,7 +30,6 @@ def test_a_number_with_one_reading_takes_the_format_of_its_column(usual, text, m
     ("usual", "text", "suggestion"),
     [
         (PLAIN, "9,123", "9123"),
-        (WHOLE, "1,2", "1.2"),
         (PLAIN, "12.5 kg", "12.5"),
         (PLAIN, "$1,200.00", "1200.00"),
         (WHOLE, "50k", None),
@@ -44,3 +43,4 @@ def test_two_readings_or_a_unit_are_listed(usual, text, suggestion):
 def test_well_formed_numbers_and_indian_grouping_stay():
     assert respelled([*PLAIN, "12.5", "1e3", "+7", ".5", "1.383"]) == {}
     assert respelled([f"{lakh},{lakh + 10},000" for lakh in range(1, 80)] + ["50,000"] * 90) == {}
+    assert respelled([*WHOLE, "1,2", "7.5", "8.5"]) == {}  # Among whole numbers it may be a list.
