@@ -23,7 +23,9 @@ def measure_shape(height: int, width: int, folder: Path) -> list[object]:
     del table
     reading = min(timeit.repeat(lambda: pl.read_csv(path), number=1, repeat=3))
     scan = run_command(*LOWLIFT, "scan", path, "-o", folder / "findings.csv")
-    clean = run_command(*LOWLIFT, "clean", path, "-o", folder / "out.csv", "--changes", log)
+    clean = run_command(
+        *LOWLIFT, "clean", path, "-o", folder / "out.csv", "--changes", log, "--fix", "all"
+    )
     changes = pl.read_csv(log, infer_schema=False).select(
         pl.col("row").cast(int) - 2, "column", truth="suggestion"
     )

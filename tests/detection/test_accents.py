@@ -25,3 +25,9 @@ def test_another_column_can_show_two_places():
     towns = ["Münster"] * 30 + ["Munster"] * 2 + ["Cork", "Lyon", "Bern"] * 20
     countries = ["DE"] * 30 + ["IE"] * 2 + ["IE", "FR", "CH"] * 20
     assert respelled(towns, beside=countries) == {}
+
+
+def test_people_keep_their_own_spellings():
+    assert respelled({"Tomáš": 6, "Pavel": 6, "Tomás": 2, "Thành": 60, "Thanh": 1}) == {}
+    players = [f"P{at // 3}" for at in range(33)]
+    assert respelled(["Adrián"] * 15 + ["Adrian"] * 3 + ["Pavel"] * 15, beside=players) == {}

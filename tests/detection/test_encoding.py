@@ -11,6 +11,7 @@ TOWNS = {"Bremen": 30, "Porto": 30}
         ("donâ€™t know", "don’t know"),
         ("Ð\u009cÐ¾Ñ\u0081ÐºÐ²Ð°", "Москва"),
         ("Caf√© Royal", "Café Royal"),
+        ("ÄŒajkovski", "Čajkovski"),
         ("Mu\u0308nchen", "München"),
         (r"Caf\xc3\xa9", "Café"),
         (r"\\xc2\\xa0Noida", "Noida"),
@@ -36,6 +37,9 @@ def test_damaged_characters_are_mended(text, meant):
         "<b>A &amp; B</b>",
         "R&D; notes &notes;",
         "SÃO JOÃO",
+        'Pipe Ø½"',
+        "25 Å²",
+        "“MAÇÃ” verde",
         "5'' nail",
         "&#61;1+1",
     ],
@@ -45,7 +49,7 @@ def test_texts_that_only_look_damaged_stay(text):
 
 
 def test_a_twin_settles_what_could_be_real_text():
-    assert respelled(TOWNS | {"Århus": 9, "Ã…rhus": 1}) == {"Ã…rhus": "Århus"}
+    assert respelled(TOWNS | {"Ų": 9, "Å²": 1}) == {"Å²": "Ų"}
 
 
 def test_a_lost_character_is_restored_only_from_a_twin():

@@ -32,6 +32,9 @@ def test_a_rare_letter_in_the_other_case_is_a_variant():
     "values",
     [
         {"aB3x": 90, "Qw9z": 70, "Ab3X": 2},
+        {"/data/Reports": 90, "/etc/hosts": 90, "/data/reports": 1},
+        {"johnsmith": 90, "MaryJones": 90, "BobLee": 90, "JohnSmith": 1},
+        {"BRCA1": 90, "TP53": 90, "Brca1": 3},
         {"AA": 90, "Aa": 40, "aa": 4},
         {"5 MW": 90, "8 MW": 90, "5 mW": 1},
         {f"Person {a}{b}": 1 for a in "ABCDEF" for b in "aeiou"} | {"DeWitt": 9, "Dewitt": 1},

@@ -9,7 +9,6 @@ from people import PLACES, first, found, spoiled
 from polars.testing import assert_frame_equal
 
 import lowlift
-from lowlift.detection.typos.edits import is_garbled
 
 fix_all = partial(lowlift.clean, fix="all")
 
@@ -92,13 +91,6 @@ def test_the_case_of_a_unit_is_listed_but_not_changed():
 def test_blanks_that_go_with_another_value_are_not_filled(clean):
     rows = first(clean, work="Government")[:40]
     assert fix_all(spoiled(clean, city=dict.fromkeys(rows, ""))).changes.is_empty()
-
-
-def test_a_name_without_its_last_word_is_no_typo():
-    assert is_garbled(["Newton", "Newtn Abbot"], ["Newton NC", "Newton Abbot"]).tolist() == [
-        False,
-        True,
-    ]
 
 
 def test_exceptions_that_repeat_within_groups_are_left(clean):

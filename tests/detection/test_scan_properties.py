@@ -115,7 +115,7 @@ def test_no_changed_cell_is_part_of_a_forbidden_itemset(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_rows_are_shared_among_kinds_by_their_chances(seed):
+def test_rows_are_shared_among_components_by_their_chances(seed):
     rng = np.random.default_rng(seed)
     rows = (rng.integers(3, size=(20, 4)) + np.arange(0, 12, 3)).astype(np.int32)
     weights, chances = rng.uniform(0.2, 1, 5), rng.uniform(0.2, 1, (12, 5))

@@ -46,3 +46,14 @@ def test_a_space_after_every_separator_is_the_style_of_the_file(clean, tmp_path)
     (path := tmp_path / "a.csv").write_text(table.write_csv().replace(",", ", "))
     changes = lowlift.clean(path).scan.findings.select("row", "suggestion").sort("row")
     assert changes.rows() == [(3, f" {clean[1, 'work']}"), (4, " 2014-03-05")]
+
+
+def test_a_zero_width_space_between_words_becomes_the_space_of_its_twin():
+    assert respelled({"New York": 9, "New\u200bYork": 1}) == {"New\u200bYork": "New York"}
+
+
+def test_a_stray_space_within_a_date_goes():
+    moments = [f"2014-03-{day:02} 10:30:00" for day in range(1, 29)]
+    assert respelled([*moments, "2014-04-05  10:30:00"]) == {
+        "2014-04-05  10:30:00": "2014-04-05 10:30:00"
+    }

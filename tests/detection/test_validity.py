@@ -23,6 +23,7 @@ OTHERS = {"Apple pie": 300, "Window": 300}
         ("<0.01 mg", "0.01 mg"),
         ("Flat 12", "Flat 12A"),
         ("Newton NC", "Newton"),
+        ("Marot, Daniel, the Elder|Husson, Pierre", "Marot, Daniel, the Elder|Benthemensus"),
         ("北京市朝阳区", "北京市朝阴区"),
     ],
 )
@@ -36,8 +37,24 @@ def test_a_valid_text_is_never_respelled(common, rare, is_confirmed):
     assert respelled(values, beside=groups if is_confirmed else None) == {}
 
 
-def test_a_rare_word_may_have_neighbours_that_the_word_list_lacks():
-    assert respelled(OTHERS | {"Octanol": 600, "Octanal": 1}) == {}
+@pytest.mark.parametrize(
+    ("common", "rare"),
+    [
+        ("Octanol", "Octanal"),
+        ("Myelitis", "Pyelitis"),
+        ("Gastrostomy", "Gastrotomy"),
+        ("Jennifer", "Jennyfer"),
+    ],
+)
+def test_a_word_may_have_true_neighbours_that_the_word_list_lacks(common, rare):
+    assert respelled(OTHERS | {common: 600, rare: 1}) == {}
+
+
+def test_several_damaged_forms_of_a_rare_word_confirm_each_other():
+    typos = ["Myeltis", "Myelitos", "Mylitis", "Myekitis", "Myeliitis"]
+    assert respelled(OTHERS | {"Myelitis": 600} | dict.fromkeys(typos, 1)) == dict.fromkeys(
+        typos, "Myelitis"
+    )
 
 
 def test_words_of_other_languages_are_known():

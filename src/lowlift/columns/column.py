@@ -1,9 +1,9 @@
 """A column's values together with its profile, and what detectors ask about them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -34,6 +34,7 @@ class ProfiledColumn:
     values: pl.Series
     counts: Ints
     margins: Margins
+    notes: dict[object, Any] = field(default_factory=dict, init=False)  # for detectors' own use
 
     @cached_property
     def texts(self) -> pl.Series:

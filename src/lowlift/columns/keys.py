@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.profiles import Role
 
-# One word with a digit in it. That leaves out streets, e-mail and web addresses, and names.
-_IDENTIFIER = re.compile(r"(?=.*\d)[A-Za-z0-9#{][A-Za-z0-9_/#.}-]{0,39}")
+# One word with a digit in it. That leaves out streets, e-mail and web addresses, names, and 12kg.
+_IDENTIFIER = re.compile(r"(?=.*\d)(?![\d.]+[a-z]{1,3}$)[A-Za-z0-9#{][A-Za-z0-9_/#.}-]{0,39}")
 _PERSONAL_NUMBER = re.compile(r"(\d{1,3}[-.])?(\d{3}[-.])?\d{2,3}[-.]\d{4}|(\d{1,3}\.){3}\d{1,3}")
 _USER_NAME = re.compile(r"[a-z._]{5,}\d+")
 IDENTIFIER_SHARE = 0.9

@@ -8,7 +8,23 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl", "pl", "sv", "cs", "tr", "id", "ru")
+LANGUAGES = (
+    "en",
+    "es",
+    "fr",
+    "de",
+    "it",
+    "pt",
+    "nl",
+    "pl",
+    "sv",
+    "fi",
+    "cs",
+    "tr",
+    "id",
+    "vi",
+    "ru",
+)
 TOKEN = re.compile(r"[^\W_]+")
 ENOUGH_ENGLISH = 0.8
 LEAST_COVERED = 0.3

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Codes, Flags
+from lowlift.arrays import Codes
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.words import TOKEN, common_zipfs
+from lowlift.detection.apartness import Apartness
 from lowlift.detection.candidates import Candidates
 from lowlift.detection.profiled import ProfiledTable
-from lowlift.detection.values import CERTAIN, LIKELY, Suspect, cells_of, variant_pattern
+from lowlift.detection.values import Suspect, cells_of, variant_pattern
+from lowlift.scoring.verdicts import Verdict
 
 # The letters that Unicode does not take apart into a base and a mark.
 _UNMARKED = str.maketrans("øØłŁđĐðÐ\u0131", "oOlLdDdDi")
-FIXED_SHARE = 0.95
 OWN_WORD_GAP = 0.5  # People drop accents often, but a form nearly as common is another word.
 
 
@@ -34,35 +35,20 @@ def without_accents(text: str) -> str:
 
 
 def find_dropped_accents(table: ProfiledTable) -> Candidates:
-    suspects = []
+    found = []
     for at, column in enumerate(table.columns):
-        pairs = table.cached_for([at], _pairs, partial(_pairs, column))
-        codes = np.array([pair[:2] for pair in pairs], np.int32).reshape(-1, 2)
-        are_two_things = _are_told_apart(table, *(codes + table.dataset.offsets[at]).T)
-        suspects.append(list(map(partial(_suspect, column), pairs, are_two_things)))
-    return cells_of(table, suspects)
+        if pairs := table.cached_for([at], _pairs, partial(_pairs, column)):
+            items = np.array([pair[:2] for pair in pairs], np.int32) + table.dataset.offsets[at]
+            are_two_things = map(partial(_are_two_things, Apartness(table, at, items)), items)
+            found.append(cells_of(table, at, map(partial(_suspect, column), pairs, are_two_things)))
+    return Candidates.concatenate(found)
 
 
-def _are_told_apart(table: ProfiledTable, plain: Codes, accented: Codes) -> Flags:
-    """Whether another column shows two things: Munster in Ireland, and Münster in Germany."""
-    dataset, are_apart = table.dataset, np.zeros(len(plain), np.bool_)
-    if not len(plain):
-        return are_apart
-    items, places = np.unique([plain, accented], return_inverse=True)
-    rows, owners = dataset.rows_with(items)
-    order = np.argsort(owners, kind="stable")
-    held = np.split(dataset.take(rows[order]), np.bincount(owners).cumsum()[:-1])
-    others = np.arange(len(dataset.names)) != dataset.columns_of(items)[0]
-    for at, (own, twin) in enumerate(zip(*places.reshape(2, -1), strict=True)):
-        usual = np.median(held[twin], axis=0).astype(
-            np.int32
-        )  # A value in most rows is the median.
-        share, own_share = ((held[one] == usual).mean(axis=0) for one in (twin, own))
-        by_chance = (dataset.supports[usual] / dataset.height) ** (len(held[twin]) - 1)
-        is_fixed = (share >= FIXED_SHARE) & (by_chance < 0.01) & ~table.missing[usual] & others
-        is_known = ~table.missing[held[own]].all(axis=0)
-        are_apart[at] = np.any(is_fixed & is_known & (own_share < 0.5))
-    return are_apart
+def _are_two_things(apartness: Apartness, pair: Codes) -> bool:
+    plain, accented = apartness.rows_of(pair[:1]), apartness.rows_of(pair[1:])
+    return apartness.have_own_key(plain) or apartness.differ_from(
+        plain, apartness.usual_items(accented)
+    )
 
 
 def _suspect(column: ProfiledColumn, pair: Pair, are_two_things: bool) -> Suspect:
@@ -73,8 +59,8 @@ def _suspect(column: ProfiledColumn, pair: Pair, are_two_things: bool) -> Suspec
         for own, other in letters
     )
     if pair.is_plainly_meant and not are_two_things:
-        return Suspect(pair.plain, pattern, accented, "respell", CERTAIN)
-    return Suspect(pair.plain, pattern, accented, "replace", LIKELY / 2)
+        return Suspect(pair.plain, pattern, accented, "respell", Verdict.PLAIN)
+    return Suspect(pair.plain, pattern, accented, "replace", Verdict.POSSIBLE)
 
 
 def _pairs(column: ProfiledColumn) -> list[Pair]:
@@ -103,12 +89,10 @@ def _pairs(column: ProfiledColumn) -> list[Pair]:
 
 
 def _drops_accents(text: str, fuller: str) -> bool:
-    """Whether the text is the other with some or all of its accents left out."""
-    text, fuller = text.lower(), fuller.lower()
-    if len(text) != len(fuller):
-        return False
-    letters = zip(text, fuller, strict=True)
-    return text != fuller and all(own in (other, without_accents(other)) for own, other in letters)
+    """Whether the text is the other with some words left bare. Tomás is not Tomáš."""
+    words = zip(text.lower().split(), fuller.lower().split(), strict=False)
+    is_other = len(text) == len(fuller) and text.lower() != fuller.lower()
+    return is_other and all(own in (other, without_accents(other)) for own, other in words)
 
 
 def _is_better_spelt(accented: str, plain: str, is_commoner: bool, writes_accents: bool) -> bool:

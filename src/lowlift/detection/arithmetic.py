@@ -16,10 +16,13 @@ def shuffled(count: int) -> Ints:
     return np.random.default_rng(0).permutation(count)
 
 
-def chance_from_odds(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
-
-
 def log_tail_bound(seen: Ints | Floats, expected: Floats) -> Floats:
     """The logarithm of a bound on the chance of a count so far from the one expected."""
     return seen - expected + seen * np.log(expected / np.maximum(seen, 1))
+
+
+def threshold_for(strengths: Floats, most: int, sizes: Ints | None = None) -> float:
+    """The lowest strength above which there are at most `most` entries, or entries' rows."""
+    order = np.argsort(-strengths)
+    allowed = most if sizes is None else np.searchsorted(sizes[order].cumsum(), most, side="right")
+    return float(strengths[order[allowed]]) if allowed < len(order) else -np.inf

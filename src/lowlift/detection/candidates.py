@@ -9,18 +9,18 @@ import polars as pl
 
 from lowlift.table import Edits
 
-LEAST_LISTED = 0.3  # Typos and groups list no cell that they suspect less.
 CELL = ("row", "column")
 CELLS = pl.Schema(
     {
         "row": pl.Int64,
         "column": pl.Int64,
         "suggestion": pl.String,
-        "effect": pl.String,
-        "confidence": pl.Float64,
         "pattern": pl.Int64,
-        "reason": pl.String,
+        "reason": pl.String,  # null for the pattern's text
         "donor_row": pl.Int64,
+        # Only a detector that judges by rule gives these two. The scorer weighs all others.
+        "effect": pl.String,
+        "verdict": pl.String,
     }
 )
 
@@ -42,22 +42,22 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Candidates:
-    """`cells` gives rows and columns by position, and each cell's pattern by its index."""
+    """`cells` gives rows and columns by position, and each cell's pattern by its index.
+
+    Its columns beyond `CELLS` are the detector's own measurements.
+    """
 
     patterns: list[Pattern]
     cells: pl.DataFrame
 
     @classmethod
     def of(cls, patterns: list[Pattern], **cells: Any) -> "Candidates":
-        """Cells from sequences or constants. A cell's reason is by default its pattern's text."""
+        """Cells from sequences or constants."""
         size = len(cells["row"])
         if not size:
             return cls.none()
-        frame = pl.DataFrame({name: _series(cells.get(name), size, name) for name in CELLS})
-        texts = pl.Series([pattern.text for pattern in patterns], dtype=pl.String)
-        effect = pl.when(pl.col("suggestion").is_not_null()).then("effect")
-        reason = pl.col("reason").fill_null(texts.gather(frame["pattern"]))
-        return cls(patterns, frame.with_columns(effect, reason))
+        names = dict.fromkeys([*CELLS, *cells])
+        return cls(patterns, pl.DataFrame([_series(name, cells.get(name), size) for name in names]))
 
     @classmethod
     def none(cls) -> "Candidates":
@@ -67,16 +67,23 @@ class Candidates:
     def concatenate(cls, parts: Iterable["Candidates"]) -> "Candidates":
         patterns: list[Pattern] = []
         cells = []
-        for part in (one for one in parts if len(one.cells)):
+        for part in filter(None, parts):
             cells.append(part.cells.with_columns(pl.col("pattern") + len(patterns)))
             patterns += part.patterns
         return cls(patterns, pl.concat(cells, how="diagonal")) if cells else cls.none()
 
+    def __len__(self) -> int:
+        return len(self.cells)
 
-def _series(given: Any, size: int, name: str) -> pl.Series:
+    def with_cells(self, cells: pl.DataFrame) -> "Candidates":
+        return Candidates(self.patterns, cells)
+
+
+def _series(name: str, given: Any, size: int) -> pl.Series:
+    dtype = CELLS.get(name, pl.Float64())
     if isinstance(given, np.ndarray | pl.Series | Sequence) and not isinstance(given, str):
-        return pl.Series(given).cast(CELLS[name])
-    return pl.Series([given], dtype=CELLS[name]).new_from_index(0, size)
+        return pl.Series(name, given).cast(dtype)
+    return pl.Series(name, [given], dtype=dtype).new_from_index(0, size)
 
 
 def as_edits(cells: pl.DataFrame) -> Edits:

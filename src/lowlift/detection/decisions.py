@@ -7,18 +7,14 @@ from lowlift.detection.candidates import CELL, CELLS, Candidates, Pattern
 from lowlift.detection.settings import Settings
 from lowlift.table.dataset import Dataset
 
-_MARKS = {"is_confident": pl.Boolean, "stage": pl.Int32}
+_DECIDED = {"confidence": pl.Float64(), "is_confident": pl.Boolean(), "accept": pl.Boolean()}
 _STRENGTH = (
-    pl.when("is_confident")
-    .then(2 + pl.col("stage") + pl.col("confidence"))
-    .otherwise(pl.col("confidence") + pl.col("suggestion").is_not_null())
+    pl.col("confidence") + pl.col("is_confident") + 0.25 * pl.col("suggestion").is_not_null()
 )
 
 
 def strongest(found: Candidates) -> pl.DataFrame:
-    """One candidate for each cell. A later stage saw the earlier changes, so it overrules them."""
-    if found.cells.is_empty():
-        return pl.DataFrame(schema={**CELLS, **_MARKS})
+    """One candidate for each cell. A suggestion beats a mere doubt that is a little surer."""
     ranked = found.cells.sort(-_STRENGTH, "suggestion", maintain_order=True)
     return ranked.unique(CELL, keep="first", maintain_order=True)
 
@@ -26,30 +22,30 @@ def strongest(found: Candidates) -> pl.DataFrame:
 def merge_respellings(made: list[Candidates]) -> Candidates:
     """One finding for a cell respelled in several steps: the last, as sure as the least."""
     steps = Candidates.concatenate(made)
-    if steps.cells.is_empty():
+    if not steps:
         return steps
-    merged = steps.cells.with_columns(
-        pl.min("confidence").over(CELL), pl.max("stage").over(CELL)
-    ).unique(CELL, keep="last", maintain_order=True)
-    return Candidates(steps.patterns, merged)
+    verdict = pl.when(pl.col("verdict").is_not_null().all().over(CELL)).then("verdict")
+    merged = steps.cells.with_columns(pl.min("confidence").over(CELL), verdict)
+    return steps.with_cells(merged.unique(CELL, keep="last", maintain_order=True))
 
 
 def decide(
     respellings: Candidates, others: Candidates, dataset: Dataset, settings: Settings
 ) -> Candidates:
     """The findings. A respelling gives way only to a confident change of meaning in its cell."""
+    others = others.with_cells(strongest(others)) if others else others
     both = Candidates.concatenate([respellings, others])
-    if both.cells.is_empty():
-        return Candidates([], strongest(both).with_columns(accept=False).clear())
-    is_later = pl.int_range(pl.len()) >= len(respellings.cells)
-    ranked = both.cells.with_columns(pl.col("stage") + 10 * is_later.cast(pl.Int32))
-    cells = strongest(Candidates(both.patterns, ranked)).with_columns(pl.col("stage") % 10)
+    if not both:
+        return Candidates([], pl.DataFrame(schema={**CELLS, **_DECIDED}))
+    cells = both.cells.sort("is_confident", maintain_order=True).unique(
+        CELL, keep="last", maintain_order=True
+    )
     # A later step may have changed a cell back.
     rows, at = np.unique(cells["row"].to_numpy(), return_inverse=True)
     held = dataset.texts_of(dataset.take(rows)[at, cells["column"].to_numpy()])
     cells = cells.filter(cells["suggestion"].ne_missing(held))
     is_applied = pl.col("effect").is_in(settings.applied_effects).fill_null(False)
-    return Candidates(both.patterns, cells.with_columns(accept=pl.col("is_confident") & is_applied))
+    return both.with_cells(cells.with_columns(accept=pl.col("is_confident") & is_applied))
 
 
 def numbered(findings: Candidates) -> tuple[pl.DataFrame, dict[int, Pattern]]:

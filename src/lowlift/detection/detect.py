@@ -1,30 +1,32 @@
-"""A whole scan: respell until nothing changes, look for wrong values, and decide.
-
-Detectors see the confident changes of those before them, so that one error is not blamed twice.
-"""
+"""A whole scan: respell until nothing changes, look for wrong values, and decide."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Flags, Ints
+from lowlift.arrays import Flags, Floats, Ints
 from lowlift.columns.profiles import Profile
 from lowlift.columns.view import View
-from lowlift.detection.candidates import Candidates, Pattern, as_edits
-from lowlift.detection.combinations.detector import Combinations, mine_combinations
+from lowlift.detection.candidates import CELLS, Candidates, Pattern, as_edits
+from lowlift.detection.combinations.mined import Combinations, mine_combinations
 from lowlift.detection.decisions import decide, merge_respellings, numbered, strongest
 from lowlift.detection.detectors import DETECTORS, Detector, Stage
 from lowlift.detection.groups.dependencies import find_dependencies
 from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.reasons import with_reasons
 from lowlift.detection.safety import refuse_unsafe
 from lowlift.detection.settings import Settings
 from lowlift.detection.sources import suggest_source
+from lowlift.detection.weighing import by_rule, by_scorer
 from lowlift.runtime.resources import Resources
+from lowlift.scoring.scorer import Scorer, shipped_scorer
 from lowlift.table.dataset import Dataset
 
 MOST_ROUNDS = 8
+_IS_RESPELLED = pl.col("is_confident") & pl.col("effect").eq_missing("respell")
 
 CanHold = Callable[[Ints, pl.Series], Flags]
 """Tells whether the user's table can hold each text in the column beside it."""
@@ -49,88 +51,114 @@ class Detection:
 
 
 def detect(
-    dataset: Dataset, settings: Settings, resources: Resources, can_hold: CanHold | None = None
+    dataset: Dataset,
+    settings: Settings,
+    resources: Resources,
+    can_hold: CanHold | None = None,
+    scorer: Scorer | None = None,
 ) -> Detection:
-    def propose(detector: Detector, table: ProfiledTable) -> Candidates:
-        return _marked(detector.propose(table), detector, settings, dataset, can_hold)
-
-    detectors = [one for one in DETECTORS if set(one.kinds) & set(settings.evidence)]
-    original = ProfiledTable.of(dataset, settings, resources)
-    respelled, made, found = _respell(original, detectors, propose)
-    found += [propose(one, respelled) for one in detectors if one.stage is Stage.RESPELLED]
-    confident = strongest(Candidates.concatenate(found)).filter("is_confident")
-    mined = respelled.edited(as_edits(confident), profile_again=False)
-    found += [propose(one, mined) for one in detectors if one.stage is Stage.MEANING]
-    combinations = mined.cached(mine_combinations) if len(mined.view.columns) else None
-    findings = decide(merge_respellings(made), Candidates.concatenate(found), dataset, settings)
-    if combinations is not None:
-        findings = refuse_unsafe(findings, dataset, mined, combinations)
+    scan = _Scan(settings, can_hold, scorer or shipped_scorer())
+    table, respellings, doubtful = scan.respell(ProfiledTable.of(dataset, settings, resources))
+    inferred = respellings.cells.filter(pl.col("verdict").is_null())["column"].to_numpy()
+    past_typos = np.bincount(inferred, minlength=len(dataset.names)).astype(np.float64)
+    listed = [scan.judge(one, table) for one in scan.detectors(Stage.LISTING)]
+    others = Candidates.concatenate([*doubtful, scan.weigh(table, past_typos), *listed])
+    findings = refuse_unsafe(decide(respellings, others, dataset, settings), dataset, table)
     uses_groups = "group" in settings.evidence
-    dependencies = respelled.cached(find_dependencies) if uses_groups else []
+    dependencies = table.cached(find_dependencies) if uses_groups else []
     return Detection(
         *numbered(findings),
-        respelled.profiles,
-        respelled.key,
-        mined.view,
-        combinations,
+        table.profiles,
+        table.key,
+        table.view,
+        table.cached(mine_combinations),
         [(one.determinant, one.dependent) for one in dependencies],
-        suggest_source(respelled) if uses_groups else [],
+        suggest_source(table) if uses_groups else [],
     )
 
 
-def _respell(
-    table: ProfiledTable,
-    detectors: list[Detector],
-    propose: Callable[[Detector, ProfiledTable], Candidates],
-) -> tuple[ProfiledTable, list[Candidates], list[Candidates]]:
-    """The table with nothing left to respell, the respellings in turn, and the other candidates.
+@dataclass(frozen=True)
+class _Scan:
+    settings: Settings
+    can_hold: CanHold | None
+    scorer: Scorer
 
-    The last look of each detector is at that table, so cleaning it again would change nothing.
-    """
-    respellers = [one for one in detectors if one.stage in (Stage.WRITING, Stage.SPELLING)]
-    made: list[Candidates] = []
-    seen: dict[Detector, ProfiledTable] = {}
-    others: dict[Detector, Candidates] = {}
-    for detector in respellers * MOST_ROUNDS:
-        if seen.get(detector) is table:
-            break
-        found, seen[detector] = propose(detector, table), table
-        others[detector] = found
-        if len(found.cells):
-            is_made = pl.col("is_confident") & pl.col("effect").eq_missing("respell")
-            respellings = strongest(found).filter(is_made)
-            made.append(Candidates(found.patterns, respellings))
-            others[detector] = Candidates(found.patterns, found.cells.filter(~is_made))
-            table = table.edited(as_edits(respellings), profile_again=True)
-    return table, made, list(others.values())
+    def detectors(self, *stages: Stage) -> list[Detector]:
+        wanted = set(self.settings.evidence)
+        return [one for one in DETECTORS if one.stage in stages and wanted.intersection(one.kinds)]
 
+    def respell(self, table: ProfiledTable) -> tuple[ProfiledTable, Candidates, list[Candidates]]:
+        """The table with nothing left to respell, the respellings, and what rules left in doubt.
 
-def _marked(
-    found: Candidates,
-    detector: Detector,
-    settings: Settings,
-    dataset: Dataset,
-    can_hold: CanHold | None,
-) -> Candidates:
-    """The candidates that the user wants, with their stage and whether they could be applied."""
-    if found.cells.is_empty():
-        return found
-    legitimate = list(map(dict, settings.knowledge.legitimate))
-    is_wanted = np.array(
-        [one.kind in settings.evidence and one.items not in legitimate for one in found.patterns]
-    )
-    cells = found.cells.filter(is_wanted[found.cells["pattern"].to_numpy()])
-    columns = cells["column"].to_numpy()
-    named = [*settings.protect, *([] if settings.key is None else [settings.key])]
-    is_allowed = ~np.isin(columns, list(map(dataset.position, named)))
-    fits = can_hold(columns, cells["suggestion"]) if can_hold else np.ones(len(cells), np.bool_)
-    confidence = pl.col("confidence").round(3)
-    is_confident = pl.col("suggestion").is_not_null() & (confidence >= settings.min_confidence)
-    refusal = pl.col("reason") + "; but the table's type or encoding cannot hold the new text"
-    cells = cells.with_columns(
-        confidence,
-        reason=pl.when(pl.Series(fits)).then("reason").otherwise(refusal),
-        is_confident=is_confident & pl.Series(is_allowed & fits),
-        stage=detector.stage.value,
-    )
-    return Candidates(found.patterns, cells)
+        Each step's last look is at that table, so cleaning it again would change nothing.
+        """
+        steps = [partial(self.judge, one) for one in self.detectors(Stage.WRITING)]
+        steps.append(partial(self.weigh, past_typos=None))
+        seen: dict[object, ProfiledTable] = {}
+        made, doubtful = [], {}
+        for step in steps * MOST_ROUNDS:
+            if seen.get(step) is table:
+                break
+            found, seen[step] = step(table), table
+            doubtful[step] = found
+            if found:
+                respellings = strongest(found).filter(_IS_RESPELLED)
+                made.append(found.with_cells(respellings))
+                by_rule_alone = found.cells.filter(~_IS_RESPELLED & pl.col("verdict").is_not_null())
+                doubtful[step] = found.with_cells(by_rule_alone)
+                table = table.edited(as_edits(respellings))
+        return table, merge_respellings(made), list(doubtful.values())
+
+    def judge(self, detector: Detector, table: ProfiledTable) -> Candidates:
+        found = self._wanted(detector.propose(table))
+        return self._marked(by_rule(found), table) if found else found
+
+    def weigh(self, table: ProfiledTable, past_typos: Floats | None) -> Candidates:
+        """With no `past_typos` this is a step of respelling, and otherwise the last weighing."""
+        stages = [Stage.SPELLING] if past_typos is None else [Stage.SPELLING, Stage.MEANING]
+        proposed = (self._wanted(one.propose(table)) for one in self.detectors(*stages))
+        found = self._marked(
+            by_scorer(Candidates.concatenate(proposed), table, self.scorer, past_typos), table
+        )
+        if past_typos is None or not found:
+            return found
+        # What took the whole row to settle is more than a matter of spelling.
+        effect = pl.when(_IS_RESPELLED).then(pl.lit("replace")).otherwise("effect")
+        return found.with_cells(found.cells.with_columns(effect=effect))
+
+    def _wanted(self, found: Candidates) -> Candidates:
+        legitimate = list(map(dict, self.settings.knowledge.legitimate))
+        is_wanted = [
+            one.kind in self.settings.evidence and one.items not in legitimate
+            for one in found.patterns
+        ]
+        if all(is_wanted):
+            return found
+        return found.with_cells(
+            found.cells.filter(np.array(is_wanted)[found.cells["pattern"].to_numpy()])
+        )
+
+    def _marked(self, found: Candidates, table: ProfiledTable) -> Candidates:
+        """The candidates with their reasons, and whether each could be applied."""
+        if not found:
+            return found
+        settings, cells = self.settings, with_reasons(found, table.dataset).cells
+        columns = cells["column"].to_numpy()
+        named = [*settings.protect, *([] if settings.key is None else [settings.key])]
+        is_allowed = ~np.isin(columns, list(map(table.dataset.position, named)))
+        fits = np.ones(len(cells), np.bool_)
+        if self.can_hold:
+            fits = self.can_hold(columns, cells["suggestion"])
+        confidence, has_suggestion = (
+            pl.col("confidence").round(3),
+            pl.col("suggestion").is_not_null(),
+        )
+        refusal = pl.col("reason") + "; but the table's type or encoding cannot hold the new text"
+        marked = cells.select(*CELLS, confidence).with_columns(
+            effect=pl.when(has_suggestion).then("effect"),
+            reason=pl.when(pl.Series(fits)).then("reason").otherwise(refusal),
+            is_confident=has_suggestion
+            & (confidence >= settings.min_confidence)
+            & pl.Series(is_allowed & fits),
+        )
+        return found.with_cells(marked)

@@ -1,6 +1,7 @@
 """Every detector, in the order in which they run.
 
-A detector is a function from the profiled table to candidates. It knows no other detector.
+A detector is a function from the profiled table to candidates. It knows no other detector, and
+sets no confidence. Where two propose the same change, the earlier one gives the reason.
 """
 
 from collections.abc import Callable
@@ -10,11 +11,13 @@ from typing import NamedTuple
 from lowlift.detection.accents import find_dropped_accents
 from lowlift.detection.candidates import Candidates
 from lowlift.detection.combinations.detector import find_combinations
+from lowlift.detection.contexts.detector import find_context_dissent
 from lowlift.detection.duplicates import find_duplicates
 from lowlift.detection.encoding import find_damaged_characters
 from lowlift.detection.formats.codes import find_code_formats
 from lowlift.detection.formats.dates import find_date_formats
 from lowlift.detection.formats.numbers import find_number_formats
+from lowlift.detection.formats.zeros import find_lost_zeros
 from lowlift.detection.groups.detector import find_group_dissent
 from lowlift.detection.letter_case import find_case_variants
 from lowlift.detection.oddities import find_oddities
@@ -22,16 +25,15 @@ from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.sources import find_outvoted_sources
 from lowlift.detection.spaces import find_spaces
 from lowlift.detection.typos.detector import find_typos
+from lowlift.detection.typos.words import find_misspelt_words, find_worse_spellings
 from lowlift.options import EvidenceName
 
 
 class Stage(Enum):
-    """Which table a detector sees. The first two stages repeat until nothing is left to respell."""
-
-    WRITING = auto()  # Its respellings follow from the text alone, so they are never taken back.
-    SPELLING = auto()  # Its respellings are inferred from other values.
-    RESPELLED = auto()  # It sees the table with every respelling made.
-    MEANING = auto()  # It also sees the confident fills and replacements of the others.
+    WRITING = auto()  # It respells by rule, and runs until nothing is left to respell.
+    SPELLING = auto()  # So does this, for what the scorer finds garbled. It also runs as MEANING.
+    MEANING = auto()  # The scorer weighs its candidates, on the respelled table.
+    LISTING = auto()  # It lists oddities of the respelled table, by rule.
 
 
 class Detector(NamedTuple):
@@ -47,11 +49,15 @@ DETECTORS = [
     Detector(find_dropped_accents, Stage.WRITING, ("spelling",)),
     Detector(find_date_formats, Stage.WRITING, ("format",)),
     Detector(find_number_formats, Stage.WRITING, ("format",)),
+    Detector(find_lost_zeros, Stage.WRITING, ("format",)),
     Detector(find_code_formats, Stage.WRITING, ("format",)),
-    Detector(find_typos, Stage.SPELLING, ("spelling",)),
+    Detector(find_worse_spellings, Stage.WRITING, ("spelling",)),
+    Detector(find_outvoted_sources, Stage.MEANING, ("group",)),
     Detector(find_group_dissent, Stage.SPELLING, ("group",)),
-    Detector(find_outvoted_sources, Stage.RESPELLED, ("group",)),
-    Detector(find_oddities, Stage.RESPELLED, ("sentinel", "text", "format")),
-    Detector(find_duplicates, Stage.RESPELLED, ("duplicate",)),
+    Detector(find_typos, Stage.SPELLING, ("spelling",)),
+    Detector(find_misspelt_words, Stage.SPELLING, ("spelling",)),
     Detector(find_combinations, Stage.MEANING, ("combination",)),
+    Detector(find_context_dissent, Stage.MEANING, ("group",)),
+    Detector(find_oddities, Stage.LISTING, ("sentinel", "text", "format")),
+    Detector(find_duplicates, Stage.LISTING, ("duplicate",)),
 ]

@@ -6,8 +6,8 @@ from lowlift.arrays import Ints
 from lowlift.columns.profiles import Role
 from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.profiled import ProfiledTable
-from lowlift.detection.values import ODD
 from lowlift.phrases import counted
+from lowlift.scoring.verdicts import Verdict
 from lowlift.table.dataset import Dataset
 from lowlift.table.sampling import hash_rows
 
@@ -41,7 +41,7 @@ def find_duplicates(table: ProfiledTable) -> Candidates:
         [Pattern("duplicate", text, (), seen=len(rows))],
         row=rows,
         column=used[0] if key is None else key,
-        confidence=ODD,
+        verdict=Verdict.ODD,
         pattern=0,
         donor_row=firsts,
     )

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lowlift.columns.column import ProfiledColumn
-from lowlift.detection.values import ODD, Suspect, by_column, one_pattern
+from lowlift.detection.values import Suspect, by_column, one_pattern
+from lowlift.scoring.verdicts import Verdict
 
 LOST = "\ufffd"  # what a decoder writes for bytes that it cannot read
 _COMBINING = "[\u0300-\u036f\u3099\u309a]"
@@ -16,6 +17,7 @@ _MOJIBAKE = (
     r"[\x80-\x9f]|[ÃÂ] |[Â-ôĂĹÄ][^\x00-\x7f]|[√\u201a¬├┬Γ][^\x00-\x7f]"
     r"|[РСГВв][\xa0-\xbfЂ-Џђ-џҐґ\u2013-\u2122]"
 )
+_MEASURE = re.compile("(?<![a-z])[Ä-ß][²³¼½¾°](?![a-z])")
 _ESCAPE = r"\\|&#?\w+;|\p{L}''\p{L}|_x000[9AD]_"
 
 _BYTES = re.compile(r"(?:\\+x[89a-fA-F][0-9a-fA-F])+")
@@ -43,7 +45,7 @@ def find_damaged_characters(column: ProfiledColumn) -> Iterator[Suspect]:
         taken.update(own)
         yield from one_pattern(column, "spelling", fault, own)
     lost = dict.fromkeys(code for code in column.unusual_matching(LOST) if code not in taken)
-    yield from one_pattern(column, "spelling", "lost characters", lost, confidence=ODD)
+    yield from one_pattern(column, "spelling", "lost characters", lost, verdict=Verdict.ODD)
 
 
 def _changed(old: dict[int, str], new: dict[int, str]) -> dict[int, str]:
@@ -98,17 +100,32 @@ def _decoded(column: ProfiledColumn) -> dict[int, str]:
 
     config = ftfy.TextFixerConfig(replace_lossy_sequences=False)
     fixed = {code: ftfy.fix_encoding(text, config) for code, text in texts.items()}
-    # ftfy passes over what could be real text, such as Ã…rhus. A twin removes the doubt.
-    doubted = {code: _as_utf8(text) for code, text in texts.items() if fixed[code] == text}
-    twins = column.held_among(list(doubted.values()))
-    return _changed(texts, fixed | {code: new for code, new in doubted.items() if new in twins})
+    fixed = _changed(
+        texts, {code: new if new != texts[code] else _as_utf8(new) for code, new in fixed.items()}
+    )
+    twins = column.held_among(list(fixed.values()))
+    return {
+        code: new
+        for code, new in fixed.items()
+        if new in twins or _is_plainly_mojibake(texts[code])
+    }
 
 
 def _as_utf8(text: str) -> str:
+    """ftfy passes over some mojibake that could be real text, such as Ã…rhus."""
     try:
-        return text.encode("sloppy-windows-1252").decode()
+        decoded = text.encode("sloppy-windows-1252").decode()
     except UnicodeError:
         return text
+    return decoded if re.search("[À-ž][a-z]|[a-z][À-ž]", decoded) else text
+
+
+def _is_plainly_mojibake(text: str) -> bool:
+    """Real text can decode by chance, as Å², Ø½" and “MAÇÃ” do."""
+    if re.search("[\x80-\x9f]|â€", text):
+        return True
+    is_measure = not re.search(r"[^\x00-\x7f]", _MEASURE.sub("", text))
+    return not is_measure and not re.search(r"[“«]\w.*Ã[”»]", text)
 
 
 def _composed(column: ProfiledColumn) -> dict[int, str]:

@@ -12,12 +12,14 @@ import numpy as np
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.profiles import Role
 from lowlift.columns.words import TOKEN
-from lowlift.detection.values import CERTAIN, LIKELY, Suspect, by_column, variant_pattern
+from lowlift.detection.values import Suspect, by_column, variant_pattern
+from lowlift.scoring.verdicts import Verdict
 
 DELIBERATE_RATIO = 5  # A form so much commoner than the styled one is how that name is written.
 RARE_RATIO = 3
 CLEAR_SHARE, UNIFORM_SHARE = 0.6, 0.85
 _UNIT = re.compile(r"(^|\d ?|/)(m|M|p|P|k|K|G)(W|V|A|Pa|J|Hz|b|B|g|m|l|L|M|Ω)\w{0,2}\b")
+_PATH = re.compile(r"[/~]|\w+://")
 _INNER_CAPITAL = re.compile(r"[a-z]\d*[A-Z]|[A-Z]\d*[A-Z]\d*[a-z]")
 
 
@@ -49,11 +51,15 @@ def find_case_variants(column: ProfiledColumn) -> Iterator[Suspect]:
         for form in (one for one in forms if one is not best):
             pattern = variant_pattern(column, form.code, "variant", best.code)
             if _case_may_matter(form, best, shares, column.profile.role):
-                yield Suspect(form.code, pattern, best.text, "replace", LIKELY / 2)
+                yield Suspect(form.code, pattern, best.text, "replace", Verdict.POSSIBLE)
             else:
                 is_clear = _is_clear_winner(best, form, shares, column.profile.role)
                 yield Suspect(
-                    form.code, pattern, best.text, "respell", CERTAIN if is_clear else LIKELY
+                    form.code,
+                    pattern,
+                    best.text,
+                    "respell",
+                    Verdict.PLAIN if is_clear else Verdict.LIKELY,
                 )
 
 
@@ -114,6 +120,8 @@ def _preferred(forms: list[Form], shares: dict[Style, float]) -> Form:
 def _is_clear_winner(best: Form, other: Form, shares: dict[Style, float], role: Role) -> bool:
     """Where a column of names mixes styles, nothing says which of two rare forms to keep."""
     share = max((shares[style] for style in _styles(best.text)), default=0)
+    if _INNER_CAPITAL.search(best.text) and other.rows > DELIBERATE_RATIO * best.rows:
+        return False
     if share >= CLEAR_SHARE or best.rows >= RARE_RATIO * other.rows:
         return True
     return role is Role.CATEGORY and best.rows + other.rows >= 10
@@ -132,19 +140,23 @@ def _is_deliberate(common: Form, styled: Form) -> bool:
 
 
 def _case_may_matter(form: Form, best: Form, shares: dict[Style, float], role: Role) -> bool:
-    """Case tells apart units (mW), codes (aB3x), short symbols (Co, CO) and some names (DeWitt)."""
+    """Case tells apart units (mW), codes (aB3x), paths, symbols (Co, CO) and names (DeWitt)."""
     texts = form.text, best.text
     if all(_UNIT.search(text) for text in texts) and _UNIT.findall(texts[0]) != _UNIT.findall(
         texts[1]
     ):
         return True
     is_uniform = max(shares.values()) >= UNIFORM_SHARE
+    is_mixed = not (form.text.islower() or form.text.isupper())
     is_irregular = [bool(_INNER_CAPITAL.search(text)) for text in texts]
     if " " not in form.text and re.search(r"\d", form.text):
-        return is_irregular[1] or (is_irregular[0] and not is_uniform)
+        return is_irregular[1] or is_mixed
+    if _PATH.match(form.text) or (
+        all(is_irregular) and " " not in form.text and best.rows > 10 * form.rows and not is_uniform
+    ):
+        return True
     if sum(map(str.isalpha, form.text)) <= 2 and len(form.text) <= 3:
         return not is_uniform or best.rows < RARE_RATIO * form.rows
-    is_mixed = not (form.text.islower() or form.text.isupper())
     differ_within = TOKEN.sub(_rest, form.text) != TOKEN.sub(_rest, best.text)
     return role is not Role.CATEGORY and is_mixed and differ_within and any(is_irregular)
 

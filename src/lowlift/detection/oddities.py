@@ -9,8 +9,9 @@ import numpy as np
 from lowlift.arrays import Floats, Ints
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.parsing import parse, parse_edges
-from lowlift.detection.values import ODD, Suspect, by_column, one_pattern
+from lowlift.detection.values import Suspect, by_column, one_pattern
 from lowlift.phrases import shown
+from lowlift.scoring.verdicts import Verdict
 
 SENTINEL_NUMBERS = [
     -1.0,
@@ -51,7 +52,7 @@ def find_oddities(column: ProfiledColumn) -> Iterator[Suspect]:
     }
     for kind, codes in found.items():
         suspects = dict.fromkeys(codes.tolist())
-        yield from one_pattern(column, kind, faults[kind], suspects, confidence=ODD)
+        yield from one_pattern(column, kind, faults[kind], suspects, verdict=Verdict.ODD)
 
 
 def _among_quantities(column: ProfiledColumn) -> dict[str, Ints]:

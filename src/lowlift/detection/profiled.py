@@ -48,7 +48,7 @@ class ProfiledTable:
         )
         return cls(dataset, list(columns), settings, resources)
 
-    def edited(self, edits: Edits, profile_again: bool) -> "ProfiledTable":
+    def edited(self, edits: Edits) -> "ProfiledTable":
         """The table after the edits. What is known about the other columns is kept."""
         if not len(edits.rows):
             return self
@@ -56,12 +56,7 @@ class ProfiledTable:
         changed = np.unique(edits.columns).tolist()
         stale = {columns[at] for at in changed}
         for at in changed:
-            old = columns[at]
-            columns[at] = (
-                _profiled(dataset, at, old.margins, self.settings)
-                if profile_again
-                else replace(old, values=dataset.values[at], counts=dataset.counts[at])
-            )
+            columns[at] = _profiled(dataset, at, columns[at].margins, self.settings)
         kept = {key: known for key, known in self._about_columns.items() if stale.isdisjoint(key)}
         return ProfiledTable(dataset, columns, self.settings, self.resources, kept)
 

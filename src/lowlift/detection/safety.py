@@ -1,16 +1,16 @@
-"""The last check: no change may leave its cell in a forbidden itemset."""
+"""The last check: no change may make its row impossible, or leave it with a forbidden itemset."""
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Codes, Flags
 from lowlift.columns.view import View
-from lowlift.detection.candidates import CELL, Candidates, Pattern, as_edits
-from lowlift.detection.combinations.detector import Combinations, patterns_of
+from lowlift.detection.candidates import CELL, Candidates, as_edits
+from lowlift.detection.combinations.detector import patterns_of
+from lowlift.detection.combinations.mined import Combinations, cells_in, mine_combinations
 from lowlift.detection.combinations.rarities import has_subset_among, is_beyond_chance
-from lowlift.detection.detectors import Stage
+from lowlift.detection.impossible import impossible_changes
 from lowlift.detection.profiled import ProfiledTable
-from lowlift.mining import Itemsets, Query, Search, find_holders, stack_padded
+from lowlift.mining import Query, Search, stack_padded
 from lowlift.phrases import name_items
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited
@@ -18,69 +18,72 @@ from lowlift.table.editing import edited
 EXPOSED_CONFIDENCE = 0.2
 REFUSED_CONFIDENCE = 0.5
 # Tidying how a value is written cannot create a combination; it was there before.
-_IS_INFERRED = pl.col("accept") & (
-    (pl.col("stage") != Stage.WRITING.value) | (pl.col("effect") != "respell")
-)
+_IS_INFERRED = pl.col("accept") & (pl.col("verdict").is_null() | (pl.col("effect") != "respell"))
 
 
-def refuse_unsafe(
-    findings: Candidates, original: Dataset, mined: ProfiledTable, found: Combinations
-) -> Candidates:
-    """Take back each inferred change that is part of a forbidden itemset of the cleaned table.
-
-    Also lists the itemsets that the remaining changes expose in other rows.
-    """
-    cells, knowledge = findings.cells, mined.settings.knowledge
-    while len(inferred := cells.filter(_IS_INFERRED)):
-        cleaned = View.of(edited(original, as_edits(cells.filter("accept"))), mined.profiles)
-        search = Search(cleaned.dataset, Query(found.tau, found.max_size), mined.resources)
-        forbidden = search.run()
-        legitimate = cleaned.itemsets_of(knowledge.legitimate)[0]
-        forbidden = forbidden[~has_subset_among(forbidden.items, legitimate)]
-        itemsets = stack_padded([forbidden.items, cleaned.itemsets_of(knowledge.impossible)[0]])
-        involved = _cells_in(cleaned, itemsets)
-        unsafe = involved.join(inferred, on=CELL, how="semi", maintain_order="left")
+def refuse_unsafe(findings: Candidates, original: Dataset, table: ProfiledTable) -> Candidates:
+    """Take back the unsafe changes, and list the itemsets that the others expose in other rows."""
+    cells, mined = findings.cells, table.cached(mine_combinations)
+    changes = cells.filter(pl.col("is_confident") & (pl.col("effect") != "respell"))
+    cells = _refuse(cells, impossible_changes(table, changes))
+    exposed = Candidates.none()
+    while mined is not None and len(inferred := cells.filter(_IS_INFERRED)):
+        cleaned = View.of(edited(original, as_edits(cells.filter("accept"))), table.profiles)
+        blocked, exposed = _mine_again(cleaned, table, mined)
+        unsafe = blocked.join(inferred, on=CELL, how="semi", maintain_order="left")
         if unsafe.is_empty():
-            if (
-                "combination" not in mined.settings.evidence
-                or (inferred["effect"] == "respell").all()
-            ):
-                break
-            is_new = is_beyond_chance(forbidden, search) & ~_was_known(
-                forbidden, cleaned, mined, found
-            )
-            exposed = involved.filter(pl.col("itemset").is_in(np.flatnonzero(is_new)))
-            listed = _exposed(exposed, patterns_of(cleaned.dataset, forbidden))
-            both = Candidates.concatenate([Candidates(findings.patterns, cells), listed])
-            cells = both.cells.with_columns(pl.col("accept", "is_confident").fill_null(False))
-            return Candidates(both.patterns, cells.unique(CELL, keep="first", maintain_order=True))
-        unsafe = unsafe.unique(CELL, keep="first")
-        names = pl.Series(list(map(name_items, cleaned.dataset.named(itemsets))))
-        cells = _refuse(cells, unsafe.select(*CELL, blocker=names.gather(unsafe["itemset"])))
-    return Candidates(findings.patterns, cells)
+            break
+        cells, exposed = _refuse(cells, unsafe), Candidates.none()
+    changes_meaning = (cells["accept"] & (cells["effect"] != "respell")).any()
+    if not (exposed and changes_meaning and "combination" in table.settings.evidence):
+        return findings.with_cells(cells)
+    both = Candidates.concatenate([findings.with_cells(cells), exposed])
+    return both.with_cells(both.cells.unique(CELL, keep="first", maintain_order=True))
 
 
-def _was_known(
-    forbidden: Itemsets, cleaned: View, mined: ProfiledTable, found: Combinations
-) -> Flags:
-    low = found.rarities[found.rarities.lift(mined.dataset.height) <= float(found.tau)]
-    return has_subset_among(
-        forbidden.items, cleaned.itemsets_of(mined.view.dataset.named(low.items))[0]
+def _mine_again(
+    cleaned: View, table: ProfiledTable, mined: Combinations
+) -> tuple[pl.DataFrame, Candidates]:
+    """The cells of the cleaned table's forbidden itemsets, and findings for the new itemsets."""
+    dataset, knowledge = cleaned.dataset, table.settings.knowledge
+    search = Search(dataset, Query(mined.tau, mined.max_size), table.resources)
+    forbidden = search.run()
+    forbidden = forbidden[
+        ~has_subset_among(forbidden.items, cleaned.itemsets_of(knowledge.legitimate)[0])
+    ]
+    itemsets = stack_padded([forbidden.items, cleaned.itemsets_of(knowledge.impossible)[0]])
+    cells = cells_in(cleaned, itemsets)
+    faults = pl.Series(
+        [f"leave the forbidden {name_items(one)}" for one in dataset.named(itemsets)],
+        dtype=pl.String,
+    )
+
+    old = mined.rarities[mined.rarities.lift(dataset.height) <= float(mined.tau)]
+    known, _ = cleaned.itemsets_of(table.view.dataset.named(old.items))
+    new = np.flatnonzero(
+        is_beyond_chance(forbidden, search) & ~has_subset_among(forbidden.items, known)
+    )
+    firsts = cells.filter(pl.col("itemset").is_in(new)).unique(
+        "row", keep="first", maintain_order=True
+    )
+    patterns, at = patterns_of(dataset, forbidden[new]), np.searchsorted(new, firsts["itemset"])
+    reasons = [f"after the changes, {patterns[one].text}" for one in at]
+    exposed = Candidates.of(
+        patterns, row=firsts["row"], column=firsts["column"], pattern=at, reason=reasons
+    )
+    marks = {"confidence": EXPOSED_CONFIDENCE, "is_confident": False, "accept": False}
+    return cells.select(*CELL, fault=faults.gather(cells["itemset"])), exposed.with_cells(
+        exposed.cells.with_columns(**marks)
     )
 
 
-def _cells_in(view: View, itemsets: Codes) -> pl.DataFrame:
-    held, rows = find_holders(view.dataset, itemsets)
-    pair, position = np.nonzero(itemsets[held] >= 0)
-    columns = view.columns[view.dataset.columns_of(itemsets[held[pair], position])]
-    return pl.DataFrame({"row": rows[pair], "column": columns, "itemset": held[pair]})
-
-
 def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
-    is_safe, confidence = pl.col("blocker").is_null(), pl.col("confidence")
-    refusal = pl.format("{}; but the change would leave the forbidden {}", "reason", "blocker")
+    if unsafe.is_empty():
+        return cells
+    is_safe, confidence = pl.col("fault").is_null(), pl.col("confidence")
+    refusal = pl.format("{}; but the change would {}", "reason", "fault")
     return (
-        cells.join(unsafe, on=CELL, how="left", maintain_order="left")
+        cells.join(unsafe.unique(CELL, keep="first"), on=CELL, how="left", maintain_order="left")
         .with_columns(
             pl.col("accept", "is_confident") & is_safe,
             confidence=pl.when(is_safe)
@@ -88,17 +91,5 @@ def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
             .otherwise(confidence.clip(0, REFUSED_CONFIDENCE)),
             reason=pl.coalesce(refusal, "reason"),
         )
-        .drop("blocker")
-    )
-
-
-def _exposed(involved: pl.DataFrame, patterns: list[Pattern]) -> Candidates:
-    firsts = involved.unique("row", keep="first", maintain_order=True)
-    return Candidates.of(
-        patterns,
-        row=firsts["row"],
-        column=firsts["column"],
-        confidence=EXPOSED_CONFIDENCE,
-        pattern=firsts["itemset"],
-        reason=[f"after the changes, {patterns[at].text}" for at in firsts["itemset"]],
+        .drop("fault")
     )

@@ -12,8 +12,9 @@ import numpy as np
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.columns.profiles import Role
 from lowlift.detection.candidates import Candidates
-from lowlift.detection.groups.dependencies import count_dependency, measure_agreement
-from lowlift.detection.groups.dissent import describe
+from lowlift.detection.groups.agreement import measure_agreement
+from lowlift.detection.groups.dependencies import count_dependency
+from lowlift.detection.groups.detector import group_candidates
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.errors import LowliftError
 from lowlift.phrases import shown
@@ -25,7 +26,6 @@ FEWEST_THINGS = 20
 ONE_ROW_EACH = 0.9
 MOST_THINGS_TRIED = 5
 ROUNDS = 5
-CONFIDENCE_BY_MARGIN = (0, 0.2, 0.4, 0.62, 0.8, 1), (0.3, 0.6, 0.7, 0.85, 0.97, 0.99)
 
 
 class _Vote(NamedTuple):
@@ -68,10 +68,15 @@ def find_outvoted_sources(table: ProfiledTable) -> Candidates:
     for column, (winners, margins) in zip(reported, votes, strict=True):
         lost = np.flatnonzero((winners != items[:, column]) & ~missing[winners])
         dependency = count_dependency(table, thing, column)
-        lone = dependency.rows_with(dependency.groups_of(items[lost]), winners[lost]) < 2
-        confidence = np.where(lone, 0.5, np.interp(margins[lost], *CONFIDENCE_BY_MARGIN))
-        outvoted = rows[lost], items[lost], winners[lost], confidence, np.zeros(len(lost), np.bool_)
-        parts.append(describe(table, dependency, *outvoted))
+        groups = dependency.groups_of(items[lost, thing])
+        measurements = {
+            "vote_margin": margins[lost],
+            "vote_record": trust[sources[lost]],
+            "vote_backing": np.log(dependency.rows_with(groups, winners[lost])),
+        }
+        parts.append(
+            group_candidates(dataset, dependency, rows[lost], groups, winners[lost], **measurements)
+        )
     return Candidates.concatenate(parts)
 
 

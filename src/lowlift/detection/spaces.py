@@ -5,10 +5,11 @@ from collections import Counter
 
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.roles import LONG_TEXT
-from lowlift.detection.values import LIKELY, Suspect, by_column, one_pattern
+from lowlift.detection.values import Suspect, by_column, one_pattern
+from lowlift.scoring.verdicts import Verdict
 
 # The joiners U+200C and U+200D are not among these, since they shape letters and emoji.
-_INVISIBLE = "\u200b\u2060\ufeff"
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _BLANKS = " \t\u00a0\u2000-\u200a\u202f\u205f"
 _UNTIDY = rf"^\s|\s$|  |[{_BLANKS[1:]}{_INVISIBLE}]"
 _INNER_RUN = re.compile(rf"(?<=\S)[{_BLANKS}]+(?=\S)")
@@ -22,14 +23,27 @@ MANY_COPIES = 10
 def find_spaces(column: ProfiledColumn) -> list[Suspect]:
     untidy = {code: text for code, text in column.unusual_matching(_UNTIDY).items() if text.strip()}
     keeps_indent = _is_indented(column, untidy)
-    tidied = {code: _tidy(text, keeps_indent, column.is_text) for code, text in untidy.items()}
+    # In numbers, and in many of a column's dates, the inner spaces are part of the format.
+    is_few = 10 * column.counts[list(untidy)].sum() < column.known_rows
+    within = column.is_text or bool(column.profile.is_date and is_few)
+    tidied = {code: _tidy(text, keeps_indent, within) for code, text in untidy.items()}
+    parted = {
+        code: text.replace("\u200b", " ") for code, text in untidy.items() if "\u200b" in text
+    }
+    twins = column.held_among(list(parted.values()))
+    tidied |= {code: text for code, text in parted.items() if text in twins}
     changed = {code: new for code, new in tidied.items() if new.strip() and new != untidy[code]}
     quoted = _quoted_texts(column, {code: untidy[code] for code in changed}, changed)
     stray = {code: new for code, new in changed.items() if code not in quoted}
     return [
         *one_pattern(column, "spelling", "stray spaces", stray),
         *one_pattern(
-            column, "spelling", "doubled spaces in every copy of a text", quoted, "respell", LIKELY
+            column,
+            "spelling",
+            "doubled spaces in every copy of a text",
+            quoted,
+            "respell",
+            Verdict.LIKELY,
         ),
     ]
 
@@ -49,12 +63,12 @@ def _quoted_texts(
     return {code: text for code, text in repeated.items() if text not in twins}
 
 
-def _tidy(text: str, keeps_indent: bool, is_text: bool) -> str:
+def _tidy(text: str, keeps_indent: bool, within: bool) -> str:
     """Line breaks within the text stay, and so do the indentation after them and a lone tab."""
     if not _UNSPACED_SCRIPT.search(text):  # There a zero-width space divides the words.
         text = re.sub(f"[{_INVISIBLE}]", "", text)
     body = text.strip()
-    if is_text:  # In a number or date, the spaces are part of the format.
+    if within:
         body = _INNER_RUN.sub(lambda run: run[0] if run[0] == "\t" else " ", body)
     return _indent(text) + body if keeps_indent else body
 

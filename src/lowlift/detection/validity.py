@@ -5,8 +5,7 @@ Words, names, codes, sizes, numbers and dates are valid. To change one is to rep
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from rapidfuzz.distance import OSA, Levenshtein
 
@@ -19,26 +18,32 @@ from lowlift.detection.accents import without_accents
 RAREST_WORD, MISSPELLING_GAP = 2.0, 2.3
 JUNK_ZIPFS = {1: 0.0, 2: 4.2, 3: 3.3, 4: 2.8}  # Of few letters, nearly any mix is in the list.
 EVERYDAY_WORD = 3.0
+GARBLED_SHARE = 0.45  # of a word's letters, at most
 # The frequency that a token needs to be a word and no code, by its length.
 WORD_ZIPFS = {1: 9.0, 2: 6.0, 3: 4.0, 4: 2.5}
 CAPITALS_ZIPFS = {1: 9.0, 2: 9.0, 3: 5.3, 4: 3.5, 5: 2.5}
 _SIGN = re.compile(r"[<>=+±≤≥$€£#%*?]|(?<!\w)-(?=\d)|(?<=\w)-(?!\S)")
 _VOWELS = set("aeiouy")
-_ENDINGS = _VOWELS | set("dlmnrst")
 
 
-@dataclass(frozen=True, eq=False)
 class Validity:
-    """Judges the texts of one column."""
+    """Judges the texts of one column, and remembers its verdicts."""
 
-    column: ProfiledColumn
+    def __init__(self, column: ProfiledColumn) -> None:
+        self.column = column
+        self.is_garbled = cache(self._is_garbled)
 
-    def is_garbled(self, text: str, meant: str, is_confirmed: bool) -> bool:
+    @classmethod
+    def of(cls, column: ProfiledColumn) -> "Validity":
+        return column.notes.setdefault(cls, cls(column))
+
+    def _is_garbled(self, text: str, meant: str, is_confirmed: bool) -> bool:
         """Whether the text is only a damaged form of what is meant.
 
-        A text `is_confirmed` if the other rows of its group hold what is meant.
+        A text `is_confirmed` if the other rows of its group hold what is meant, or if that has
+        several other damaged forms.
         """
-        own, lost = _differing_tokens(text, meant)
+        own, lost = differing_tokens(text, meant)
         if not own or not lost or not _has_letter_case("".join(own)):
             return False
         if without_accents(text).lower() == without_accents(meant).lower():
@@ -54,10 +59,9 @@ class Validity:
             return False
         is_phrase = len(TOKEN.findall(meant)) > 1
         if len(own) != len(lost):  # A space was lost, added or mistyped.
-            is_near = (
-                is_confirmed or OSA.distance(text.lower(), meant.lower()) <= 1 + len(text) // 16
-            )
-            return is_near and any(self._is_junk(token) and len(token) > 3 for token in own)
+            edits = OSA.distance(" ".join(own).lower(), " ".join(lost).lower())
+            most = GARBLED_SHARE * len("".join(lost)) if is_confirmed else 1 + len(text) // 16
+            return edits <= most and any(self._is_junk(token) and len(token) > 3 for token in own)
         verdicts = [
             self._is_misspelt(token, word, is_confirmed)
             if self._is_word(word)
@@ -65,11 +69,11 @@ class Validity:
             for token, word in zip(own, lost, strict=True)
         ]
         # Where the group confirms it, one slip among several may happen to make a word.
-        return all(verdicts) or (is_confirmed and sum(verdicts) >= 2)
+        return all(verdicts) or (is_confirmed and sum(verdicts) >= max(len(verdicts) / 2, 2))
 
     def is_known_misspelling(self, text: str, meant: str) -> bool:
         """Whether the word list alone shows that `meant` is the better spelling."""
-        own, lost = _differing_tokens(text, meant)
+        own, lost = differing_tokens(text, meant)
         if len(own) != 1 or len(lost) != 1 or not (own[0] + lost[0]).isalpha():
             return False
         zipf, meant_zipf = self.column.words.zipf(own[0]), self.column.words.zipf(lost[0])
@@ -101,11 +105,14 @@ class Validity:
         if zipf:
             # Among names, a rare spelling is as likely to be somebody's own.
             is_closed = is_confirmed or self.column.profile.role is Role.CATEGORY
-            return is_closed and distance == 1 and self.is_known_misspelling(token, word)
-        if is_confirmed or word_zipf >= EVERYDAY_WORD:
-            return True
-        # The list may lack a rare word's true neighbours: octanal and octanol, or a plural.
-        return distance == 1 and not _differs_as_words_do(token, word)
+            if not (is_closed and distance == 1 and self.is_known_misspelling(token, word)):
+                return False
+        if is_confirmed:
+            return distance <= GARBLED_SHARE * (len(word) + 1)
+        if word_zipf >= EVERYDAY_WORD:
+            return not _differs_as_names_do(token, word)
+        # The list lacks many true neighbours of rare words: pyelitis and myelitis, or a plural.
+        return distance == 1 and set(token) == set(word) and token[-1] == word[-1]
 
     def _is_malformed_code(self, text: str, meant: str) -> bool:
         """Whether stray letters give the text a shape that no usual value has, as in 1xx18."""
@@ -125,7 +132,7 @@ class Validity:
         return {shape for shape in shapes if rows[shape] > max(len(self.column.sample) / 50, 2)}
 
 
-def _differing_tokens(text: str, meant: str) -> tuple[list[str], list[str]]:
+def differing_tokens(text: str, meant: str) -> tuple[list[str], list[str]]:
     """The tokens that only the text has, and those that only what is meant has."""
     tokens, meant_tokens = TOKEN.findall(text), TOKEN.findall(meant)
     folded = ([token.lower() for token in some] for some in (tokens, meant_tokens))
@@ -168,14 +175,12 @@ def _has_affix(longer: str, word: str) -> bool:
     return len(longer) > len(word) + 1 and (longer.startswith(word) or longer.endswith(word))
 
 
-def _differs_as_words_do(token: str, word: str) -> bool:
-    edits = list(Levenshtein.editops(word, token))
-    if len(edits) > 1:  # two letters swapped
+def _differs_as_names_do(token: str, word: str) -> bool:
+    """Whether only a y stands for a vowel, or the last vowel differs: Jennyfer, or Biancu."""
+    if len(token) != len(word):
         return False
-    at = edits[0].src_pos
-    is_other_vowel = edits[0].tag == "replace" and {word[at], token[at]} <= _VOWELS
-    is_other_ending = token[:-1] in (word, word[:-1]) and token[-1] in _ENDINGS
-    return is_other_vowel or is_other_ending or token == word[:-1]
+    pairs = [{own, other} for own, other in zip(token, word, strict=True) if own != other]
+    return len(pairs) == 1 and pairs[0] <= _VOWELS and ("y" in pairs[0] or token[-1] != word[-1])
 
 
 def _shape(text: str) -> str:

@@ -1,7 +1,7 @@
 """For detectors that judge a value by its column alone, and so suspect every cell that holds it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial, wraps
 from typing import NamedTuple
 
@@ -14,21 +14,24 @@ from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.options import Effect
 from lowlift.phrases import counted, shown
+from lowlift.scoring.verdicts import Verdict
 
-CERTAIN = 0.99
-LIKELY = 0.6  # Worth a person's look, but not applied even with `fix`.
-ODD = 0.5  # The cell is odd for certain, but nothing says that it is wrong.
+_NONE = Candidates.none()
 _FORMULA = re.compile(r"[=@]|[-+].*[^\d.,]")
 
 
 class Suspect(NamedTuple):
-    """A value, by its code, with the text that should take its place, if that is known."""
+    """A value, by its code, with the text that should take its place, if that is known.
+
+    It has either an effect and a verdict, or measurements for the scorer.
+    """
 
     code: int
     pattern: Pattern
     suggestion: str | None
-    effect: Effect
-    confidence: float
+    effect: Effect | None = None
+    verdict: Verdict | None = None
+    measurements: Mapping[str, float] | None = None
 
 
 def by_column(
@@ -36,53 +39,48 @@ def by_column(
 ) -> Callable[[ProfiledTable], Candidates]:
     """Make a detector of a function that looks at one column."""
 
-    def listed(column: ProfiledColumn) -> list[Suspect]:
-        return [] if column.profile.role is Role.IGNORED else list(find(column))
+    def in_column(table: ProfiledTable, at: int) -> Candidates:
+        column = table.columns[at]
+        return cells_of(table, at, () if column.profile.role is Role.IGNORED else find(column))
 
     @wraps(find)
     def propose(table: ProfiledTable) -> Candidates:
-        suspects = [
-            table.cached_for([at], find, partial(listed, column))
-            for at, column in enumerate(table.columns)
-        ]
-        return cells_of(table, suspects)
+        return Candidates.concatenate(
+            table.cached_for([at], find, partial(in_column, table, at))
+            for at in range(len(table.columns))
+        )
 
     return propose
 
 
-def cells_of(table: ProfiledTable, suspects: Sequence[Sequence[Suspect]]) -> Candidates:
-    """The cells that hold each column's suspects, of which a value may be one at most."""
-    numbers: dict[Pattern, int] = {}
-    legitimate, lines = table.settings.knowledge.legitimate_values, []
-    for at, (column, own) in enumerate(zip(table.columns, suspects, strict=True)):
-        excused = legitimate.get(column.profile.name, ())
-        for code, pattern, text, effect, confidence in own:
-            if excused and column.values[code] in excused:
-                continue
-            suggestion = None if text is None else column.as_value(code, text)
-            # A leading space or escape may be all that keeps a spreadsheet from running the text.
-            if (
-                suggestion
-                and _FORMULA.match(suggestion)
-                and not _FORMULA.match(column.values[code])
-            ):
-                continue
-            number = numbers.setdefault(pattern, len(numbers))
-            lines.append((at, code, suggestion, effect, confidence, number))
+def cells_of(table: ProfiledTable, at: int, suspects: Iterable[Suspect]) -> Candidates:
+    """The cells of one column that hold the suspects."""
+    column, numbers, lines = table.columns[at], dict[Pattern, int](), []
+    excused = table.settings.knowledge.legitimate_values.get(column.profile.name, ())
+    for code, pattern, text, effect, verdict, measurements in suspects:
+        if excused and column.values[code] in excused:
+            continue
+        suggestion = None if text is None else column.as_value(code, text)
+        # A leading space or escape may be all that keeps a spreadsheet from running the text.
+        if suggestion and _FORMULA.match(suggestion) and not _FORMULA.match(column.values[code]):
+            continue
+        number = numbers.setdefault(pattern, len(numbers))
+        line = {
+            "code": code,
+            "suggestion": suggestion,
+            "effect": effect,
+            "verdict": verdict and verdict.value,
+        }
+        lines.append({**line, "pattern": number, **(measurements or {})})
     if not lines:
-        return Candidates.none()
-    columns, codes, suggestions, effects, confidences, patterns = zip(*lines, strict=True)
-    items = table.dataset.offsets[list(columns)] + np.array(codes, np.int32)
-    rows, suspect = table.dataset.rows_with(items)
-    return Candidates.of(
-        list(numbers),
-        row=rows,
-        column=np.array(columns)[suspect],
-        suggestion=pl.Series(suggestions, dtype=pl.String).gather(suspect),
-        effect=pl.Series(effects).gather(suspect),
-        confidence=np.array(confidences)[suspect],
-        pattern=np.array(patterns)[suspect],
+        return _NONE
+    values = pl.DataFrame(lines, infer_schema_length=None)
+    codes = np.unique(values["code"].to_numpy())
+    rows, held = table.dataset.rows_with((codes + table.dataset.offsets[at]).astype(np.int32))
+    cells = pl.DataFrame({"row": rows, "code": codes[held]}).join(
+        values, on="code", maintain_order="left_right"
     )
+    return Candidates.of(list(numbers), column=at, **cells.drop("code").to_dict())
 
 
 def one_pattern(
@@ -91,7 +89,7 @@ def one_pattern(
     fault: str,
     suggestions: Mapping[int, str | None],
     effect: Effect = "respell",
-    confidence: float = CERTAIN,
+    verdict: Verdict = Verdict.PLAIN,
 ) -> list[Suspect]:
     """Values with the same fault, such as "stray spaces", as one pattern with an example."""
     if not suggestions:
@@ -102,7 +100,7 @@ def one_pattern(
     seen = int(counts.sum())
     text = f"{shown(name)} has {fault}, as in {shown(example)}: {counted(seen, 'row')}"
     pattern = Pattern(kind, text, (name,), seen=seen)
-    return [Suspect(code, pattern, new, effect, confidence) for code, new in suggestions.items()]
+    return [Suspect(code, pattern, new, effect, verdict) for code, new in suggestions.items()]
 
 
 def variant_pattern(column: ProfiledColumn, code: int, relation: str, other: int) -> Pattern:

@@ -32,3 +32,12 @@ def test_a_code_takes_the_format_of_its_column(usual, text, meant):
 )
 def test_other_codes_stay(values):
     assert respelled(values) == {}
+
+
+def test_a_short_code_of_another_country_stays():
+    assert respelled([*ZIPS, "2000"], beside=["US"] * len(ZIPS) + ["AU"]) == {}
+
+
+def test_parts_of_varying_width_are_not_guessed():
+    addresses = [f"192.168.{a}.{b}" for a in (1, 2, 3, 4, 5, 6, 7, 11) for b in range(1, 40)]
+    assert respelled([*addresses, "192.168.111"]) == {}

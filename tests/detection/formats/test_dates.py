@@ -68,3 +68,8 @@ def test_the_other_dates_in_a_format_show_its_order():
 def test_nothing_is_written_into_a_column_whose_own_order_is_unknown():
     firsts = [f"01/{month:02}/{year}" for year in range(2010, 2016) for month in range(1, 13)]
     assert respelled([*firsts, "2014-03-05"]) == {}
+
+
+def test_versions_are_no_dates():
+    versions = [f"{a}.{b}.{c}" for a in (1, 2, 3) for b in range(1, 9) for c in range(10, 20)]
+    assert respelled([*versions, "1.02.10"]) == {}

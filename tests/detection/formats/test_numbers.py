@@ -44,3 +44,8 @@ def test_well_formed_numbers_and_indian_grouping_stay():
     assert respelled([*PLAIN, "12.5", "1e3", "+7", ".5", "1.383"]) == {}
     assert respelled([f"{lakh},{lakh + 10},000" for lakh in range(1, 80)] + ["50,000"] * 90) == {}
     assert respelled([*WHOLE, "1,2", "7.5", "8.5"]) == {}  # Among whole numbers it may be a list.
+
+
+def test_a_column_that_does_not_show_its_decimal_mark_is_left():
+    assert respelled([f"{100 + at}.{at + 101}" for at in range(200)] + ["1,234", "1.234,50"]) == {}
+    assert respelled({"1": 50, "2": 50, "3": 50, "1,2": 9, "2,3": 9, "1.5": 1}) == {}

@@ -1,8 +1,8 @@
-"""How much of a rare itemset is down to slips, judged against the table's other rare itemsets.
+"""How much of a rare itemset is down to errors, judged against the table's other rare itemsets.
 
 If a share ε of cells holds some other row's value, an impossible combination shows a lift of about
 ε, and a merely rare one shows more. So the lowest lifts, the empty itemsets among them, reveal ε.
-Each *source*, the value that slips replace, has its own ε, which is probably near the table's.
+Each value that errors replace has its own ε, which is probably near the table's.
 """
 
 import math
@@ -13,16 +13,16 @@ from lowlift.arrays import Floats, Ints
 
 RATES = np.geomspace(1e-5, 0.1, 17)
 TYPICAL_RATE, RATE_SPREAD = 0.002, 1.3  # a prior on the logarithm of the table's rate
-SOURCE_SPREAD = 0.4
+VALUE_SPREAD = 0.4
 OWN_RATE_CHANCE, HIGHEST_OWN_RATE = 0.1, 0.004  # A high rate must show all over the table.
 TRUE_LIFTS = np.append(0, np.geomspace(3e-5, 1, 19))
 FIRST_IMPOSSIBLE_ODDS = 0.11  # against all other true lifts, which are spread evenly up to 1
 ROUNDS = 4
-SHAPE = 5.0  # Slips fall unevenly, so counts are negative binomial.
+SHAPE = 5.0  # Errors fall unevenly, so counts are negative binomial.
 
 
-def slip_shares(seen: Ints, expected: Floats, sources: Ints) -> Floats:
-    """For each itemset, the expected share of its rows that slips from its source put there."""
+def error_shares(seen: Ints, expected: Floats, replaced: Ints) -> Floats:
+    """For each itemset, the expected share of its rows that are errors in the replaced value."""
     # Like counts share one computation.
     rounded = np.exp(np.round(np.log(expected) * 16) / 16)
     cases, case_of = np.unique(seen + 1j * rounded, return_inverse=True)
@@ -34,7 +34,7 @@ def slip_shares(seen: Ints, expected: Floats, sources: Ints) -> Floats:
     for _ in range(ROUNDS):
         joint = fits * (_scaled(TRUE_LIFTS) + impossible_odds * (TRUE_LIFTS == 0))
         likelihood = joint.sum(axis=2)
-        beliefs = _rate_beliefs(_by_source(np.log(likelihood)[case_of], sources))[sources]
+        beliefs = _rate_beliefs(_by_value(np.log(likelihood)[case_of], replaced))[replaced]
         # In a table of hard rules, with few combinations that are merely rare, more are impossible.
         impossible = (beliefs * (joint[:, :, 0] / likelihood)[case_of]).sum()
         ratio = (impossible + 3) / (len(seen) - impossible + 3)
@@ -43,20 +43,20 @@ def slip_shares(seen: Ints, expected: Floats, sources: Ints) -> Floats:
     return (beliefs * share_by_rate[case_of]).sum(axis=1)
 
 
-def _by_source(log_likelihoods: Floats, sources: Ints) -> Floats:
-    by_source = np.zeros((sources.max() + 1, len(RATES)))
-    np.add.at(by_source, sources, log_likelihoods)
-    # One source's itemsets overlap, so they count as fewer witnesses than they are.
-    return by_source / np.sqrt(np.bincount(sources))[:, None]
+def _by_value(log_likelihoods: Floats, replaced: Ints) -> Floats:
+    by_value = np.zeros((replaced.max() + 1, len(RATES)))
+    np.add.at(by_value, replaced, log_likelihoods)
+    # One value's itemsets overlap, so they count as fewer witnesses than they are.
+    return by_value / np.sqrt(np.bincount(replaced))[:, None]
 
 
 def _rate_beliefs(log_likelihoods: Floats) -> Floats:
-    """The posterior on the slip rate of each source."""
+    """The posterior on the error rate of each replaced value."""
     logs = np.log(RATES)
     # Clean tables are common, so low rates are all as likely as the typical one.
     excess = np.maximum(logs - math.log(TYPICAL_RATE), 0)
     prior = _scaled(np.exp(-0.5 * (excess / RATE_SPREAD) ** 2))
-    near = _scaled(np.exp(-0.5 * ((logs[:, None] - logs) / SOURCE_SPREAD) ** 2))
+    near = _scaled(np.exp(-0.5 * ((logs[:, None] - logs) / VALUE_SPREAD) ** 2))
     own = _scaled(np.where(RATES < HIGHEST_OWN_RATE, prior, 0))
     given_table = (1 - OWN_RATE_CHANCE) * near + OWN_RATE_CHANCE * own
     likelihoods = _from_logs(log_likelihoods)

@@ -1,4 +1,4 @@
-"""How likely a whole row is: a mixture of kinds of row, within which columns are independent."""
+"""How likely a whole row is: a mixture, in each of whose components columns are independent."""
 
 from typing import NamedTuple
 
@@ -8,41 +8,41 @@ from lowlift.arrays import Codes, Floats
 from lowlift.runtime.jit import lean_kernel
 from lowlift.table.dataset import Dataset
 
-MOST_KINDS = 64
-ROWS_A_KIND = 40
+MOST_COMPONENTS = 64
+ROWS_A_COMPONENT = 40
 ROUNDS = 20
-SMOOTHING = 0.3  # rows' worth of the whole table that each kind is blended with
+SMOOTHING = 0.3  # rows' worth of the whole table that each component is blended with
 
 
 class Mixture(NamedTuple):
     log_weights: Floats
-    log_chances: Floats  # of each item in each kind, and last a row of zeros for padding
+    log_chances: Floats  # of each item in each component, and last a row of zeros for padding
 
     @classmethod
     def fit(cls, dataset: Dataset, rows: Codes) -> "Mixture":
         """Learn from rows of the dataset's items, by expectation maximisation."""
-        kinds = min(MOST_KINDS, len(rows) // ROWS_A_KIND + 1)
+        components = min(MOST_COMPONENTS, len(rows) // ROWS_A_COMPONENT + 1)
         overall = (dataset.supports[:, None] + 0.5) / dataset.height
-        sums = np.zeros((len(overall), kinds))
-        for kind, seed in enumerate(_spread_out(rows, kinds)):
-            sums[seed, kind] = SMOOTHING
-        sizes = np.full(kinds, SMOOTHING)
+        sums = np.zeros((len(overall), components))
+        for component, seed in enumerate(_spread_out(rows, components)):
+            sums[seed, component] = SMOOTHING
+        sizes = np.full(components, SMOOTHING)
         for _ in range(ROUNDS):
             log_weights = np.log((sizes + 0.01) / sizes.sum())
             log_chances = np.log((sums + SMOOTHING * overall) / (sizes + SMOOTHING))
             sums, sizes = np.zeros_like(sums), np.zeros_like(sizes)
-            _assign(rows, log_weights, log_chances, np.empty(kinds), sums, sizes)
-        return cls(log_weights, np.vstack([log_chances, np.zeros(kinds)]))
+            _assign(rows, log_weights, log_chances, np.empty(components), sums, sizes)
+        return cls(log_weights, np.vstack([log_chances, np.zeros(components)]))
 
-    def by_kind(self, itemsets: Codes) -> Floats:
-        """The log chance of each itemset, or whole row, together with each kind."""
+    def by_component(self, itemsets: Codes) -> Floats:
+        """The log chance of each itemset, or whole row, together with each component."""
         logs = np.tile(self.log_weights, (len(itemsets), 1))
         for items in itemsets.T:
             logs += self.log_chances[items]
         return logs
 
     def log_chance(self, itemsets: Codes) -> Floats:
-        return log_sum(self.by_kind(itemsets))
+        return log_sum(self.by_component(itemsets))
 
 
 def log_sum(logs: Floats) -> Floats:
@@ -51,7 +51,7 @@ def log_sum(logs: Floats) -> Floats:
 
 
 def _spread_out(rows: Codes, count: int) -> list[Codes]:
-    """Rows that differ much from each other, so that small kinds are found too."""
+    """Rows that differ much from each other, so that small components are found too."""
     rng, seeds = np.random.default_rng(0), []
     rows = rows[:: -(-len(rows) // 4000)]
     distances = np.full(len(rows), rows.shape[1])
@@ -67,20 +67,20 @@ def _assign(
     rows: Codes, log_weights: Floats, log_chances: Floats, logs: Floats, sums: Floats, sizes: Floats
 ) -> None:
     for row in range(len(rows)):
-        for kind in range(len(logs)):
-            logs[kind] = log_weights[kind]
+        for component in range(len(logs)):
+            logs[component] = log_weights[component]
         for item in rows[row]:
-            for kind in range(len(logs)):
-                logs[kind] += log_chances[item, kind]
+            for component in range(len(logs)):
+                logs[component] += log_chances[item, component]
         top, total = -np.inf, 0.0
-        for kind in range(len(logs)):
-            top = max(top, logs[kind])
-        for kind in range(len(logs)):
-            logs[kind] = np.exp(logs[kind] - top) if logs[kind] > top - 10 else 0.0
-            total += logs[kind]
-        for kind in range(len(logs)):
-            if logs[kind]:
-                share = logs[kind] / total
-                sizes[kind] += share
+        for component in range(len(logs)):
+            top = max(top, logs[component])
+        for component in range(len(logs)):
+            logs[component] = np.exp(logs[component] - top) if logs[component] > top - 10 else 0.0
+            total += logs[component]
+        for component in range(len(logs)):
+            if logs[component]:
+                share = logs[component] / total
+                sizes[component] += share
                 for item in rows[row]:
-                    sums[item, kind] += share
+                    sums[item, component] += share

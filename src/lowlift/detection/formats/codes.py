@@ -1,13 +1,11 @@
-"""Codes that lost a leading zero, or whose punctuation differs from that of their like."""
+"""Codes whose punctuation differs from that of their like."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
 import numpy as np
 
 from lowlift.columns.column import ProfiledColumn
-from lowlift.columns.parsing import DECIMAL_MARKS
 from lowlift.detection.values import Suspect, by_column, one_pattern
 
 USUAL_SHARE = 0.7
@@ -21,36 +19,15 @@ _CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
 
 
 @by_column
-def find_code_formats(column: ProfiledColumn) -> Iterator[Suspect]:
-    if column.profile.is_date or not any(map(str.isdigit, "".join(column.sample[::10]))):
-        return
-    padded = _with_zeros(column) if column.profile.notation in DECIMAL_MARKS else {}
-    yield from one_pattern(column, "format", "codes that lost a leading zero", padded)
-    if not column.profile.is_quantity:
-        laid_out = {at: new for at, new in _in_usual_layout(column).items() if at not in padded}
-        yield from one_pattern(column, "format", "codes in another format", laid_out)
-
-
-def _with_zeros(column: ProfiledColumn) -> dict[int, str]:
-    """Where digits have one width and some start with zeros: the shorter ones, with as many."""
-    ((width, rows),) = Counter(len(text) * text.isdigit() for text in column.sample).most_common(1)
-    if width < 2 or rows < USUAL_SHARE * len(column.sample):
-        return {}
-    codes = np.flatnonzero(column.texts.str.contains(rf"^(0[0-9]+|[0-9]{{1,{width - 1}}})$"))
-    texts = column.texts_by_code(codes)
-    zeros_seen: Counter[int] = Counter()
-    short_rows: Counter[int] = Counter()
-    for code, text in texts.items():
-        if text.strip("0"):  # All zeros stands for a missing code.
-            counter = zeros_seen if len(text) == width else short_rows
-            counter[width - len(text.lstrip("0"))] += int(column.counts[code])
-    # One stray 0 before a plain number does not make the others short.
-    usual = {zeros for zeros, rows in zeros_seen.items() if 3 * rows >= short_rows[zeros]}
-    return {
-        code: text.zfill(width)
-        for code, text in texts.items()
-        if len(text) < width and width - len(text.lstrip("0")) in usual
-    }
+def find_code_formats(column: ProfiledColumn) -> list[Suspect]:
+    profile = column.profile
+    if (
+        profile.is_date
+        or profile.is_quantity
+        or not any(map(str.isdigit, "".join(column.sample[::10])))
+    ):
+        return []
+    return one_pattern(column, "format", "codes in another format", _in_usual_layout(column))
 
 
 def _in_usual_layout(column: ProfiledColumn) -> dict[int, str]:
@@ -87,7 +64,17 @@ def _usual_layouts(sample: list[str]) -> dict[str, str]:
     # Names of models, such as B-737 and KC-135, are no system of codes.
     outlines = Counter(_outline(mask) for mask in masks.elements() if "9" in mask)
     usual = {outline for outline, rows in outlines.items() if rows >= len(sample) / 2}
-    return {bare: layout for bare, layout in sorted(layouts.items()) if _outline(layout) in usual}
+    # In 192.168.1.11 the parts vary in width, so 192.168.111 reads in two ways.
+    varied = Counter(
+        mask.count("9")
+        for mask in masks
+        if _outline(mask) in usual and _outline(mask).count("9") > 1
+    )
+    return {
+        bare: layout
+        for bare, layout in sorted(layouts.items())
+        if _outline(layout) in usual and varied[layout.count("9")] < 2
+    }
 
 
 def _outline(mask: str) -> str:

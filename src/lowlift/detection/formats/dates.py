@@ -14,7 +14,8 @@ from lowlift.arrays import Floats
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.parsing import TIME_OF_DAY, parse
 from lowlift.detection.formats.date_readings import Readings, read_day, read_time
-from lowlift.detection.values import LIKELY, Suspect, by_column, one_pattern
+from lowlift.detection.values import Suspect, by_column, one_pattern
+from lowlift.scoring.verdicts import Verdict
 
 SPARE_YEARS = 5
 # How many dates that read in one way only must show a format's order, with none against.
@@ -49,7 +50,9 @@ def find_date_formats(column: ProfiledColumn) -> Iterator[Suspect]:
         return
     day_format, *time_format = re.split("(?=[ T]%[HI])", notation, maxsplit=1)
     days = _as_days(parse(column.texts, notation))
-    if days.is_null().all():
+    # Versions such as 3.7.14 read as dates too, but do not reach the end of a month.
+    is_bare = "%y" in day_format and "%m" in day_format
+    if days.is_null().all() or (is_bare and not (days.dt.day() >= 28).any()):
         return
     style = _style_of(column.sample, day_format)
     starts_right = pl.lit(column.texts).str.starts_with(pl.lit(style.write(days)))
@@ -75,7 +78,7 @@ def find_date_formats(column: ProfiledColumn) -> Iterator[Suspect]:
             (sure if is_sure and not loses_century else doubtful)[code] = text
     yield from one_pattern(column, "format", "dates in another format", sure)
     fault = "dates whose order or century is in doubt"
-    yield from one_pattern(column, "format", fault, doubtful, "replace", LIKELY)
+    yield from one_pattern(column, "format", fault, doubtful, "replace", Verdict.LIKELY)
 
 
 def _as_days(seconds: Floats) -> pl.Series:

@@ -9,9 +9,11 @@ import numpy as np
 
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.parsing import DECIMAL_MARKS
-from lowlift.detection.values import LIKELY, Suspect, by_column, one_pattern
+from lowlift.detection.values import Suspect, by_column, one_pattern
+from lowlift.scoring.verdicts import Verdict
 
 GROUPED_SHARE = 0.8
+FEWEST_FRACTIONS = 4  # Fewer, as in 1,2 and 2,3, may be lists.
 _GROUP_MARKS = ",. \u00a0\u202f'\u2019"
 _NUMBER = re.compile(rf"([-+\u2212]?)(\d[\d{_GROUP_MARKS}]*\d|\d)", re.ASCII)
 _WITH_UNIT = re.compile(
@@ -55,7 +57,7 @@ class NumberStyle(NamedTuple):
 @by_column
 def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
     profile = column.profile
-    if not profile.is_quantity or profile.is_date or not (style := _style_of(column)):
+    if profile.notation not in DECIMAL_MARKS or not (style := _style_of(column)):
         return
     is_odd = ~column.texts.str.contains(style.pattern).to_numpy() & ~column.is_missing
     plain: dict[int, str] = {}
@@ -67,13 +69,15 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
         if not parts or not readings or _MULTIPLIER.fullmatch(parts[5] or ""):
             continue
         likeliest, is_sole = _likeliest(readings, style)
+        if not profile.is_quantity and (parts[2] != text or likeliest.fraction or "," not in text):
+            continue  # These may be codes, whose punctuation is no decimal mark.
         if parts[2] != text:
             with_unit[code] = style.write(likeliest)
         elif style.write(likeliest) != text:
             (plain if is_sole else doubtful)[code] = style.write(likeliest)
     yield from one_pattern(column, "format", "numbers in another format", plain)
     for fault, found in (("numbers that read in two ways", doubtful), ("units", with_unit)):
-        yield from one_pattern(column, "format", fault, found, "replace", LIKELY)
+        yield from one_pattern(column, "format", fault, found, "replace", Verdict.LIKELY)
 
 
 def _style_of(column: ProfiledColumn) -> NumberStyle | None:
@@ -94,7 +98,12 @@ def _style_of(column: ProfiledColumn) -> NumberStyle | None:
         group_mark, rows = "", group_marks.total()
     is_uniform = rows >= (GROUPED_SHARE if group_mark else 0.5) * group_marks.total()
     sizes = [abs(float(number)) for number in numbers]
-    has_fractions = sum(bool(number.fraction) for number in numbers) > len(numbers) / 20
+    fractions = {number for number in numbers if number.fraction}
+    has_fractions = len(fractions) >= FEWEST_FRACTIONS
+    if sum(
+        len(one.fraction) == 3 and len(one.whole) <= 3 and one.whole != "0" for one in numbers
+    ) > 0.9 * len(numbers):
+        return None  # In a column of 123.456, the mark may as well divide thousands.
     is_known = is_uniform and group_mark != "mixed" and not group_marks["mixed"]
     return NumberStyle(
         decimal_mark, group_mark if is_known else None, has_fractions, min(sizes), max(sizes)

@@ -1,32 +1,18 @@
-"""Columns that follow from another: found on pairs of sampled rows, then counted in full."""
+"""Functional dependencies that nearly hold, counted in the whole table."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.columns.profiles import Profile, Role
-from lowlift.detection.arithmetic import shuffled
+from lowlift.arrays import Codes, Flags, Ints
+from lowlift.detection.groups.agreement import Agreement, measure_agreement
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.table.pairs import count_pairs
 
-SAMPLE_ROWS = 20_000
-MOST_PAIRS = 4000
-LEAST_PAIRS = 12
-FEWEST_GROUPS = 3
-STRONG_AGREEMENT = 0.7
 MOST_DETERMINANTS = 6
 MOST_ROWS_COUNTED = 100_000_000  # dependencies × rows
-LEAST_AGREEMENT = 0.85
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """By determinant and dependent: how far beyond chance two rows of one group agree, up to 1."""
-
-    beyond_chance: Floats
-    is_strong: Flags
+LEAST_AGREEMENT = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +30,11 @@ class Dependency:
     sizes: Ints
     usual_items: Codes  # -1 where no item leads
     usual_counts: Ints
+    blanks: Ints
 
-    def groups_of(self, rows: Codes) -> Codes:
-        return rows[:, self.determinant] - self.first_item
+    def groups_of(self, items: Codes) -> Codes:
+        """The groups for some items of the determinant."""
+        return items - self.first_item
 
     def rows_with(self, groups: Ints | Codes, items: Codes) -> Ints:
         keys = (groups.astype(np.int64) << 32) + items
@@ -56,6 +44,15 @@ class Dependency:
     @cached_property
     def items(self) -> Codes:
         return self.keys.astype(np.int32)
+
+    @cached_property
+    def groups(self) -> Ints:
+        return self.keys >> 32
+
+    @cached_property
+    def is_dissent(self) -> Flags:
+        """Whether each pair's item is not the usual one of its group."""
+        return self.items != self.usual_items[self.groups]
 
     @cached_property
     def agreement(self) -> float:
@@ -81,45 +78,6 @@ def _strongest_pairs(agreement: Agreement, most: int) -> list[tuple[int, int]]:
     return pairs[np.argsort(ranks[*pairs.T], kind="stable")[:most]].tolist()
 
 
-def measure_agreement(table: ProfiledTable) -> Agreement:
-    dataset, profiles, missing = table.dataset, table.profiles, table.missing
-    width = len(profiles)
-    counts = np.split(np.where(missing, 0, dataset.supports), dataset.offsets[1:-1])
-    is_used = np.array(
-        [
-            one.role is not Role.IGNORED and own.max() > 1
-            for one, own in zip(profiles, counts, strict=True)
-        ]
-    )
-    top_items = np.array([own.argmax() for own in counts]) + dataset.offsets[:-1]
-    sample = dataset.take(table.sample[:SAMPLE_ROWS])
-
-    def measure(column: int) -> tuple[Floats, Flags]:
-        rows = (
-            sample
-            if dataset.height <= SAMPLE_ROWS or len(counts[column]) < 2000
-            else _sample_groups(table, column, counts[column])
-        )
-        rows = rows[~missing[rows[:, column]]]
-        order = np.argsort(rows[:, column], kind="stable")
-        pairs = np.flatnonzero(np.diff(rows[order, column]) == 0)
-        pairs = pairs[:: len(pairs) // MOST_PAIRS + 1]
-        return _agreement(rows[order[pairs]], rows[order[pairs + 1]], missing, top_items)
-
-    beyond_chance, is_strong = np.zeros((width, width)), np.zeros((width, width), np.bool_)
-    columns = [
-        at
-        for at in np.flatnonzero(is_used).tolist()
-        if (counts[at] > 1).sum() >= FEWEST_GROUPS and not _is_measure(profiles[at])
-    ]
-    for column, found in zip(
-        columns, table.resources.map("Finding groups", measure, columns), strict=True
-    ):
-        beyond_chance[column], is_strong[column] = found
-    is_possible = is_used & ~np.eye(width, dtype=np.bool_)
-    return Agreement(beyond_chance * is_possible, is_strong & is_possible)
-
-
 def count_dependency(table: ProfiledTable, determinant: int, dependent: int) -> Dependency:
     dataset, missing = table.dataset, table.missing
     first_item, groups = int(dataset.offsets[determinant]), len(dataset.counts[determinant])
@@ -136,40 +94,7 @@ def count_dependency(table: ProfiledTable, determinant: int, dependent: int) -> 
     usual_items[group_of[leads]] = keys[leads].astype(np.int32)
     usual_items[np.bincount(group_of[leads], minlength=groups) > 1] = -1
     sizes = np.bincount(group_of, counts, groups).astype(np.int64)
+    blanks = table.columns[determinant].known_counts - sizes
     return Dependency(
-        determinant, dependent, first_item, keys, counts, sizes, usual_items, usual_counts
-    )
-
-
-def _is_measure(profile: Profile) -> bool:
-    """Rows that share a fraction such as 13.8 are no group."""
-    return profile.role is Role.NUMBER and any(edge % 1 for edge in profile.edges)
-
-
-def _sample_groups(table: ProfiledTable, column: int, counts: Ints) -> Codes:
-    """Whole groups, since a sample of rows from a long table meets no small group twice."""
-    dataset, groups = table.dataset, np.flatnonzero(counts > 1)
-    groups = groups[shuffled(len(groups))[:MOST_PAIRS]]
-    groups = groups[: np.searchsorted(counts[groups].cumsum(), 5 * SAMPLE_ROWS) + 1]
-    rows, _ = dataset.rows_with((groups + dataset.offsets[column]).astype(np.int32))
-    items = dataset.take(rows)
-    return items[np.argsort(table.order.keys(items))[shuffled(len(items))[:SAMPLE_ROWS]]]
-
-
-def _agreement(one: Codes, other: Codes, missing: Flags, top_items: Ints) -> tuple[Floats, Flags]:
-    """Compare pairs of rows from one group with as many pairs from anywhere."""
-    is_known = ~missing[one]
-    strangers = other[shuffled(len(other))]
-    pairs, agreeing, unusual = [], [], []
-    for partner in (other, strangers):
-        agrees = (one == partner) & is_known
-        pairs.append((is_known & ~missing[partner]).sum(axis=0))
-        agreeing.append(agrees.sum(axis=0))
-        unusual.append((agrees & (one != top_items)).sum(axis=0))
-    share, chance = (agreeing[at] / pairs[at].clip(1) for at in range(2))
-    # Where one value fills the column, only agreement on the others shows a dependency.
-    is_real = (pairs[0] >= LEAST_PAIRS) & (unusual[0] >= unusual[1] + 4 * np.sqrt(unusual[1] + 1))
-    beyond_chance = (share - chance) / (1 - chance).clip(1e-9) * is_real
-    return beyond_chance, (beyond_chance >= STRONG_AGREEMENT) | (
-        (share > 0.9) & (beyond_chance > 0.2)
+        determinant, dependent, first_item, keys, counts, sizes, usual_items, usual_counts, blanks
     )

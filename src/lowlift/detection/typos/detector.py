@@ -1,72 +1,93 @@
-"""Values that are a few keystrokes from another value of their column."""
+"""Values that are a few keystrokes from a more common value of their column, their *anchor*."""
 
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
-from rapidfuzz.distance import OSA
 
+from lowlift.arrays import Flags, Ints
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.profiles import Role
-from lowlift.detection.arithmetic import chance_from_odds
-from lowlift.detection.candidates import LEAST_LISTED, Candidates
-from lowlift.detection.company import company_odds
-from lowlift.detection.profiled import ProfiledTable
-from lowlift.detection.typos.neighbours import Neighbours, find_neighbours
-from lowlift.detection.typos.spellings import better_spellings, misspelt_words
+from lowlift.detection.arithmetic import threshold_for
+from lowlift.detection.typos.edits import nearby
 from lowlift.detection.validity import Validity
-from lowlift.detection.values import LIKELY, Suspect, cells_of, variant_pattern
+from lowlift.detection.values import Suspect, by_column, variant_pattern
+from lowlift.table.sampling import rank_in_run
 
-ANCHOR_RATIOS = {Role.CATEGORY: 3, Role.NAME: 20}
-NO_WORD_LOG_ODDS = 1.0
+LEAST_RATIO = 3
+MOST_COMPARISONS = 5_000_000
+MOST_ANCHORS = 2
+EDIT_CHANCE = 0.01
+MOST_SHARE, ALWAYS_ALLOWED = 0.05, 5000  # suspect cells of one column, as a share of the rows
+MOST_SUSPECTS = 5000
 OPEN_ENDED_SHARE = 0.08  # of rows with a value of their own, as in names and free text
 
 
-def find_typos(table: ProfiledTable) -> Candidates:
-    by_column = [
-        table.cached_for([at], _neighbours, partial(_neighbours, column))
-        for at, column in enumerate(table.columns)
-    ]
-    offsets = table.dataset.offsets
-    found = Neighbours.concatenate(map(Neighbours.shifted, by_column, offsets))
-    company = company_odds(table, found.values, found.anchors, found.log_odds > 0)
-    confidences = chance_from_odds(found.log_odds + company) * found.shares
-    garbled = chance_from_odds(found.log_odds + company + NO_WORD_LOG_ODDS) * found.shares
-    columns, suspects = table.dataset.columns_of(found.values), []
-    for at, column in enumerate(table.columns):
-        by_word_list = table.cached_for([at], _by_word_list, partial(_by_word_list, column))
-        own = {suspect.code: suspect for suspect in by_word_list}
-        validity = Validity(column)
-        for one in np.flatnonzero((columns == at) & (garbled >= LEAST_LISTED)):
-            code, anchor = (
-                int(found.values[one] - offsets[at]),
-                int(found.anchors[one] - offsets[at]),
-            )
-            text, meant = column.texts[code], column.texts[anchor]
-            if (
-                code in own
-                or text.lower() == meant.lower()
-                or validity.is_known_misspelling(meant, text)
-            ):
-                continue
-            pattern = variant_pattern(column, code, "misspelling", anchor)
-            if validity.is_garbled(text, meant, is_confirmed=False):
-                own[code] = Suspect(code, pattern, meant, "respell", garbled[one])
-            elif (
-                confidences[one] >= LEAST_LISTED
-                and OSA.distance(text, meant) <= 1 + len(meant) // 8
-            ):
-                own[code] = Suspect(code, pattern, meant, "replace", min(confidences[one], LIKELY))
-        suspects.append(list(own.values()))
-    return cells_of(table, suspects)
+@by_column
+def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
+    counts = column.known_counts
+    rare = np.flatnonzero((counts > 0) & (counts * LEAST_RATIO <= counts.max()))
+    if column.profile.role not in (Role.CATEGORY, Role.NAME):
+        return
+    if not column.is_text:  # One number is no misspelling of another.
+        rare = rare[column.texts.gather(rare).str.contains(r"\p{L}").to_numpy()]
+    if not len(rare):
+        return
+    codes, anchors, distances = _near_anchors(column, rare)
+    weights = counts[anchors] * EDIT_CHANCE**distances
+    order = np.lexsort([anchors, -weights, codes])
+    order = order[rank_in_run(codes[order]) < MOST_ANCHORS]
+    shares = (weights / np.bincount(codes, weights)[codes])[order]
+    codes, anchors, strengths = codes[order], anchors[order], (weights / counts[codes])[order]
+    most_rows = ALWAYS_ALLOWED + int(MOST_SHARE * column.known_rows)
+    least = max(
+        threshold_for(strengths, most_rows, counts[codes]), threshold_for(strengths, MOST_SUSPECTS)
+    )
+    is_kept = strengths > least
+    codes, anchors, shares = codes[is_kept], anchors[is_kept], shares[is_kept]
+    is_garbled = _are_garbled(column, codes, anchors)
+    is_open_ended = np.sum(counts == 1) > OPEN_ENDED_SHARE * column.known_rows
+    # True values have neighbours too. Typos are likelier where most rare values look garbled.
+    suspects, garbled = np.unique(codes), np.unique(codes[is_garbled])
+    siblings = np.bincount(anchors, is_garbled)[anchors] - is_garbled
+    far = np.sort(counts[np.setdiff1d(rare, suspects)])
+    as_rare = np.searchsorted(far, 4 * counts[codes], side="right") - np.searchsorted(
+        far, counts[codes] / 4
+    )
+    for at in np.flatnonzero(
+        is_garbled | (not is_open_ended or column.profile.role is Role.CATEGORY)
+    ):
+        code, anchor = int(codes[at]), int(anchors[at])
+        measurements = {
+            "anchor_share": shares[at],
+            "anchor_typos": np.log1p(siblings[at]),
+            "column_typos": np.log1p(len(garbled) - is_garbled[at]),
+            "column_typo_share": len(garbled) / len(rare),
+            "column_neighbour_share": len(suspects) / len(rare),
+            "rare_without_anchor": np.log1p(as_rare[at]),
+        }
+        pattern = variant_pattern(column, code, "misspelling", anchor)
+        yield Suspect(code, pattern, column.texts[anchor], measurements=measurements)
 
 
-def _neighbours(column: ProfiledColumn) -> Neighbours:
-    role, counts = column.profile.role, column.known_counts
-    is_open_ended = role is Role.NAME and np.sum(counts == 1) > OPEN_ENDED_SHARE * counts.sum()
-    if role not in ANCHOR_RATIOS or is_open_ended or not column.is_text:
-        return Neighbours.concatenate([])
-    return find_neighbours(column.texts, counts, ANCHOR_RATIOS[role])
+def _near_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Ints]:
+    """Past the limit of comparisons, only the commonest values are anchors."""
+    counts = column.known_counts
+    common = np.flatnonzero(counts >= LEAST_RATIO)
+    common = common[np.argsort(-counts[common], kind="stable")][: MOST_COMPARISONS // len(rare)]
+    texts = column.texts.gather(rare if len(common) else common), column.texts.gather(common)
+    first, second, distances = nearby(texts[0].to_list(), texts[1].to_list())
+    codes, anchors = rare[first], common[second]
+    ratios = counts[anchors] / counts[codes]
+    # A typo that repeats is no anchor for other typos.
+    is_usable = (ratios >= LEAST_RATIO) & ~np.isin(
+        anchors, codes[(ratios >= 50) & (distances == 1)]
+    )
+    return codes[is_usable], anchors[is_usable], distances[is_usable]
 
 
-def _by_word_list(column: ProfiledColumn) -> list[Suspect]:
-    return [*misspelt_words(column), *better_spellings(column)] if column.is_text else []
+def _are_garbled(column: ProfiledColumn, codes: Ints, anchors: Ints) -> Flags:
+    validity, pairs = (
+        Validity.of(column),
+        zip(column.texts.gather(codes), column.texts.gather(anchors), strict=True),
+    )
+    return np.array([validity.is_garbled(text, meant, True) for text, meant in pairs], np.bool_)

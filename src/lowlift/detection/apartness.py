@@ -1,0 +1,43 @@
+"""Whether the other columns show that two look-alike values are two things."""
+
+import numpy as np
+
+from lowlift.arrays import Codes
+from lowlift.detection.profiled import ProfiledTable
+
+FIXED_SHARE = 0.95
+CHANCE = 0.01
+
+
+class Apartness:
+    """Compares the rows of some items of one column."""
+
+    def __init__(self, table: ProfiledTable, column: int, items: Codes) -> None:
+        self._table, self._items = table, np.unique(items)
+        rows, owners = table.dataset.rows_with(self._items)
+        others = np.delete(
+            table.dataset.take(rows[np.argsort(owners, kind="stable")]), column, axis=1
+        )
+        self._rows = np.split(others, np.bincount(owners).cumsum()[:-1])
+
+    def rows_of(self, items: Codes) -> Codes:
+        """The other cells of the rows that hold any of the items."""
+        return np.concatenate([self._rows[at] for at in np.searchsorted(self._items, items)])
+
+    def usual_items(self, rows: Codes) -> Codes:
+        """For each column, the item that nearly all the rows have, beyond chance, or else -1."""
+        dataset = self._table.dataset
+        usual = np.median(rows, axis=0).astype(np.int32)  # An item in most rows is the median.
+        by_chance = (dataset.supports[usual] / dataset.height) ** (len(rows) - 1)
+        is_fixed = ((rows == usual).mean(axis=0) >= FIXED_SHARE) & (by_chance < CHANCE)
+        return np.where(is_fixed & ~self._table.missing[usual], usual, -1)
+
+    def differ_from(self, rows: Codes, usual: Codes) -> bool:
+        """Whether most of the rows hold something else than a usual item: Munster is in Ireland."""
+        is_other = (rows != usual) & (usual >= 0) & ~self._table.missing[rows]
+        return bool(np.any(is_other.mean(axis=0) > 0.5))
+
+    def have_own_key(self, rows: Codes) -> bool:
+        """Whether just these rows share some value, such as the number of the one player Tomas."""
+        is_shared = (rows == rows[0]).all(axis=0) & (len(rows) > 1)
+        return bool(np.any(is_shared & (self._table.dataset.supports[rows[0]] == len(rows))))

@@ -1,0 +1,43 @@
+"""The values that a cell more likely had, going by the mixture."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lowlift.arrays import Codes, Flags, Floats, Ints
+from lowlift.detection.combinations.mixture import Mixture, log_sum
+from lowlift.table.dataset import Dataset
+
+CELLS_AT_ONCE = 1 << 22
+
+
+class Alternatives(NamedTuple):
+    """For each open cell, by row: the likeliest other item, and the odds of all the others.
+
+    These are the odds that an error made the row of another, but for the rate of errors.
+    """
+
+    rows: Ints
+    items: Codes
+    odds: Floats
+
+
+def likeliest_others(
+    model: Mixture, dataset: Dataset, itemsets: Codes, is_open: Flags
+) -> Alternatives:
+    """Weigh the other values of the open entries of some itemsets, or whole rows."""
+    rows, positions = np.nonzero(is_open)
+    held = itemsets[rows, positions]
+    columns = dataset.columns_of(held)
+    items, odds = np.zeros(len(rows), np.int32), np.empty(len(rows))
+    for column in np.unique(columns):
+        start, stop = dataset.offsets[column : column + 2]
+        chances, cells = np.exp(model.log_chances[start:stop]), np.flatnonzero(columns == column)
+        for some in np.array_split(cells, len(cells) * (stop - start + 64) // CELLS_AT_ONCE + 1):
+            logs = model.by_component(itemsets[rows[some]])
+            rest = np.exp(logs - model.log_chances[held[some]] - log_sum(logs)[:, None])
+            weights = np.einsum("rk,vk->rv", rest, chances) * (dataset.counts[column] > 0)
+            weights[np.arange(len(some)), held[some] - start] = 0
+            items[some] = weights.argmax(axis=1) + start
+            odds[some] = weights.sum(axis=1) * dataset.supports[held[some]] / dataset.height
+    return Alternatives(rows, items, odds + 1e-300)

@@ -1,0 +1,89 @@
+"""What the rare itemsets and the mixture say about a hypothesis."""
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Floats
+from lowlift.detection.combinations.mined import Combinations, mine_combinations
+from lowlift.detection.hypotheses import Hypotheses, Measurements
+from lowlift.mining import find_holders
+
+
+def measure_combinations(hypotheses: Hypotheses) -> Measurements:
+    table = hypotheses.table
+    found = None if hypotheses.is_quick else table.cached(mine_combinations)
+    if found is None or found.model is None:
+        return {}
+    view, dataset = table.view, table.view.dataset
+    measured = _in_itemsets(hypotheses, found)
+    seen = found.rarities.support > 0
+    measured["table_error_share"] = np.full(
+        len(hypotheses),
+        np.average(found.shares, weights=found.suspects.support) if len(found.shares) else np.nan,
+    )
+    measured["table_empty_itemsets"] = np.full(
+        len(hypotheses), 1 - seen.mean() if len(seen) else np.nan
+    )
+    own = np.flatnonzero(np.isin(hypotheses.columns, view.columns) & (hypotheses.suggested >= 0))
+    distinct, at = np.unique(hypotheses.rows[own], return_inverse=True)
+    rows = dataset.take(distinct)
+    changed = rows[at]
+    places = np.arange(len(own)), np.searchsorted(view.columns, hypotheses.columns[own])
+    held_share = dataset.supports[changed[places]] / dataset.height
+    changed[places] = view.mined_items(hypotheses.suggested[own])
+    gain = found.model.log_chance(changed) - found.model.log_chance(rows)[at]
+    for name, values in {
+        "mixture_odds": gain + np.log(held_share),
+        "lift_after": _lowest_lifts(hypotheses, found, changed),
+    }.items():
+        measured.setdefault(name, hypotheses.unmeasured())[own] = values
+    return measured
+
+
+def _in_itemsets(hypotheses: Hypotheses, found: Combinations) -> Measurements:
+    """About the itemsets that each row holds, and those of them that have the cell."""
+    view, suspects = hypotheses.table.view, found.suspects
+    is_mined = found.holders.itemsets < len(suspects)
+    held, rows = (one[is_mined] for one in found.holders)
+    pair, position = np.nonzero(suspects.items[held] >= 0)
+    itemsets = held[pair]
+    has_range = np.append(view.exact_items < 0, False)[suspects.items].max(axis=1)
+    cells = pl.DataFrame(
+        {
+            "row": rows[pair],
+            "column": view.columns[view.dataset.columns_of(suspects.items[itemsets, position])],
+            "lift": np.log(suspects.lift(view.dataset.height))[itemsets],
+            "error_share": found.shares[itemsets],
+            "support": np.log(suspects.support)[itemsets],
+            "size": suspects.sizes[itemsets],
+            "has_range": has_range[itemsets],
+        }
+    )
+    by_cell = cells.group_by("row", "column").agg(
+        itemsets=pl.len(),
+        itemset_lift=pl.min("lift"),
+        itemset_error_share=pl.max("error_share"),
+        itemset_support=pl.min("support"),
+        itemset_size=pl.min("size"),
+        itemset_has_range=pl.min("has_range"),
+    )
+    by_row = cells.group_by("row").agg(
+        row_itemsets=(1 / pl.col("size")).sum().round(), row_lift=pl.min("lift")
+    )
+    joined = (
+        pl.DataFrame({"row": hypotheses.rows, "column": hypotheses.columns})
+        .join(by_cell, on=["row", "column"], how="left", maintain_order="left")
+        .join(by_row, on="row", how="left", maintain_order="left")
+        .with_columns(itemset_coverage=pl.col("itemsets") / pl.col("row_itemsets"))
+        .drop("row", "column")
+    )
+    return {series.name: series.cast(pl.Float64).to_numpy() for series in joined}
+
+
+def _lowest_lifts(hypotheses: Hypotheses, found: Combinations, rows: Codes) -> Floats:
+    """The logarithm of the lowest lift among the rare itemsets in each row, also the empty ones."""
+    dataset, lowest = hypotheses.table.view.dataset, np.zeros(len(rows))
+    if len(rows) and len(found.rarities):
+        itemsets, holders = find_holders(dataset.of_items(rows), found.rarities.items)
+        np.minimum.at(lowest, holders, np.log(found.rarities.lift(dataset.height))[itemsets])
+    return lowest

@@ -1,0 +1,113 @@
+"""A scan's rare itemsets, the share of each that errors explain, and a model of the rows."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Floats
+from lowlift.columns.view import View
+from lowlift.detection.arithmetic import threshold_for
+from lowlift.detection.combinations.alternatives import likeliest_others
+from lowlift.detection.combinations.error_rates import error_shares
+from lowlift.detection.combinations.mixture import Mixture
+from lowlift.detection.combinations.rarities import HIGHEST_TAU, find_rarities, has_subset_among
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.mining import Holders, Itemsets, count_itemsets, find_holders, parse_tau, stack_padded
+from lowlift.table.dataset import Dataset
+
+LOWEST_TAU = Fraction(1, 50)
+TAU_SETTING_SHARE = 0.4
+TRAINING_CELLS = 400_000
+UNTRUSTED_LIFT = 0.03  # The model of rows learns from none that is this odd.
+MOST_SHARE, ALWAYS_ALLOWED = 0.003, 6000  # rows of itemsets above τ, as a share of all rows
+
+
+@dataclass(frozen=True)
+class Combinations:
+    """`rarities` is all that mining found, at any τ. `suspects` are those whose rows are looked at.
+
+    `holders` are the rows of the suspects and then of the `impossible` itemsets, from the rules.
+    """
+
+    tau: Fraction
+    max_size: int
+    rarities: Itemsets
+    suspects: Itemsets
+    shares: Floats
+    impossible: Codes
+    holders: Holders
+    model: Mixture | None
+
+    @property
+    def itemsets(self) -> Codes:
+        return stack_padded([self.suspects.items, self.impossible])
+
+
+def mine_combinations(table: ProfiledTable) -> Combinations | None:
+    view, settings = table.view, table.settings
+    if not len(view.columns):
+        return None
+    dataset, given_tau = view.dataset, None if settings.tau is None else parse_tau(settings.tau)
+    rarities, max_size = find_rarities(
+        dataset, max(given_tau or HIGHEST_TAU, HIGHEST_TAU), table.resources
+    )
+    legitimate, impossible = (
+        view.itemsets_of(one)[0]
+        for one in (settings.knowledge.legitimate, settings.knowledge.impossible)
+    )
+    rarities = rarities[~has_subset_among(rarities.items, legitimate)]
+    impossible = impossible[count_itemsets(dataset, impossible) > 0]
+    lifts, is_seen = rarities.lift(dataset.height), rarities.support > 0
+    model, shares = None, np.zeros(len(rarities))
+    if is_seen.any() or len(impossible):
+        table.resources.report("Weighing combinations")
+        untrusted = stack_padded([impossible, rarities.items[is_seen & (lifts < UNTRUSTED_LIFT)]])
+        model = _learn_rows(table, untrusted)
+        shares = _shares_of_errors(model, dataset, rarities)
+    tau = given_tau or _round_up(lifts[is_seen & (shares > TAU_SETTING_SHARE)].max(initial=0))
+    most = ALWAYS_ALLOWED + int(MOST_SHARE * dataset.height)
+    is_affordable = -lifts > threshold_for(-lifts, most, rarities.support)
+    is_suspect = is_seen & ((lifts <= float(tau)) | (is_affordable & (given_tau is None)))
+    suspects = rarities[is_suspect]
+    holders = Holders(np.empty(0, np.int64), np.empty(0, np.int64))
+    if len(suspects) or len(impossible):
+        holders = find_holders(dataset, stack_padded([suspects.items, impossible]))
+    return Combinations(
+        tau, max_size, rarities, suspects, shares[is_suspect], impossible, holders, model
+    )
+
+
+def _learn_rows(table: ProfiledTable, untrusted: Codes) -> Mixture:
+    dataset = table.view.dataset
+    rows = dataset.take(table.sample[: max(TRAINING_CELLS // len(dataset.names), 5000)])
+    odd = np.unique(find_holders(dataset.of_items(rows), untrusted).rows)
+    return Mixture.fit(dataset, np.delete(rows, odd, axis=0) if len(odd) < len(rows) else rows)
+
+
+def _shares_of_errors(model: Mixture, dataset: Dataset, rarities: Itemsets) -> Floats:
+    """Any of an itemset's values may have replaced the one that usually goes with the rest."""
+    shares = np.zeros(len(rarities))
+    if len(rarities):
+        others = likeliest_others(model, dataset, rarities.items, rarities.items >= 0)
+        rows_held = dataset.height * np.exp(model.log_chance(rarities.items))
+        expected = (others.odds * rows_held[others.rows]).clip(1)
+        _, replaced = np.unique(others.items, return_inverse=True)
+        np.maximum.at(
+            shares, others.rows, error_shares(rarities.support[others.rows], expected, replaced)
+        )
+    return shares
+
+
+def _round_up(lift: float) -> Fraction:
+    return max(Fraction(math.ceil(lift * 200), 200), LOWEST_TAU)
+
+
+def cells_in(view: View, itemsets: Codes) -> pl.DataFrame:
+    """The `row` and `column` of each cell of each `itemset` that a row holds."""
+    held, rows = find_holders(view.dataset, itemsets)
+    pair, position = np.nonzero(itemsets[held] >= 0)
+    columns = view.columns[view.dataset.columns_of(itemsets[held[pair], position])]
+    return pl.DataFrame({"row": rows[pair], "column": columns, "itemset": held[pair]})

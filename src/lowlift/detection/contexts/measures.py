@@ -1,0 +1,110 @@
+"""How a cell's value and its suggestion fare among the rows that share its row's other values."""
+
+import numpy as np
+
+from lowlift.arrays import Codes, Floats, Ints
+from lowlift.detection.contexts.counting import Tally, count_groups
+from lowlift.detection.contexts.reference import Fit, Reference, fit_contexts, is_counted_whole
+from lowlift.detection.hypotheses import Hypotheses, Measurements
+
+FIRM_ROWS = 20
+HYPOTHESES_AT_ONCE = 20_000
+
+
+def measure_contexts(hypotheses: Hypotheses) -> Measurements:
+    table, fits = hypotheses.table, None
+    if not is_counted_whole(table):
+        reference = Reference.of(table, hypotheses.rows)
+    elif hypotheses.is_quick:
+        reference = table.cached(Reference.of)
+    else:
+        reference, fits = table.cached(fit_contexts)
+    order = np.argsort(reference.positions)
+    places = order[np.searchsorted(reference.positions[order], hypotheses.rows)]
+
+    def measure(target: int) -> list[tuple[Ints, Measurements]]:
+        column = int(reference.columns[target])
+        fit = fits[target] if fits else reference.fit(target, with_pairs=not hypotheses.is_quick)
+        own = hypotheses.by_column[column]
+        own = own[hypotheses.suggested[own] >= 0]
+        if not len(fit.contexts):
+            return []
+        codes = hypotheses.suggested - table.dataset.offsets[column]
+        batches = np.split(own, range(HYPOTHESES_AT_ONCE, len(own), HYPOTHESES_AT_ONCE))
+        return [
+            (some, _measure(reference, target, fit, np.column_stack([places[some], codes[some]])))
+            for some in batches
+        ]
+
+    found: Measurements = {}
+    is_target = np.isin(reference.columns, list(hypotheses.by_column)) & (
+        len(reference.columns) > 1
+    )
+    for batches in table.resources.map(
+        "Weighing rows", measure, np.flatnonzero(is_target).tolist()
+    ):
+        for some, measured in batches:
+            for name, values in measured.items():
+                found.setdefault(name, hypotheses.unmeasured())[some] = values
+    return found
+
+
+def _measure(reference: Reference, target: int, fit: Fit, asked: Ints) -> Measurements:
+    """The matrices here have a line for each hypothesis, and a column for each context."""
+    rows, contexts = reference.rows, fit.contexts
+    counts = np.zeros((3, len(asked), len(contexts)), np.int32)
+    count_groups(
+        rows,
+        target,
+        contexts,
+        asked.astype(np.int32),
+        Tally.fitting(rows, target, contexts),
+        counts,
+    )
+    sizes, alike, backing = counts
+    held_share = fit.shares[rows.codes[target, asked[:, 0]], None]
+    suggested_share = fit.shares[asked[:, 1], None]
+    weights = sizes + fit.concentrations
+    held_lift = np.log((alike / held_share + fit.concentrations) / weights)
+    suggested_lift = np.log((backing / suggested_share + fit.concentrations) / weights)
+    evidence = suggested_lift - held_lift + np.log(suggested_share)
+
+    found: Measurements = {}
+    lines = np.arange(len(asked))
+    is_pair = contexts[:, 0] != contexts[:, 1]
+    for name, chosen in {"single": ~is_pair, "pair": is_pair}.items():
+        if not chosen.any():
+            continue
+        best = np.where(chosen, evidence, -np.inf).argmax(axis=1)
+        found |= {
+            f"{name}_evidence": evidence[lines, best],
+            f"{name}_size": np.log1p(sizes[lines, best]),
+            f"{name}_alike": alike[lines, best],
+            f"{name}_others": np.log1p((sizes - backing)[lines, best]),
+            f"{name}_purity": backing[lines, best] / sizes[lines, best].clip(1),
+            f"{name}_concentration": np.log(fit.concentrations[best]),
+            f"{name}_against": (held_lift - suggested_lift)[:, chosen].max(axis=1),
+            f"{name}_mean_gain": (suggested_lift - held_lift)[:, chosen].mean(axis=1),
+            f"{name}_held_best": held_lift[:, chosen].max(axis=1),
+            f"{name}_suggested_worst": suggested_lift[:, chosen].min(axis=1),
+        }
+    is_unanimous = backing == sizes
+    strongest = contexts[evidence.argmax(axis=1)]
+    without = [_best_without(evidence, contexts, strongest[:, side]) for side in range(2)]
+    return found | {
+        "unanimous_size": np.log1p((sizes * is_unanimous).max(axis=1)),
+        "unanimous_contexts": np.log1p((is_unanimous & (sizes >= FIRM_ROWS)).sum(axis=1)),
+        "unanimous_for_held": np.log1p((sizes * (alike == sizes)).max(axis=1)),
+        "best_purity": (backing / (sizes + 1)).max(axis=1),
+        "unseen_held": np.log1p((sizes * held_share * (alike == 0)).max(axis=1)),
+        "unseen_suggested": np.log1p((sizes * suggested_share * (backing == 0)).max(axis=1)),
+        "evidence_if_other_wrong": np.min(without, axis=0),
+        "witness_1": reference.columns[strongest[:, 0]].astype(np.float64),
+        "witness_2": reference.columns[strongest[:, 1]].astype(np.float64),
+    }
+
+
+def _best_without(evidence: Floats, contexts: Codes, columns: Codes) -> Floats:
+    """The evidence that is left if each hypothesis may not rely on one column."""
+    is_left = (contexts[:, 0] != columns[:, None]) & (contexts[:, 1] != columns[:, None])
+    return evidence.max(axis=1, where=is_left, initial=-20)

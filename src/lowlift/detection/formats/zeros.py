@@ -1,0 +1,75 @@
+"""Codes of digits that lost their leading zeros."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+
+from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.parsing import DECIMAL_MARKS
+from lowlift.detection.apartness import Apartness
+from lowlift.detection.candidates import Candidates
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.values import cells_of, one_pattern
+from lowlift.scoring.verdicts import Verdict
+
+USUAL_SHARE = 0.7
+COMPARED_ROWS = 1000
+
+
+def find_lost_zeros(table: ProfiledTable) -> Candidates:
+    found = []
+    for at, column in enumerate(table.columns):
+        if column.profile.notation not in DECIMAL_MARKS:
+            continue
+        if padded := table.cached_for([at], _with_zeros, partial(_with_zeros, column)):
+            foreign = _of_another_system(table, at, padded)
+            plain = {code: text for code, text in padded.items() if code not in foreign}
+            suspects = [
+                *one_pattern(column, "format", "codes that lost a leading zero", plain),
+                *one_pattern(
+                    column, "format", "shorter codes", foreign, "replace", Verdict.POSSIBLE
+                ),
+            ]
+            found.append(cells_of(table, at, suspects))
+    return Candidates.concatenate(found)
+
+
+def _of_another_system(table: ProfiledTable, at: int, padded: dict[int, str]) -> dict[int, str]:
+    """Short codes with no padded twin, whose rows differ from the rest: 2000 is in Australia."""
+    twins, dataset = table.columns[at].held_among(list(padded.values())), table.dataset
+    lone = np.array([code for code, text in padded.items() if text not in twins], np.int32)
+    if not len(lone):
+        return {}
+    items = lone + dataset.offsets[at]
+    apartness, sample = Apartness(table, at, items), dataset.take(table.sample[:COMPARED_ROWS])
+    others = np.delete(sample[~np.isin(sample[:, at], items)], at, axis=1)
+    # A value that every row of the full codes has marks their system, however few the short are.
+    usual = np.where((others == others[0]).all(axis=0), others[0], -1)
+    return {
+        int(code): padded[code]
+        for code, item in zip(lone, items, strict=True)
+        if apartness.differ_from(apartness.rows_of(item[None]), usual)
+    }
+
+
+def _with_zeros(column: ProfiledColumn) -> dict[int, str]:
+    """Where digits have one width and some start with zeros: the shorter ones, with as many."""
+    ((width, rows),) = Counter(len(text) * text.isdigit() for text in column.sample).most_common(1)
+    if width < 2 or rows < USUAL_SHARE * len(column.sample):
+        return {}
+    codes = np.flatnonzero(column.texts.str.contains(rf"^(0[0-9]+|[0-9]{{1,{width - 1}}})$"))
+    texts = column.texts_by_code(codes)
+    zeros_seen: Counter[int] = Counter()
+    short_rows: Counter[int] = Counter()
+    for code, text in texts.items():
+        if text.strip("0"):  # All zeros stands for a missing code.
+            counter = zeros_seen if len(text) == width else short_rows
+            counter[width - len(text.lstrip("0"))] += int(column.counts[code])
+    # One stray 0 before a plain number does not make the others short.
+    usual = {zeros for zeros, rows in zeros_seen.items() if 3 * rows >= short_rows[zeros]}
+    return {
+        code: text.zfill(width)
+        for code, text in texts.items()
+        if len(text) < width and width - len(text.lstrip("0")) in usual
+    }

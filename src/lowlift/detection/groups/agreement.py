@@ -1,0 +1,99 @@
+"""Which columns follow from which, going by pairs of sampled rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lowlift.arrays import Codes, Flags, Floats, Ints
+from lowlift.columns.profiles import Profile, Role
+from lowlift.detection.arithmetic import shuffled
+from lowlift.detection.profiled import ProfiledTable
+
+SAMPLE_ROWS = 20_000
+MOST_PAIRS = 4000
+LEAST_PAIRS = 12
+FEWEST_GROUPS = 3
+STRONG_AGREEMENT = 0.55
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """By determinant and dependent: how far beyond chance two rows of one group agree, up to 1.
+
+    `measured` has every figure, also those below 0. `beyond_chance` has only the sure ones.
+    """
+
+    measured: Floats
+    beyond_chance: Floats
+    is_strong: Flags
+
+    @cached_property
+    def association(self) -> Floats:
+        """How related two columns are, in either direction."""
+        return np.maximum(self.measured, self.measured.T / 2)
+
+
+def measure_agreement(table: ProfiledTable) -> Agreement:
+    dataset, missing, width = table.dataset, table.missing, len(table.columns)
+    counts = [column.known_counts for column in table.columns]
+    is_used = np.array([one.profile.role is not Role.IGNORED for one in table.columns])
+    is_used &= [own.max() > 1 for own in counts]
+    top_items = np.array([own.argmax() for own in counts]) + dataset.offsets[:-1]
+    sample = dataset.take(table.sample[:SAMPLE_ROWS])
+
+    def measure(column: int) -> tuple[Floats, Flags, Flags]:
+        is_sampled_well = dataset.height <= SAMPLE_ROWS or len(counts[column]) < 2000
+        rows = sample if is_sampled_well else _sample_groups(table, column, counts[column])
+        known = np.flatnonzero(~missing[rows[:, column]])
+        order = known[np.argsort(rows[known, column], kind="stable")]
+        pairs = np.flatnonzero(np.diff(rows[order, column]) == 0)
+        pairs = pairs[:: len(pairs) // MOST_PAIRS + 1]
+        return _agreement(rows[order[pairs]], rows[order[pairs + 1]], missing, top_items)
+
+    measured = np.zeros((width, width))
+    is_sure, is_strong = np.zeros((2, width, width), np.bool_)
+    columns = np.flatnonzero(is_used).tolist()
+    for column, found in zip(
+        columns, table.resources.map("Finding groups", measure, columns), strict=True
+    ):
+        measured[column], is_sure[column], is_strong[column] = found
+        if (counts[column] > 1).sum() < FEWEST_GROUPS or _is_measure(table.profiles[column]):
+            is_sure[column] = False
+    is_sure &= is_used & ~np.eye(width, dtype=np.bool_)
+    return Agreement(measured, measured * is_sure, is_strong & is_sure)
+
+
+def _is_measure(profile: Profile) -> bool:
+    """Rows that share a fraction such as 13.8 are no group."""
+    return profile.role is Role.NUMBER and any(edge % 1 for edge in profile.edges)
+
+
+def _sample_groups(table: ProfiledTable, column: int, counts: Ints) -> Codes:
+    """Whole groups, since a sample of rows from a long table meets no small group twice."""
+    dataset, groups = table.dataset, np.flatnonzero(counts > 1)
+    groups = groups[shuffled(len(groups))[:MOST_PAIRS]]
+    groups = groups[: np.searchsorted(counts[groups].cumsum(), 5 * SAMPLE_ROWS) + 1]
+    rows, _ = dataset.rows_with((groups + dataset.offsets[column]).astype(np.int32))
+    items = dataset.take(rows)
+    return items[np.argsort(table.order.keys(items))[shuffled(len(items))[:SAMPLE_ROWS]]]
+
+
+def _agreement(
+    one: Codes, other: Codes, missing: Flags, top_items: Ints
+) -> tuple[Floats, Flags, Flags]:
+    """Compare pairs of rows from one group with as many pairs from anywhere."""
+    is_known, other_is_known = ~missing[one], ~missing[other]
+    is_unusual = one != top_items
+    pairs, agreeing, unusual = [], [], []
+    for partners in (slice(None), shuffled(len(other))):
+        agrees = (one == other[partners]) & is_known
+        pairs.append((is_known & other_is_known[partners]).sum(axis=0))
+        agreeing.append(agrees.sum(axis=0))
+        unusual.append((agrees & is_unusual).sum(axis=0))
+    share, chance = (agreeing[at] / pairs[at].clip(1) for at in range(2))
+    # Where one value fills the column, only agreement on the others shows a dependency.
+    is_sure = (pairs[0] >= LEAST_PAIRS) & (unusual[0] >= unusual[1] + 4 * np.sqrt(unusual[1] + 1))
+    beyond_chance = ((share - chance) / (1 - chance).clip(1e-9)).clip(-1)
+    is_strong = (beyond_chance >= STRONG_AGREEMENT) | ((share > 0.9) & (beyond_chance > 0.2))
+    return beyond_chance, is_sure, is_strong

@@ -1,0 +1,101 @@
+"""Changes that would make a row impossible, though mining has too few rows to show it."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Flags, Floats
+from lowlift.columns.parsing import parse
+from lowlift.detection.groups.dependencies import Dependency, find_dependencies
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.phrases import shown
+from lowlift.table.editing import find_items
+
+FIRM_AGREEMENT = 0.97
+DAYS_IN_MONTH = np.array([31, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
+_FAULTS = pl.Schema({"row": pl.Int64, "column": pl.Int64, "fault": pl.String})
+
+
+def impossible_changes(table: ProfiledTable, changes: pl.DataFrame) -> pl.DataFrame:
+    """The `row`, `column` and `fault` of each change that breaks what its row used to keep."""
+    found = [pl.DataFrame(schema=_FAULTS)]
+    if changes.is_empty():
+        return found[0]
+    columns = changes["column"].to_numpy()
+    rows, row_of = np.unique(changes["row"].to_numpy(), return_inverse=True)
+    before = table.dataset.take(rows)
+    after, items = before.copy(), find_items(table.dataset, columns, changes["suggestion"])
+    after[row_of[items >= 0], columns[items >= 0]] = items[items >= 0]
+    for involved, fault, is_broken in _broken(table, before, after):
+        is_blamed = is_broken[row_of] & np.isin(columns, involved)
+        if is_blamed.any():
+            found.append(changes.filter(is_blamed).select("row", "column", fault=pl.lit(fault)))
+    return pl.concat(found)
+
+
+def _broken(
+    table: ProfiledTable, before: Codes, after: Codes
+) -> Iterator[tuple[tuple[int, int], str, Flags]]:
+    names = list(map(shown, table.dataset.names))
+    for dependency in table.cached(find_dependencies):
+        if dependency.agreement >= FIRM_AGREEMENT:
+            key, column = dependency.determinant, dependency.dependent
+            fault = f"give the row a {names[column]} that no other with its {names[key]} has"
+            yield (key, column), fault, _is_stranger(table, dependency, before, after)
+    numbers = {
+        at: _numbers(table, at)
+        for at, one in enumerate(table.profiles)
+        if one.is_quantity and len(table.columns[at].counts) < 40
+    }
+    months = [at for at, own in numbers.items() if _runs_up_to(own, 2, 12)]
+    days = [at for at, own in numbers.items() if _runs_up_to(own, 30, 31)]
+    for month, day in product(months, days):
+        offsets = table.dataset.offsets
+        is_no_day = [
+            numbers[day][rows[:, day] - offsets[day]]
+            > DAYS_IN_MONTH[
+                np.nan_to_num(numbers[month][rows[:, month] - offsets[month]]).astype(int)
+            ]
+            for rows in (before, after)
+        ]
+        if abs(month - day) <= 2:
+            yield (
+                (month, day),
+                f"make {names[month]} and {names[day]} a day that does not exist",
+                is_no_day[1] & ~is_no_day[0],
+            )
+
+
+def _is_stranger(
+    table: ProfiledTable, dependency: Dependency, before: Codes, after: Codes
+) -> Flags:
+    """Whether each row used to agree with others of its group, and would agree with none."""
+    alike = [
+        dependency.rows_with(
+            dependency.groups_of(rows[:, dependency.determinant]), rows[:, dependency.dependent]
+        )
+        for rows in (before, after)
+    ]
+    groups = dependency.groups_of(after[:, dependency.determinant])
+    is_known = ~table.missing[after[:, dependency.dependent]] & (dependency.sizes[groups] > 1)
+    was_usual = (
+        2 * alike[0] > dependency.sizes[dependency.groups_of(before[:, dependency.determinant])]
+    )
+    return was_usual & (alike[0] > 1) & (alike[1] == 0) & is_known
+
+
+def _numbers(table: ProfiledTable, at: int) -> Floats:
+    return parse(table.columns[at].values, ".")
+
+
+def _runs_up_to(numbers: Floats, least: int, most: int) -> bool:
+    """Whether these are whole numbers from 1, of which the highest is within the bounds."""
+    known = numbers[~np.isnan(numbers)]
+    return (
+        len(known) > 0
+        and not np.any(known % 1)
+        and known.min() >= 1
+        and least <= known.max() <= most
+    )

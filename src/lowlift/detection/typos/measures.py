@@ -1,0 +1,83 @@
+"""How a cell's text differs from its suggestion."""
+
+import re
+
+import numpy as np
+import polars as pl
+from rapidfuzz.distance import OSA, Postfix, Prefix
+from rapidfuzz.process import cpdist
+
+from lowlift.columns.column import ProfiledColumn
+from lowlift.detection.hypotheses import Hypotheses, Measurements
+from lowlift.detection.typos.edits import LONGEST_TEXT
+from lowlift.detection.validity import Validity, differing_tokens
+
+NEAR_SHARE = 0.45  # of a text's characters, for the difference to be looked at closely
+EDIT_MEASURES = (
+    "garbled",
+    "worse_spelling",
+    "length_change",
+    "only_digits_differ",
+    "letters_swapped",
+    "same_start",
+    "same_end",
+    "held_zipf",
+    "suggested_zipf",
+)
+
+
+def measure_texts(hypotheses: Hypotheses) -> Measurements:
+    table = hypotheses.table
+    found = {
+        name: hypotheses.unmeasured() for name in ("edits", "edit_share", "length", *EDIT_MEASURES)
+    }
+    for at, own in hypotheses.by_column.items():
+        pairs = pl.DataFrame(
+            {"held": hypotheses.held[own], "new": hypotheses.suggestions.gather(own), "at": own}
+        )
+        pairs = pairs.filter(pl.col("new").is_not_null() & ~pl.Series(hypotheses.is_blank[own]))
+        distinct = pairs.group_by("held", "new").agg("at")
+        olds = table.dataset.texts_of(distinct["held"].to_numpy()).to_list()
+        measured = _compare(table.columns[at], olds, distinct["new"].to_list())
+        places, repeats = (
+            distinct["at"].explode().drop_nulls().to_numpy(),
+            distinct["at"].list.len().to_numpy(),
+        )
+        for name, values in measured.items():
+            found[name][places] = np.repeat(values, repeats)
+    return found
+
+
+def _compare(column: ProfiledColumn, olds: list[str], news: list[str]) -> Measurements:
+    if not olds:
+        return {}
+    folded = [[text[:LONGEST_TEXT].strip().lower() for text in some] for some in (olds, news)]
+    edits, lengths = cpdist(*folded, scorer=OSA.distance), np.array(list(map(len, folded[1])))
+    closely = np.full((len(olds), len(EDIT_MEASURES)), np.nan)
+    validity = Validity.of(column)
+    for at in np.flatnonzero(edits <= NEAR_SHARE * (lengths + 1.5)):
+        closely[at] = _edit_measures(validity, olds[at].strip(), news[at].strip())
+    return {
+        "edits": edits.astype(np.float64).clip(max=10),
+        "edit_share": edits / lengths.clip(1),
+        "length": np.log1p(lengths),
+        **dict(zip(EDIT_MEASURES, closely.T, strict=True)),
+    }
+
+
+def _edit_measures(validity: Validity, old: str, new: str) -> tuple[float, ...]:
+    """`garbled` is 2 for a plainly garbled text, and 1 for one that needs confirming."""
+    own, lost = differing_tokens(old, new)
+    words = validity.column.words
+    has_words = bool(own and lost) and all(map(str.isalpha, own + lost)) and len(new) > 2
+    return (
+        2 if validity.is_garbled(old, new, False) else validity.is_garbled(old, new, True),
+        has_words and validity.is_known_misspelling(new, old),
+        len(old) - len(new),
+        re.sub(r"\d+", "9", old) == re.sub(r"\d+", "9", new),
+        sorted(old) == sorted(new),
+        min(Prefix.similarity(old, new), 3),
+        min(Postfix.similarity(old, new), 3),
+        min(map(words.zipf, own)) if has_words else np.nan,
+        min(map(words.zipf, lost)) if has_words else np.nan,
+    )

@@ -1,0 +1,160 @@
+"""From candidates to confidences and effects, by rule or by the scorer."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Flags, Floats
+from lowlift.detection.candidates import CELL, CELLS, Candidates
+from lowlift.detection.combinations.measures import measure_combinations
+from lowlift.detection.combinations.mined import cells_in
+from lowlift.detection.contexts.measures import measure_contexts
+from lowlift.detection.groups.measures import measure_groups
+from lowlift.detection.hypotheses import Hypotheses, Measurements
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.statistics import measure_values
+from lowlift.detection.typos.measures import measure_texts
+from lowlift.scoring.rivals import Places
+from lowlift.scoring.scorer import HIGHEST_CONFIDENCE, Scorer
+from lowlift.scoring.verdicts import CONFIDENCES
+
+MEASURES: list[Callable[[Hypotheses], Measurements]] = [
+    measure_values,
+    measure_texts,
+    measure_groups,
+    measure_contexts,
+    measure_combinations,
+]
+CONFIRMING_TYPOS = 3  # other damaged forms of the same value
+LEAST_LISTED = 0.1
+DETERMINED_SHARE = 0.9
+# These explain a candidate or mark it. They are no evidence.
+_NOT_MEASURED = ("backing", "group_size", "is_forbidden", "is_impossible")
+_KEPT_IN_VOTES = ("vote_", "rows", "columns", "held_rows", "suggested_rows", "held_is_missing")
+_WITNESSES = ("witness_1", "witness_2", "witness_key")
+
+
+def by_rule(found: Candidates) -> Candidates:
+    confidence = pl.col("verdict").replace_strict(CONFIDENCES, return_dtype=pl.Float64)
+    return found.with_cells(found.cells.with_columns(confidence=confidence))
+
+
+def by_scorer(
+    found: Candidates, table: ProfiledTable, scorer: Scorer, past_typos: Floats | None = None
+) -> Candidates:
+    """Weigh all the candidates against each other, and keep those worth listing.
+
+    Without `past_typos`, the typos that each column had, only cells that may be typos are weighed.
+    """
+    cells = _merged(_without_legitimate(found.cells, table))
+    if past_typos is None and len(cells):
+        garbled = measure_texts(_hypotheses(cells, table, is_quick=True))["garbled"]
+        cells = cells.join(cells.filter(garbled > 0), on=CELL, how="semi", maintain_order="left")
+    if cells.is_empty():
+        return Candidates.none()
+    hypotheses = _hypotheses(cells, table, is_quick=past_typos is None)
+    features = {
+        name: cells[name].to_numpy()
+        for name in cells.columns
+        if name not in (*CELLS, *_NOT_MEASURED)
+    }
+    for measure in MEASURES:
+        features |= measure(hypotheses)
+    if past_typos is not None:
+        features["past_typos"] = np.log1p(past_typos)[hypotheses.columns]
+    places = _places(
+        hypotheses, [features.pop(name, hypotheses.unmeasured()) for name in _WITNESSES]
+    )
+    cells = cells.select(*CELLS, *_NOT_MEASURED).with_columns(
+        confidence=scorer.confidences(places, _as_voted(features), cells["suggestion"].to_list()),
+        effect=_effects(hypotheses, features),
+    )
+    is_invented = hypotheses.is_blank & ~_is_determined(hypotheses, features)
+    cells = cells.with_columns(
+        pl.when(pl.Series(~is_invented)).then(pl.col("suggestion", "backing")).name.keep()
+    )
+    is_worse = pl.Series(features["worse_spelling"] > 0)
+    return found.with_cells(_worth_listing(cells.filter(~is_worse)))
+
+
+def _hypotheses(cells: pl.DataFrame, table: ProfiledTable, is_quick: bool) -> Hypotheses:
+    rows, columns = (cells[name].to_numpy() for name in CELL)
+    return Hypotheses(table, rows, columns, cells["suggestion"], is_quick)
+
+
+def _without_legitimate(cells: pl.DataFrame, table: ProfiledTable) -> pl.DataFrame:
+    """No evidence counts against the cells of a combination that the user has called right."""
+    legitimate = [one for one in table.settings.knowledge.legitimate if len(one) > 1]
+    if not legitimate or not len(table.view.columns):
+        return cells
+    return cells.join(
+        cells_in(table.view, table.view.itemsets_of(legitimate)[0]),
+        on=CELL,
+        how="anti",
+        maintain_order="left",
+    )
+
+
+def _merged(cells: pl.DataFrame) -> pl.DataFrame:
+    """One line for each suggestion, with the first detector's reason and all measurements."""
+    lacking = (pl.lit(None, pl.Float64).alias(name) for name in _NOT_MEASURED if name not in cells)
+    cells = cells.with_columns(lacking)
+    keys, explaining = [*CELL, "suggestion"], [*CELLS, "backing", "group_size"]
+    return cells.group_by(keys, maintain_order=True).agg(
+        pl.col(name for name in explaining if name not in keys).first(),
+        pl.exclude(explaining).max(),
+    )
+
+
+def _places(hypotheses: Hypotheses, witnesses: list[Floats]) -> Places:
+    suggested = np.where(hypotheses.suggested >= 0, hypotheses.suggested, -1 - hypotheses.columns)
+    columns = np.nan_to_num(np.column_stack(witnesses), nan=-1).astype(np.int64)
+    return Places(
+        hypotheses.rows, hypotheses.columns, hypotheses.held.astype(np.int64), suggested, columns
+    )
+
+
+def _as_voted(features: Measurements) -> Measurements:
+    """The user has said that the sources should agree, so cues of true exceptions do not count."""
+    if "vote_margin" not in features:
+        return features
+    is_voted = ~np.isnan(features["vote_margin"])
+    return {
+        name: values if name.startswith(_KEPT_IN_VOTES) else np.where(is_voted, np.nan, values)
+        for name, values in features.items()
+    }
+
+
+def _effects(hypotheses: Hypotheses, features: Measurements) -> pl.Series:
+    none = hypotheses.unmeasured()
+    is_confirmed = (
+        (features.get("group_backing", none) > np.log(2.5))
+        & (features.get("group_purity", none) > 0.5)
+        & (features.get("held_is_usual_elsewhere", none) == 0)
+    )
+    is_confirmed |= features.get("anchor_typos", none) > np.log(CONFIRMING_TYPOS + 0.5)
+    is_respelling = (features["garbled"] + is_confirmed >= 2) & (features["suggests_missing"] != 1)
+    return pl.Series(
+        np.select([hypotheses.is_blank, is_respelling], ["fill", "respell"], "replace")
+    )
+
+
+def _is_determined(hypotheses: Hypotheses, features: Measurements) -> Flags:
+    """Whether nearly all rows of some group have the suggestion. A likely value fills no blank."""
+    none = hypotheses.unmeasured()
+    by_vote = ~np.isnan(features.get("vote_margin", none))
+    by_dependency = features.get("group_purity", none) >= 0.75
+    return by_vote | by_dependency | (features.get("best_purity", none) >= DETERMINED_SHARE)
+
+
+def _worth_listing(cells: pl.DataFrame) -> pl.DataFrame:
+    """A row with a forbidden itemset is always listed. One that breaks a rule is wrong for sure."""
+    confidence, is_forbidden = pl.col("confidence"), pl.col("is_forbidden").fill_null(0)
+    ruled_out = (confidence + 1e-6) * pl.col("is_impossible").fill_null(0)
+    share = (ruled_out / ruled_out.sum().over("row")).fill_nan(0).clip(0, HIGHEST_CONFIDENCE)
+    cells = cells.with_columns(pl.max_horizontal(confidence, share).alias("confidence"))
+    is_likeliest = (is_forbidden > 0) & (
+        confidence == (confidence * is_forbidden).max().over("row")
+    )
+    return cells.filter((confidence >= LEAST_LISTED) | is_likeliest)

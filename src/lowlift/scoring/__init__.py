@@ -1,0 +1,1 @@
+"""From the measurements of candidates to their confidences."""

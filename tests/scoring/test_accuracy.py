@@ -1,0 +1,41 @@
+"""A floor on accuracy, on seeded tables that the scorer was not fitted on."""
+
+import numpy as np
+import pytest
+
+import lowlift
+from training import generated
+from training.planting import Planter
+from training.scores import Repairs, judge
+
+
+def repairs(make, plant, seeds=range(6)):
+    counts = []
+    for seed in seeds:
+        rng = np.random.default_rng([3, seed])
+        truth = generated.as_frame(make(rng)).head(3000)
+        planter = Planter(truth, rng)
+        plant(planter, len(truth) // 100)
+        judged = judge(lowlift.scan(planter.frame(), fix="all").findings, truth)
+        counts.append(Repairs.of(judged, np.sum(planter.cells != planter.truth)))
+    return Repairs(*np.sum(counts, axis=0))
+
+
+@pytest.mark.parametrize(
+    ("make", "plant", "least_recall"),
+    [
+        (generated.records, Planter.wrong_dependents, 0.7),
+        (generated.records, Planter.typos, 0.7),
+        (generated.population, Planter.contradictions, 0.4),
+        (generated.catalogue, Planter.typos, 0.6),
+    ],
+)
+def test_planted_errors_are_repaired(make, plant, least_recall):
+    found = repairs(make, plant)
+    assert found.precision >= 0.85
+    assert found.recall >= least_recall
+
+
+@pytest.mark.parametrize("make", [generated.records, generated.survey, generated.catalogue])
+def test_correct_tables_with_exceptions_are_left_nearly_alone(make):
+    assert repairs(make, lambda *_: None).changed <= 6

@@ -1,0 +1,51 @@
+import json
+import subprocess
+import sys
+from importlib.resources import files
+
+import numpy as np
+import pytest
+
+from lowlift.scoring.rivals import Places, rival_features
+from lowlift.scoring.trees import Forest
+
+MODEL = files("lowlift.scoring") / "model.json"
+
+
+def walk(stored, measured):
+    total = 0
+    for node in stored["roots"]:
+        while node >= 0:
+            value = measured.get(stored["features"][stored["tested"][node]], -99)
+            node = stored["children"][node][value > stored["thresholds"][node]]
+        total += stored["leaves"][-node - 1]
+    return total
+
+
+@pytest.mark.parametrize("forest", ["alone", "among_rivals"])
+def test_the_trees_give_what_a_plain_walk_gives(forest):
+    stored, rng = json.loads(MODEL.read_bytes())[forest], np.random.default_rng(0)
+    features = {name: rng.normal(1, 3, 20).round(2) for name in stored["features"][::2]}
+    expected = [
+        walk(stored, {name: float(own[at]) for name, own in features.items()}) for at in range(20)
+    ]
+    assert Forest.from_json(stored).log_odds(features) == pytest.approx(expected)
+
+
+def test_rivals_are_summed_by_cell_row_and_witness():
+    rows, columns = np.array([0, 0, 0, 1]), np.array([0, 0, 1, 0])
+    places = Places(rows, columns, columns, np.arange(4), np.array([[1], [2], [0], [1]]))
+    chances, ones = np.array([0.1, 0.2, 0.4, 0.8]), np.ones(4)
+    features = dict.fromkeys(["rows", "columns", "held_rows", "suggested_rows"], ones)
+    found = rival_features(places, features, np.log(chances / (1 - chances)))
+    assert found["rivals_in_cell"] == pytest.approx([0.2, 0.1, 0, 0])
+    assert found["rivals_in_row"] == pytest.approx([0.4, 0.4, 0.3, 0])
+    assert found["rival_witness"] == pytest.approx([0.4, 0, 0.3, 0])
+
+
+def test_the_model_is_small_and_a_scan_loads_no_training_library():
+    assert len(MODEL.read_bytes()) < 1_000_000
+    script = "import sys, lowlift; lowlift.scan(lowlift.example('rodents')); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "lowlift.scoring.trees" in loaded
+    assert not {"lightgbm", "sklearn", "pandas"} & set(loaded)

@@ -1,0 +1,1 @@
+"""Fitting the scorer. Run `python -m training` from the root of a clone."""

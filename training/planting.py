@@ -1,0 +1,208 @@
+"""Planting errors of every kind in a correct table."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from training.vocabulary import Random
+
+ALPHABET = "abcdefghijklmnopqrstuvwxyz"
+RULE_ROWS = 30
+MOST_PAIRED = 30
+
+
+class Planter:
+    """`cells` is the dirty table. Each method plants about `count` errors of one kind."""
+
+    def __init__(self, truth: pl.DataFrame, rng: Random) -> None:
+        self.names, self.rng = truth.columns, rng
+        self.truth = truth.to_numpy()
+        self.cells = self.truth.copy()
+        self.codes = np.column_stack(
+            [column.rank("dense").to_numpy() - 1 for column in truth]
+        ).astype(np.int64)
+        self.is_open = self.truth != ""
+
+    def frame(self) -> pl.DataFrame:
+        return pl.DataFrame(dict(zip(self.names, self.cells.T.tolist(), strict=True)))
+
+    def contradictions(self, count: int) -> None:
+        """Another row's value, where one or two columns fix the cell in 30 or more rows."""
+        self._swap(self._ruled, count)
+
+    def wrong_dependents(self, count: int) -> None:
+        """Another row's value, in a column that follows from another, also in small groups."""
+        self._swap(self._dependent, count)
+
+    def swaps(self, count: int) -> None:
+        """Another row's value anywhere. Most of these leave a plausible row."""
+        self._swap(self.is_open, count)
+
+    def exchanges(self, count: int) -> None:
+        """The values of two neighbouring columns in each other's place."""
+        first = int(self.rng.integers(len(self.names) - 1))
+        rows = self.rng.choice(
+            len(self.cells), min(count // 2 + 1, len(self.cells) // 10), replace=False
+        )
+        self.cells[rows, first], self.cells[rows, first + 1] = (
+            self.truth[rows, first + 1],
+            self.truth[rows, first],
+        )
+
+    def blanks(self, count: int) -> None:
+        self.cells[self._choose(self.is_open, count)] = ""
+
+    def typos(self, count: int) -> None:
+        least = self.rng.choice([1, 1, 4, 4, 4])
+        smudge = self.rng.choice(list(ALPHABET)) if self.rng.random() < 0.25 else None
+        is_typed = self._letters >= least if smudge is None else self.is_open & self._repeats
+        for row, column in zip(*self._choose(is_typed, count), strict=True):
+            text = self.truth[row, column]
+            # A misread glyph is misread wherever it stands.
+            self.cells[row, column] = (
+                text.replace(self.rng.choice(list(text)), smudge) if smudge else self._mistype(text)
+            )
+
+    def repeated_typos(self, count: int) -> None:
+        """A few misspellings, each in many rows."""
+        misspellings = int(self.rng.integers(1, 4))
+        for row, column in zip(
+            *self._choose((self._letters >= 5) & self._repeats, misspellings), strict=True
+        ):
+            alike = np.flatnonzero(self.codes[:, column] == self.codes[row, column])
+            chosen = self.rng.permutation(alike)[: min(count // misspellings + 1, len(alike) // 6)]
+            self.cells[chosen, column] = self._mistype(self.truth[row, column])
+
+    def blocks(self, count: int) -> None:
+        """One wrong value in many rows of a column: in rows from one source, or scattered."""
+        determined = self._ruled | self._dependent
+        for row, column in zip(*self._choose(determined, self.rng.integers(1, 3)), strict=True):
+            is_hit = determined[:, column].copy()
+            if self.rng.random() < 0.7:
+                is_hit &= self.codes[:, column] == self.codes[row, column]
+            most = min(max(count, 2), is_hit.sum() // 5)
+            source = self.rng.integers(len(self.names))
+            if source != column and self.rng.random() < 0.5:
+                is_hit &= self.codes[:, source] == self.codes[row, source]
+            rows = np.flatnonzero(is_hit)
+            rows = rows[:most] if self.rng.random() < 0.5 else self.rng.permutation(rows)[:most]
+            others = self.truth[
+                self.is_open[:, column] & (self.codes[:, column] != self.codes[row, column]), column
+            ]
+            if len(others):
+                self.cells[rows, column] = self.rng.choice(others)
+
+    def unreliable_sources(self) -> None:
+        """In a table of reports: sources that are often wrong or silent, and some that copy."""
+        rng, (thing, source) = self.rng, self.codes[:, :2].T
+        wrongness = rng.beta(0.7, rng.uniform(0.8, 3), source.max() + 1)
+        copies = rng.integers(rng.integers(2, 8), size=source.max() + 1)
+        for column in range(2, len(self.names)):
+            rumours = rng.choice(self.truth[:, column], (thing.max() + 1, copies.max() + 1))
+            is_wrong = rng.random(len(thing)) < wrongness[source] * rng.uniform(0.3, 1.3)
+            is_wrong |= (rng.random(rumours.shape) < rng.uniform(0, 0.3))[thing, copies[source]]
+            self.cells[is_wrong, column] = rumours[thing, copies[source]][is_wrong]
+            self.cells[(rng.random(source.max() + 1) < 0.15)[source], column] = ""
+
+    def _choose(self, is_allowed: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
+        places = np.flatnonzero(is_allowed & self.is_open)
+        # Errors in much of a column would be its way, and no errors.
+        chosen = self.rng.choice(places, min(count, len(places) // 6), replace=False)
+        return np.unravel_index(chosen, self.cells.shape)
+
+    def _swap(self, is_allowed: np.ndarray, count: int) -> None:
+        rows, columns = self._choose(is_allowed, 4 * count)
+        others = self.truth[self.rng.integers(len(self.truth), size=len(rows)), columns]
+        kept = np.flatnonzero((others != self.truth[rows, columns]) & (others != ""))[:count]
+        self.cells[rows[kept], columns[kept]] = others[kept]
+
+    def _mistype(self, text: str) -> str:
+        at, letter = int(self.rng.integers(len(text))), ALPHABET[self.rng.integers(26)]
+        letter = letter.upper() if text.isupper() and self.rng.random() < 0.5 else letter
+        before, own, after = text[:at], text[at], text[at + 1 :]
+        ways = [
+            before + letter + own + after,
+            before + after,
+            before + letter + after,
+            before + after[:1] + own + after[1:],
+        ]
+        new = ways[self.rng.integers(4)] or text
+        return self._mistype(new) if self.rng.random() < 0.06 else new
+
+    @cached_property
+    def _letters(self) -> np.ndarray:
+        return np.column_stack(
+            [pl.Series(cells.tolist()).str.count_matches(r"\p{L}") for cells in self.truth.T]
+        )
+
+    @cached_property
+    def _repeats(self) -> np.ndarray:
+        return np.column_stack([np.bincount(codes)[codes] > 2 for codes in self.codes.T])
+
+    @cached_property
+    def _ruled(self) -> np.ndarray:
+        columns = [
+            at for at, codes in enumerate(self.codes.T) if np.bincount(codes).max() >= RULE_ROWS
+        ]
+        contexts = [*((at, at) for at in columns), *combinations(columns[:MOST_PAIRED], 2)]
+        found = np.zeros(self.codes.shape, np.bool_)
+        for first, second in contexts:
+            is_fixed, sizes = self._fixed_by(
+                self.codes[:, first] * len(self.codes) + self.codes[:, second]
+            )
+            is_fixed[:, [first, second]] = False
+            found |= is_fixed & (sizes >= RULE_ROWS)[:, None]
+        return found & np.column_stack(
+            [np.bincount(one)[one] <= 0.9 * len(one) for one in self.codes.T]
+        )
+
+    @cached_property
+    def _dependent(self) -> np.ndarray:
+        found = np.zeros(self.codes.shape, np.bool_)
+        for column, codes in enumerate(self.codes.T):
+            is_fixed, sizes = self._fixed_by(codes)
+            if np.mean(sizes > 2) > 0.3 and codes.max() > 3:
+                is_fixed[:, column] = False
+                found |= is_fixed & (sizes > 2)[:, None] & (is_fixed[sizes > 1].mean(axis=0) > 0.8)
+        return found
+
+    def _fixed_by(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Whether all rows with each row's key agree on each column, and how many they are."""
+        _, firsts, groups, sizes = np.unique(
+            keys, return_index=True, return_inverse=True, return_counts=True
+        )
+        rows, columns = np.nonzero(self.codes != self.codes[firsts[groups]])
+        is_fixed = np.ones((len(sizes), self.codes.shape[1]), np.bool_)
+        is_fixed[groups[rows], columns] = False
+        return is_fixed[groups], sizes[groups]
+
+
+def plant_mixture(planter: Planter) -> None:
+    """Some kinds of error, sparse or in up to a tenth of the cells, in some or all columns."""
+    rng, (height, width) = planter.rng, planter.cells.shape
+    kinds: dict[Callable[[int], None], float] = {
+        planter.contradictions: 0.5,
+        planter.wrong_dependents: 0.3,
+        planter.typos: 0.45,
+        planter.repeated_typos: 0.12,
+        planter.blanks: 0.2,
+        planter.blocks: 0.3,
+        planter.exchanges: 0.08,
+        planter.swaps: 0.15,
+    }
+    chosen = [kind for kind, chance in kinds.items() if rng.random() < chance] or [
+        planter.contradictions
+    ]
+    is_dense = rng.random() < (0.3 if height * width < 100_000 else 0)
+    rate = (
+        np.exp(rng.uniform(np.log(0.01), np.log(0.1))) * width
+        if is_dense
+        else np.exp(rng.uniform(np.log(0.001), np.log(0.04)))
+    )
+    if rng.random() < 0.25:
+        planter.is_open &= rng.random(width) < 0.5
+    for kind in chosen:
+        kind(int(rate * height / len(chosen)) + 1)
