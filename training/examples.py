@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -18,6 +19,7 @@ from lowlift.table.dataset import Dataset
 from training.corpus import LONG_ROWS, USUAL_ROWS, Entry
 from training.planting import Planter, plant_mixture
 
+LONG_CELLS = 450_000
 FOUND_TYPOS = 0.85
 SAMPLED_SHARE = 0.06
 
@@ -53,7 +55,7 @@ class Recorder:
         is_untouched = bool((self.planter.truth == self.planter.cells).all())
         narrow = {name: np.asarray(values, np.float32) for name, values in features.items()}
         self.weighings.append(Weighing(self.entry.origin, is_untouched, places, narrow, is_right))
-        if len(self.weighings) > 1 or not features["is_quick"][0]:
+        if len(self.weighings) > 1 or features["is_quick"][0] != 1:
             return np.zeros(len(is_right))
         return is_right * (self.planter.rng.random(len(is_right)) < FOUND_TYPOS) * 0.99
 
@@ -62,29 +64,40 @@ def collect(entry: Entry, seed: int) -> list[Weighing]:
     """The weighings of one table as it is, and of some copies with errors."""
     rng = np.random.default_rng([seed, zlib.crc32(f"{entry.origin}/{entry.name}".encode())])
     whole = entry.load(LONG_ROWS)
-    sizes = [USUAL_ROWS] * (4 if entry.is_standard else 3 if entry.is_generated else 2)
-    if len(whole) > 3 * USUAL_ROWS and whole.width <= 15 and not entry.is_generated:
-        sizes += [LONG_ROWS]
+    truth = whole if entry.is_generated else whole.head(USUAL_ROWS)
+    copies = [(truth, _leave), (truth, plant_mixture)]
+    if "fact0" in truth.columns:
+        copies[1:] = [(truth, Planter.unreliable_sources)] * 2
+    elif "entity" in truth.columns:
+        copies.append((truth, partial(plant_mixture, dense_share=0.7)))
+    elif entry.is_standard or "c0" in truth.columns:
+        copies += [(truth, _contradict)] * (2 if truth.width * len(truth) < 50_000 else 1)
+    if len(whole) > 2 * len(truth) and whole.width <= 22:
+        longer = whole.head(LONG_CELLS // whole.width)
+        copies += [(longer, _leave), (longer, _contradict), (longer, _contradict)]
     weighings = []
-    for copy, size in enumerate(sizes):
-        truth = whole if entry.is_generated else whole.head(size)
-        planter, settings = Planter(truth, rng), Settings()
-        if copy and "fact0" in truth.columns:
-            planter.unreliable_sources()
-            settings = Settings(source="source")
-        elif copy == (1 if "c0" in truth.columns else 2) or size == LONG_ROWS:
-            planter.contradictions(int(len(truth) * rng.choice([0.002, 0.005, 0.01, 0.02])) + 1)
-        elif copy:
-            plant_mixture(planter)
-        weighings += _scan(entry, planter, settings)
+    for table, plant in copies:
+        plant(planter := Planter(table, rng))
+        source = "source" if plant is Planter.unreliable_sources else None
+        weighings += _scan(entry, planter, Settings(source=source))
     return weighings
 
 
-def _scan(entry: Entry, planter: Planter, settings: Settings) -> list[Weighing]:
-    recorder, dataset = (
-        Recorder(entry, planter),
-        Dataset.from_table(Table.from_text(planter.frame())),
+def _leave(_: Planter) -> None:
+    """Plant nothing."""
+
+
+def _contradict(planter: Planter) -> None:
+    if planter.rng.random() < 0.25:
+        planter.is_open &= planter.rng.random(len(planter.names)) < 0.3
+    planter.contradictions(
+        int(len(planter.cells) * planter.rng.choice([0.002, 0.005, 0.01, 0.01, 0.02])) + 1
     )
+
+
+def _scan(entry: Entry, planter: Planter, settings: Settings) -> list[Weighing]:
+    recorder = Recorder(entry, planter)
+    dataset = Dataset.from_table(Table.from_text(planter.frame()))
     # The longest tables are counted in a sample, so some of these must be too.
     is_sampled = planter.rng.random() < (SAMPLED_SHARE if dataset.height < 10_000 else 0.2)
     with (

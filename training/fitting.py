@@ -1,8 +1,9 @@
 """Fitting the scorer's two forests, and storing them as plain lists."""
 
+import math
 import zlib
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import lightgbm
 import numpy as np
@@ -13,65 +14,96 @@ from training.examples import Weighing
 
 FOLDS = 3
 FULL_WEIGHT_RIGHT = 60  # A weighing with more right candidates counts for less than their number.
-UNTOUCHED_WEIGHT = 1.0
+UNTOUCHED_WEIGHT = 1.5
+GENERATED_WEIGHT = 0.6
 MOST_KEPT = 150  # of a weighing's right candidates, and of its wrong ones, in a first fit
 SETTINGS = {
     "objective": "binary",
-    "learning_rate": 0.1,
-    "num_leaves": 40,
-    "min_data_in_leaf": 150,
-    "feature_fraction": 0.5,
+    "num_leaves": 36,
+    "min_data_in_leaf": 60,
+    "feature_fraction": 0.3,
     "lambda_l2": 30,
     "max_bin": 63,
     "deterministic": True,
     "force_col_wise": True,
     "verbose": -1,
 }
-TREES_ALONE, TREES_AMONG_RIVALS = 220, 220
+RATE_ALONE, RATE_AMONG_RIVALS = 0.15, 0.1
+TREES_ALONE, TREES_AMONG_RIVALS = 130, 110
+
+Kept = tuple[np.ndarray, np.ndarray]
+"""The candidates of one weighing that are learned from, and their weights."""
 
 
-def fit(weighings: Sequence[Weighing], seed: int, without: Collection[str] = ()) -> dict[str, Any]:
-    """The stored form of a scorer. It uses no feature whose name is in `without`."""
-    rng = np.random.default_rng(seed)
-    kept = [_subsample(one, rng) for one in weighings]
-    names = sorted({name for one in weighings for name in one.features} - set(without))
-    matrix = _stacked([one.features for one in weighings], kept, names)
-    labels = np.concatenate(
-        [one.is_right[rows] for one, (rows, _) in zip(weighings, kept, strict=True)]
-    )
-    weights = np.concatenate([own for _, own in kept])
+class Examples(NamedTuple):
+    """A line for each candidate that is learned from. Tables of one origin share a fold."""
 
-    # The second forest must see first scores as they are on tables that the first has not seen.
-    folds = np.array([zlib.crc32(one.origin.encode()) // 100 % FOLDS for one in weighings])
-    fold_of_row = np.repeat(folds, [len(rows) for rows, _ in kept])
-    forests = [
-        Forest.from_json(
-            _boost(matrix[rest], labels[rest], weights[rest], names, TREES_ALONE, seed)
+    names: list[str]
+    matrix: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray
+    folds: np.ndarray
+
+    @classmethod
+    def of(cls, weighings: Sequence[Weighing], kept: Sequence[Kept]) -> "Examples":
+        names = sorted({name for one in weighings for name in one.features})
+        pairs = list(zip(weighings, kept, strict=True))
+        return cls(
+            names,
+            _stacked([one.features for one in weighings], kept, names),
+            np.concatenate([one.is_right[rows] for one, (rows, _) in pairs]),
+            np.concatenate([weights for _, weights in kept]),
+            np.concatenate([np.full(len(rows), _fold(one)) for one, (rows, _) in pairs]),
         )
-        for rest in (fold_of_row != fold for fold in range(FOLDS))
-    ]
+
+    def where(self, chosen: np.ndarray) -> "Examples":
+        return Examples(self.names, *(part[chosen] for part in self[1:]))
+
+
+def fit(weighings: Sequence[Weighing], seed: int) -> dict[str, Any]:
+    """The stored form of a scorer.
+
+    A table's candidates are much alike, so one fit follows the chance of which tables it saw. Each
+    forest is therefore the mean of several, which each leave out one fold.
+    """
+    kept = subsample(weighings, seed)
+    examples = Examples.of(weighings, kept)
+    rests = [examples.folds != fold for fold in range(FOLDS)]
+    alone = [boost(examples.where(rest), TREES_ALONE, seed + at) for at, rest in enumerate(rests)]
+    # The second forest must see first scores as they are on tables that the first has not seen.
+    forests = [Forest.from_json(store([booster], examples.names)) for booster in alone]
     rivals = [
-        rival_features(one.places, one.features, forests[fold].log_odds(one.features))
-        for one, fold in zip(weighings, folds, strict=True)
+        rival_features(one.places, one.features, forests[_fold(one)].log_odds(one.features))
+        for one in weighings
     ]
-    more_names = sorted(set(rivals[0]) - set(without))
-    wider = np.hstack([matrix, _stacked(rivals, kept, more_names)])
-    first = _stacked(rivals, kept, ["first_score"])[:, 0]
-    return {
-        "alone": _boost(matrix, labels, weights, names, TREES_ALONE, seed),
-        "among_rivals": _boost(
-            wider, labels, weights, names + more_names, TREES_AMONG_RIVALS, seed, first
-        ),
-    }
+    added = _stacked(rivals, kept, list(rivals[0]))
+    wider = examples._replace(
+        names=[*examples.names, *rivals[0]], matrix=np.hstack([examples.matrix, added])
+    )
+    first_scores = wider.matrix[:, wider.names.index("first_score")]
+    among_rivals = [
+        boost(wider.where(rest), TREES_AMONG_RIVALS, seed + at, first_scores[rest])
+        for at, rest in enumerate(rests)
+    ]
+    return {"alone": store(alone, examples.names), "among_rivals": store(among_rivals, wider.names)}
 
 
-def _subsample(weighing: Weighing, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _fold(weighing: Weighing) -> int:
+    return zlib.crc32(weighing.origin.encode()) // 100 % FOLDS
+
+
+def subsample(weighings: Sequence[Weighing], seed: int) -> list[Kept]:
+    rng = np.random.default_rng(seed)
+    return [_subsample(one, rng) for one in weighings]
+
+
+def _subsample(weighing: Weighing, rng: np.random.Generator) -> Kept:
     """Some of the candidates, with weights that make up for the others."""
     features, is_right = weighing.features, weighing.is_right
     none = np.zeros(len(is_right))
     evidence = [
         features.get(name, none)
-        for name in ("single_evidence", "pair_evidence", "group_evidence", "garbled")
+        for name in ("single_evidence", "context_evidence", "group_evidence", "garbled")
     ]
     strength = np.exp(
         np.nan_to_num(np.fmax.reduce(evidence) + np.nan_to_num(evidence[-1])).clip(0, 7) / 2
@@ -84,12 +116,11 @@ def _subsample(weighing: Weighing, rng: np.random.Generator) -> tuple[np.ndarray
     rows = np.flatnonzero(rng.random(len(chances)) < chances)
     size = max(is_right.sum(), len(is_right) / 40) / FULL_WEIGHT_RIGHT
     weight = (UNTOUCHED_WEIGHT if weighing.is_untouched else 1) / max(size, 1) ** 0.7
+    weight *= GENERATED_WEIGHT if weighing.origin.startswith("generated") else 1
     return rows, weight / chances[rows]
 
 
-def _stacked(
-    features: Sequence[Features], kept: list[tuple[np.ndarray, np.ndarray]], names: list[str]
-) -> np.ndarray:
+def _stacked(features: Sequence[Features], kept: Sequence[Kept], names: list[str]) -> np.ndarray:
     parts = (
         as_matrix({name: values[rows] for name, values in own.items()}, names).astype(np.float32)
         for own, (rows, _) in zip(features, kept, strict=True)
@@ -97,38 +128,40 @@ def _stacked(
     return np.concatenate(list(parts))
 
 
-def _boost(
-    matrix: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    names: list[str],
-    trees: int,
-    seed: int,
-    start: np.ndarray | None = None,
-) -> dict[str, Any]:
-    data = lightgbm.Dataset(matrix, labels, weight=weights, init_score=start)
-    settings = SETTINGS | {"seed": seed} | ({} if start is None else {"learning_rate": 0.06})
-    booster = lightgbm.train(settings, data, trees)
-    stored: dict[str, Any] = {
-        "features": names,
+def boost(
+    examples: Examples, trees: int, seed: int, start: np.ndarray | None = None
+) -> lightgbm.Booster:
+    data = lightgbm.Dataset(
+        examples.matrix, examples.labels, weight=examples.weights, init_score=start
+    )
+    rate = RATE_ALONE if start is None else RATE_AMONG_RIVALS
+    return lightgbm.train({**SETTINGS, "seed": seed, "learning_rate": rate}, data, trees)
+
+
+def store(boosters: Sequence[lightgbm.Booster], names: list[str]) -> dict[str, Any]:
+    """One forest that gives the mean of the boosters' log odds."""
+    stored: dict[str, list[Any]] = {
         "roots": [],
         "tested": [],
         "thresholds": [],
         "children": [],
         "leaves": [],
     }
-    for tree in booster.dump_model()["tree_info"]:
-        stored["roots"].append(_store(tree["tree_structure"], stored))
-    return stored
 
+    def add(node: dict[str, Any]) -> int:
+        if "leaf_value" in node:
+            stored["leaves"].append(round(node["leaf_value"] / len(boosters), 4))
+            return ~(len(stored["leaves"]) - 1)
+        at = len(stored["tested"])
+        stored["tested"].append(node["split_feature"])
+        # Rounded down, since LightGBM parts 0 from the negative numbers at -1e-35.
+        stored["thresholds"].append(math.floor(node["threshold"] * 1e5) / 1e5)
+        stored["children"].append(None)
+        stored["children"][at] = [add(node["left_child"]), add(node["right_child"])]
+        return at
 
-def _store(node: dict[str, Any], stored: dict[str, Any]) -> int:
-    if "leaf_value" in node:
-        stored["leaves"].append(round(node["leaf_value"], 4))
-        return ~(len(stored["leaves"]) - 1)
-    at = len(stored["tested"])
-    stored["tested"].append(node["split_feature"])
-    stored["thresholds"].append(round(node["threshold"], 5))
-    stored["children"].append(None)
-    stored["children"][at] = [_store(node[side], stored) for side in ("left_child", "right_child")]
-    return at
+    for booster in boosters:
+        stored["roots"] += [
+            add(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]
+        ]
+    return {"features": names, **stored}

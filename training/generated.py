@@ -17,7 +17,7 @@ def as_frame(columns: Columns) -> pl.DataFrame:
     return pl.DataFrame({name: list(map(str, cells)) for name, cells in columns.items()})
 
 
-def records(rng: Random, with_exceptions: bool = True) -> Columns:
+def records(rng: Random) -> Columns:
     """Rows about entities over time, with attributes that depend on the entity or on each other."""
     height = int(np.exp(rng.uniform(np.log(400), np.log(9000))))
     count = max(int(height / np.exp(rng.uniform(np.log(3), np.log(60)))), 8)
@@ -25,7 +25,8 @@ def records(rng: Random, with_exceptions: bool = True) -> Columns:
         entity, step = np.divmod(np.arange(height), -(-height // count))
         day = 30 * step
     else:
-        entity, day = skewed(rng, count, height), rng.integers(900, size=height)
+        entity = skewed(rng, count, height)
+        day = rng.integers(900, size=height)
         step = day
     columns = {
         "entity": distinct_values(
@@ -36,26 +37,29 @@ def records(rng: Random, with_exceptions: bool = True) -> Columns:
         is_dated = step is day or rng.random() < 0.7
         columns["time"] = np.datetime64("2019-01-01") + day if is_dated else 1990 + step
     for at in range(rng.integers(0, 4)):
-        values = int(rng.integers(2, 12))
+        values = int(rng.integers(2, 12 if rng.random() < 0.75 else 400))
         columns[f"free{at}"] = distinct_values(rng, values)[skewed(rng, values, height)]
     columns["measure"] = rng.normal(70, 15, height).round(rng.integers(3))
     parent = np.arange(count)
-    for at in range(rng.integers(1, 7)):
+    attributes = int(rng.integers(1, 9))
+    own_share = rng.choice([0.1, 0.2, 0.7])
+    for at in range(attributes):
         parent = parent if rng.random() < 0.4 else np.arange(count)
         values = max(int(np.exp(rng.uniform(np.log(2), np.log(parent.max() + 2)))), 2)
-        is_own = rng.random() < 0.2
+        is_own = rng.random() < own_share
         parent = np.arange(count) if is_own else skewed(rng, values, parent.max() + 1)[parent]
         is_amount = rng.random() < 0.25
         pool = distinct_values(
             rng, parent.max() + 1, rng.choice(["amount", "round"]) if is_amount else None
         )
         cells = columns[f"attribute{at}"] = pool[parent[entity]]
-        if with_exceptions and rng.random() < 0.4:
-            ways = [_explained, _explained, _homonyms, _habits, _fallbacks] + [
+        if rng.random() < 0.9 / attributes + 0.1:
+            ways = [_explained, _explained, _homonyms, _habits] + [
                 _changes,
                 _changes,
                 _last_states,
             ] * has_time
+            ways += [_fallbacks] * 4 * (attributes == 1)
             ways[rng.integers(len(ways))](rng, columns, cells, entity, day, is_amount)
     return columns
 
@@ -138,20 +142,25 @@ def _fallbacks(
 
 def population(rng: Random) -> Columns:
     """Categories that each lean on one or two others, with combinations that cannot occur."""
-    height = int(np.exp(rng.uniform(np.log(600), np.log(40_000))))
+    height = int(np.exp(rng.uniform(np.log(500), np.log(30_000))))
     width = int(rng.integers(6, 13 if height > 10_000 else 22))
-    strictness, evenness = rng.uniform(0.1, 0.7), np.exp(rng.uniform(np.log(0.3), np.log(3)))
+    strictness = rng.uniform(0.1, 0.7)
+    evenness = np.exp(rng.uniform(np.log(0.3), np.log(3)))
+    leakiness = rng.choice([0, 0.3, 0.5, 0.8])
     codes: list[np.ndarray] = []
     for at in range(width):
-        values, context = int(np.exp(rng.uniform(np.log(2), np.log(16)))), np.zeros(height, int)
+        values = int(np.exp(rng.uniform(np.log(2), np.log(16))))
+        context = np.zeros(height, int)
         for parent in rng.permutation(at)[: rng.integers(1, 3)]:
             context = context * (codes[parent].max() + 1) + codes[parent]
         chances = rng.gamma(evenness, size=(context.max() + 1, values)) / np.arange(1, values + 1)
-        chances += 0.02 * chances.sum(axis=1, keepdims=True) / values * (rng.random() < 0.7)
         if rng.random() < 0.6:
-            is_ruled = rng.random(len(chances)) < strictness
-            chances[is_ruled] *= rng.random((is_ruled.sum(), values)) < rng.uniform(0, 0.5)
-            chances[np.arange(len(chances)), rng.integers(values, size=len(chances))] += 1e-9
+            is_barred = rng.random(chances.shape) > rng.uniform(0, 0.5)
+            is_barred &= rng.random((len(chances), 1)) < strictness
+            is_barred[np.arange(len(chances)), chances.argmax(axis=1)] = False
+            # Beside the rules that nothing breaks, real tables have many that a few true rows do.
+            leaks = np.exp(rng.uniform(np.log(0.002), np.log(0.2), chances.shape))
+            chances *= np.where(is_barred, leaks * (rng.random(chances.shape) < leakiness), 1)
         bounds = chances.cumsum(axis=1) / chances.sum(axis=1, keepdims=True)
         codes.append((bounds[context] < rng.random(height)[:, None]).sum(axis=1))
     kind = rng.choice(["word", "word", "phrase", "letters"])
@@ -162,11 +171,10 @@ def population(rng: Random) -> Columns:
 
 def survey(rng: Random) -> Columns:
     """Answers that go together, with questions and whole pages skipped."""
-    height, answers = (
-        int(rng.integers(400, 4000)),
-        distinct_values(rng, int(rng.integers(2, 6)), "word"),
-    )
-    mood, noise = rng.normal(size=height), rng.uniform(0.2, 1.5)
+    height = int(rng.integers(400, 4000))
+    answers = distinct_values(rng, int(rng.integers(2, 6)), "word")
+    mood = rng.normal(size=height)
+    noise = rng.uniform(0.2, 1.5)
     skipping = np.where(rng.random(height) < rng.uniform(0, 0.3), 0.97, rng.uniform(0.002, 0.1))
     columns = {"id": np.arange(height)}
     for at in range(rng.integers(5, 20)):
@@ -180,7 +188,8 @@ def survey(rng: Random) -> Columns:
 
 def reports(rng: Random) -> Columns:
     """Each source's row on each thing. They agree, or some truly have values of their own."""
-    things, sources = int(rng.integers(40, 250)), int(rng.integers(5, 35))
+    things = int(rng.integers(40, 250))
+    sources = int(rng.integers(5, 35))
     thing, source = np.nonzero(rng.random((things, sources)) < rng.uniform(0.6, 1.2))
     columns = {
         "thing": distinct_values(rng, things, "code")[thing],

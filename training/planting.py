@@ -120,7 +120,8 @@ class Planter:
         self.cells[rows[kept], columns[kept]] = others[kept]
 
     def _mistype(self, text: str) -> str:
-        at, letter = int(self.rng.integers(len(text))), ALPHABET[self.rng.integers(26)]
+        at = int(self.rng.integers(len(text)))
+        letter = ALPHABET[self.rng.integers(26)]
         letter = letter.upper() if text.isupper() and self.rng.random() < 0.5 else letter
         before, own, after = text[:at], text[at], text[at + 1 :]
         ways = [
@@ -180,7 +181,7 @@ class Planter:
         return is_fixed[groups], sizes[groups]
 
 
-def plant_mixture(planter: Planter) -> None:
+def plant_mixture(planter: Planter, dense_share: float = 0.25) -> None:
     """Some kinds of error, sparse or in up to a tenth of the cells, in some or all columns."""
     rng, (height, width) = planter.rng, planter.cells.shape
     kinds: dict[Callable[[int], None], float] = {
@@ -188,7 +189,7 @@ def plant_mixture(planter: Planter) -> None:
         planter.wrong_dependents: 0.3,
         planter.typos: 0.45,
         planter.repeated_typos: 0.12,
-        planter.blanks: 0.2,
+        planter.blanks: 0.3,
         planter.blocks: 0.3,
         planter.exchanges: 0.08,
         planter.swaps: 0.15,
@@ -196,7 +197,7 @@ def plant_mixture(planter: Planter) -> None:
     chosen = [kind for kind, chance in kinds.items() if rng.random() < chance] or [
         planter.contradictions
     ]
-    is_dense = rng.random() < (0.3 if height * width < 100_000 else 0)
+    is_dense = rng.random() < dense_share and height * width < 100_000
     rate = (
         np.exp(rng.uniform(np.log(0.01), np.log(0.1))) * width
         if is_dense

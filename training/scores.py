@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-BANDS = [0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 1.001]
+BANDS = [0, 0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 1.001]
 
 
 class Repairs(NamedTuple):

@@ -27,10 +27,14 @@ def _english() -> list[str]:
 
 def distinct_values(rng: Random, count: int, kind: str | None = None) -> np.ndarray:
     """So many different values of one kind."""
-    kind = kind or rng.choice(["word", "word", "phrase", "invented", "code", "digits", "letters"])
+    kind = kind or rng.choice(
+        ["word", "word", "phrase", "invented", "code", "digits", "letters", "counted"]
+    )
     case = [str.title, str.title, str.upper, str.lower][rng.integers(4)]
-    words, suffix = _english(), " " + _english()[rng.integers(2000)] if rng.random() < 0.3 else ""
+    words = _english()
+    suffix = " " + _english()[rng.integers(2000)] if rng.random() < 0.3 else ""
     prefix = "".join(rng.choice(LETTERS, rng.integers(1, 4))) + rng.choice(["", "-"])
+    unit = rng.choice(["%", " " + words[rng.integers(3000)], " " + words[rng.integers(3000)]])
     width = len(str(count)) + int(rng.integers(1, 4))
     makers = {
         "word": lambda: case(words[int(len(words) * rng.random() ** 2)] + suffix),
@@ -44,6 +48,7 @@ def distinct_values(rng: Random, count: int, kind: str | None = None) -> np.ndar
         "code": lambda: f"{prefix}{rng.integers(3 * count):0{width}}",
         "digits": lambda: str(rng.integers(10_000, 99_999)),
         "letters": lambda: "".join(rng.choice(LETTERS, 2 if count < 80 else 3 + (count > 2000))),
+        "counted": lambda: f"{rng.integers(30 * count)}{unit}",
         "amount": lambda: f"{np.exp(rng.normal(5, 1.2)):.2f}",
         "round": lambda: str(50 * rng.integers(1, 40 * count + 20)),
     }

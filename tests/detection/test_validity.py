@@ -71,6 +71,7 @@ def test_words_of_other_languages_are_known():
         ("Private Equity", "PrivateEquity"),
         ("Self-emp-inc", "Self-yemp-inc"),
         ("Boston", "B0ston"),
+        ("Never", "eNver"),
     ],
 )
 def test_a_garbled_word_is_respelled(common, rare):

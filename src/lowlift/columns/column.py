@@ -108,7 +108,8 @@ def find_margins(dataset: Dataset) -> list[Margins]:
         )
 
     width = len(dataset.names)
-    left, right = have_space(range(1, width), "^ |^$"), have_space(range(width - 1), " $|^$")
+    left = have_space(range(1, width), "^ |^$")
+    right = have_space(range(width - 1), " $|^$")
     return [
         Margins(" " * (left and at > 0), " " * (right and at < width - 1)) for at in range(width)
     ]

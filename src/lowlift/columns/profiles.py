@@ -83,7 +83,8 @@ class Profile:
             codes = np.searchsorted(self.edges, quantities, side="right")
             codes[np.isnan(quantities)] = len(labels) + 1
         else:
-            labels, codes = values.filter(~missing), np.cumsum(~missing) - 1
+            labels = values.filter(~missing)
+            codes = np.cumsum(~missing) - 1
         codes[missing] = len(labels)
         extra = [MISSING_LABEL, "other text"] if self.is_binned else [MISSING_LABEL]
         return codes.astype(np.int32), pl.concat([labels, pl.Series(extra)])

@@ -78,7 +78,8 @@ def _markers_for(values: pl.Series) -> list[str]:
 
 
 def _as_text(column: Profile, values: pl.Series, counts: Ints, height: int) -> Profile:
-    rows, distinct = int(counts.sum()), counted(len(values), "value")
+    rows = int(counts.sum())
+    distinct = counted(len(values), "value")
     if len(values) > 0.9 * rows:
         return replace(column, role=Role.KEY, reason=f"{distinct} in {counted(rows, 'row')}")
     # Typos make a long tail, so count the values that most rows have.

@@ -60,7 +60,8 @@ class View:
 
     def mined_items(self, items: Codes) -> Codes:
         """The mined item for each of the source's, or -1 in a column that is not mined."""
-        mined, columns = np.full(len(items), -1, np.int32), self.source.columns_of(items)
+        mined = np.full(len(items), -1, np.int32)
+        columns = self.source.columns_of(items)
         for at, (column, (codes, _)) in enumerate(self.recodings.items()):
             own = columns == column
             mined[own] = codes[items[own] - self.source.offsets[column]] + self.dataset.offsets[at]

@@ -45,7 +45,8 @@ def find_dropped_accents(table: ProfiledTable) -> Candidates:
 
 
 def _are_two_things(apartness: Apartness, pair: Codes) -> bool:
-    plain, accented = apartness.rows_of(pair[:1]), apartness.rows_of(pair[1:])
+    plain = apartness.rows_of(pair[:1])
+    accented = apartness.rows_of(pair[1:])
     return apartness.have_own_key(plain) or apartness.differ_from(
         plain, apartness.usual_items(accented)
     )

@@ -149,10 +149,8 @@ class _Scan:
         fits = np.ones(len(cells), np.bool_)
         if self.can_hold:
             fits = self.can_hold(columns, cells["suggestion"])
-        confidence, has_suggestion = (
-            pl.col("confidence").round(3),
-            pl.col("suggestion").is_not_null(),
-        )
+        confidence = pl.col("confidence").round(3)
+        has_suggestion = pl.col("suggestion").is_not_null()
         refusal = pl.col("reason") + "; but the table's type or encoding cannot hold the new text"
         marked = cells.select(*CELLS, confidence).with_columns(
             effect=pl.when(has_suggestion).then("effect"),

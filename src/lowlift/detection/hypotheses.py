@@ -1,10 +1,12 @@
 """Candidates as arrays of items, for measuring."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.detection.profiled import ProfiledTable
@@ -32,6 +34,13 @@ class Hypotheses:
 
     def unmeasured(self) -> Floats:
         return np.full(len(self), np.nan)
+
+    def note(self, found: Measurements, chosen: Ints, measured: Mapping[str, ArrayLike]) -> None:
+        """Add to `found` what was measured for some of the hypotheses."""
+        for name, values in measured.items():
+            if name not in found:
+                found[name] = self.unmeasured()
+            found[name][chosen] = values
 
     @cached_property
     def _distinct_rows(self) -> tuple[Codes, Ints]:

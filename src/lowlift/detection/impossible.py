@@ -14,6 +14,8 @@ from lowlift.phrases import shown
 from lowlift.table.editing import find_items
 
 FIRM_AGREEMENT = 0.97
+MOST_CALENDAR_VALUES = 40
+# An unknown month comes first.
 DAYS_IN_MONTH = np.array([31, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 _FAULTS = pl.Schema({"row": pl.Int64, "column": pl.Int64, "fault": pl.String})
 
@@ -26,7 +28,8 @@ def impossible_changes(table: ProfiledTable, changes: pl.DataFrame) -> pl.DataFr
     columns = changes["column"].to_numpy()
     rows, row_of = np.unique(changes["row"].to_numpy(), return_inverse=True)
     before = table.dataset.take(rows)
-    after, items = before.copy(), find_items(table.dataset, columns, changes["suggestion"])
+    after = before.copy()
+    items = find_items(table.dataset, columns, changes["suggestion"])
     after[row_of[items >= 0], columns[items >= 0]] = items[items >= 0]
     for involved, fault, is_broken in _broken(table, before, after):
         is_blamed = is_broken[row_of] & np.isin(columns, involved)
@@ -45,27 +48,22 @@ def _broken(
             fault = f"give the row a {names[column]} that no other with its {names[key]} has"
             yield (key, column), fault, _is_stranger(table, dependency, before, after)
     numbers = {
-        at: _numbers(table, at)
-        for at, one in enumerate(table.profiles)
-        if one.is_quantity and len(table.columns[at].counts) < 40
+        at: parse(column.values, ".")
+        for at, column in enumerate(table.columns)
+        if column.profile.is_quantity and len(column.values) < MOST_CALENDAR_VALUES
     }
     months = [at for at, own in numbers.items() if _runs_up_to(own, 2, 12)]
     days = [at for at, own in numbers.items() if _runs_up_to(own, 30, 31)]
+
+    def is_no_day(rows: Codes, month: int, day: int) -> Flags:
+        codes = rows - table.dataset.offsets[:-1]
+        known_months = np.nan_to_num(numbers[month][codes[:, month]]).astype(int)
+        return numbers[day][codes[:, day]] > DAYS_IN_MONTH[known_months]
+
     for month, day in product(months, days):
-        offsets = table.dataset.offsets
-        is_no_day = [
-            numbers[day][rows[:, day] - offsets[day]]
-            > DAYS_IN_MONTH[
-                np.nan_to_num(numbers[month][rows[:, month] - offsets[month]]).astype(int)
-            ]
-            for rows in (before, after)
-        ]
         if abs(month - day) <= 2:
-            yield (
-                (month, day),
-                f"make {names[month]} and {names[day]} a day that does not exist",
-                is_no_day[1] & ~is_no_day[0],
-            )
+            fault = f"make {names[month]} and {names[day]} a day that does not exist"
+            yield (month, day), fault, is_no_day(after, month, day) & ~is_no_day(before, month, day)
 
 
 def _is_stranger(
@@ -84,10 +82,6 @@ def _is_stranger(
         2 * alike[0] > dependency.sizes[dependency.groups_of(before[:, dependency.determinant])]
     )
     return was_usual & (alike[0] > 1) & (alike[1] == 0) & is_known
-
-
-def _numbers(table: ProfiledTable, at: int) -> Floats:
-    return parse(table.columns[at].values, ".")
 
 
 def _runs_up_to(numbers: Floats, least: int, most: int) -> bool:

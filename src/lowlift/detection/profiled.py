@@ -52,7 +52,8 @@ class ProfiledTable:
         """The table after the edits. What is known about the other columns is kept."""
         if not len(edits.rows):
             return self
-        dataset, columns = edited(self.dataset, edits), list(self.columns)
+        dataset = edited(self.dataset, edits)
+        columns = list(self.columns)
         changed = np.unique(edits.columns).tolist()
         stale = {columns[at] for at in changed}
         for at in changed:

@@ -22,7 +22,8 @@ def with_reasons(found: Candidates, dataset: Dataset) -> Candidates:
 
 
 def _group_reasons(found: Candidates, dataset: Dataset) -> list[str]:
-    cells, reasons = found.cells.with_row_index("at"), [""] * len(found)
+    cells = found.cells.with_row_index("at")
+    reasons = [""] * len(found)
     items = dataset.take(cells["row"].to_numpy())
     for (number,), own in cells.group_by("pattern"):
         *shared, column = found.patterns[number].columns

@@ -33,7 +33,8 @@ def refuse_unsafe(findings: Candidates, original: Dataset, table: ProfiledTable)
         unsafe = blocked.join(inferred, on=CELL, how="semi", maintain_order="left")
         if unsafe.is_empty():
             break
-        cells, exposed = _refuse(cells, unsafe), Candidates.none()
+        cells = _refuse(cells, unsafe)
+        exposed = Candidates.none()
     changes_meaning = (cells["accept"] & (cells["effect"] != "respell")).any()
     if not (exposed and changes_meaning and "combination" in table.settings.evidence):
         return findings.with_cells(cells)
@@ -66,7 +67,8 @@ def _mine_again(
     firsts = cells.filter(pl.col("itemset").is_in(new)).unique(
         "row", keep="first", maintain_order=True
     )
-    patterns, at = patterns_of(dataset, forbidden[new]), np.searchsorted(new, firsts["itemset"])
+    patterns = patterns_of(dataset, forbidden[new])
+    at = np.searchsorted(new, firsts["itemset"])
     reasons = [f"after the changes, {patterns[one].text}" for one in at]
     exposed = Candidates.of(
         patterns, row=firsts["row"], column=firsts["column"], pattern=at, reason=reasons
@@ -80,7 +82,8 @@ def _mine_again(
 def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
     if unsafe.is_empty():
         return cells
-    is_safe, confidence = pl.col("fault").is_null(), pl.col("confidence")
+    is_safe = pl.col("fault").is_null()
+    confidence = pl.col("confidence")
     refusal = pl.format("{}; but the change would {}", "reason", "fault")
     return (
         cells.join(unsafe.unique(CELL, keep="first"), on=CELL, how="left", maintain_order="left")

@@ -85,7 +85,8 @@ def _is_indented(column: ProfiledColumn, untidy: dict[int, str]) -> bool:
     for code, text in indented.items():
         if text.lstrip() not in twins:
             rows_by_indent[_indent(text)] += int(column.counts[code])
-    rows, values = rows_by_indent.total(), len(indented) - len(twins)
+    rows = rows_by_indent.total()
+    values = len(indented) - len(twins)
     is_padding = len(rows_by_indent) == 1 and rows == column.known_rows
     if rows < INDENTED_SHARE * column.known_rows or values < 2 or is_padding:
         return False

@@ -27,16 +27,14 @@ def measure_values(hypotheses: Hypotheses) -> Measurements:
     }
     for at, own in hypotheses.by_column.items():
         column = table.columns[at]
-        about: dict[str, object] = dict(_describe(column))
+        hypotheses.note(found, own, _describe(column))
         if column.profile.is_quantity:
             old = parse(dataset.texts_of(held[own]), column.profile.notation or ".")
             new = parse(
                 hypotheses.suggestions.gather(own).fill_null(""), column.profile.notation or "."
             )
-            about["relative_gap"] = np.abs(new - old) / (np.abs(new) + np.abs(old) + 1e-12)
-            about["held_is_no_quantity"] = np.isnan(old)
-        for name, value in about.items():
-            found.setdefault(name, hypotheses.unmeasured())[own] = value
+            gap = np.abs(new - old) / (np.abs(new) + np.abs(old) + 1e-12)
+            hypotheses.note(found, own, {"relative_gap": gap, "held_is_no_quantity": np.isnan(old)})
     return found
 
 

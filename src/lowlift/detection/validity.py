@@ -68,7 +68,7 @@ class Validity:
             else is_phrase and self._is_misspelt_short_form(token, word, is_confirmed)
             for token, word in zip(own, lost, strict=True)
         ]
-        # Where the group confirms it, one slip among several may happen to make a word.
+        # Where the group confirms it, one typo among several may happen to make a word.
         return all(verdicts) or (is_confirmed and sum(verdicts) >= max(len(verdicts) / 2, 2))
 
     def is_known_misspelling(self, text: str, meant: str) -> bool:
@@ -76,7 +76,8 @@ class Validity:
         own, lost = differing_tokens(text, meant)
         if len(own) != 1 or len(lost) != 1 or not (own[0] + lost[0]).isalpha():
             return False
-        zipf, meant_zipf = self.column.words.zipf(own[0]), self.column.words.zipf(lost[0])
+        zipf = self.column.words.zipf(own[0])
+        meant_zipf = self.column.words.zipf(lost[0])
         return self._is_junk(own[0]) and meant_zipf >= max(zipf + MISSPELLING_GAP, EVERYDAY_WORD)
 
     def _is_junk(self, token: str) -> bool:
@@ -97,8 +98,16 @@ class Validity:
     def _is_misspelt(self, token: str, word: str, is_confirmed: bool) -> bool:
         if token == "e" + word and word[0].isupper():  # eVoucher
             return False
-        token, word = token.lower(), word.lower()
-        zipf, word_zipf = self.column.words.zipf(token), self.column.words.zipf(word)
+        if (
+            re.match("[a-hj-z][A-Z][a-z]", token)
+            and word.istitle()
+            and OSA.distance(token, word) == 1
+        ):
+            return True  # eNver is not the name Enver.
+        token = token.lower()
+        word = word.lower()
+        zipf = self.column.words.zipf(token)
+        word_zipf = self.column.words.zipf(word)
         distance = OSA.distance(token, word)
         if _has_affix(token, word) or _has_affix(word, token):
             return False
@@ -127,14 +136,14 @@ class Validity:
 
     @cached_property
     def _usual_shapes(self) -> set[str]:
-        shapes = Counter(map(_shape, set(self.column.sample)))
         rows = Counter(map(_shape, self.column.sample))
-        return {shape for shape in shapes if rows[shape] > max(len(self.column.sample) / 50, 2)}
+        return {shape for shape in rows if rows[shape] > max(len(self.column.sample) / 50, 2)}
 
 
 def differing_tokens(text: str, meant: str) -> tuple[list[str], list[str]]:
     """The tokens that only the text has, and those that only what is meant has."""
-    tokens, meant_tokens = TOKEN.findall(text), TOKEN.findall(meant)
+    tokens = TOKEN.findall(text)
+    meant_tokens = TOKEN.findall(meant)
     folded = ([token.lower() for token in some] for some in (tokens, meant_tokens))
     changes = [one for one in Levenshtein.opcodes(*folded) if one.tag != "equal"]
     own = [token for one in changes for token in tokens[one.src_start : one.src_end]]

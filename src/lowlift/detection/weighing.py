@@ -27,7 +27,7 @@ MEASURES: list[Callable[[Hypotheses], Measurements]] = [
     measure_combinations,
 ]
 CONFIRMING_TYPOS = 3  # other damaged forms of the same value
-LEAST_LISTED = 0.1
+LEAST_LISTED = 0.03
 DETERMINED_SHARE = 0.9
 # These explain a candidate or mark it. They are no evidence.
 _NOT_MEASURED = ("backing", "group_size", "is_forbidden", "is_impossible")
@@ -150,7 +150,8 @@ def _is_determined(hypotheses: Hypotheses, features: Measurements) -> Flags:
 
 def _worth_listing(cells: pl.DataFrame) -> pl.DataFrame:
     """A row with a forbidden itemset is always listed. One that breaks a rule is wrong for sure."""
-    confidence, is_forbidden = pl.col("confidence"), pl.col("is_forbidden").fill_null(0)
+    confidence = pl.col("confidence")
+    is_forbidden = pl.col("is_forbidden").fill_null(0)
     ruled_out = (confidence + 1e-6) * pl.col("is_impossible").fill_null(0)
     share = (ruled_out / ruled_out.sum().over("row")).fill_nan(0).clip(0, HIGHEST_CONFIDENCE)
     cells = cells.with_columns(pl.max_horizontal(confidence, share).alias("confidence"))

@@ -25,7 +25,8 @@ class Places(NamedTuple):
 def rival_features(places: Places, features: Features, log_odds: Floats) -> dict[str, Floats]:
     chances = 1 / (1 + np.exp(-log_odds))
     cells = (places.rows << 16) + places.columns
-    in_cell, in_row = _others_sum(cells, chances), _others_sum(places.rows, chances)
+    in_cell = _others_sum(cells, chances)
+    in_row = _others_sum(places.rows, chances)
     by_witness = [_sum_at(cells, chances, (places.rows << 16) + one) for one in places.witnesses.T]
     height, width = np.exp(features["rows"]), features["columns"]
     changes = (places.held << 32) + places.suggested

@@ -33,7 +33,8 @@ class FittedScorer:
     ) -> Floats:
         first = self.alone.log_odds(features)
         rivals = rival_features(places, features, first)
-        log_odds, is_open = first.copy(), first > HOPELESS_LOG_ODDS
+        log_odds = first.copy()
+        is_open = first > HOPELESS_LOG_ODDS
         open_ones = {name: values[is_open] for name, values in {**features, **rivals}.items()}
         log_odds[is_open] += self.among_rivals.log_odds(open_ones)
         return _exclusive(places.rows, places.columns, 1 / (1 + np.exp(-log_odds)))

@@ -29,10 +29,12 @@ def likeliest_others(
     rows, positions = np.nonzero(is_open)
     held = itemsets[rows, positions]
     columns = dataset.columns_of(held)
-    items, odds = np.zeros(len(rows), np.int32), np.empty(len(rows))
+    items = np.zeros(len(rows), np.int32)
+    odds = np.empty(len(rows))
     for column in np.unique(columns):
         start, stop = dataset.offsets[column : column + 2]
-        chances, cells = np.exp(model.log_chances[start:stop]), np.flatnonzero(columns == column)
+        chances = np.exp(model.log_chances[start:stop])
+        cells = np.flatnonzero(columns == column)
         for some in np.array_split(cells, len(cells) * (stop - start + 64) // CELLS_AT_ONCE + 1):
             logs = model.by_component(itemsets[rows[some]])
             rest = np.exp(logs - model.log_chances[held[some]] - log_sum(logs)[:, None])

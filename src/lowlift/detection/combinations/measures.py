@@ -16,14 +16,14 @@ def measure_combinations(hypotheses: Hypotheses) -> Measurements:
         return {}
     view, dataset = table.view, table.view.dataset
     measured = _in_itemsets(hypotheses, found)
-    seen = found.rarities.support > 0
-    measured["table_error_share"] = np.full(
-        len(hypotheses),
-        np.average(found.shares, weights=found.suspects.support) if len(found.shares) else np.nan,
-    )
-    measured["table_empty_itemsets"] = np.full(
-        len(hypotheses), 1 - seen.mean() if len(seen) else np.nan
-    )
+    everyone = np.arange(len(hypotheses))
+    if len(found.shares):
+        share = np.average(found.shares, weights=found.suspects.support)
+        hypotheses.note(measured, everyone, {"table_error_share": share})
+    if len(found.rarities):
+        hypotheses.note(
+            measured, everyone, {"table_empty_itemsets": np.mean(found.rarities.support == 0)}
+        )
     own = np.flatnonzero(np.isin(hypotheses.columns, view.columns) & (hypotheses.suggested >= 0))
     distinct, at = np.unique(hypotheses.rows[own], return_inverse=True)
     rows = dataset.take(distinct)
@@ -32,11 +32,8 @@ def measure_combinations(hypotheses: Hypotheses) -> Measurements:
     held_share = dataset.supports[changed[places]] / dataset.height
     changed[places] = view.mined_items(hypotheses.suggested[own])
     gain = found.model.log_chance(changed) - found.model.log_chance(rows)[at]
-    for name, values in {
-        "mixture_odds": gain + np.log(held_share),
-        "lift_after": _lowest_lifts(hypotheses, found, changed),
-    }.items():
-        measured.setdefault(name, hypotheses.unmeasured())[own] = values
+    odds, lifts = gain + np.log(held_share), _lowest_lifts(hypotheses, found, changed)
+    hypotheses.note(measured, own, {"mixture_odds": odds, "lift_after": lifts})
     return measured
 
 

@@ -60,7 +60,8 @@ def mine_combinations(table: ProfiledTable) -> Combinations | None:
     )
     rarities = rarities[~has_subset_among(rarities.items, legitimate)]
     impossible = impossible[count_itemsets(dataset, impossible) > 0]
-    lifts, is_seen = rarities.lift(dataset.height), rarities.support > 0
+    lifts = rarities.lift(dataset.height)
+    is_seen = rarities.support > 0
     model, shares = None, np.zeros(len(rarities))
     if is_seen.any() or len(impossible):
         table.resources.report("Weighing combinations")

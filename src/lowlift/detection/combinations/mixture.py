@@ -30,7 +30,8 @@ class Mixture(NamedTuple):
         for _ in range(ROUNDS):
             log_weights = np.log((sizes + 0.01) / sizes.sum())
             log_chances = np.log((sums + SMOOTHING * overall) / (sizes + SMOOTHING))
-            sums, sizes = np.zeros_like(sums), np.zeros_like(sizes)
+            sums = np.zeros_like(sums)
+            sizes = np.zeros_like(sizes)
             _assign(rows, log_weights, log_chances, np.empty(components), sums, sizes)
         return cls(log_weights, np.vstack([log_chances, np.zeros(components)]))
 

@@ -44,8 +44,7 @@ def measure_contexts(hypotheses: Hypotheses) -> Measurements:
         "Weighing rows", measure, np.flatnonzero(is_target).tolist()
     ):
         for some, measured in batches:
-            for name, values in measured.items():
-                found.setdefault(name, hypotheses.unmeasured())[some] = values
+            hypotheses.note(found, some, measured)
     return found
 
 
@@ -71,8 +70,8 @@ def _measure(reference: Reference, target: int, fit: Fit, asked: Ints) -> Measur
 
     found: Measurements = {}
     lines = np.arange(len(asked))
-    is_pair = contexts[:, 0] != contexts[:, 1]
-    for name, chosen in {"single": ~is_pair, "pair": is_pair}.items():
+    is_single = contexts[:, 0] == contexts[:, 1]
+    for name, chosen in {"single": is_single, "context": np.ones_like(is_single)}.items():
         if not chosen.any():
             continue
         best = np.where(chosen, evidence, -np.inf).argmax(axis=1)

@@ -61,7 +61,8 @@ class Reference:
 
     def fit(self, target: int, with_pairs: bool) -> Fit:
         counts = self.table.dataset.counts[self.columns[target]]
-        contexts, shares = self._contexts(target, with_pairs), counts / counts.sum()
+        contexts = self._contexts(target, with_pairs)
+        shares = counts / counts.sum()
         height = len(self.positions)
         found = np.zeros(len(contexts)), np.zeros((height, 2)), np.zeros((height, 2, 4), np.int32)
         find_dissent(

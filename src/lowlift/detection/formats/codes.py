@@ -91,7 +91,8 @@ def _is_same_code(mask: str, layout: str) -> bool:
     bare = _bare(mask)
     if re.search(r"^[-.]|[-.]$", mask) or re.search(r"^[-.]|[-.]$", layout):
         return False
-    own, usual = _gaps(mask), _gaps(layout)
+    own = _gaps(mask)
+    usual = _gaps(layout)
     if (
         "." in mask + layout
         and max(len(own), len(usual)) == 1

@@ -42,7 +42,8 @@ def _of_another_system(table: ProfiledTable, at: int, padded: dict[int, str]) ->
     if not len(lone):
         return {}
     items = lone + dataset.offsets[at]
-    apartness, sample = Apartness(table, at, items), dataset.take(table.sample[:COMPARED_ROWS])
+    apartness = Apartness(table, at, items)
+    sample = dataset.take(table.sample[:COMPARED_ROWS])
     others = np.delete(sample[~np.isin(sample[:, at], items)], at, axis=1)
     # A value that every row of the full codes has marks their system, however few the short are.
     usual = np.where((others == others[0]).all(axis=0), others[0], -1)

@@ -29,13 +29,16 @@ def measure_history(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -
     usual[groups] = dependency.usual_items[groups] - dataset.offsets[dependency.dependent]
     columns = dependency.determinant, dependency.dependent, clock
     spans = np.array(dataset.blocks.map(_spans, columns, usual, times))
-    first, last = spans[:, 0].min(axis=0)[groups], spans[:, 1].max(axis=0)[groups]
+    first = spans[:, 0].min(axis=0)[groups]
+    last = spans[:, 1].max(axis=0)[groups]
     now = times[hypotheses.items_in(clock, own) - dataset.offsets[clock]]
-    is_last, is_first = now > last, now < first
+    is_last = now > last
+    is_first = now < first
     # How far the others that differ in this way are at an end too, beyond what chance would give.
     surplus = (is_last | is_first) - 2 / (dependency.usual_counts[groups] + 1)
     is_blank = hypotheses.is_blank[own].astype(np.int64)
-    totals, sizes = np.bincount(is_blank, surplus)[is_blank], np.bincount(is_blank)[is_blank]
+    totals = np.bincount(is_blank, surplus)[is_blank]
+    sizes = np.bincount(is_blank)[is_blank]
     return {
         "is_at_an_end": is_last + 0.5 * is_first,
         "others_at_an_end": (totals - surplus) / sizes,
@@ -71,7 +74,8 @@ def _spans(block: Block, columns: tuple[int, int, int], usual: Ints, times: Floa
     groups, values, moments = (block.codes[at] for at in columns)
     rows = np.flatnonzero(usual[groups] == values)
     rows = rows[~np.isnan(times[moments[rows]])]
-    first, last = np.full(len(usual), np.inf), np.full(len(usual), -np.inf)
+    first = np.full(len(usual), np.inf)
+    last = np.full(len(usual), -np.inf)
     np.minimum.at(first, groups[rows], times[moments[rows]])
     np.maximum.at(last, groups[rows], times[moments[rows]])
     return np.stack([first, last])
@@ -94,7 +98,8 @@ def measure_explanations(hypotheses: Hypotheses, own: Ints, dependency: Dependen
     _, at, counts = np.unique(
         2 * items.astype(np.int64) + is_blank[:, None], return_inverse=True, return_counts=True
     )
-    fellows, supports = counts[at].reshape(items.shape) - 1, dataset.supports[items] - 1
+    fellows = counts[at].reshape(items.shape) - 1
+    supports = dataset.supports[items] - 1
     dissenters = np.bincount(is_blank)[is_blank] - 1
     by_chance = supports * dissenters[:, None] / dataset.height + 0.1
     surprise = fellows * np.log(fellows.clip(1) / by_chance) - fellows + by_chance

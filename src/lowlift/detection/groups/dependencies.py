@@ -55,6 +55,11 @@ class Dependency:
         return self.items != self.usual_items[self.groups]
 
     @cached_property
+    def shared_items(self) -> Codes:
+        """The items that are usual in some group of several rows."""
+        return np.unique(self.usual_items[self.usual_counts > 1])
+
+    @cached_property
     def agreement(self) -> float:
         """The share of rows, after the first of each group, that have its usual value."""
         return float((self.usual_counts - 1).clip(0).sum() / max((self.sizes - 1).clip(0).sum(), 1))
@@ -80,7 +85,8 @@ def _strongest_pairs(agreement: Agreement, most: int) -> list[tuple[int, int]]:
 
 def count_dependency(table: ProfiledTable, determinant: int, dependent: int) -> Dependency:
     dataset, missing = table.dataset, table.missing
-    first_item, groups = int(dataset.offsets[determinant]), len(dataset.counts[determinant])
+    first_item = int(dataset.offsets[determinant])
+    groups = len(dataset.counts[determinant])
     keys, counts = table.cached_for(
         [determinant, dependent], count_pairs, lambda: count_pairs(dataset, determinant, dependent)
     )
@@ -88,7 +94,8 @@ def count_dependency(table: ProfiledTable, determinant: int, dependent: int) -> 
     is_known = ~missing[(keys >> 32) + first_item] & ~missing[keys.astype(np.int32)]
     keys, counts = keys[is_known], counts[is_known]
     group_of = keys >> 32
-    usual_counts, usual_items = np.zeros(groups, np.int64), np.full(groups, -1, np.int32)
+    usual_counts = np.zeros(groups, np.int64)
+    usual_items = np.full(groups, -1, np.int32)
     np.maximum.at(usual_counts, group_of, counts)
     leads = counts == usual_counts[group_of]
     usual_items[group_of[leads]] = keys[leads].astype(np.int32)

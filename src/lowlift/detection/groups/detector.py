@@ -35,7 +35,8 @@ def _dissent(dataset: Dataset, dependency: Dependency) -> Candidates:
     is_suspect &= counts <= np.maximum(minority * dependency.sizes[groups], FEW_ROWS)
     blanks = dependency.blanks * (has_usual & (backing >= DETERMINED_SHARE * dependency.sizes))
     # Past the limit, the values with the least against them are left out.
-    odds, sizes = backing[groups] / counts * is_suspect, counts * is_suspect
+    odds = backing[groups] / counts * is_suspect
+    sizes = counts * is_suspect
     blank_odds = backing / blanks.clip(1) * (blanks > 0)
     most = ALWAYS_ALLOWED + min(int(MOST_SHARE * dataset.height), MOST_MORE)
     least = max(threshold_for(np.append(odds, blank_odds), most, np.append(sizes, blanks)), 0)

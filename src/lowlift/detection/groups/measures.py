@@ -9,49 +9,50 @@ from lowlift.detection.groups.cues import measure_explanations, measure_history
 from lowlift.detection.groups.dependencies import Dependency, find_dependencies
 from lowlift.detection.hypotheses import Hypotheses, Measurements
 
+MOST_REPEATS = 50
+
 
 def measure_groups(hypotheses: Hypotheses) -> Measurements:
-    into, out_of = defaultdict(list), defaultdict(list)
+    into = defaultdict(list)
+    out_of = defaultdict(list)
     for dependency in hypotheses.table.cached(find_dependencies):
         into[dependency.dependent].append(dependency)
         out_of[dependency.determinant].append(dependency)
     found: Measurements = {}
-
-    def note(chosen: Ints, measured: Measurements) -> None:
-        for name, values in measured.items():
-            found.setdefault(name, hypotheses.unmeasured())[chosen] = values
-
     for column, own in hypotheses.by_column.items():
         own = own[hypotheses.suggested[own] >= 0]
         if out_of[column]:
-            now = _fit(hypotheses, own, hypotheses.held[own], out_of[column])
-            after = _fit(hypotheses, own, hypotheses.suggested[own], out_of[column])
-            names = "dependents_backing", "dependents_broken", "backing_after", "broken_after"
-            note(own, dict(zip(names, [*now, *after], strict=True)))
+            hypotheses.note(found, own, _as_key(hypotheses, own, out_of[column]))
         if not into[column]:
             continue
         evidence = np.array([_evidence(hypotheses, own, one) for one in into[column]])
-        note(
-            own, {"groups_for": (evidence > 1).sum(axis=0), "groups_against": evidence.min(axis=0)}
-        )
+        overall = {"groups_for": (evidence > 1).sum(axis=0), "groups_against": evidence.min(axis=0)}
+        hypotheses.note(found, own, overall)
+        # The rest is measured in the dependency that speaks most for each hypothesis.
         for at, dependency in enumerate(into[column]):
             is_best = (evidence.argmax(axis=0) == at) & (evidence[at] > 0)
-            if len(chosen := own[is_best]):
-                others = [one for one in out_of[dependency.determinant] if one is not dependency]
-                keys = hypotheses.items_in(dependency.determinant, chosen)
-                backed, broken = _fit(hypotheses, chosen, keys, others)
-                note(
-                    chosen,
-                    {
-                        "group_evidence": evidence[at, is_best],
-                        "key_backing": backed,
-                        "key_broken": broken,
-                    },
-                )
-                note(chosen, _in_group(hypotheses, chosen, dependency))
-                note(chosen, measure_history(hypotheses, chosen, dependency))
-                note(chosen, measure_explanations(hypotheses, chosen, dependency))
+            if not len(chosen := own[is_best]):
+                continue
+            others = [one for one in out_of[dependency.determinant] if one is not dependency]
+            keys = hypotheses.items_in(dependency.determinant, chosen)
+            backed, broken = _fit(hypotheses, chosen, keys, others)
+            about_key = {
+                "group_evidence": evidence[at, is_best],
+                "key_backing": backed,
+                "key_broken": broken,
+            }
+            hypotheses.note(found, chosen, {**about_key, **_describe(hypotheses, dependency)})
+            for measure in (_in_group, measure_history, measure_explanations):
+                hypotheses.note(found, chosen, measure(hypotheses, chosen, dependency))
     return found
+
+
+def _as_key(hypotheses: Hypotheses, own: Ints, dependencies: list[Dependency]) -> Measurements:
+    """How the columns that follow from the cell fit its value, and would fit the suggestion."""
+    now = _fit(hypotheses, own, hypotheses.held[own], dependencies)
+    after = _fit(hypotheses, own, hypotheses.suggested[own], dependencies)
+    names = "dependents_backing", "dependents_broken", "backing_after", "broken_after"
+    return dict(zip(names, [*now, *after], strict=True))
 
 
 def _counts(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> tuple[Codes, Ints, Ints]:
@@ -72,9 +73,12 @@ def _fit(
     hypotheses: Hypotheses, own: Ints, keys: Codes, dependencies: list[Dependency]
 ) -> tuple[Floats, Floats]:
     """How strongly the rows' other cells fit these keys, and how many of them contradict."""
-    dataset, backed, broken = hypotheses.table.dataset, np.zeros(len(own)), np.zeros(len(own))
+    dataset = hypotheses.table.dataset
+    backed = np.zeros(len(own))
+    broken = np.zeros(len(own))
     for dependency in dependencies:
-        groups, values = dependency.groups_of(keys), hypotheses.items_in(dependency.dependent, own)
+        groups = dependency.groups_of(keys)
+        values = hypotheses.items_in(dependency.dependent, own)
         is_own = keys == hypotheses.items_in(dependency.determinant, own)
         alike = dependency.rows_with(groups, values) - is_own
         others = dependency.sizes[groups] - is_own
@@ -88,44 +92,47 @@ def _fit(
 
 def _in_group(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Measurements:
     groups, backing, alike = _counts(hypotheses, own, dependency)
-    is_blank, dataset = hypotheses.is_blank[own], hypotheses.table.dataset
-    known, blanks = dependency.sizes[groups] - ~is_blank, dependency.blanks[groups] - is_blank
-    usual_items = dependency.usual_items[dependency.usual_counts > 1]
-    dissent, is_foreign = (
-        dependency.counts[dependency.is_dissent],
-        np.isin(dependency.items[dependency.is_dissent], usual_items),
+    dataset, held, is_blank = (
+        hypotheses.table.dataset,
+        hypotheses.held[own],
+        hypotheses.is_blank[own],
     )
-    rows, is_shared = dependency.counts.sum(), dependency.sizes > 1
-    is_split = (dependency.usual_counts < dependency.sizes)[is_shared]
-    blank_rate = dependency.blanks.sum() / (rows + dependency.blanks.sum())
-    blank_pairs = (dependency.blanks * (dependency.blanks - 1)).sum()
-    all_pairs = ((dependency.sizes + dependency.blanks) ** 2).sum() - rows
-    held = hypotheses.held[own]
-    dissenting = np.sort(np.repeat(dependency.items[dependency.is_dissent], dissent.clip(max=50)))
-    with_held = np.searchsorted(dissenting, held, side="right") - np.searchsorted(dissenting, held)
-    whole = {
-        "dependency_error_rate": np.log((dissent.sum() + 0.5) / rows),
-        "dependency_foreign_rate": np.log((dissent[is_foreign].sum() + 0.5) / rows),
-        "dependency_repeats": dissent[dissent > 1].sum() / (dissent.sum() + 1),
-        "dependency_split_groups": is_split.mean(),
-        "dependency_groups": np.log(is_shared.sum()),
-        "dependency_lone_groups": np.sum(dependency.sizes == 1) / len(dependency.sizes),
-        "dependency_usual_values": np.log1p(len(np.unique(usual_items))),
-        "dependency_blank_rate": blank_rate,
-        "dependency_blank_clumps": np.log((blank_pairs + 1) / (all_pairs * blank_rate**2 + 1)),
-        "key_is_quantity": hypotheses.table.profiles[dependency.determinant].is_quantity,
-        "witness_key": dependency.determinant,
-    }
-    return {name: np.full(len(own), float(value)) for name, value in whole.items()} | {
+    known = dependency.sizes[groups] - ~is_blank
+    blanks = dependency.blanks[groups] - is_blank
+    # Random errors bring many values. One value in most of the dissent is a block, or a custom.
+    repeats = dependency.counts[dependency.is_dissent].clip(max=MOST_REPEATS)
+    dissent = np.sort(np.repeat(dependency.items[dependency.is_dissent], repeats))
+    with_held = np.searchsorted(dissent, held, side="right") - np.searchsorted(dissent, held)
+    surplus = (with_held - 1) / max(len(dissent), 1) - dataset.supports[held] / dataset.height
+    return {
         "group_backing": np.log1p(backing),
         "group_purity": backing / known.clip(1),
         "group_alike": np.log1p(alike),
-        "group_alike_share": (alike + 1) / dataset.supports[hypotheses.held[own]],
-        "dissent_with_held": np.where(
-            is_blank,
-            np.nan,
-            (with_held - 1) / max(len(dissenting), 1) - dataset.supports[held] / dataset.height,
-        ),
+        "group_alike_share": (alike + 1) / dataset.supports[held],
         "group_blanks": blanks / (known + blanks).clip(1),
-        "held_is_usual_elsewhere": np.isin(hypotheses.held[own], usual_items).astype(np.float64),
+        "dissent_with_held": np.where(is_blank, np.nan, surplus),
+        "held_is_usual_elsewhere": np.isin(held, dependency.shared_items).astype(np.float64),
+    }
+
+
+def _describe(hypotheses: Hypotheses, dependency: Dependency) -> dict[str, float]:
+    """How well the dependency holds in the whole table, and how its dissent and blanks fall."""
+    sizes, blanks, rows = dependency.sizes, dependency.blanks, dependency.counts.sum()
+    dissent = dependency.counts[dependency.is_dissent]
+    is_foreign = np.isin(dependency.items[dependency.is_dissent], dependency.shared_items)
+    blank_rate = blanks.sum() / (rows + blanks.sum())
+    blank_pairs = (blanks * (blanks - 1)).sum()
+    by_chance = (((sizes + blanks) ** 2).sum() - rows) * blank_rate**2
+    return {
+        "dependency_error_rate": np.log((dissent.sum() + 0.5) / rows),
+        "dependency_foreign_rate": np.log((dissent[is_foreign].sum() + 0.5) / rows),
+        "dependency_repeats": dissent[dissent > 1].sum() / (dissent.sum() + 1),
+        "dependency_split_groups": (dependency.usual_counts < sizes)[sizes > 1].mean(),
+        "dependency_groups": np.log(np.sum(sizes > 1)),
+        "dependency_lone_groups": np.mean(sizes == 1),
+        "dependency_usual_values": np.log1p(len(dependency.shared_items)),
+        "dependency_blank_rate": blank_rate,
+        "dependency_blank_clumps": np.log((blank_pairs + 1) / (by_chance + 1)),
+        "key_is_quantity": hypotheses.table.profiles[dependency.determinant].is_quantity,
+        "witness_key": dependency.determinant,
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lowlift.arrays import Flags, Ints
+from lowlift.arrays import Flags, Floats, Ints
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.profiles import Role
 from lowlift.detection.arithmetic import threshold_for
@@ -24,49 +24,56 @@ OPEN_ENDED_SHARE = 0.08  # of rows with a value of their own, as in names and fr
 
 @by_column
 def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
-    counts = column.known_counts
-    rare = np.flatnonzero((counts > 0) & (counts * LEAST_RATIO <= counts.max()))
-    if column.profile.role not in (Role.CATEGORY, Role.NAME):
+    counts, role = column.known_counts, column.profile.role
+    if role not in (Role.CATEGORY, Role.NAME):
         return
+    rare = np.flatnonzero((counts > 0) & (counts * LEAST_RATIO <= counts.max()))
     if not column.is_text:  # One number is no misspelling of another.
         rare = rare[column.texts.gather(rare).str.contains(r"\p{L}").to_numpy()]
     if not len(rare):
         return
-    codes, anchors, distances = _near_anchors(column, rare)
-    weights = counts[anchors] * EDIT_CHANCE**distances
-    order = np.lexsort([anchors, -weights, codes])
-    order = order[rank_in_run(codes[order]) < MOST_ANCHORS]
-    shares = (weights / np.bincount(codes, weights)[codes])[order]
-    codes, anchors, strengths = codes[order], anchors[order], (weights / counts[codes])[order]
-    most_rows = ALWAYS_ALLOWED + int(MOST_SHARE * column.known_rows)
-    least = max(
-        threshold_for(strengths, most_rows, counts[codes]), threshold_for(strengths, MOST_SUSPECTS)
-    )
-    is_kept = strengths > least
-    codes, anchors, shares = codes[is_kept], anchors[is_kept], shares[is_kept]
+    codes, anchors, shares = _likeliest_anchors(column, rare)
     is_garbled = _are_garbled(column, codes, anchors)
     is_open_ended = np.sum(counts == 1) > OPEN_ENDED_SHARE * column.known_rows
     # True values have neighbours too. Typos are likelier where most rare values look garbled.
-    suspects, garbled = np.unique(codes), np.unique(codes[is_garbled])
+    suspects = np.unique(codes)
+    typos = len(np.unique(codes[is_garbled]))
     siblings = np.bincount(anchors, is_garbled)[anchors] - is_garbled
-    far = np.sort(counts[np.setdiff1d(rare, suspects)])
-    as_rare = np.searchsorted(far, 4 * counts[codes], side="right") - np.searchsorted(
-        far, counts[codes] / 4
-    )
-    for at in np.flatnonzero(
-        is_garbled | (not is_open_ended or column.profile.role is Role.CATEGORY)
-    ):
+    unanchored = _about_as_rare(counts[np.setdiff1d(rare, suspects)], counts[codes])
+    for at in np.flatnonzero(is_garbled | (not is_open_ended or role is Role.CATEGORY)):
         code, anchor = int(codes[at]), int(anchors[at])
         measurements = {
             "anchor_share": shares[at],
             "anchor_typos": np.log1p(siblings[at]),
-            "column_typos": np.log1p(len(garbled) - is_garbled[at]),
-            "column_typo_share": len(garbled) / len(rare),
+            "column_typos": np.log1p(typos - is_garbled[at]),
+            "column_typo_share": typos / len(rare),
             "column_neighbour_share": len(suspects) / len(rare),
-            "rare_without_anchor": np.log1p(as_rare[at]),
+            "rare_without_anchor": np.log1p(unanchored[at]),
         }
         pattern = variant_pattern(column, code, "misspelling", anchor)
         yield Suspect(code, pattern, column.texts[anchor], measurements=measurements)
+
+
+def _likeliest_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Floats]:
+    """Pairs of a rare value and an anchor, with the anchor's share among all that are near."""
+    counts = column.known_counts
+    codes, anchors, distances = _near_anchors(column, rare)
+    weights = counts[anchors] * EDIT_CHANCE**distances
+    shares = weights / np.bincount(codes, weights)[codes]
+    order = np.lexsort([anchors, -weights, codes])
+    kept = order[rank_in_run(codes[order]) < MOST_ANCHORS]
+    rows = counts[codes[kept]]
+    strengths = weights[kept] / rows
+    most_rows = ALWAYS_ALLOWED + int(MOST_SHARE * column.known_rows)
+    least = max(threshold_for(strengths, most_rows, rows), threshold_for(strengths, MOST_SUSPECTS))
+    kept = kept[strengths > least]
+    return codes[kept], anchors[kept], shares[kept]
+
+
+def _about_as_rare(others: Ints, counts: Ints) -> Ints:
+    """For each count, how many of the others are within a factor of 4."""
+    ordered = np.sort(others)
+    return np.searchsorted(ordered, 4 * counts, side="right") - np.searchsorted(ordered, counts / 4)
 
 
 def _near_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Ints]:
@@ -86,8 +93,6 @@ def _near_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Ints]
 
 
 def _are_garbled(column: ProfiledColumn, codes: Ints, anchors: Ints) -> Flags:
-    validity, pairs = (
-        Validity.of(column),
-        zip(column.texts.gather(codes), column.texts.gather(anchors), strict=True),
-    )
+    validity = Validity.of(column)
+    pairs = zip(column.texts.gather(codes), column.texts.gather(anchors), strict=True)
     return np.array([validity.is_garbled(text, meant, True) for text, meant in pairs], np.bool_)

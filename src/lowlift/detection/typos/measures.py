@@ -39,10 +39,8 @@ def measure_texts(hypotheses: Hypotheses) -> Measurements:
         distinct = pairs.group_by("held", "new").agg("at")
         olds = table.dataset.texts_of(distinct["held"].to_numpy()).to_list()
         measured = _compare(table.columns[at], olds, distinct["new"].to_list())
-        places, repeats = (
-            distinct["at"].explode().drop_nulls().to_numpy(),
-            distinct["at"].list.len().to_numpy(),
-        )
+        places = distinct["at"].explode().drop_nulls().to_numpy()
+        repeats = distinct["at"].list.len().to_numpy()
         for name, values in measured.items():
             found[name][places] = np.repeat(values, repeats)
     return found
@@ -52,7 +50,8 @@ def _compare(column: ProfiledColumn, olds: list[str], news: list[str]) -> Measur
     if not olds:
         return {}
     folded = [[text[:LONGEST_TEXT].strip().lower() for text in some] for some in (olds, news)]
-    edits, lengths = cpdist(*folded, scorer=OSA.distance), np.array(list(map(len, folded[1])))
+    edits = cpdist(*folded, scorer=OSA.distance)
+    lengths = np.array(list(map(len, folded[1])))
     closely = np.full((len(olds), len(EDIT_MEASURES)), np.nan)
     validity = Validity.of(column)
     for at in np.flatnonzero(edits <= NEAR_SHARE * (lengths + 1.5)):
