@@ -69,7 +69,7 @@ def dirty(make_staff):
     table = make_staff(4000)
     for row in WRONG_ROWS:
         table[row, JOB], table[row, TOOL] = "pilot", "=1+1"
-    table[30, "city"] = "city 999"
+    table[30, "city"] = "city 007"
     return table
 
 

@@ -17,7 +17,18 @@ def by_hand(*changes):
 def test_a_log_applies_and_undoes_byte_for_byte(command, dirty, tmp_path, quoting, log):
     source, cleaned, again, undone = (tmp_path / f"{name}.csv" for name in "abcd")
     dirty.write_csv(source, quote_style=quoting, line_terminator="\r\n")
-    command("clean", source, "-o", cleaned, "--changes", tmp_path / log, "--fix", "all")
+    command(
+        "clean",
+        source,
+        "-o",
+        cleaned,
+        "--changes",
+        tmp_path / log,
+        "--fix",
+        "all",
+        "--min-confidence",
+        0,
+    )
     command("apply", source, tmp_path / log, "-o", again)
     command("apply", cleaned, tmp_path / log, "-o", undone, "--undo")
     assert again.read_bytes() == cleaned.read_bytes() != source.read_bytes() == undone.read_bytes()

@@ -6,7 +6,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from lowlift.scoring.rivals import Places, rival_features
+from lowlift.scoring.rivals import Places, outweighed, rival_features
 from lowlift.scoring.trees import Forest
 
 MODEL = files("lowlift.scoring") / "model.json"
@@ -38,6 +38,7 @@ def test_rivals_are_summed_by_cell_row_and_witness():
     chances, ones = np.array([0.1, 0.2, 0.4, 0.8]), np.ones(4)
     features = dict.fromkeys(["rows", "columns", "held_rows", "suggested_rows"], ones)
     found = rival_features(places, features, np.log(chances / (1 - chances)))
+    assert outweighed(places, chances).tolist() == [True, False, False, False]
     assert found["rivals_in_cell"] == pytest.approx([0.2, 0.1, 0, 0])
     assert found["rivals_in_row"] == pytest.approx([0.4, 0.4, 0.3, 0])
     assert found["rival_witness"] == pytest.approx([0.4, 0, 0.3, 0])

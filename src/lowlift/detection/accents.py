@@ -18,6 +18,7 @@ from lowlift.scoring.verdicts import Verdict
 
 # The letters that Unicode does not take apart into a base and a mark.
 _UNMARKED = str.maketrans("øØłŁđĐðÐ\u0131", "oOlLdDdDi")
+VERY_COMMON = 5.5
 OWN_WORD_GAP = 0.5  # People drop accents often, but a form nearly as common is another word.
 
 
@@ -105,7 +106,9 @@ def _is_better_spelt(accented: str, plain: str, is_commoner: bool, writes_accent
         zipfs = common_zipfs(word)
         language = int(np.argmax(zipfs))
         is_known &= zipfs[language] > 0
-        is_own_word = common_zipfs(bare)[language] > max(zipfs[language] - OWN_WORD_GAP, 0)
+        is_own_word = common_zipfs(bare)[language] > min(
+            zipfs[language] - OWN_WORD_GAP, VERY_COMMON
+        )
         if is_own_word and zipfs[language] and len(TOKEN.findall(plain)) == 1:  # pena, peña
             return False
     return len(plain) > 2 and (is_commoner or (writes_accents and is_known))

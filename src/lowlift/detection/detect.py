@@ -94,6 +94,7 @@ class _Scan:
         """
         steps = [partial(self.judge, one) for one in self.detectors(Stage.WRITING)]
         steps.append(partial(self.weigh, past_typos=None))
+        steps += [partial(self.judge, one) for one in self.detectors(Stage.LAST_RESORT)]
         seen: dict[object, ProfiledTable] = {}
         made, doubtful = [], {}
         for step in steps * MOST_ROUNDS:
@@ -156,6 +157,7 @@ class _Scan:
             effect=pl.when(has_suggestion).then("effect"),
             reason=pl.when(pl.Series(fits)).then("reason").otherwise(refusal),
             is_confident=has_suggestion
+            & ~cells.get_column("is_outweighed", default=pl.Series([False]))
             & (confidence >= settings.min_confidence)
             & pl.Series(is_allowed & fits),
         )

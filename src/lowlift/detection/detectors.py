@@ -25,13 +25,18 @@ from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.sources import find_outvoted_sources
 from lowlift.detection.spaces import find_spaces
 from lowlift.detection.typos.detector import find_typos
-from lowlift.detection.typos.words import find_misspelt_words, find_worse_spellings
+from lowlift.detection.typos.words import (
+    find_lone_non_words,
+    find_misspelt_words,
+    find_worse_spellings,
+)
 from lowlift.options import EvidenceName
 
 
 class Stage(Enum):
     WRITING = auto()  # It respells by rule, and runs until nothing is left to respell.
     SPELLING = auto()  # So does this, for what the scorer finds garbled. It also runs as MEANING.
+    LAST_RESORT = auto()  # It respells by rule what the scorer has left.
     MEANING = auto()  # The scorer weighs its candidates, on the respelled table.
     LISTING = auto()  # It lists oddities of the respelled table, by rule.
 
@@ -53,10 +58,11 @@ DETECTORS = [
     Detector(find_code_formats, Stage.WRITING, ("format",)),
     Detector(find_worse_spellings, Stage.WRITING, ("spelling",)),
     Detector(find_outvoted_sources, Stage.MEANING, ("group",)),
+    Detector(find_combinations, Stage.MEANING, ("combination",)),
     Detector(find_group_dissent, Stage.SPELLING, ("group",)),
     Detector(find_typos, Stage.SPELLING, ("spelling",)),
-    Detector(find_misspelt_words, Stage.SPELLING, ("spelling",)),
-    Detector(find_combinations, Stage.MEANING, ("combination",)),
+    Detector(find_lone_non_words, Stage.LAST_RESORT, ("spelling",)),
+    Detector(find_misspelt_words, Stage.LAST_RESORT, ("spelling",)),
     Detector(find_context_dissent, Stage.MEANING, ("group",)),
     Detector(find_oddities, Stage.LISTING, ("sentinel", "text", "format")),
     Detector(find_duplicates, Stage.LISTING, ("duplicate",)),

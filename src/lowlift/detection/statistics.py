@@ -23,7 +23,9 @@ def measure_values(hypotheses: Hypotheses) -> Measurements:
         "suggested_share": suggested_rows - np.log(dataset.height),
         "rarity": suggested_rows - held_rows,
         "held_is_missing": hypotheses.is_blank.astype(np.float64),
-        "suggests_missing": np.where(suggested >= 0, table.missing[suggested], np.nan),
+        "suggests_missing": np.where(
+            suggested >= 0, (hypotheses.suggestions == "").fill_null(False), np.nan
+        ),
     }
     for at, own in hypotheses.by_column.items():
         column = table.columns[at]

@@ -121,7 +121,9 @@ class Validity:
         if word_zipf >= EVERYDAY_WORD:
             return not _differs_as_names_do(token, word)
         # The list lacks many true neighbours of rare words: pyelitis and myelitis, or a plural.
-        return distance == 1 and set(token) == set(word) and token[-1] == word[-1]
+        is_swapped = sorted(token) == sorted(word)
+        is_doubled = re.sub(r"(.)\1", r"\1", token) == re.sub(r"(.)\1", r"\1", word)
+        return distance == 1 and (is_swapped or is_doubled)
 
     def _is_malformed_code(self, text: str, meant: str) -> bool:
         """Whether stray letters give the text a shape that no usual value has, as in 1xx18."""

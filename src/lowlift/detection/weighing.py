@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats
-from lowlift.detection.candidates import CELL, CELLS, Candidates
+from lowlift.detection.candidates import CELL, CELLS, Candidates, Pattern
 from lowlift.detection.combinations.measures import measure_combinations
 from lowlift.detection.combinations.mined import cells_in
 from lowlift.detection.contexts.measures import measure_contexts
@@ -15,7 +15,7 @@ from lowlift.detection.hypotheses import Hypotheses, Measurements
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.statistics import measure_values
 from lowlift.detection.typos.measures import measure_texts
-from lowlift.scoring.rivals import Places
+from lowlift.scoring.rivals import Places, outweighed
 from lowlift.scoring.scorer import HIGHEST_CONFIDENCE, Scorer
 from lowlift.scoring.verdicts import CONFIDENCES
 
@@ -28,6 +28,7 @@ MEASURES: list[Callable[[Hypotheses], Measurements]] = [
 ]
 CONFIRMING_TYPOS = 3  # other damaged forms of the same value
 LEAST_LISTED = 0.03
+LEAST_TYPO = 0.3  # Under this, nearly all are true values that happen to be neighbours.
 DETERMINED_SHARE = 0.9
 # These explain a candidate or mark it. They are no evidence.
 _NOT_MEASURED = ("backing", "group_size", "is_forbidden", "is_impossible")
@@ -66,8 +67,10 @@ def by_scorer(
     places = _places(
         hypotheses, [features.pop(name, hypotheses.unmeasured()) for name in _WITNESSES]
     )
+    confidences = scorer.confidences(places, _as_voted(features), cells["suggestion"].to_list())
     cells = cells.select(*CELLS, *_NOT_MEASURED).with_columns(
-        confidence=scorer.confidences(places, _as_voted(features), cells["suggestion"].to_list()),
+        confidence=confidences,
+        is_outweighed=outweighed(places, confidences),
         effect=_effects(hypotheses, features),
     )
     is_invented = hypotheses.is_blank & ~_is_determined(hypotheses, features)
@@ -75,7 +78,7 @@ def by_scorer(
         pl.when(pl.Series(~is_invented)).then(pl.col("suggestion", "backing")).name.keep()
     )
     is_worse = pl.Series(features["worse_spelling"] > 0)
-    return found.with_cells(_worth_listing(cells.filter(~is_worse)))
+    return found.with_cells(_worth_listing(cells.filter(~is_worse), found.patterns))
 
 
 def _hypotheses(cells: pl.DataFrame, table: ProfiledTable, is_quick: bool) -> Hypotheses:
@@ -134,7 +137,8 @@ def _effects(hypotheses: Hypotheses, features: Measurements) -> pl.Series:
         & (features.get("held_is_usual_elsewhere", none) == 0)
     )
     is_confirmed |= features.get("anchor_typos", none) > np.log(CONFIRMING_TYPOS + 0.5)
-    is_respelling = (features["garbled"] + is_confirmed >= 2) & (features["suggests_missing"] != 1)
+    erases = hypotheses.table.missing[hypotheses.suggested] & (hypotheses.suggested >= 0)
+    is_respelling = (features["garbled"] + is_confirmed >= 2) & ~erases
     return pl.Series(
         np.select([hypotheses.is_blank, is_respelling], ["fill", "respell"], "replace")
     )
@@ -145,10 +149,15 @@ def _is_determined(hypotheses: Hypotheses, features: Measurements) -> Flags:
     none = hypotheses.unmeasured()
     by_vote = ~np.isnan(features.get("vote_margin", none))
     by_dependency = features.get("group_purity", none) >= 0.75
-    return by_vote | by_dependency | (features.get("best_purity", none) >= DETERMINED_SHARE)
+    by_context = features.get("best_purity", none) >= DETERMINED_SHARE
+    # Blanks that nearly all go with one value of another column are meant.
+    are_meant = (features.get("explanation_coverage", none) > 0.9) & (
+        features.get("explanation_strength", none) > np.log(20)
+    )
+    return by_vote | ((by_dependency | by_context) & ~are_meant)
 
 
-def _worth_listing(cells: pl.DataFrame) -> pl.DataFrame:
+def _worth_listing(cells: pl.DataFrame, patterns: list[Pattern]) -> pl.DataFrame:
     """A row with a forbidden itemset is always listed. One that breaks a rule is wrong for sure."""
     confidence = pl.col("confidence")
     is_forbidden = pl.col("is_forbidden").fill_null(0)
@@ -158,4 +167,5 @@ def _worth_listing(cells: pl.DataFrame) -> pl.DataFrame:
     is_likeliest = (is_forbidden > 0) & (
         confidence == (confidence * is_forbidden).max().over("row")
     )
-    return cells.filter((confidence >= LEAST_LISTED) | is_likeliest)
+    leasts = np.array([LEAST_TYPO if one.kind == "spelling" else LEAST_LISTED for one in patterns])
+    return cells.filter((confidence >= leasts[cells["pattern"].to_numpy()]) | is_likeliest)

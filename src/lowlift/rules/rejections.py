@@ -49,5 +49,8 @@ def _beside_decisions(findings: pl.DataFrame, decisions: Decisions) -> pl.DataFr
 def _rejected_patterns(findings: pl.DataFrame, decisions: Decisions) -> list[int]:
     if len(decisions.findings) and _beside_decisions(findings, decisions)["kept"].is_null().all():
         raise LowliftError("none of the decisions is about a finding of this scan")
-    kept = findings["pattern"].filter(~is_rejected(findings, decisions))
+    # A row may have a finding for each cell that could be to blame, of which one is accepted.
+    both = _beside_decisions(findings, decisions).with_columns(no=is_rejected(findings, decisions))
+    is_excused = pl.col("no").any() & ~pl.col("kept").any()
+    kept = both.filter(~is_excused.over("pattern", "row"))["pattern"]
     return sorted(set(findings["pattern"]) - set(kept))

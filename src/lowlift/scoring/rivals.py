@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Floats, Ints
+from lowlift.arrays import Flags, Floats, Ints
 from lowlift.scoring.trees import Features
 
 
@@ -50,6 +50,18 @@ def rival_features(places: Places, features: Features, log_odds: Floats) -> dict
         "alike_changes": np.log1p(alike),
         "alike_mean_score": _others_sum(changes, chances) / (alike + 1),
     }
+
+
+def outweighed(places: Places, chances: Floats) -> Flags:
+    """Where two cells each rest on the other, the less likely change. Only one may be made."""
+    is_outweighed = np.zeros(len(chances), np.bool_)
+    at, side = np.nonzero(places.witnesses >= 0)
+    own, other = places.columns[at], places.witnesses[at, side]
+    pairs = (places.rows[at] << 32) + (np.minimum(own, other) << 16) + np.maximum(own, other)
+    order = np.lexsort([own, -chances[at], pairs])
+    leaders = order[np.searchsorted(pairs[order], pairs)]
+    is_outweighed[at[own != own[leaders]]] = True
+    return is_outweighed
 
 
 def _others_sum(keys: Ints, weights: Floats) -> Floats:

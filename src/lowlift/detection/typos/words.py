@@ -1,4 +1,4 @@
-"""Misspellings that the word list shows, however many rows have them."""
+"""Misspellings that the word list shows by itself."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ from lowlift.detection.values import Suspect, by_column, one_pattern, variant_pa
 from lowlift.scoring.verdicts import Verdict
 
 SHORTEST_WORD = 5
+LONG_WORD = 8
+LONE_RATIO = 100
 MOST_VALUES = 1000
 BETTER_SHARE = 0.02  # With fewer rows, the word may itself be a typo of an abbreviation.
 STOCK_WORD_SHARE = 0.3
@@ -53,6 +55,33 @@ def find_worse_spellings(column: ProfiledColumn) -> Iterator[Suspect]:
 
 
 @by_column
+def find_lone_non_words(column: ProfiledColumn) -> Iterator[Suspect]:
+    """A text in one row that no list knows, near just one everyday word that many rows have."""
+    counts = column.known_counts
+    lone = np.flatnonzero(counts == 1)
+    if (
+        column.profile.role is not Role.CATEGORY
+        or not column.is_text
+        or not 0 < len(lone) <= MOST_VALUES
+    ):
+        return
+    others = np.flatnonzero(counts > 1)
+    texts, words = (column.texts.gather(some).to_list() for some in (lone, others))
+    ones, anchors, _ = nearby(texts, words)
+    is_clear = (np.bincount(ones)[ones] == 1) & (counts[others[anchors]] >= LONE_RATIO)
+    for one, anchor in zip(ones[is_clear], anchors[is_clear], strict=True):
+        text, word = texts[one], words[anchor]
+        is_non_word = text.isalpha() and len(word) > SHORTEST_WORD and not column.words.zipf(text)
+        if (
+            is_non_word
+            and column.words.zipf(word) >= EVERYDAY_WORD
+            and Validity.of(column).is_garbled(text, word, False)
+        ):
+            pattern = variant_pattern(column, int(lone[one]), "misspelling", int(others[anchor]))
+            yield Suspect(int(lone[one]), pattern, word, "respell", Verdict.PLAIN)
+
+
+@by_column
 def find_misspelt_words(column: ProfiledColumn) -> list[Suspect]:
     """A word that much of the column has, such as "County", mistyped in a value of any kind."""
     stock = _stock_words(column) if column.is_text else []
@@ -60,11 +89,11 @@ def find_misspelt_words(column: ProfiledColumn) -> list[Suspect]:
         return []
     lacking = column.texts.filter(~column.texts.str.contains(rf"\b({'|'.join(stock)})\b"))
     tokens = lacking.str.extract_all(r"\p{L}{4,}").explode().drop_nulls().unique().sort().to_list()
-    meant = {
-        tokens[one]: stock[other]
-        for one, other, _ in zip(*nearby(tokens, stock), strict=True)
-        if not column.words.zipf(tokens[one]) and column.words.zipf(stock[other]) >= EVERYDAY_WORD
-    }
+    near = (
+        (tokens[one], stock[other], edits)
+        for one, other, edits in zip(*nearby(tokens, stock), strict=True)
+    )
+    meant = {token: word for token, word, edits in near if _is_mistyped(column, token, word, edits)}
     if not meant:
         return []
     codes = np.flatnonzero(column.texts.str.contains_any(list(meant)))
@@ -73,11 +102,19 @@ def find_misspelt_words(column: ProfiledColumn) -> list[Suspect]:
         new = TOKEN.sub(lambda token: meant.get(token[0], token[0]), text)
         if validity.is_garbled(text, new, False):
             mended[code] = new
-    measurements = {"misspelt_stock_words": np.log1p(len(meant))}
-    found = one_pattern(column, "spelling", "a misspelt word", mended)
-    return [
-        Suspect(one.code, one.pattern, one.suggestion, measurements=measurements) for one in found
-    ]
+    return one_pattern(column, "spelling", "a misspelt word", mended)
+
+
+def _is_mistyped(column: ProfiledColumn, token: str, word: str, edits: int) -> bool:
+    # A letter more or less in front may belong to the word before.
+    is_in_place = token[0] == word[0] or (len(token) == len(word) and token[1] == word[1])
+    is_near = edits == 1 or (edits == 2 and len(word) >= LONG_WORD)
+    return (
+        is_in_place
+        and is_near
+        and not column.words.zipf(token)
+        and column.words.zipf(word) >= EVERYDAY_WORD
+    )
 
 
 def _stock_words(column: ProfiledColumn) -> list[str]:
