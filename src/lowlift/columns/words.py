@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 LANGUAGES = (
     "en",
@@ -26,7 +27,7 @@ LANGUAGES = (
     "ru",
 )
 TOKEN = re.compile(r"[^\W_]+")
-ENOUGH_ENGLISH = 0.8
+ENOUGH_ENGLISH, ENGLISH_ZIPF = 0.55, 2.3
 LEAST_COVERED = 0.3
 
 
@@ -42,16 +43,17 @@ class WordList:
         words = [token for token in tokens if token.isalpha() and len(token) > 2]
 
         def covered(language: str) -> float:
-            common = _frequencies(language, "small")
-            return sum(word in common for word in words) / len(words)
+            return len(_frequencies(language, "small").keys() & words) / len(words)
 
-        if not words or covered("en") >= ENOUGH_ENGLISH:
+        english = sum(_zipf(word, "en", "best") >= ENGLISH_ZIPF for word in words)
+        if english >= ENOUGH_ENGLISH * len(words):
             return cls(("en",))
         best = max(LANGUAGES, key=covered)
         return cls(("en", best) if covered(best) >= LEAST_COVERED else ("en",))
 
     def zipf(self, word: str) -> float:
-        return max(_zipf(word, language, "best") for language in self.languages)
+        english, other = _zipf(word, "en", "best"), self.languages[-1]
+        return english if other == "en" else max(english, _zipf(word, other, "best"))
 
 
 def common_zipfs(word: str) -> list[float]:
@@ -63,6 +65,7 @@ def _zipf(word: str, language: str, size: str) -> float:
     return math.log10(_frequencies(language, size).get(word.casefold(), 1e-9)) + 9
 
 
+@cache
 def _frequencies(language: str, size: str) -> Mapping[str, float]:
     import wordfreq  # Most clean tables never need it.
 

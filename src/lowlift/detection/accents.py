@@ -31,6 +31,8 @@ class Pair(NamedTuple):
 
 
 def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
     decomposed = unicodedata.normalize("NFD", text.translate(_UNMARKED))
     return "".join(letter for letter in decomposed if not "\u0300" <= letter <= "\u036f")
 

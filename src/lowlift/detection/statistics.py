@@ -23,6 +23,7 @@ def measure_values(hypotheses: Hypotheses) -> Measurements:
         "suggested_share": suggested_rows - np.log(dataset.height),
         "rarity": suggested_rows - held_rows,
         "held_is_missing": hypotheses.is_blank.astype(np.float64),
+        # A marker such as ? is weighed like any category.
         "suggests_missing": np.where(
             suggested >= 0, (hypotheses.suggestions == "").fill_null(False), np.nan
         ),

@@ -5,7 +5,7 @@ Words, names, codes, sizes, numbers and dates are valid. To change one is to rep
 
 import re
 from collections import Counter
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from rapidfuzz.distance import OSA, Levenshtein
 
@@ -23,6 +23,7 @@ GARBLED_SHARE = 0.45  # of a word's letters, at most
 WORD_ZIPFS = {1: 9.0, 2: 6.0, 3: 4.0, 4: 2.5}
 CAPITALS_ZIPFS = {1: 9.0, 2: 9.0, 3: 5.3, 4: 3.5, 5: 2.5}
 _SIGN = re.compile(r"[<>=+±≤≥$€£#%*?]|(?<!\w)-(?=\d)|(?<=\w)-(?!\S)")
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _VOWELS = set("aeiouy")
 
 
@@ -32,10 +33,13 @@ class Validity:
     def __init__(self, column: ProfiledColumn) -> None:
         self.column = column
         self.is_garbled = cache(self._is_garbled)
+        self.zipf = cache(lambda word: column.words.zipf(word))
 
     @classmethod
     def of(cls, column: ProfiledColumn) -> "Validity":
-        return column.notes.setdefault(cls, cls(column))
+        if cls not in column.notes:
+            column.notes[cls] = cls(column)
+        return column.notes[cls]
 
     def _is_garbled(self, text: str, meant: str, is_confirmed: bool) -> bool:
         """Whether the text is only a damaged form of what is meant.
@@ -43,6 +47,8 @@ class Validity:
         A text `is_confirmed` if the other rows of its group hold what is meant, or if that has
         several other damaged forms.
         """
+        if text.translate(_NO_DIGITS) == meant.translate(_NO_DIGITS):
+            return False
         own, lost = differing_tokens(text, meant)
         if not own or not lost or not _has_letter_case("".join(own)):
             return False
@@ -76,12 +82,12 @@ class Validity:
         own, lost = differing_tokens(text, meant)
         if len(own) != 1 or len(lost) != 1 or not (own[0] + lost[0]).isalpha():
             return False
-        zipf = self.column.words.zipf(own[0])
-        meant_zipf = self.column.words.zipf(lost[0])
+        zipf = self.zipf(own[0])
+        meant_zipf = self.zipf(lost[0])
         return self._is_junk(own[0]) and meant_zipf >= max(zipf + MISSPELLING_GAP, EVERYDAY_WORD)
 
     def _is_junk(self, token: str) -> bool:
-        return self.column.words.zipf(token) < JUNK_ZIPFS.get(len(token), RAREST_WORD)
+        return self.zipf(token) < JUNK_ZIPFS.get(len(token), RAREST_WORD)
 
     def _is_misspelt_short_form(self, token: str, short: str, is_confirmed: bool) -> bool:
         """Whether a part of a longer text, such as the "emp" of Self-emp, is damaged."""
@@ -93,7 +99,7 @@ class Validity:
 
     def _is_word(self, token: str) -> bool:
         needed = CAPITALS_ZIPFS if token.isupper() else WORD_ZIPFS
-        return token.isalpha() and self.column.words.zipf(token) >= needed.get(len(token), 0)
+        return token.isalpha() and self.zipf(token) >= needed.get(len(token), 0)
 
     def _is_misspelt(self, token: str, word: str, is_confirmed: bool) -> bool:
         if token == "e" + word and word[0].isupper():  # eVoucher
@@ -106,8 +112,8 @@ class Validity:
             return True  # eNver is not the name Enver.
         token = token.lower()
         word = word.lower()
-        zipf = self.column.words.zipf(token)
-        word_zipf = self.column.words.zipf(word)
+        zipf = self.zipf(token)
+        word_zipf = self.zipf(word)
         distance = OSA.distance(token, word)
         if _has_affix(token, word) or _has_affix(word, token):
             return False
@@ -142,6 +148,7 @@ class Validity:
         return {shape for shape in rows if rows[shape] > max(len(self.column.sample) / 50, 2)}
 
 
+@lru_cache(maxsize=1 << 14)
 def differing_tokens(text: str, meant: str) -> tuple[list[str], list[str]]:
     """The tokens that only the text has, and those that only what is meant has."""
     tokens = TOKEN.findall(text)
@@ -155,6 +162,8 @@ def differing_tokens(text: str, meant: str) -> tuple[list[str], list[str]]:
 
 def _has_letter_case(text: str) -> bool:
     """In scripts without it, such as Chinese, one other character makes another word."""
+    if text.isascii():
+        return not text.isdigit()
     letters = [letter for letter in text if letter.isalpha()]
     return bool(letters) and all(letter.isupper() or letter.islower() for letter in letters)
 

@@ -48,12 +48,13 @@ def by_scorer(
 
     Without `past_typos`, the typos that each column had, only cells that may be typos are weighed.
     """
-    cells = _merged(_without_legitimate(found.cells, table))
+    cells = _without_legitimate(found.cells, table)
     if past_typos is None and len(cells):
         garbled = measure_texts(_hypotheses(cells, table, is_quick=True))["garbled"]
         cells = cells.join(cells.filter(garbled > 0), on=CELL, how="semi", maintain_order="left")
     if cells.is_empty():
         return Candidates.none()
+    cells = _merged(cells)
     hypotheses = _hypotheses(cells, table, is_quick=past_typos is None)
     features = {
         name: cells[name].to_numpy()

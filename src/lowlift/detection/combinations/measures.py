@@ -8,6 +8,8 @@ from lowlift.detection.combinations.mined import Combinations, mine_combinations
 from lowlift.detection.hypotheses import Hypotheses, Measurements
 from lowlift.mining import find_holders
 
+MOST_RARITIES = 3000
+
 
 def measure_combinations(hypotheses: Hypotheses) -> Measurements:
     table = hypotheses.table
@@ -80,7 +82,8 @@ def _in_itemsets(hypotheses: Hypotheses, found: Combinations) -> Measurements:
 def _lowest_lifts(hypotheses: Hypotheses, found: Combinations, rows: Codes) -> Floats:
     """The logarithm of the lowest lift among the rare itemsets in each row, also the empty ones."""
     dataset, lowest = hypotheses.table.view.dataset, np.zeros(len(rows))
-    if len(rows) and len(found.rarities):
-        itemsets, holders = find_holders(dataset.of_items(rows), found.rarities.items)
-        np.minimum.at(lowest, holders, np.log(found.rarities.lift(dataset.height))[itemsets])
+    rarest = found.rarities[:MOST_RARITIES]
+    if len(rows) and len(rarest):
+        itemsets, holders = find_holders(dataset.of_items(rows), rarest.items)
+        np.minimum.at(lowest, holders, np.log(rarest.lift(dataset.height))[itemsets])
     return lowest

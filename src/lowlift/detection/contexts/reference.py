@@ -14,7 +14,7 @@ from lowlift.detection.profiled import ProfiledTable
 
 MOST_CELLS = 3_000_000  # A longer table is counted in a sample.
 SAMPLED_ROWS = 40_000
-MOST_VISITS = 60_000_000  # rows × targets × contexts
+MOST_VISITS = 40_000_000  # rows × targets × contexts
 MOST_COUNTS = 1 << 22
 MOST_SINGLES, MOST_PAIRED = 30, 12
 REPEATED_SHARE = 0.2

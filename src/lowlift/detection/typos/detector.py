@@ -16,6 +16,7 @@ from lowlift.table.sampling import rank_in_run
 LEAST_RATIO = 3
 MOST_COMPARISONS = 5_000_000
 MOST_ANCHORS = 2
+LEAST_ANCHOR_SHARE = 0.005
 EDIT_CHANCE = 0.01
 MOST_SHARE, ALWAYS_ALLOWED = 0.05, 5000  # suspect cells of one column, as a share of the rows
 MOST_SUSPECTS = 5000
@@ -34,13 +35,12 @@ def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
         return
     codes, anchors, shares = _likeliest_anchors(column, rare)
     is_garbled = _are_garbled(column, codes, anchors)
-    is_open_ended = np.sum(counts == 1) > OPEN_ENDED_SHARE * column.known_rows
     # True values have neighbours too. Typos are likelier where most rare values look garbled.
     suspects = np.unique(codes)
     typos = len(np.unique(codes[is_garbled]))
     siblings = np.bincount(anchors, is_garbled)[anchors] - is_garbled
     unanchored = _about_as_rare(counts[np.setdiff1d(rare, suspects)], counts[codes])
-    for at in np.flatnonzero(is_garbled | (not is_open_ended or role is Role.CATEGORY)):
+    for at in np.flatnonzero(is_garbled | (not _is_open_ended(column))):
         code, anchor = int(codes[at]), int(anchors[at])
         measurements = {
             "anchor_share": shares[at],
@@ -62,12 +62,20 @@ def _likeliest_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, 
     shares = weights / np.bincount(codes, weights)[codes]
     order = np.lexsort([anchors, -weights, codes])
     kept = order[rank_in_run(codes[order]) < MOST_ANCHORS]
+    kept = kept[shares[kept] > LEAST_ANCHOR_SHARE]
+    if _is_open_ended(column):  # Among so many names, most are two edits from another.
+        kept = kept[distances[kept] == 1]
     rows = counts[codes[kept]]
     strengths = weights[kept] / rows
     most_rows = ALWAYS_ALLOWED + int(MOST_SHARE * column.known_rows)
     least = max(threshold_for(strengths, most_rows, rows), threshold_for(strengths, MOST_SUSPECTS))
     kept = kept[strengths > least]
     return codes[kept], anchors[kept], shares[kept]
+
+
+def _is_open_ended(column: ProfiledColumn) -> bool:
+    lone_rows = np.sum(column.known_counts == 1)
+    return column.profile.role is Role.NAME and lone_rows > OPEN_ENDED_SHARE * column.known_rows
 
 
 def _about_as_rare(others: Ints, counts: Ints) -> Ints:

@@ -1,6 +1,7 @@
 """How a cell's text differs from its suggestion."""
 
 import re
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -54,8 +55,9 @@ def _compare(column: ProfiledColumn, olds: list[str], news: list[str]) -> Measur
     lengths = np.array(list(map(len, folded[1])))
     closely = np.full((len(olds), len(EDIT_MEASURES)), np.nan)
     validity = Validity.of(column)
+    known = column.notes.setdefault(_edit_measures, cache(partial(_edit_measures, validity)))
     for at in np.flatnonzero(edits <= NEAR_SHARE * (lengths + 1.5)):
-        closely[at] = _edit_measures(validity, olds[at].strip(), news[at].strip())
+        closely[at] = known(olds[at].strip(), news[at].strip())
     return {
         "edits": edits.astype(np.float64).clip(max=10),
         "edit_share": edits / lengths.clip(1),
@@ -67,16 +69,15 @@ def _compare(column: ProfiledColumn, olds: list[str], news: list[str]) -> Measur
 def _edit_measures(validity: Validity, old: str, new: str) -> tuple[float, ...]:
     """`garbled` is 2 for a plainly garbled text, and 1 for one that needs confirming."""
     own, lost = differing_tokens(old, new)
-    words = validity.column.words
     has_words = bool(own and lost) and all(map(str.isalpha, own + lost)) and len(new) > 2
     return (
-        2 if validity.is_garbled(old, new, False) else validity.is_garbled(old, new, True),
+        validity.is_garbled(old, new, True) and 1 + validity.is_garbled(old, new, False),
         has_words and validity.is_known_misspelling(new, old),
         len(old) - len(new),
         re.sub(r"\d+", "9", old) == re.sub(r"\d+", "9", new),
         sorted(old) == sorted(new),
         min(Prefix.similarity(old, new), 3),
         min(Postfix.similarity(old, new), 3),
-        min(map(words.zipf, own)) if has_words else np.nan,
-        min(map(words.zipf, lost)) if has_words else np.nan,
+        min(map(validity.zipf, own)) if has_words else np.nan,
+        min(map(validity.zipf, lost)) if has_words else np.nan,
     )
