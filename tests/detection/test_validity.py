@@ -93,3 +93,10 @@ def test_the_better_spelling_wins_over_the_commoner():
 def test_a_word_that_most_values_have_is_mended_in_any_of_them():
     names = [f"{a}{b}{c} County" for a in "BDKLM" for b in "aeiou" for c in ("rn", "lt", "sk")]
     assert respelled([*names, "Hays Caounty"]) == {"Hays Caounty": "Hays County"}
+
+
+def test_another_form_of_a_common_word_is_no_typo_of_it():
+    titles = [f"Crystal structure of compound {number}" for number in range(60)]
+    assert respelled([*titles, "Etude structurale", "A new strxctxre"]) == {
+        "A new strxctxre": "A new structure"
+    }

@@ -63,8 +63,9 @@ def _likeliest_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, 
     order = np.lexsort([anchors, -weights, codes])
     kept = order[rank_in_run(codes[order]) < MOST_ANCHORS]
     kept = kept[shares[kept] > LEAST_ANCHOR_SHARE]
-    if _is_open_ended(column):  # Among so many names, most are two edits from another.
-        kept = kept[distances[kept] == 1]
+    if _is_open_ended(column):  # Among so many short names, most are two edits from another.
+        lengths = column.texts.gather(anchors[kept]).str.len_chars().to_numpy()
+        kept = kept[distances[kept] <= 1 + lengths // 12]
     rows = counts[codes[kept]]
     strengths = weights[kept] / rows
     most_rows = ALWAYS_ALLOWED + int(MOST_SHARE * column.known_rows)

@@ -108,7 +108,7 @@ def find_misspelt_words(column: ProfiledColumn) -> list[Suspect]:
 def _is_mistyped(column: ProfiledColumn, token: str, word: str, edits: int) -> bool:
     # A letter more or less in front may belong to the word before.
     is_in_place = token[0] == word[0] or (len(token) == len(word) and token[1] == word[1])
-    is_near = edits == 1 or (edits == 2 and len(word) >= LONG_WORD)
+    is_near = edits == 1 or (edits == 2 and len(token) == len(word) >= LONG_WORD)
     return (
         is_in_place
         and is_near
