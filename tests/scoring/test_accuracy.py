@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lowlift
+from benchmarks.tables import generate
 from training import generated
 from training.planting import Planter
 from training.scores import Repairs, judge
@@ -39,3 +40,11 @@ def test_planted_errors_are_repaired(make, plant, least_recall):
 @pytest.mark.parametrize("make", [generated.records, generated.survey, generated.catalogue])
 def test_correct_tables_with_exceptions_are_left_nearly_alone(make):
     assert repairs(make, lambda *_: None).changed <= 6
+
+
+def test_errors_in_very_many_small_groups_are_repaired():
+    table, errors = generate(40_000)
+    changes = lowlift.clean(table, fix="all").changes
+    fixed = changes.join(errors, left_on=["row", "suggestion"], right_on=["row", "truth"])
+    assert len(fixed) >= 0.8 * len(errors)
+    assert len(fixed) >= 0.95 * len(changes)

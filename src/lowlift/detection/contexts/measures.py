@@ -1,14 +1,25 @@
 """How a cell's value and its suggestion fare among the rows that share its row's other values."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
-from lowlift.detection.contexts.counting import Tally, count_groups
+from lowlift.detection.contexts.counting import TIGHTEST, Tally, count_groups
 from lowlift.detection.contexts.reference import Fit, Reference, fit_contexts, is_counted_whole
+from lowlift.detection.groups.dependencies import find_dependencies
 from lowlift.detection.hypotheses import Hypotheses, Measurements
 
 FIRM_ROWS = 20
 HYPOTHESES_AT_ONCE = 20_000
+
+
+class Counted(NamedTuple):
+    """Contexts as pairs of the table's columns, and what `count_groups` gives for them."""
+
+    contexts: Ints
+    concentrations: Floats
+    counts: Codes
 
 
 def measure_contexts(hypotheses: Hypotheses) -> Measurements:
@@ -27,14 +38,19 @@ def measure_contexts(hypotheses: Hypotheses) -> Measurements:
         fit = fits[target] if fits else reference.fit(target, with_pairs=not hypotheses.is_quick)
         own = hypotheses.by_column[column]
         own = own[hypotheses.suggested[own] >= 0]
-        if not len(fit.contexts):
-            return []
-        codes = hypotheses.suggested - table.dataset.offsets[column]
         batches = np.split(own, range(HYPOTHESES_AT_ONCE, len(own), HYPOTHESES_AT_ONCE))
-        return [
-            (some, _measure(reference, target, fit, np.column_stack([places[some], codes[some]])))
-            for some in batches
-        ]
+        measured = []
+        for some in batches:
+            counted = _count(hypotheses, some, places[some], reference, target, fit)
+            measured.append(
+                (
+                    some,
+                    _measure(
+                        hypotheses, some, _with_dependencies(hypotheses, some, column, counted)
+                    ),
+                )
+            )
+        return measured
 
     found: Measurements = {}
     is_target = np.isin(reference.columns, list(hypotheses.by_column)) & (
@@ -48,28 +64,52 @@ def measure_contexts(hypotheses: Hypotheses) -> Measurements:
     return found
 
 
-def _measure(reference: Reference, target: int, fit: Fit, asked: Ints) -> Measurements:
-    """The matrices here have a line for each hypothesis, and a column for each context."""
-    rows, contexts = reference.rows, fit.contexts
-    counts = np.zeros((3, len(asked), len(contexts)), np.int32)
+def _count(
+    hypotheses: Hypotheses, own: Ints, places: Ints, reference: Reference, target: int, fit: Fit
+) -> Counted:
+    rows, first = reference.rows, hypotheses.table.dataset.offsets[reference.columns[target]]
+    asked = np.column_stack([places, hypotheses.suggested[own] - first]).astype(np.int32)
+    counts = np.zeros((3, len(asked), len(fit.contexts)), np.int32)
     count_groups(
-        rows,
-        target,
-        contexts,
-        asked.astype(np.int32),
-        Tally.fitting(rows, target, contexts),
-        counts,
+        rows, target, fit.contexts, asked, Tally.fitting(rows, target, fit.contexts), counts
     )
-    sizes, alike, backing = counts
-    held_share = fit.shares[rows.codes[target, asked[:, 0]], None]
-    suggested_share = fit.shares[asked[:, 1], None]
-    weights = sizes + fit.concentrations
-    held_lift = np.log((alike / held_share + fit.concentrations) / weights)
-    suggested_lift = np.log((backing / suggested_share + fit.concentrations) / weights)
+    return Counted(reference.columns[fit.contexts], fit.concentrations, counts)
+
+
+def _with_dependencies(hypotheses: Hypotheses, own: Ints, column: int, counted: Counted) -> Counted:
+    """Add the column's determinants as contexts, where they were left out or only sampled."""
+    table, is_blank = hypotheses.table, hypotheses.is_blank[own]
+    contexts, concentrations, counts = counted
+    singles = contexts[contexts[:, 0] == contexts[:, 1], 0] if is_counted_whole(table) else []
+    for dependency in table.cached(find_dependencies):
+        if dependency.dependent != column or dependency.determinant in singles:
+            continue
+        groups = dependency.groups_of(hypotheses.items_in(dependency.determinant, own))
+        blanks = dependency.blanks[groups]
+        alike = np.where(is_blank, blanks, dependency.rows_with(groups, hypotheses.held[own]))
+        backing = dependency.rows_with(groups, hypotheses.suggested[own])
+        added = np.array([dependency.sizes[groups] + blanks - 1, alike - 1, backing]).clip(0)
+        contexts = np.vstack([contexts, [dependency.determinant] * 2])
+        concentrations = np.append(concentrations, max(2 * (1 - dependency.agreement), TIGHTEST))
+        counts = np.dstack([counts, added])
+    return Counted(contexts, concentrations, counts)
+
+
+def _measure(hypotheses: Hypotheses, own: Ints, counted: Counted) -> Measurements:
+    """The matrices here have a line for each hypothesis, and a column for each context."""
+    contexts, concentrations, (sizes, alike, backing) = counted
+    if not len(contexts):
+        return {}
+    dataset = hypotheses.table.dataset
+    held_share = dataset.supports[hypotheses.held[own], None] / dataset.height
+    suggested_share = dataset.supports[hypotheses.suggested[own], None] / dataset.height
+    weights = sizes + concentrations
+    held_lift = np.log((alike / held_share + concentrations) / weights)
+    suggested_lift = np.log((backing / suggested_share + concentrations) / weights)
     evidence = suggested_lift - held_lift + np.log(suggested_share)
 
     found: Measurements = {}
-    lines = np.arange(len(asked))
+    lines = np.arange(len(own))
     is_single = contexts[:, 0] == contexts[:, 1]
     for name, chosen in {"single": is_single, "context": np.ones_like(is_single)}.items():
         if not chosen.any():
@@ -81,7 +121,7 @@ def _measure(reference: Reference, target: int, fit: Fit, asked: Ints) -> Measur
             f"{name}_alike": alike[lines, best],
             f"{name}_others": np.log1p((sizes - backing)[lines, best]),
             f"{name}_purity": backing[lines, best] / sizes[lines, best].clip(1),
-            f"{name}_concentration": np.log(fit.concentrations[best]),
+            f"{name}_concentration": np.log(concentrations[best]),
             f"{name}_against": (held_lift - suggested_lift)[:, chosen].max(axis=1),
             f"{name}_mean_gain": (suggested_lift - held_lift)[:, chosen].mean(axis=1),
             f"{name}_held_best": held_lift[:, chosen].max(axis=1),
@@ -98,12 +138,12 @@ def _measure(reference: Reference, target: int, fit: Fit, asked: Ints) -> Measur
         "unseen_held": np.log1p((sizes * held_share * (alike == 0)).max(axis=1)),
         "unseen_suggested": np.log1p((sizes * suggested_share * (backing == 0)).max(axis=1)),
         "evidence_if_other_wrong": np.min(without, axis=0),
-        "witness_1": reference.columns[strongest[:, 0]].astype(np.float64),
-        "witness_2": reference.columns[strongest[:, 1]].astype(np.float64),
+        "witness_1": strongest[:, 0].astype(np.float64),
+        "witness_2": strongest[:, 1].astype(np.float64),
     }
 
 
-def _best_without(evidence: Floats, contexts: Codes, columns: Codes) -> Floats:
+def _best_without(evidence: Floats, contexts: Ints, columns: Ints) -> Floats:
     """The evidence that is left if each hypothesis may not rely on one column."""
     is_left = (contexts[:, 0] != columns[:, None]) & (contexts[:, 1] != columns[:, None])
     return evidence.max(axis=1, where=is_left, initial=-20)
