@@ -38,7 +38,7 @@ GROUPS = {
         "held_zipf",
         "suggested_zipf",
     ),
-    "a column's other typos": ("anchor_", "column_", "rare_without", "past_typos", "misspelt_"),
+    "a column's other typos": ("anchor_", "column_", "rare_without", "past_typos"),
     "vote": ("vote_",),
 }
 
