@@ -28,7 +28,7 @@ def legitimate_combinations(
     notes = [f"took {counted(len(stored), 'rejected pattern')} as legitimate"]
     if left := len(rejected) - len(stored):
         notes.append(f"passed over {counted(left, 'rejected pattern')} that rules cannot express")
-    return stored, notes
+    return list({frozenset(items.items()): items for items in stored}.values()), notes
 
 
 def is_rejected(findings: pl.DataFrame, decisions: Decisions) -> pl.Series:
@@ -49,8 +49,5 @@ def _beside_decisions(findings: pl.DataFrame, decisions: Decisions) -> pl.DataFr
 def _rejected_patterns(findings: pl.DataFrame, decisions: Decisions) -> list[int]:
     if len(decisions.findings) and _beside_decisions(findings, decisions)["kept"].is_null().all():
         raise LowliftError("none of the decisions is about a finding of this scan")
-    # A row may have a finding for each cell that could be to blame, of which one is accepted.
-    both = _beside_decisions(findings, decisions).with_columns(no=is_rejected(findings, decisions))
-    is_excused = pl.col("no").any() & ~pl.col("kept").any()
-    kept = both.filter(~is_excused.over("pattern", "row"))["pattern"]
+    kept = findings["pattern"].filter(~is_rejected(findings, decisions))
     return sorted(set(findings["pattern"]) - set(kept))

@@ -37,12 +37,15 @@ def find_combinations(table: ProfiledTable) -> Candidates:
     others = likeliest_others(found.model, dataset, dataset.take(distinct), is_open)
     suggested = view.exact_items[others.items]
     lifts = np.append(found.suspects.lift(dataset.height), np.zeros(len(found.impossible)))
+    # Each blamed column has its own pattern, so that accepting one changes one cell of a row.
+    patterns = patterns_of(dataset, found.suspects) + _rule_patterns(dataset, found.impossible)
+    blamed, pattern = np.unique(reasons * len(dataset.names) + columns, return_inverse=True)
     return Candidates.of(
-        patterns_of(dataset, found.suspects) + _rule_patterns(dataset, found.impossible),
+        [patterns[at] for at in blamed // len(dataset.names)],
         row=rows,
         column=view.columns[columns],
         suggestion=view.source.texts_of(suggested.clip(0)).set(pl.Series(suggested < 0), None),
-        pattern=reasons,
+        pattern=pattern,
         is_forbidden=lifts[reasons] <= float(found.tau),
         is_impossible=reasons >= len(found.suspects),
         blame=_blame(
