@@ -7,6 +7,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
+import polars as pl
 
 from lowlift.detection.contexts import reference
 from lowlift.detection.detect import detect
@@ -17,11 +18,12 @@ from lowlift.scoring.trees import Features
 from lowlift.table import Table
 from lowlift.table.dataset import Dataset
 from training.corpus import LONG_ROWS, USUAL_ROWS, Entry
-from training.planting import Planter, plant_mixture
+from training.planting import Planter, plant_mixture, plant_one_kind
 
 LONG_CELLS = 450_000
 FOUND_TYPOS = 0.85
 SAMPLED_SHARE = 0.06
+EXCERPTS = 3
 
 
 class Weighing(NamedTuple):
@@ -61,7 +63,12 @@ class Recorder:
 
 
 def collect(entry: Entry, seed: int) -> list[Weighing]:
-    """The weighings of one table as it is, and of some copies with errors."""
+    """The weighings of one table and of some parts of it, as they are and with errors."""
+    whole = [] if entry.is_ledger else _collect_whole(entry, seed)
+    return whole + _collect_excerpts(entry, seed)
+
+
+def _collect_whole(entry: Entry, seed: int) -> list[Weighing]:
     rng = np.random.default_rng([seed, zlib.crc32(f"{entry.origin}/{entry.name}".encode())])
     whole = entry.load(LONG_ROWS)
     truth = whole if entry.is_generated else whole.head(USUAL_ROWS)
@@ -81,6 +88,29 @@ def collect(entry: Entry, seed: int) -> list[Weighing]:
         source = "source" if plant is Planter.unreliable_sources else None
         weighings += _scan(entry, planter, Settings(source=source))
     return weighings
+
+
+def _collect_excerpts(entry: Entry, seed: int) -> list[Weighing]:
+    """With fewer columns, less of the evidence is redundant."""
+    rng = np.random.default_rng([seed, 1, zlib.crc32(f"{entry.origin}/{entry.name}".encode())])
+    whole = entry.load(LONG_ROWS)
+    if "source" in whole.columns and entry.is_generated:
+        return []
+    weighings = []
+    for _ in range(EXCERPTS):
+        excerpt = whole if entry.is_ledger else _excerpt(whole, rng)
+        for plant in [plant_one_kind] + [_leave] * (rng.random() < 0.3):
+            plant(planter := Planter(excerpt, rng))
+            weighings += _scan(entry, planter, Settings())
+    return weighings
+
+
+def _excerpt(table: pl.DataFrame, rng: np.random.Generator) -> pl.DataFrame:
+    repeating = [one.name for one in table if one.n_unique() < len(one) / 2] or table.columns
+    chosen = rng.permutation(repeating)[: rng.integers(3, 12)].tolist()
+    height = min(int(np.exp(rng.uniform(np.log(400), np.log(8000)))), len(table))
+    start = int(rng.integers(len(table) - height + 1))
+    return table.select(name for name in table.columns if name in chosen).slice(start, height)
 
 
 def _leave(_: Planter) -> None:

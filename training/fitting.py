@@ -19,7 +19,6 @@ GENERATED_WEIGHT = 0.6
 MOST_KEPT = 150  # of a weighing's right candidates, and of its wrong ones, in a first fit
 SETTINGS = {
     "objective": "binary",
-    "num_leaves": 36,
     "min_data_in_leaf": 60,
     "feature_fraction": 0.3,
     "lambda_l2": 30,
@@ -29,7 +28,8 @@ SETTINGS = {
     "verbose": -1,
 }
 RATE_ALONE, RATE_AMONG_RIVALS = 0.15, 0.1
-TREES_ALONE, TREES_AMONG_RIVALS = 130, 110
+TREES_ALONE, TREES_AMONG_RIVALS = 160, 110
+LEAVES_ALONE, LEAVES_AMONG_RIVALS = 36, 24
 
 Kept = tuple[np.ndarray, np.ndarray]
 """The candidates of one weighing that are learned from, and their weights."""
@@ -135,7 +135,9 @@ def boost(
         examples.matrix, examples.labels, weight=examples.weights, init_score=start
     )
     rate = RATE_ALONE if start is None else RATE_AMONG_RIVALS
-    return lightgbm.train({**SETTINGS, "seed": seed, "learning_rate": rate}, data, trees)
+    leaves = LEAVES_ALONE if start is None else LEAVES_AMONG_RIVALS
+    own = {"seed": seed, "learning_rate": rate, "num_leaves": leaves}
+    return lightgbm.train(SETTINGS | own, data, trees)
 
 
 def store(boosters: Sequence[lightgbm.Booster], names: list[str]) -> dict[str, Any]:

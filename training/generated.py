@@ -64,6 +64,30 @@ def records(rng: Random) -> Columns:
     return columns
 
 
+def ledger(rng: Random) -> Columns:
+    """Many entities with a few rows each, and one attribute that nothing else speaks for."""
+    height = int(np.exp(rng.uniform(np.log(1000), np.log(20_000))))
+    count = int(height / np.exp(rng.uniform(np.log(3), np.log(30))))
+    entity = rng.integers(count, size=height) if rng.random() < 0.6 else skewed(rng, count, height)
+    day = rng.integers(900, size=height)
+    values = int(np.exp(rng.uniform(np.log(4), np.log(count / 2))))
+    cells = distinct_values(rng, values)[skewed(rng, values, count)[entity]]
+    names = distinct_values(rng, count, rng.choice(["code", "phrase", "invented"]))
+    if rng.random() < 0.25:  # as with counties, many of which share a name
+        is_shared = rng.random(count) < rng.uniform(0.1, 0.4)
+        names[is_shared] = rng.choice(names[is_shared], is_shared.sum())
+    columns = {
+        "holder": names[entity],
+        "time": np.datetime64("2019-01-01") + day,
+        "free": distinct_values(rng, 5)[skewed(rng, 5, height)],
+        "attribute": cells,
+    }
+    if rng.random() < 0.4:
+        way = [_changes, _last_states, _explained, _fallbacks][rng.integers(4)]
+        way(rng, columns, cells, entity, day, False)
+    return columns
+
+
 def _other_values(rng: Random, cells: np.ndarray, rows: np.ndarray, is_amount: bool) -> np.ndarray:
     """New values for some rows. Equal old values get equal new ones."""
     olds, at = np.unique(cells[rows], return_inverse=True)
@@ -160,7 +184,10 @@ def population(rng: Random) -> Columns:
             is_barred[np.arange(len(chances)), chances.argmax(axis=1)] = False
             # Beside the rules that nothing breaks, real tables have many that a few true rows do.
             leaks = np.exp(rng.uniform(np.log(0.002), np.log(0.2), chances.shape))
-            chances *= np.where(is_barred, leaks * (rng.random(chances.shape) < leakiness), 1)
+            is_leaky = rng.random(chances.shape) < leakiness
+            # But they seldom have one that is about most of their rows.
+            is_leaky &= np.bincount(context)[:, None] < 0.15 * height
+            chances *= np.where(is_barred, leaks * is_leaky, 1)
         bounds = chances.cumsum(axis=1) / chances.sum(axis=1, keepdims=True)
         codes.append((bounds[context] < rng.random(height)[:, None]).sum(axis=1))
     kind = rng.choice(["word", "word", "phrase", "letters"])

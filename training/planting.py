@@ -55,6 +55,12 @@ class Planter:
     def blanks(self, count: int) -> None:
         self.cells[self._choose(self.is_open, count)] = ""
 
+    def blank_dependents(self, count: int) -> None:
+        """Blanks all over one column, by preference one that follows from another."""
+        weights = self._dependent.mean(axis=0) + 0.02
+        column = self.rng.choice(len(weights), p=weights / weights.sum())
+        self.cells[self._choose(np.arange(len(weights)) == column, count)] = ""
+
     def typos(self, count: int) -> None:
         least = self.rng.choice([1, 1, 4, 4, 4])
         smudge = self.rng.choice(list(ALPHABET)) if self.rng.random() < 0.25 else None
@@ -179,6 +185,24 @@ class Planter:
         is_fixed = np.ones((len(sizes), self.codes.shape[1]), np.bool_)
         is_fixed[groups[rows], columns] = False
         return is_fixed[groups], sizes[groups]
+
+
+def plant_one_kind(planter: Planter) -> None:
+    """Errors of one kind, in the first of a few kinds that the table has room for."""
+    rng = planter.rng
+    highest_rates = {
+        planter.contradictions: 0.03,
+        planter.wrong_dependents: 0.03,
+        planter.blocks: 0.03,
+        planter.blank_dependents: 0.15,
+        planter.typos: 0.1,
+    }
+    kinds = list(highest_rates)
+    for at in rng.choice(len(kinds), 3, replace=False, p=[0.3, 0.3, 0.22, 0.1, 0.08]):
+        rate = highest_rates[kinds[at]] * np.exp(-rng.uniform(0, 3.5))
+        kinds[at](int(rate * len(planter.cells)) + 1)
+        if (planter.cells != planter.truth).any():
+            return
 
 
 def plant_mixture(planter: Planter, dense_share: float = 0.25) -> None:

@@ -76,7 +76,7 @@ def test_by_keyboard(open_report, dirty):
         page.keyboard.press(key)
     findings, is_rejected, *_ = read_decisions(download(page))
     assert findings["suggestion", "accept"].row(0) == ("", True)
-    assert is_rejected.to_list() == [False, True, False, False]
+    assert is_rejected.to_list() == [False, *(findings["pattern"][1:] == 1)]
 
 
 def test_text_stays_text_and_fits_a_phone(open_report, dirty):

@@ -45,6 +45,6 @@ def test_correct_tables_with_exceptions_are_left_nearly_alone(make):
 
 def test_errors_in_very_many_small_groups_are_listed_with_their_true_values():
     table, errors = generate(40_000)
-    findings = lowlift.scan(table).findings.filter(pl.col("confidence") >= 0.1)
+    findings = lowlift.scan(table).findings.filter(pl.col("confidence") >= 0.5)
     right = findings.join(errors, left_on=["row", "suggestion"], right_on=["row", "truth"])
     assert len(right) >= 0.8 * len(errors)

@@ -20,7 +20,7 @@ from lowlift.detection.reasons import with_reasons
 from lowlift.detection.safety import refuse_unsafe
 from lowlift.detection.settings import Settings
 from lowlift.detection.sources import suggest_source
-from lowlift.detection.weighing import by_rule, by_scorer
+from lowlift.detection.weighing import by_rule, weigh_meanings, weigh_spellings
 from lowlift.runtime.resources import Resources
 from lowlift.scoring.scorer import Scorer, shipped_scorer
 from lowlift.table.dataset import Dataset
@@ -93,7 +93,7 @@ class _Scan:
         Each step's last look is at that table, so cleaning it again would change nothing.
         """
         steps = [partial(self.judge, one) for one in self.detectors(Stage.WRITING)]
-        steps.append(partial(self.weigh, past_typos=None))
+        steps.append(self.weigh_typos)
         steps += [partial(self.judge, one) for one in self.detectors(Stage.LAST_RESORT)]
         seen: dict[object, ProfiledTable] = {}
         made, doubtful = [], {}
@@ -114,18 +114,22 @@ class _Scan:
         found = self._wanted(detector.propose(table))
         return self._marked(by_rule(found), table) if found else found
 
-    def weigh(self, table: ProfiledTable, past_typos: Floats | None) -> Candidates:
-        """With no `past_typos` this is a step of respelling, and otherwise the last weighing."""
-        stages = [Stage.SPELLING] if past_typos is None else [Stage.SPELLING, Stage.MEANING]
-        proposed = (self._wanted(one.propose(table)) for one in self.detectors(*stages))
-        found = self._marked(
-            by_scorer(Candidates.concatenate(proposed), table, self.scorer, past_typos), table
-        )
-        if past_typos is None or not found:
+    def weigh_typos(self, table: ProfiledTable) -> Candidates:
+        proposed = self._proposed(table, Stage.SPELLING)
+        return self._marked(weigh_spellings(proposed, table, self.scorer), table)
+
+    def weigh(self, table: ProfiledTable, past_typos: Floats) -> Candidates:
+        proposed = self._proposed(table, Stage.SPELLING, Stage.MEANING)
+        found = self._marked(weigh_meanings(proposed, table, self.scorer, past_typos), table)
+        if not found:
             return found
         # What took the whole row to settle is more than a matter of spelling.
         effect = pl.when(_IS_RESPELLED).then(pl.lit("replace")).otherwise("effect")
         return found.with_cells(found.cells.with_columns(effect=effect))
+
+    def _proposed(self, table: ProfiledTable, *stages: Stage) -> Candidates:
+        detectors = self.detectors(*stages)
+        return Candidates.concatenate(self._wanted(one.propose(table)) for one in detectors)
 
     def _wanted(self, found: Candidates) -> Candidates:
         legitimate = list(map(dict, self.settings.knowledge.legitimate))

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats
+from lowlift.detection.bounds import bounded
 from lowlift.detection.candidates import CELL, CELLS, Candidates, Pattern
 from lowlift.detection.combinations.measures import measure_combinations
 from lowlift.detection.combinations.mined import cells_in
@@ -27,9 +28,8 @@ MEASURES: list[Callable[[Hypotheses], Measurements]] = [
     measure_combinations,
 ]
 CONFIRMING_TYPOS = 3  # other damaged forms of the same value
-LEAST_LISTED = 0.03
+LEAST_LISTED = 0.04
 LEAST_TYPO = 0.3  # Under this, nearly all are true values that happen to be neighbours.
-DETERMINED_SHARE = 0.9
 # These explain a candidate or mark it. They are no evidence.
 _NOT_MEASURED = ("backing", "group_size", "is_forbidden", "is_impossible")
 _KEPT_IN_VOTES = ("vote_", "rows", "columns", "held_rows", "suggested_rows", "held_is_missing")
@@ -41,21 +41,30 @@ def by_rule(found: Candidates) -> Candidates:
     return found.with_cells(found.cells.with_columns(confidence=confidence))
 
 
-def by_scorer(
-    found: Candidates, table: ProfiledTable, scorer: Scorer, past_typos: Floats | None = None
-) -> Candidates:
-    """Weigh all the candidates against each other, and keep those worth listing.
-
-    Without `past_typos`, the typos that each column had, only cells that may be typos are weighed.
-    """
-    cells = _without_legitimate(found.cells, table)
-    if past_typos is None and len(cells):
+def weigh_spellings(found: Candidates, table: ProfiledTable, scorer: Scorer) -> Candidates:
+    """Weigh only the cells that may be typos, by the measurements that are quick to take."""
+    if not (cells := found.cells).is_empty():
         garbled = measure_texts(_hypotheses(cells, table, is_quick=True))["garbled"]
         cells = cells.join(cells.filter(garbled > 0), on=CELL, how="semi", maintain_order="left")
+    return _weigh(found.with_cells(cells), table, scorer, is_quick=True)
+
+
+def weigh_meanings(
+    found: Candidates, table: ProfiledTable, scorer: Scorer, past_typos: Floats
+) -> Candidates:
+    """Weigh all the candidates. `past_typos` counts the cells respelled as typos in each column."""
+    typos = np.log1p(past_typos)[found.cells["column"].to_numpy()]
+    cells = found.cells.with_columns(past_typos=typos)
+    return _weigh(found.with_cells(cells), table, scorer, is_quick=False)
+
+
+def _weigh(found: Candidates, table: ProfiledTable, scorer: Scorer, is_quick: bool) -> Candidates:
+    """Weigh the candidates against each other, and keep those worth listing."""
+    cells = _without_legitimate(found.cells, table)
     if cells.is_empty():
         return Candidates.none()
     cells = _merged(cells)
-    hypotheses = _hypotheses(cells, table, is_quick=past_typos is None)
+    hypotheses = _hypotheses(cells, table, is_quick)
     features = {
         name: cells[name].to_numpy()
         for name in cells.columns
@@ -63,12 +72,11 @@ def by_scorer(
     }
     for measure in MEASURES:
         features |= measure(hypotheses)
-    if past_typos is not None:
-        features["past_typos"] = np.log1p(past_typos)[hypotheses.columns]
     places = _places(
         hypotheses, [features.pop(name, hypotheses.unmeasured()) for name in _WITNESSES]
     )
     confidences = scorer.confidences(places, _as_voted(features), cells["suggestion"].to_list())
+    confidences = bounded(confidences, hypotheses, features)
     cells = cells.select(*CELLS, *_NOT_MEASURED).with_columns(
         confidence=confidences,
         is_outweighed=outweighed(places, confidences),
@@ -146,16 +154,18 @@ def _effects(hypotheses: Hypotheses, features: Measurements) -> pl.Series:
 
 
 def _is_determined(hypotheses: Hypotheses, features: Measurements) -> Flags:
-    """Whether nearly all rows of some group have the suggestion. A likely value fills no blank."""
+    """Whether a dependency or a vote gives the suggestion. A likely value fills no blank."""
     none = hypotheses.unmeasured()
     by_vote = ~np.isnan(features.get("vote_margin", none))
-    by_dependency = features.get("group_purity", none) >= 0.75
-    by_context = features.get("best_purity", none) >= DETERMINED_SHARE
+    purity = features.get("group_purity", none)
+    # Errors are scattered. Where the dissent repeats, the usual value is only a tendency.
+    is_dissent_scattered = features.get("dependency_repeats", none) < 0.7
+    by_dependency = (purity >= 0.99) | ((purity >= 0.75) & is_dissent_scattered)
     # Blanks that nearly all go with one value of another column are meant.
     are_meant = (features.get("explanation_coverage", none) > 0.9) & (
         features.get("explanation_strength", none) > np.log(20)
     )
-    return by_vote | ((by_dependency | by_context) & ~are_meant)
+    return by_vote | (by_dependency & ~are_meant)
 
 
 def _worth_listing(cells: pl.DataFrame, patterns: list[Pattern]) -> pl.DataFrame:

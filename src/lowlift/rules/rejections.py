@@ -49,5 +49,8 @@ def _beside_decisions(findings: pl.DataFrame, decisions: Decisions) -> pl.DataFr
 def _rejected_patterns(findings: pl.DataFrame, decisions: Decisions) -> list[int]:
     if len(decisions.findings) and _beside_decisions(findings, decisions)["kept"].is_null().all():
         raise LowliftError("none of the decisions is about a finding of this scan")
-    kept = findings["pattern"].filter(~is_rejected(findings, decisions))
+    # The other cell of a rejected combination is no longer in doubt.
+    marked = findings.with_columns(is_rejected=is_rejected(findings, decisions))
+    is_settled = pl.col("is_rejected").any().over("row", "reason") & ~pl.col("accept")
+    kept = marked.filter(~pl.col("is_rejected") & ~is_settled)["pattern"]
     return sorted(set(findings["pattern"]) - set(kept))

@@ -7,7 +7,7 @@ from lowlift.arrays import Codes, Floats
 from lowlift.detection.arithmetic import best_in_each
 from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.combinations.alternatives import Alternatives, likeliest_others
-from lowlift.detection.combinations.mined import mine_combinations
+from lowlift.detection.combinations.mined import cells_held, mine_combinations
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.mining import Itemsets, count_itemsets
 from lowlift.phrases import counted, describe_itemset, name_items
@@ -22,14 +22,11 @@ def find_combinations(table: ProfiledTable) -> Candidates:
         return Candidates.none()
     view, dataset = table.view, table.view.dataset
     # The itemset that is a cell's reason: a rule, or else the one that errors explain best.
-    held, holders = found.holders
     strengths = np.append(found.shares, np.full(len(found.impossible), 2.0))
-    columns = dataset.columns_of(found.itemsets)[held]
-    pair, position = np.nonzero(columns >= 0)
-    cells = holders[pair] * len(dataset.names) + columns[pair, position]
-    best = best_in_each(cells, strengths[held[pair]])
-    rows, columns = np.divmod(cells[best], len(dataset.names))
-    reasons = held[pair[best]]
+    rows, columns, reasons = cells_held(view, found.itemsets, found.holders).to_numpy().T
+    best = best_in_each(rows * len(view.profiles) + columns, strengths[reasons])
+    rows, reasons = rows[best], reasons[best]
+    columns = np.searchsorted(view.columns, columns[best])
 
     distinct, row_of = np.unique(rows, return_inverse=True)
     is_open = np.zeros((len(distinct), len(dataset.names)), np.bool_)

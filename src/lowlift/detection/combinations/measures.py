@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Floats
-from lowlift.detection.combinations.mined import Combinations, mine_combinations
+from lowlift.detection.combinations.mined import Combinations, cells_held, mine_combinations
 from lowlift.detection.hypotheses import Hypotheses, Measurements
 from lowlift.mining import find_holders
 
@@ -42,21 +42,17 @@ def measure_combinations(hypotheses: Hypotheses) -> Measurements:
 def _in_itemsets(hypotheses: Hypotheses, found: Combinations) -> Measurements:
     """About the itemsets that each row holds, and those of them that have the cell."""
     view, suspects = hypotheses.table.view, found.suspects
-    is_mined = found.holders.itemsets < len(suspects)
-    held, rows = (one[is_mined] for one in found.holders)
-    pair, position = np.nonzero(suspects.items[held] >= 0)
-    itemsets = held[pair]
+    cells = cells_held(view, found.itemsets, found.holders).filter(
+        pl.col("itemset") < len(suspects)
+    )
+    itemsets = cells["itemset"].to_numpy()
     has_range = np.append(view.exact_items < 0, False)[suspects.items].max(axis=1)
-    cells = pl.DataFrame(
-        {
-            "row": rows[pair],
-            "column": view.columns[view.dataset.columns_of(suspects.items[itemsets, position])],
-            "lift": np.log(suspects.lift(view.dataset.height))[itemsets],
-            "error_share": found.shares[itemsets],
-            "support": np.log(suspects.support)[itemsets],
-            "size": suspects.sizes[itemsets],
-            "has_range": has_range[itemsets],
-        }
+    cells = cells.with_columns(
+        lift=np.log(suspects.lift(view.dataset.height))[itemsets],
+        error_share=found.shares[itemsets],
+        support=np.log(suspects.support)[itemsets],
+        size=suspects.sizes[itemsets],
+        has_range=has_range[itemsets],
     )
     by_cell = cells.group_by("row", "column").agg(
         itemsets=pl.len(),
@@ -69,11 +65,13 @@ def _in_itemsets(hypotheses: Hypotheses, found: Combinations) -> Measurements:
     by_row = cells.group_by("row").agg(
         row_itemsets=(1 / pl.col("size")).sum().round(), row_lift=pl.min("lift")
     )
+    log_expected = pl.col("itemset_support") - pl.col("itemset_lift")
     joined = (
         pl.DataFrame({"row": hypotheses.rows, "column": hypotheses.columns})
         .join(by_cell, on=["row", "column"], how="left", maintain_order="left")
         .join(by_row, on="row", how="left", maintain_order="left")
         .with_columns(itemset_coverage=pl.col("itemsets") / pl.col("row_itemsets"))
+        .with_columns(itemset_expected_share=log_expected - np.log(view.dataset.height))
         .drop("row", "column")
     )
     return {series.name: series.cast(pl.Float64).to_numpy() for series in joined}

@@ -108,7 +108,12 @@ def _round_up(lift: float) -> Fraction:
 
 def cells_in(view: View, itemsets: Codes) -> pl.DataFrame:
     """The `row` and `column` of each cell of each `itemset` that a row holds."""
-    held, rows = find_holders(view.dataset, itemsets)
+    return cells_held(view, itemsets, find_holders(view.dataset, itemsets))
+
+
+def cells_held(view: View, itemsets: Codes, holders: Holders) -> pl.DataFrame:
+    """The same, for holders that are already known."""
+    held, rows = holders
     pair, position = np.nonzero(itemsets[held] >= 0)
     columns = view.columns[view.dataset.columns_of(itemsets[held[pair], position])]
     return pl.DataFrame({"row": rows[pair], "column": columns, "itemset": held[pair]})
