@@ -111,7 +111,8 @@ def test_an_amount_is_never_invented():
     table = pl.DataFrame({"age": ages, **columns})
     adult = int(np.argmin(is_child))
     result = lowlift.scan(spoiled(table, age={adult: 4}))
-    assert found(result, "suggestion", "accept") == [(adult, "age", None, False)]
+    assert result.findings["row", "column", "suggestion"].row(0) == (adult, "age", None)
+    assert not result.findings["accept"].any()
 
 
 def test_a_missing_marker_can_be_the_right_value():

@@ -92,6 +92,7 @@ class _Scan:
 
         Each step's last look is at that table, so cleaning it again would change nothing.
         """
+        steps: list[Callable[[ProfiledTable], Candidates]]
         steps = [partial(self.judge, one) for one in self.detectors(Stage.WRITING)]
         steps.append(self.weigh_typos)
         steps += [partial(self.judge, one) for one in self.detectors(Stage.LAST_RESORT)]
