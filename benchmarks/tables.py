@@ -51,6 +51,32 @@ def generate(height: int, width: int = 12, seed: int = 0) -> Generated:
     return _plant_errors(rng, pl.DataFrame(columns))
 
 
+def sales(height: int, seed: int = 0) -> pl.DataFrame:
+    """Correct sales, with long tails, refunds, sums and dates in order."""
+    rng = np.random.default_rng(seed)
+    product = _skewed(rng, 80, height)
+    price = np.exp(rng.normal(3, 1.3, 80)).round(2)[product]
+    quantity = rng.zipf(2.2, height).clip(max=400)
+    is_refund = rng.random(height) < 0.02
+    net = (np.where(is_refund, -1, 1) * quantity * price).round(2)
+    tax = (net * rng.choice([0.07, 0.19], height)).round(2)
+    ordered = np.datetime64("2021-01-01") + rng.integers(900, size=height)
+    columns = {
+        "order": [f"SO-{at:06}" for at in range(height)],
+        "customer": _words(rng, 900).gather(_skewed(rng, 900, height)),
+        "product": _words(rng, 80).gather(product),
+        "type": np.where(is_refund, "refund", "sale"),
+        "ordered": ordered,
+        "shipped": ordered + rng.geometric(0.3, height) - 1,
+        "quantity": np.where(is_refund, -quantity, quantity),
+        "price": [f"{one:.2f}" for one in price],
+        "net": [f"{one:.2f}" for one in net],
+        "tax": [f"{one:.2f}" for one in tax],
+        "gross": [f"{one:.2f}" for one in net + tax],
+    }
+    return pl.DataFrame(columns).cast(pl.String)
+
+
 def _skewed(rng: np.random.Generator, values: int, height: int) -> np.ndarray:
     weights = 1 / np.arange(2, values + 2)
     return rng.choice(values, height, p=weights / weights.sum()).astype(np.int32)

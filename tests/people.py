@@ -72,3 +72,10 @@ def listed(values, **options):
     cells = list(Counter(values).elements()) if isinstance(values, dict) else list(values)
     review = lowlift.clean(pl.DataFrame({"other": "same", "value": cells}), **options).review
     return {value: tuple(rest) for value, *rest in review["value", "suggestion", "effect"].rows()}
+
+
+def likely(table, kind, **options):
+    """The row, column and suggestion of each finding of one kind that has 0.5 or more."""
+    findings = lowlift.scan(table, **options).findings
+    findings = findings.filter(pl.col("confidence") >= 0.5, kind=kind)
+    return sorted(findings["row", "column", "suggestion"].rows(), key=lambda one: one[:2])

@@ -20,3 +20,12 @@ def test_findings_of_format_version_2_apply():
 def test_rules_of_format_version_1_check():
     checked = lowlift.check(STORED / "table.csv", STORED / "rules_1.json")
     assert (checked.rows, checked.unseen["column"].to_list()) == ([2], ["work"])
+
+
+def test_rules_of_format_version_2_check():
+    checked = lowlift.check(STORED / "orders.csv", STORED / "rules_2.json")
+    assert checked.violations["row", "kind"].rows() == [
+        (3, "relation"),
+        (4, "outlier"),
+        (5, "junk"),
+    ]

@@ -7,9 +7,11 @@ import numpy as np
 import polars as pl
 
 from training import generated
+from training.apart import tables
 
 HELD_OUT_PERCENT = 30
 GENERATED_TABLES, LEDGERS = 300, 60
+APART_ORIGIN, APART_TABLES = "generated apart", 260
 USUAL_ROWS, LONG_ROWS = 6000, 50_000
 # ratdat is the survey that the rodents example comes from.
 LEFT_OUT_PACKAGES = ("ratdat",)
@@ -37,6 +39,8 @@ class Entry(NamedTuple):
 
     def load(self, most_rows: int = USUAL_ROWS) -> pl.DataFrame:
         """The first rows, as text."""
+        if self.origin == APART_ORIGIN:
+            return tables.generate(np.random.default_rng([4, int(self.name)]))
         if self.is_generated:
             rng = np.random.default_rng([1, int(self.name)])
             return (
@@ -68,3 +72,9 @@ def entries() -> list[Entry]:
     return found + [
         Entry(f"generated {at % 20}", str(at), 0) for at in range(GENERATED_TABLES + LEDGERS)
     ]
+
+
+def apart_entries() -> list[Entry]:
+    """The real tables, and generated ones with names, relations and time series."""
+    real = [entry for entry in entries() if not entry.is_generated]
+    return real + [Entry(APART_ORIGIN, str(at), 0) for at in range(APART_TABLES)]

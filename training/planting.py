@@ -1,17 +1,28 @@
 """Planting errors of every kind in a correct table."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.settings import Settings
+from lowlift.runtime.resources import Resources
+from lowlift.table import Table
+from lowlift.table.dataset import Dataset
 from training.vocabulary import Random
 
 ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 RULE_ROWS = 30
 MOST_PAIRED = 30
+
+
+def profile(table: pl.DataFrame) -> ProfiledTable:
+    dataset = Dataset.from_table(Table.from_text(table))
+    return ProfiledTable.of(dataset, Settings(), Resources(threads=1))
 
 
 class Planter:
@@ -25,6 +36,17 @@ class Planter:
             [column.rank("dense").to_numpy() - 1 for column in truth]
         ).astype(np.int64)
         self.is_open = self.truth != ""
+
+    @cached_property
+    def profiled(self) -> ProfiledTable:
+        """The true table, as detectors see it."""
+        return profile(pl.DataFrame(dict(zip(self.names, self.truth.T.tolist(), strict=True))))
+
+    def copy(self) -> "Planter":
+        """One for the same table, with no errors yet."""
+        other = copy(self)
+        other.profiled, other.cells = self.profiled, self.truth.copy()
+        return other
 
     def frame(self) -> pl.DataFrame:
         return pl.DataFrame(dict(zip(self.names, self.cells.T.tolist(), strict=True)))

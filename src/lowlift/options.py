@@ -6,13 +6,25 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypedDict
 
 DEFAULT_MIN_CONFIDENCE = 0.7
+WORTH_A_LOOK = 0.3  # Findings with less confidence are kept out of the way.
 DEFAULT_TAUS = ("0.001", "0.002", "0.005", "0.01", "0.02", "0.05", "0.1")
 
 Tau = float | str | Decimal | Fraction
 SimilarityName = Literal["lin", "overlap", "occurrence"]
 SafetyName = Literal["exact", "paper"]
 EvidenceName = Literal[
-    "combination", "spelling", "group", "format", "sentinel", "text", "duplicate"
+    "combination",
+    "spelling",
+    "group",
+    "format",
+    "sentinel",
+    "text",
+    "duplicate",
+    "name",
+    "outlier",
+    "relation",
+    "junk",
+    "misplaced",
 ]
 Effect = Literal["respell", "fill", "replace"]
 FixName = Literal["respell", "fill", "replace", "all"]

@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 import lowlift
+from benchmarks.tables import sales
 
 TABLE = 'the "table"'
 NUMBERS = [
@@ -87,6 +88,74 @@ def test_sql_on_learned_bins_of_typed_columns(tmp_path):
     assert lowlift.check(table, rules).passed
     mixed = table.with_columns(pl.col("hired").cast(pl.String), pl.col("pay").reverse())
     assert rows_by_sql(mixed, rules) == lowlift.check(mixed, rules).rows != []
+
+
+def test_learned_ranges_patterns_and_relations_in_check_and_in_sql(tmp_path):
+    lowlift.scan(sales(3000)).save_rules(rules := tmp_path / "rules.json")
+    stored = {
+        key: value for key, value in json.loads(rules.read_bytes()).items() if key != "forbidden"
+    }
+    rules = rules_file(tmp_path, **stored)
+    later = sales(3000).head(60)
+    assert lowlift.check(later, rules).passed
+    later[1, "gross"], later[2, "shipped"], later[3, "order"] = "0.17", "2020-12-31", "SO-17"
+    later[4, "ordered"], later[5, "net"], later[6, "tax"] = "1921-05-05", "", "soon"
+    found = lowlift.check(later, rules).violations["row", "kind"].rows()
+    assert found == [(1, "relation"), (2, "relation"), (3, "junk"), (4, "outlier")]
+    assert rows_by_sql(later, rules) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        {"kind": "order", "columns": ["start", "end"], "rounding": [0.5, 0]},
+        {"kind": "sum", "columns": ["end", "start", "days"], "rounding": [1, 0, 0]},
+        {
+            "kind": "product",
+            "columns": ["days", "month", "day"],
+            "rounding": [9, 0.5, 0],
+            "factor": 2,
+        },
+        {"kind": "age", "columns": ["month", "start", "end"]},
+        {"kind": "calendar", "columns": ["day", "month", "year"]},
+        {"kind": "month", "columns": ["month", "start"]},
+        {"kind": "copy", "columns": ["month", "day"]},
+    ],
+    ids=lambda relation: relation["kind"],
+)
+def test_sql_breaks_each_relation_as_check_does(tmp_path, relation):
+    rng = np.random.default_rng(0)
+    start = np.datetime64("1895-01-01T00:00:00") + rng.integers(4 * 10**9, size=400)
+    days = rng.integers(-20, 900, 400)
+    end = start + days * 86_400 + rng.integers(-200_000, 200_000, 400)
+    columns = {
+        "start": start.astype(str),
+        "end": end.astype(str),
+        "days": days,
+        "month": rng.integers(1, 5, 400),
+    }
+    columns |= {
+        "day": rng.choice([1, 2, 29, 30, 31], 400),
+        "year": rng.choice([1900, 1999, 2000], 400),
+    }
+    table = pl.DataFrame(columns).cast(pl.String)
+    table[0, "month"], table[1, "start"], table[2, "year"] = "", None, "?"
+    profiles = [{"name": name, "role": "number"} for name in table.columns[2:]]
+    profiles += [
+        {"name": name, "role": "date", "notation": "%Y-%m-%dT%H:%M:%S"} for name in ("start", "end")
+    ]
+    rules = rules_file(tmp_path, columns=profiles, relations=[relation])
+    rows = lowlift.check(table, rules).rows
+    assert 0 < len(rows) < 398
+    assert rows_by_sql(table, rules) == rows
+
+
+def test_a_running_number_gets_no_range():
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame(
+        {"week": np.arange(900) // 9 + 100, "weight": rng.normal(70, 9, 900).round(1)}
+    )
+    assert [limit.column for limit in lowlift.scan(table).rules.limits] == ["weight"]
 
 
 def test_holoclean_gets_what_its_syntax_can_hold(command, tmp_path):

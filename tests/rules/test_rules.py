@@ -134,7 +134,11 @@ def test_unticking_a_pattern_rejects_it(dirty):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"version": 2}, "format version 2, and this release reads 1; upgrade"),
+        ({"version": 3}, "format version 3, and this release reads up to 2; upgrade"),
+        ({"ranges": [{"column": "shift", "low": 0}]}, "has a range, so give it the role"),
+        ({"patterns": [{"column": "id", "masks": ["P0-12345"]}]}, "must have 9, A and a"),
+        ({"relations": [{"kind": "sum", "columns": ["id", "shift"]}]}, "a total and its terms"),
+        ({"relations": [{"kind": "ratio", "columns": []}]}, "kind must be one of"),
         ({"format": "other"}, "no rules file"),
         ({"imposible": []}, "unknown field 'imposible'"),
         ({"columns": None}, "has no 'columns'"),

@@ -35,6 +35,11 @@ def table():
         town=pl.format("T{}", home // 10),
         part=pl.int_range(pl.len()) >= 5000,
     )
+    hours = pl.col("hours_per_week").cast(int, strict=False)
+    table = table.with_columns(pay=(hours * 17 + pl.col("id") % 50), bonus=pl.col("id") % 300)
+    table = table.with_columns(total=pl.col("pay") + pl.col("bonus"))
+    table[5001, "total"], table[8, "bonus"], table[9, "country"] = 3, 10**6, "US"
+    table[11, "sex"], table[11, "race"] = table[11, "race"], table[11, "sex"]
     table[77, "town"], table[9000, "town"] = "T250", " T999"
     return table
 

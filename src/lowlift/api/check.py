@@ -1,6 +1,7 @@
 """`check`: test a table against stored rules."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -15,7 +16,7 @@ from lowlift.findings.escaping import escaped
 from lowlift.findings.storage import write_cells
 from lowlift.options import RunOptions
 from lowlift.phrases import counted, shown
-from lowlift.rules import Rules
+from lowlift.rules import Rules, limits
 from lowlift.rules.checking import (
     holders_of,
     outvoted_rows,
@@ -69,12 +70,14 @@ def check(data: Data, rules: Rules | PathName, **options: Unpack[RunOptions]) ->
     view = view_by(known, dataset)
     broken, rows = holders_of(view, [rule.items for rule in known.enforced])
     pairs = [(dataset.position(one), dataset.position(other)) for one, other in known.dependencies]
-    outvoted = list(job.resources.map("Checking", lambda pair: outvoted_rows(view, *pair), pairs))
-    dependencies = np.repeat(np.arange(len(pairs)), [len(some) for some in outvoted])
+    tests = [partial(outvoted_rows, view, *pair) for pair in pairs]
+    tests += [partial(limits.rows_breaking, one, dataset, known.columns) for one in known.limits]
+    failing = list(job.resources.map("Checking", lambda test: test(), tests))
+    failed = np.repeat(np.arange(len(tests)), [len(some) for some in failing])
     found = pl.DataFrame(
         {
-            "row": np.concatenate([rows, *outvoted]),
-            "rule": np.append(broken, dependencies + len(known.enforced)),
+            "row": np.concatenate([rows, *failing]),
+            "rule": np.append(broken, failed + len(known.enforced)),
         }
     )
     notes = [*job.source.notes, *_compare_columns(known, dataset.names)]
@@ -96,7 +99,10 @@ def _described(found: pl.DataFrame, rules: Rules, job: Job) -> pl.DataFrame:
 def _kind_and_reason(rules: Rules, rule: int) -> tuple[str, str]:
     if rule < len(rules.enforced):
         return "combination", rules.enforced[rule].describe()
-    determinant, dependent = map(shown, rules.dependencies[rule - len(rules.enforced)])
+    rule -= len(rules.enforced)
+    if rule >= len(rules.dependencies):
+        return limits.describe(rules.limits[rule - len(rules.dependencies)], rules.columns)
+    determinant, dependent = map(shown, rules.dependencies[rule])
     return "group", f"{dependent} differs from other rows with the same {determinant}"
 
 

@@ -129,7 +129,9 @@ def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     job = Job.open(data, cast(RunOptions, running))
     if known:
-        require_columns(replace(known, forbidden=(), dependencies=()), job.dataset, job.source.name)
+        require_columns(
+            replace(known, forbidden=(), dependencies=(), limits=()), job.dataset, job.source.name
+        )
     found = _scan(job, settings)
     return replace(_without_rejected(found, decisions) if decisions else found, _inputs=inputs)
 

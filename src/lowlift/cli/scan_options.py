@@ -44,8 +44,8 @@ class Overrides:
     missing
         A text that means a missing value, in place of the usual ones. May be repeated.
     evidence
-        Use only these kinds, between commas: spelling, format, group, combination, sentinel,
-        text, duplicate.
+        Use only these kinds, between commas: spelling, format, group, combination, name,
+        outlier, relation, junk, misplaced, sentinel, text, duplicate.
     """
 
     fix: list[FixName] | None = None

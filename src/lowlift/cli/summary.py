@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lowlift.cli.terminal import aligned, notice, some_rows
+from lowlift.options import WORTH_A_LOOK
 from lowlift.phrases import counted, shown
 
 if TYPE_CHECKING:
@@ -44,25 +45,61 @@ def describe_columns(found: "ScanResult") -> list[str]:
     return [*lines, ""]
 
 
+def describe_respellings(found: "ScanResult") -> list[str]:
+    """A line for each column, with its commonest respelling."""
+    respellings = found.findings.filter(accept=True, effect="respell")
+    changes = respellings.group_by("column", "value", "suggestion", maintain_order=True).len()
+    by_column = changes.sort("len", descending=True, maintain_order=True).partition_by("column")
+    by_column.sort(key=lambda own: -own["len"].sum())
+    rows = [
+        [
+            f"  {shown(column)}",
+            counted(int(own["len"].sum()), "cell"),
+            f"such as {_change(old, new)}",
+        ]
+        for own in by_column[:MOST_PATTERNS]
+        for column, old, new, _ in [own.row(0)]
+    ]
+    lines = aligned(rows, right=[1])
+    if more := len(by_column) - len(rows):
+        lines.append(f"  and {counted(more, 'more column')}")
+    return ["Respellings", *lines, ""] if rows else []
+
+
 def describe_patterns(found: "ScanResult") -> list[str]:
+    """The patterns that change a meaning or need a person, the likeliest first."""
+    import polars as pl
+
+    is_respelled = pl.col("accept") & pl.col("effect").eq_missing("respell")
+    findings = found.findings.filter(~is_respelled)
+    likely = findings.filter(pl.col("confidence") >= WORTH_A_LOOK)
+    numbers = likely["pattern"].unique().sort()
     lines = []
-    for number, pattern in list(found.patterns.items())[:MOST_PATTERNS]:
-        findings = found.findings.filter(pattern=number)
-        lines.append(f"{number}. {pattern.text}")
-        lines += aligned([_example(one) for one in findings.head(EXAMPLES).iter_rows(named=True)])
-        if len(findings) > EXAMPLES:
-            lines.append(f"     and {len(findings) - EXAMPLES:,} more")
-    if (more := len(found.patterns) - MOST_PATTERNS) > 0:
-        lines.append(f"And {counted(more, 'more pattern')}; scan -o FINDINGS.csv lists them all.")
+    for number in numbers.head(MOST_PATTERNS):
+        own = likely.filter(pattern=number)
+        examples = own.unique(["column", "value"], keep="first", maintain_order=True).head(EXAMPLES)
+        examples = examples if len(examples) > 1 else own.head(EXAMPLES)
+        lines.append(f"{number}. {found.patterns[number].text}")
+        lines += aligned(list(map(_example, examples.iter_rows(named=True))))
+        lines += [f"     and {len(own) - len(examples):,} more"] * (len(own) > len(examples))
+    left_out = {
+        "more pattern": max(len(numbers) - MOST_PATTERNS, 0),
+        "unlikely finding": len(findings) - len(likely),
+    }
+    if rest := " and ".join(counted(count, noun) for noun, count in left_out.items() if count):
+        lines.append(f"Not shown: {rest}; scan -o FINDINGS.csv lists them all.")
     return [*lines, ""] if lines else []
+
+
+def _change(value: str, suggestion: str | None) -> str:
+    return shown(value) + ("" if suggestion is None else f" -> {shown(suggestion)}")
 
 
 def _example(finding: dict[str, Any]) -> list[str]:
     key = "" if finding["key"] is None else f" ({shown(finding['key'])})"
-    suggestion = "" if finding["suggestion"] is None else f" -> {shown(finding['suggestion'])}"
     return [
         f"     row {finding['row']}{key}",
-        f"{shown(finding['column'])}: {shown(finding['value'])}{suggestion}",
+        f"{shown(finding['column'])}: {_change(finding['value'], finding['suggestion'])}",
         f"{finding['confidence']:.2f}",
         finding["effect"] or "",
         "change" if finding["accept"] else "review",
@@ -112,4 +149,5 @@ def _by_reason(found: "pl.DataFrame") -> list[str]:
 
 def summarize_scan(found: "ScanResult", total: str, outputs: list[Path | None]) -> None:
     notice(*found.notes)
-    show([*describe_columns(found), *describe_patterns(found), total], beside=outputs)
+    parts = describe_columns, describe_respellings, describe_patterns
+    show([*(line for describe in parts for line in describe(found)), total], beside=outputs)

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Flags, Ints
-from lowlift.columns.parsing import sample_by_rows
+from lowlift.arrays import Flags, Floats, Ints
+from lowlift.columns.parsing import SECONDS_A_DAY, parse, sample_by_rows
 from lowlift.columns.profiles import Profile, Role
+from lowlift.columns.sentinels import find_sentinels
 from lowlift.columns.words import WordList
 from lowlift.table.dataset import Dataset
 
@@ -68,6 +69,29 @@ class ProfiledColumn:
     def sample(self) -> list[str]:
         """The texts of some cells that are not missing."""
         return sample_by_rows(self.texts, self.known_counts).to_list()
+
+    @cached_property
+    def parsed(self) -> Floats:
+        """Each value as a number or as seconds; NaN for a missing one, and for other text."""
+        return np.where(self.is_missing, np.nan, parse(self.values, self.profile.notation or "."))
+
+    @cached_property
+    def sentinels(self) -> Ints:
+        return find_sentinels(self.parsed, self.profile.is_date)
+
+    @cached_property
+    def quantities(self) -> Floats:
+        """Each value as a number or as days; NaN also for a sentinel."""
+        quantities = self.parsed / (SECONDS_A_DAY if self.profile.is_date else 1)
+        quantities[self.sentinels] = np.nan
+        return quantities
+
+    @cached_property
+    def decimals(self) -> int:
+        """How many digits nearly all of the column's numbers have at most after the mark."""
+        mark = self.profile.notation or "."
+        lengths = sorted(len(text.strip().partition(mark)[2]) for text in self.sample)
+        return lengths[int(0.95 * len(lengths))] if lengths and not self.profile.is_date else 0
 
     @cached_property
     def words(self) -> WordList:

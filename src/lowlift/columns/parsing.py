@@ -17,7 +17,9 @@ from lowlift.errors import LowliftError
 MISSING_MARKERS = ("", "?", "n/a", "na", "n.a.", "#n/a", "<na>", "null", "nan", "-", "--", "\\n")
 DECIMAL_MARKS = (".", ",")
 SAMPLE_VALUES = 400
-SECONDS_A_YEAR = 365.25 * 86_400
+SECONDS_A_DAY = 86_400
+DAYS_A_YEAR = 365.25
+SECONDS_A_YEAR = DAYS_A_YEAR * SECONDS_A_DAY
 TIME_OF_DAY = r"[ T]\d\d?:\d\d.*$"
 
 _DAYS = [
@@ -79,6 +81,11 @@ def parse(values: pl.Series, notation: str) -> Floats:
     return np.where(is_date, seconds, np.nan)
 
 
+def within_calendar(seconds: Floats) -> Floats:
+    """The nearest times that have a year of four digits."""
+    return seconds.clip(_YEAR_1000, _LAST_SECOND - SECONDS_A_DAY)
+
+
 def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
     """Evenly drawn cells, so that the common values speak."""
     if len(values) > SAMPLE_VALUES and counts.max() == 1:  # Such values are in the rows' order.
@@ -126,7 +133,9 @@ def spell(quantity: float, notation: str) -> str:
     return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
-def parse_edges(column: str, edges: Iterable[float | str], as_dates: bool) -> list[float]:
+def parse_edges(
+    column: str, edges: Iterable[float | str], as_dates: bool, noun: str = "bin edges"
+) -> list[float]:
     """Bin edges as the user gives them: numbers, or ISO dates."""
     try:
         if as_dates:
@@ -136,4 +145,4 @@ def parse_edges(column: str, edges: Iterable[float | str], as_dates: bool) -> li
         return [float(edge) for edge in edges]
     except ValueError:
         kind = "dates such as 2020-12-31" if as_dates else "numbers"
-        raise LowliftError(f"the bin edges of {column!r} must be {kind}") from None
+        raise LowliftError(f"the {noun} of {column!r} must be {kind}") from None

@@ -19,7 +19,7 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Measurements)
     """Raise the likeliest cell of each plain contradiction, and lower what may be an exception."""
     confidences = confidences.copy()
     features = defaultdict(hypotheses.unmeasured, features)
-    is_in_rare_pair = _is_in_rare_pair(hypotheses, features)
+    is_in_rare_pair = _is_in_rare_pair(features)
     # Few training tables are long enough to show a lift this low.
     is_stark = is_in_rare_pair & (features["itemset_lift"] <= np.log(STARK_LIFT))
     is_blamed = is_stark & (features["mixture_cell_share"] > 0.8)
@@ -35,7 +35,7 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Measurements)
     return np.where(is_excused, confidences.clip(max=EXCEPTION_CONFIDENCE), confidences)
 
 
-def _is_in_rare_pair(hypotheses: Hypotheses, features: Measurements) -> Flags:
+def _is_in_rare_pair(features: Measurements) -> Flags:
     """Whether the cell is in a rare pair of common categories, one of which fixes the other."""
     return (
         (features["itemset_size"] == 2)
@@ -43,7 +43,7 @@ def _is_in_rare_pair(hypotheses: Hypotheses, features: Measurements) -> Flags:
         & (features["single_purity"] >= LEAST_PURITY)
         & (features["itemset_support"] <= np.log(MOST_ROWS))
         & (features["itemset_expected_share"] >= np.log(LEAST_EXPECTED_SHARE))
-        & ~hypotheses.is_blank
+        & (features["itemset_has_blank"] == 0)
     )
 
 

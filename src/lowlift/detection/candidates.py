@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from lowlift.arrays import Floats
 from lowlift.table import Edits
 
 CELL = ("row", "column")
@@ -18,9 +19,9 @@ CELLS = pl.Schema(
         "pattern": pl.Int64,
         "reason": pl.String,  # null for the pattern's text
         "donor_row": pl.Int64,
-        # Only a detector that judges by rule gives these two. The scorer weighs all others.
-        "effect": pl.String,
-        "verdict": pl.String,
+        "linked": pl.Int64,  # how many cells of this row and pattern must change together
+        "effect": pl.String,  # null where it depends on the measurements
+        "verdict": pl.String,  # only from a detector that judges by rule
     }
 )
 
@@ -74,6 +75,10 @@ class Candidates:
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    @property
+    def measurements(self) -> dict[str, Floats]:
+        return {one.name: one.to_numpy() for one in self.cells if one.name not in CELLS}
 
     def with_cells(self, cells: pl.DataFrame) -> "Candidates":
         return Candidates(self.patterns, cells)

@@ -1,12 +1,15 @@
-"""From candidates to findings: one for each cell, and which of them are accepted."""
+"""From candidates to findings: which stand for each cell, and which of them are accepted."""
 
 import numpy as np
 import polars as pl
 
 from lowlift.detection.candidates import CELL, CELLS, Candidates, Pattern
 from lowlift.detection.settings import Settings
+from lowlift.options import WORTH_A_LOOK
 from lowlift.table.dataset import Dataset
 
+MOST_ALIKE = 2  # leading patterns of one kind in one column
+ERROR = ("row", "pattern")  # what the linked cells of one error share
 _DECIDED = {"confidence": pl.Float64(), "is_confident": pl.Boolean(), "accept": pl.Boolean()}
 _STRENGTH = (
     pl.col("confidence") + pl.col("is_confident") + 0.25 * pl.col("suggestion").is_not_null()
@@ -32,34 +35,76 @@ def merge_respellings(made: list[Candidates]) -> Candidates:
 def decide(
     respellings: Candidates, others: Candidates, dataset: Dataset, settings: Settings
 ) -> Candidates:
-    """The findings. A respelling gives way only to a confident change of meaning in its cell."""
-    others = others.with_cells(strongest(others)) if others else others
+    """The findings. A respelling gives way only to a confident change of meaning in its cell.
+
+    A doubt about the meaning of a respelled cell is a second finding.
+    """
+    if others:
+        others = others.with_cells(strongest(_without_explained(others)))
     both = Candidates.concatenate([respellings, others])
     if not both:
         return Candidates([], pl.DataFrame(schema={**CELLS, **_DECIDED}))
-    cells = both.cells.sort("is_confident", maintain_order=True).unique(
-        CELL, keep="last", maintain_order=True
-    )
+    cells = both.cells.sort("is_confident", maintain_order=True)
+    is_doubt = ~pl.col("is_confident") & pl.col("effect").ne_missing("respell")
+    is_doubt &= pl.col("confidence") >= WORTH_A_LOOK
+    cells = cells.filter(pl.struct(CELL).is_last_distinct() | is_doubt)
     # A later step may have changed a cell back.
     rows, at = np.unique(cells["row"].to_numpy(), return_inverse=True)
     held = dataset.texts_of(dataset.take(rows)[at, cells["column"].to_numpy()])
     cells = cells.filter(cells["suggestion"].ne_missing(held))
+    cells = cells.filter(pl.col("linked").is_null() | (pl.col("linked") == pl.len().over(ERROR)))
     is_applied = pl.col("effect").is_in(settings.applied_effects).fill_null(False)
-    return both.with_cells(cells.with_columns(accept=pl.col("is_confident") & is_applied))
+    return both.with_cells(
+        all_or_none(cells.with_columns(accept=pl.col("is_confident") & is_applied))
+    )
+
+
+def _without_explained(found: Candidates) -> Candidates:
+    """Cells in the wrong place, or a whole stray row, explain whatever else is odd in that row."""
+    is_misplaced = np.array([one.kind == "misplaced" for one in found.patterns])
+    cells = found.cells.with_columns(is_misplaced=is_misplaced[found.cells["pattern"].to_numpy()])
+    explaining = cells.filter(pl.col("is_misplaced") & (pl.col("confidence") >= 0.5))
+    explaining = explaining.sort("confidence", "pattern").unique("row", keep="last")
+    cells = cells.join(
+        explaining.select("row", explanation="pattern"), on="row", how="left", maintain_order="left"
+    )
+    is_kept = (pl.col("pattern") == pl.col("explanation")).fill_null(True)
+    return found.with_cells(cells.filter(is_kept).drop("is_misplaced", "explanation"))
+
+
+def all_or_none(cells: pl.DataFrame) -> pl.DataFrame:
+    """Take back each linked change that would be made without the others of its error."""
+    if cells["linked"].is_null().all():
+        return cells
+    flags = pl.col("accept", "is_confident")
+    return cells.with_columns(flags & (pl.col("linked").is_null() | flags.all().over(ERROR)))
 
 
 def numbered(findings: Candidates) -> tuple[pl.DataFrame, dict[int, Pattern]]:
-    """Sort the findings, and number the patterns by how many wrong cells each probably has."""
+    """Sort the findings, and number the patterns.
+
+    First come those that need a person, the likeliest first, then the accepted, then the unlikely.
+    So that one messy column does not crowd out the others, only a few of its patterns lead.
+    """
     cells, patterns = findings.cells, findings.patterns
-    weight = cells.group_by("pattern").agg(
-        pl.col("is_confident").sum().cast(int), (pl.col("confidence") * 1000).round().sum()
+    thousandths = (pl.col("confidence") * 1000).round()
+    kinds = pl.Series([pattern.kind for pattern in patterns], dtype=pl.String)
+    cells = cells.with_columns(kind=kinds.gather(cells["pattern"]))
+    weights = cells.group_by("pattern", "kind").agg(
+        is_accepted=pl.col("accept").all(),
+        highest=pl.col("confidence").filter(~pl.col("accept")).max().fill_null(1),
+        errors=thousandths.sum(),
+        column=pl.min("column"),
     )
-    ranked = weight.sort(-pl.col("is_confident"), -pl.col("confidence"), "pattern")
+    is_unlikely = pl.col("highest") < WORTH_A_LOOK
+    ranked = weights.sort(
+        is_unlikely, "is_accepted", -pl.col("highest"), -pl.col("errors"), "pattern"
+    )
+    is_surplus = pl.int_range(pl.len()).over("column", "kind") >= MOST_ALIKE
+    ranked = ranked.sort(is_unlikely, "is_accepted", is_surplus, maintain_order=True)
     order = ranked["pattern"].to_numpy()
     numbers = np.zeros(len(patterns), np.int64)
     numbers[order] = np.arange(1, len(order) + 1)
-    at = cells["pattern"].to_numpy()
-    kinds = pl.Series([pattern.kind for pattern in patterns], dtype=pl.String)
-    cells = cells.with_columns(kind=kinds.gather(at), pattern=numbers[at])
+    cells = cells.with_columns(pattern=numbers[cells["pattern"].to_numpy()])
     by_number = {number: patterns[at] for number, at in enumerate(order, 1)}
-    return cells.sort(-pl.col("confidence"), *CELL), by_number
+    return cells.sort(-pl.col("confidence"), *CELL, "pattern"), by_number

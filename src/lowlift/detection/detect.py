@@ -17,10 +17,11 @@ from lowlift.detection.detectors import DETECTORS, Detector, Stage
 from lowlift.detection.groups.dependencies import find_dependencies
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.reasons import with_reasons
+from lowlift.detection.relations.search import Held, find_relations
 from lowlift.detection.safety import refuse_unsafe
 from lowlift.detection.settings import Settings
 from lowlift.detection.sources import suggest_source
-from lowlift.detection.weighing import by_rule, weigh_meanings, weigh_spellings
+from lowlift.detection.weighing import by_rule, weigh_apart, weigh_meanings, weigh_spellings
 from lowlift.runtime.resources import Resources
 from lowlift.scoring.scorer import Scorer, shipped_scorer
 from lowlift.table.dataset import Dataset
@@ -47,6 +48,7 @@ class Detection:
     view: View
     combinations: Combinations | None
     dependencies: list[tuple[int, int]]
+    relations: list[Held]
     notes: list[str]
 
 
@@ -62,7 +64,8 @@ def detect(
     inferred = respellings.cells.filter(pl.col("verdict").is_null())["column"].to_numpy()
     past_typos = np.bincount(inferred, minlength=len(dataset.names)).astype(np.float64)
     listed = [scan.judge(one, table) for one in scan.detectors(Stage.LISTING)]
-    others = Candidates.concatenate([*doubtful, scan.weigh(table, past_typos), *listed])
+    apart = [scan.weigh_apart(one, table) for one in scan.detectors(Stage.APART)]
+    others = Candidates.concatenate([*doubtful, scan.weigh(table, past_typos), *listed, *apart])
     findings = refuse_unsafe(decide(respellings, others, dataset, settings), dataset, table)
     uses_groups = "group" in settings.evidence
     dependencies = table.cached(find_dependencies) if uses_groups else []
@@ -73,7 +76,8 @@ def detect(
         table.view,
         table.cached(mine_combinations),
         [(one.determinant, one.dependent) for one in dependencies],
-        suggest_source(table) if uses_groups else [],
+        table.cached(find_relations) if "relation" in settings.evidence else [],
+        table.notes + (suggest_source(table) if uses_groups else []),
     )
 
 
@@ -128,6 +132,13 @@ class _Scan:
         effect = pl.when(_IS_RESPELLED).then(pl.lit("replace")).otherwise("effect")
         return found.with_cells(found.cells.with_columns(effect=effect))
 
+    def weigh_apart(self, detector: Detector, table: ProfiledTable) -> Candidates:
+        found = self._wanted(detector.propose(table))
+        found = found and weigh_apart(found, detector.kinds[0], self.scorer)
+        if found and detector.settle:
+            found = detector.settle(found, table)
+        return self._marked(found, table) or Candidates.none()
+
     def _proposed(self, table: ProfiledTable, *stages: Stage) -> Candidates:
         detectors = self.detectors(*stages)
         return Candidates.concatenate(self._wanted(one.propose(table)) for one in detectors)
@@ -162,7 +173,7 @@ class _Scan:
             effect=pl.when(has_suggestion).then("effect"),
             reason=pl.when(pl.Series(fits)).then("reason").otherwise(refusal),
             is_confident=has_suggestion
-            & ~cells.get_column("is_outweighed", default=pl.Series([False]))
+            & ~cells.get_column("is_withheld", default=pl.Series([False]))
             & (confidence >= settings.min_confidence)
             & pl.Series(is_allowed & fits),
         )

@@ -19,9 +19,17 @@ from lowlift.detection.formats.dates import find_date_formats
 from lowlift.detection.formats.numbers import find_number_formats
 from lowlift.detection.formats.zeros import find_lost_zeros
 from lowlift.detection.groups.detector import find_group_dissent
+from lowlift.detection.junk import find_junk
 from lowlift.detection.letter_case import find_case_variants
+from lowlift.detection.misplaced.detector import find_misplaced_cells
+from lowlift.detection.misplaced.stray_rows import find_stray_rows
+from lowlift.detection.names.clusters import gather_clusters
+from lowlift.detection.names.detector import find_other_names
 from lowlift.detection.oddities import find_oddities
+from lowlift.detection.outliers.detector import find_outliers
 from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.punctuation import find_punctuation_variants
+from lowlift.detection.relations.detector import blame_one_cell, find_broken_relations
 from lowlift.detection.sources import find_outvoted_sources
 from lowlift.detection.spaces import find_spaces
 from lowlift.detection.typos.detector import find_typos
@@ -38,13 +46,17 @@ class Stage(Enum):
     SPELLING = auto()  # So does this, for what the scorer finds garbled. It also runs as MEANING.
     LAST_RESORT = auto()  # It respells by rule what the scorer has left.
     MEANING = auto()  # The scorer weighs its candidates, on the respelled table.
+    APART = auto()  # So it does for these, each by its own measurements and its own trees.
     LISTING = auto()  # It lists oddities of the respelled table, by rule.
 
 
 class Detector(NamedTuple):
+    """`settle` turns the weighed candidates into findings, where they depend on each other."""
+
     propose: Callable[[ProfiledTable], Candidates]
     stage: Stage
     kinds: tuple[EvidenceName, ...]
+    settle: Callable[[Candidates, ProfiledTable], Candidates] | None = None
 
 
 DETECTORS = [
@@ -52,6 +64,7 @@ DETECTORS = [
     Detector(find_spaces, Stage.WRITING, ("spelling",)),
     Detector(find_case_variants, Stage.WRITING, ("spelling",)),
     Detector(find_dropped_accents, Stage.WRITING, ("spelling",)),
+    Detector(find_punctuation_variants, Stage.WRITING, ("spelling",)),
     Detector(find_date_formats, Stage.WRITING, ("format",)),
     Detector(find_number_formats, Stage.WRITING, ("format",)),
     Detector(find_lost_zeros, Stage.WRITING, ("format",)),
@@ -64,6 +77,12 @@ DETECTORS = [
     Detector(find_lone_non_words, Stage.LAST_RESORT, ("spelling",)),
     Detector(find_misspelt_words, Stage.LAST_RESORT, ("spelling",)),
     Detector(find_context_dissent, Stage.MEANING, ("group",)),
+    Detector(find_other_names, Stage.APART, ("name",), gather_clusters),
+    Detector(find_outliers, Stage.APART, ("outlier",)),
+    Detector(find_broken_relations, Stage.APART, ("relation",), blame_one_cell),
+    Detector(find_junk, Stage.APART, ("junk",)),
+    Detector(find_misplaced_cells, Stage.APART, ("misplaced",)),
+    Detector(find_stray_rows, Stage.LISTING, ("misplaced",)),
     Detector(find_oddities, Stage.LISTING, ("sentinel", "text", "format")),
     Detector(find_duplicates, Stage.LISTING, ("duplicate",)),
 ]

@@ -6,32 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lowlift.arrays import Floats, Ints
+from lowlift.arrays import Ints
 from lowlift.columns.column import ProfiledColumn
-from lowlift.columns.parsing import parse, parse_edges
 from lowlift.detection.values import Suspect, by_column, one_pattern
 from lowlift.phrases import shown
 from lowlift.scoring.verdicts import Verdict
 
-SENTINEL_NUMBERS = [
-    -1.0,
-    *(sign * (10.0**digits - 1) for sign in (1, -1) for digits in range(2, 13)),
-]
-SENTINEL_DAYS = [
-    "0001-01-01",
-    "1753-01-01",
-    "1800-01-01",
-    "1899-12-30",
-    "1899-12-31",
-    "1900-01-01",
-    "1901-01-01",
-    "1904-01-01",
-    "1970-01-01",
-    "2099-12-31",
-    "2999-12-31",
-    "9999-01-01",
-    "9999-12-31",
-]
 USUAL_SHAPE_SHARE = 0.9
 LONGEST_SHAPED = 80
 
@@ -56,28 +36,9 @@ def find_oddities(column: ProfiledColumn) -> Iterator[Suspect]:
 
 
 def _among_quantities(column: ProfiledColumn) -> dict[str, Ints]:
-    quantities = parse(column.values, column.profile.notation or ".")
-    quantities[column.is_missing] = np.nan
-    unread = np.flatnonzero(np.isnan(quantities) & ~column.is_missing)
+    unread = np.flatnonzero(np.isnan(column.parsed) & ~column.is_missing)
     has_digit = column.values.gather(unread).str.contains(r"\d").to_numpy()
-    sentinels = _sentinels(quantities, column.profile.is_date)
-    return {"sentinel": sentinels, "text": unread[~has_digit], "format": unread[has_digit]}
-
-
-def _sentinels(quantities: Floats, are_dates: bool) -> Ints:
-    """A usual stand-in that lies far from the rest, or is the only negative number among many."""
-    marks = parse_edges("", SENTINEL_DAYS, as_dates=True) if are_dates else SENTINEL_NUMBERS
-    is_marked = np.isin(quantities, marks)
-    rest, marked = quantities[~is_marked & ~np.isnan(quantities)], quantities[is_marked]
-    if len(rest) < 2:
-        return np.empty(0, np.int64)
-    # Among many values, leave out the outermost, which may be a total or another error.
-    outer = int(len(rest) > 100)
-    low, high = np.partition(rest, [outer, -1 - outer])[[outer, -1 - outer]]
-    is_apart = np.maximum(low - marked, marked - high) > max(
-        (high - low) / (8 if are_dates else 2), 2
-    )
-    return np.flatnonzero(is_marked)[is_apart | ((marked < 0) & (low >= 0) & (len(rest) > 20))]
+    return {"sentinel": column.sentinels, "text": unread[~has_digit], "format": unread[has_digit]}
 
 
 def _other_shapes(column: ProfiledColumn) -> Ints:

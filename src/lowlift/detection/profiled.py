@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from lowlift.arrays import Flags, Ints
+from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.columns.column import Margins, ProfiledColumn, find_margins
 from lowlift.columns.keys import choose_key
 from lowlift.columns.profiles import Profile, Role
@@ -35,6 +35,7 @@ class ProfiledTable:
     resources: Resources
     _about_columns: dict[tuple[object, ...], Any] = field(default_factory=dict)
     _about_table: dict[object, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # on searches that were cut short
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, resources: Resources) -> "ProfiledTable":
@@ -77,6 +78,17 @@ class ProfiledTable:
     @cached_property
     def profiles(self) -> list[Profile]:
         return [column.profile for column in self.columns]
+
+    @cached_property
+    def quantity_columns(self) -> list[int]:
+        return [at for at, profile in enumerate(self.profiles) if profile.is_quantity]
+
+    def quantities_in(self, items: Codes, columns: list[int]) -> Floats:
+        """Some columns of rows that are given as items, as numbers or days."""
+        found = np.empty((len(items), len(columns)))
+        for place, at in enumerate(columns):
+            found[:, place] = self.columns[at].quantities[items[:, at] - self.dataset.offsets[at]]
+        return found
 
     @cached_property
     def missing(self) -> Flags:

@@ -8,6 +8,7 @@ from lowlift.detection.candidates import CELL, Candidates, as_edits
 from lowlift.detection.combinations.detector import patterns_of
 from lowlift.detection.combinations.mined import Combinations, cells_in, mine_combinations
 from lowlift.detection.combinations.rarities import has_subset_among, is_beyond_chance
+from lowlift.detection.decisions import all_or_none
 from lowlift.detection.impossible import impossible_changes
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.mining import Query, Search, stack_padded
@@ -38,8 +39,8 @@ def refuse_unsafe(findings: Candidates, original: Dataset, table: ProfiledTable)
     changes_meaning = (cells["accept"] & (cells["effect"] != "respell")).any()
     if not (exposed and changes_meaning and "combination" in table.settings.evidence):
         return findings.with_cells(cells)
-    both = Candidates.concatenate([findings.with_cells(cells), exposed])
-    return both.with_cells(both.cells.unique(CELL, keep="first", maintain_order=True))
+    unlisted = exposed.cells.join(cells, on=CELL, how="anti", maintain_order="left")
+    return Candidates.concatenate([findings.with_cells(cells), exposed.with_cells(unlisted)])
 
 
 def _mine_again(
@@ -85,7 +86,7 @@ def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
     is_safe = pl.col("fault").is_null()
     confidence = pl.col("confidence")
     refusal = pl.format("{}; but the change would {}", "reason", "fault")
-    return (
+    return all_or_none(
         cells.join(unsafe.unique(CELL, keep="first"), on=CELL, how="left", maintain_order="left")
         .with_columns(
             pl.col("accept", "is_confident") & is_safe,

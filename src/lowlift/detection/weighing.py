@@ -29,6 +29,7 @@ MEASURES: list[Callable[[Hypotheses], Measurements]] = [
 ]
 CONFIRMING_TYPOS = 3  # other damaged forms of the same value
 LEAST_LISTED = 0.04
+LEAST_APART = 0.1
 LEAST_TYPO = 0.3  # Under this, nearly all are true values that happen to be neighbours.
 # These explain a candidate or mark it. They are no evidence.
 _NOT_MEASURED = ("backing", "group_size", "is_forbidden", "is_impossible")
@@ -39,6 +40,13 @@ _WITNESSES = ("witness_1", "witness_2", "witness_key")
 def by_rule(found: Candidates) -> Candidates:
     confidence = pl.col("verdict").replace_strict(CONFIDENCES, return_dtype=pl.Float64)
     return found.with_cells(found.cells.with_columns(confidence=confidence))
+
+
+def weigh_apart(found: Candidates, kind: str, scorer: Scorer) -> Candidates:
+    """Weigh the candidates of one kind by the detector's own measurements."""
+    confidences = scorer.confidences_apart(kind, found.measurements)
+    cells = found.cells.select(*CELLS).with_columns(confidence=confidences)
+    return found.with_cells(cells.filter(pl.col("confidence") >= LEAST_APART))
 
 
 def weigh_spellings(found: Candidates, table: ProfiledTable, scorer: Scorer) -> Candidates:
@@ -79,7 +87,7 @@ def _weigh(found: Candidates, table: ProfiledTable, scorer: Scorer, is_quick: bo
     confidences = bounded(confidences, hypotheses, features)
     cells = cells.select(*CELLS, *_NOT_MEASURED).with_columns(
         confidence=confidences,
-        is_outweighed=outweighed(places, confidences),
+        is_withheld=outweighed(places, confidences),
         effect=_effects(hypotheses, features),
     )
     is_invented = hypotheses.is_blank & ~_is_determined(hypotheses, features)

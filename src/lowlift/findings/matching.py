@@ -18,7 +18,11 @@ def matched_changes(
 ) -> pl.DataFrame:
     """The accepted changes, or their reverses, as findings about the table as it now is."""
     proposed = findings.filter(IS_CHANGE)
+    _refuse_parts(proposed.filter("accept"))
     changes = proposed.filter("accept").unique([*CELL, "suggestion"], maintain_order=True)
+    # A cell may have a respelling and a change of meaning, which then takes its place.
+    is_respelling = pl.col("effect").eq_missing("respell")
+    changes = changes.filter(~is_respelling | is_respelling.all().over(CELL))
     _refuse(changes.filter(changes.select(CELL).is_duplicated()), "has two accepted suggestions")
     if undo:
         respelling = pl.when(pl.col("effect") == "respell").then("effect")
@@ -37,6 +41,13 @@ def matched_changes(
     is_same = _is_same_row(changes, now, rows, _as_first_seen(rows, proposed, dataset.names))
     _refuse(changes.filter(~is_same), "is in another row than the finding saw, or a changed one")
     return with_effects(changes.with_columns(fingerprint=now))
+
+
+def _refuse_parts(accepted: pl.DataFrame) -> None:
+    """Half of an exchange of two cells would lose a value."""
+    parts = pl.col("column").n_unique().over("row", "pattern")
+    fault = "can change only together with the other cells of its row and pattern"
+    _refuse(accepted.filter(pl.col("linked") > parts), fault)
 
 
 def _current_rows(changes: pl.DataFrame, source: Source, dataset: Dataset) -> dict[int, list[str]]:

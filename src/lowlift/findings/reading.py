@@ -44,7 +44,10 @@ def read_decisions(data: Data) -> Decisions:
     _require(is_known, cells["accept"], name, "yes or no")
     _require(rows.is_not_null(), cells["row"], name, "a row's number")
     findings = cells.with_columns(
-        *(_numbers(cells[one], SCHEMA[one]) for one in ("confidence", "donor_row", "pattern")),
+        *(
+            _numbers(cells[one], SCHEMA[one])
+            for one in ("confidence", "donor_row", "pattern", "linked")
+        ),
         row=rows,
         accept=word.is_in(_ACCEPTED.split()),
     )

@@ -26,6 +26,7 @@ SCHEMA = pl.Schema(
         "donor_row": pl.Int64,
         "accept": pl.Boolean,
         "pattern": pl.Int64,
+        "linked": pl.Int64,
         "fingerprint": pl.String,
     }
 )
@@ -49,6 +50,7 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
         key=None if key is None else dataset.texts_of(items[at, key]),
         column=pl.Series(dataset.names).gather(columns),
         value=dataset.texts_of(items[at, columns]),
+        linked=cells.get_column("linked", default=None),
         donor_row=donor_numbers.set(donors.is_null(), None),
         fingerprint=fingerprints(dataset.text_of(items).iter_rows()).gather(at),
     )

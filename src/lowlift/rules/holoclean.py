@@ -22,10 +22,10 @@ def to_holoclean(rules: Rules) -> tuple[str, list[str]]:
         for determinant, dependent in rules.dependencies
         if not any(map(_UNSAFE_NAME.search, (determinant, dependent)))
     ]
-    total = len(rules.enforced) + len(rules.dependencies)
+    total = len(rules.enforced) + len(rules.dependencies) + len(rules.limits)
     note = (
-        f"left out {total - len(lines):,} of {total:,} rules: HoloClean's syntax has no bins or "
-        "missing values, and no way to quote punctuation"
+        f"left out {total - len(lines):,} of {total:,} rules: HoloClean's syntax has no bins, "
+        "arithmetic or missing values, and no way to quote punctuation"
     )
     return "".join(f"{line}\n" for line in lines), [note] * (len(lines) < total)
 

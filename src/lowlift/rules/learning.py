@@ -19,6 +19,7 @@ from lowlift.detection.settings import Knowledge
 from lowlift.errors import LowliftError
 from lowlift.mining import Itemsets, Query, Search, find_holders
 from lowlift.rules.checking import outvoted_rows
+from lowlift.rules.learning_limits import learn_limits
 from lowlift.rules.model import Forbidden, Rules
 from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Dataset
@@ -61,6 +62,7 @@ def learn_rules(
         knowledge.legitimate,
         _choose_dependencies(cleaned, detection, trust),
         forbidden,
+        learn_limits(cleaned, detection),
     )
 
 

@@ -9,6 +9,7 @@ from lowlift.columns.profiles import Combination, Profile
 from lowlift.detection.settings import Knowledge
 from lowlift.files.outputs import PathName
 from lowlift.phrases import counted, name_items, roughly
+from lowlift.rules.limits import Limit, columns_of
 
 
 class Forbidden(NamedTuple):
@@ -36,6 +37,7 @@ class Rules:
     legitimate: Sequence[Combination] = ()
     dependencies: Sequence[tuple[str, str]] = ()
     forbidden: Sequence[Forbidden] = ()
+    limits: Sequence[Limit] = ()
 
     @classmethod
     def read(cls, source: "Rules | PathName") -> "Rules":
@@ -61,7 +63,11 @@ class Rules:
 
     @cached_property
     def needed_columns(self) -> list[str]:
-        groups = [*(rule.items for rule in self.enforced), *self.dependencies]
+        groups = [
+            *(rule.items for rule in self.enforced),
+            *self.dependencies,
+            *map(columns_of, self.limits),
+        ]
         named = {name for group in groups for name in group}
         return [name for name in self.columns if name in named]
 
@@ -70,5 +76,6 @@ class Rules:
         return Knowledge(self.columns, self.impossible, self.legitimate)
 
     def __repr__(self) -> str:
-        counts = f"{len(self.enforced):,} combinations and {len(self.dependencies):,} dependencies"
+        counts = f"{len(self.enforced):,} combinations, {len(self.dependencies):,} dependencies"
+        counts += f" and {len(self.limits):,} ranges, patterns or relations"
         return f"<rules for {counted(len(self.columns), 'column')}: {counts}>"

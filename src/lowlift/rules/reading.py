@@ -14,6 +14,7 @@ from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName
 from lowlift.rules.model import Forbidden, Rules
+from lowlift.rules.reading_limits import read_limits
 from lowlift.rules.writing import FORMAT, VERSION
 
 # The shape of each object: a type, a list of one shape, or an object. "?" marks what may lack.
@@ -25,6 +26,11 @@ _DOCUMENT = {
     **{"format": str, "version": int, "key?": str, "columns": [_COLUMN]},
     **{"impossible?": [dict], "legitimate?": [dict]},
     "dependencies?": [{"determinant": str, "dependent": str}],
+    "relations?": [
+        {"kind": str, "columns": [str], "rounding?": [int | float], "factor?": int | float}
+    ],
+    "ranges?": [{"column": str, "low?": int | float | str, "high?": int | float | str}],
+    "patterns?": [{"column": str, "masks": [str]}],
     "forbidden?": [{"items": dict, "seen?": int, "expected?": int | float}],
 }
 _TYPE_NAMES = {str: "text in quotes", dict: "an object", list: "a list"}
@@ -39,10 +45,10 @@ def read_rules(path: PathName) -> Rules:
         raise LowliftError(f"{origin.name} is damaged, or is no rules file: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise LowliftError(f"{origin.name} is no rules file; scan --save-rules makes one")
-    if (version := document.get("version")) != VERSION:
+    if (version := document.get("version")) not in range(1, VERSION + 1):
         is_newer = isinstance(version, int) and version > VERSION
         advice = "upgrade Lowlift" if is_newer else "the file is damaged"
-        versions = f"format version {version}, and this release reads {VERSION}"
+        versions = f"format version {version}, and this release reads up to {VERSION}"
         raise LowliftError(f"{origin.name} has {versions}; {advice}")
     try:
         return _rules(_checked(document, _DOCUMENT, "the file"))
@@ -94,6 +100,7 @@ def _rules(document: dict[str, Any]) -> Rules:
             Forbidden(**entry | {"items": labels.combination(entry["items"])})
             for entry in document.get("forbidden", [])
         ],
+        read_limits(document, labels.profile),
     )
 
 

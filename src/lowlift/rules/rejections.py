@@ -8,7 +8,7 @@ from lowlift.errors import LowliftError
 from lowlift.findings import Decisions
 from lowlift.phrases import counted
 
-_SAME_FINDING = ["row", "column", "fingerprint"]
+_SAME_FINDING = ["row", "column", "kind", "fingerprint"]
 
 
 def legitimate_combinations(

@@ -2,22 +2,30 @@
 
 from lowlift.columns.profiles import MISSING_LABEL, Combination, Profile
 from lowlift.rules.checking import MINORITY
+from lowlift.rules.limits import columns_of
 from lowlift.rules.model import Rules
 from lowlift.rules.sql_labels import (
+    cell_text,
     folded,
     identifier,
-    is_missing,
     is_read_as_written,
     label_steps,
+    lacks,
     literal,
 )
+from lowlift.rules.sql_limits import is_broken, needs_quantities
 
 
 def to_sql(rules: Rules, table: str) -> tuple[str, list[str]]:
     """The query, and notes on where it asks more of the table than `check` does."""
     source = f"{'.'.join(map(identifier, table.split('.')))} AS t"
     combined = {name for rule in rules.enforced for name in rule.items}
-    binned = [one for name, one in rules.columns.items() if one.is_binned and name in combined]
+    measured = {name for one in rules.limits if needs_quantities(one) for name in columns_of(one)}
+    binned = [
+        one
+        for name, one in rules.columns.items()
+        if name in measured or (one.is_binned and name in combined)
+    ]
     bins = {profile.name: f"lowlift_bins_{at}" for at, profile in enumerate(binned, 1)}
     views = [f"{bins[one.name]} AS MATERIALIZED (\n  {_bins(one, source)}\n)" for one in binned]
     tests = [_holds(rule.items, rules, bins) for rule in rules.enforced]
@@ -25,10 +33,14 @@ def to_sql(rules: Rules, table: str) -> tuple[str, list[str]]:
         _is_outvoted(rules.columns[determinant], rules.columns[dependent], source)
         for determinant, dependent in rules.dependencies
     ]
+    tests += [
+        is_broken(limit, rules.columns, lambda name, step: f"{bins[name]}.{step}")
+        for limit in rules.limits
+    ]
     lines = [
         *(["WITH " + ",\n".join(views)] if views else []),
         f"SELECT t.* FROM {source}",
-        *(f"LEFT JOIN {view} ON {view}.cell = {_cell(name)}" for name, view in bins.items()),
+        *(f"LEFT JOIN {view} ON {view}.cell = {cell_text(name)}" for name, view in bins.items()),
         # A chain of ORs would pass SQLite's limit on the depth of an expression.
         "WHERE CASE",
         *(f"  WHEN {test} THEN 1" for test in tests or ["1 = 0"]),
@@ -42,17 +54,9 @@ def to_sql(rules: Rules, table: str) -> tuple[str, list[str]]:
     return "\n".join(lines), notes
 
 
-def _cell(name: str) -> str:
-    return f"coalesce(CAST(t.{identifier(name)} AS TEXT), '')"
-
-
-def _lacks(profile: Profile) -> str:
-    return is_missing(folded(_cell(profile.name)), profile)
-
-
 def _bins(profile: Profile, source: str) -> str:
     """Each distinct text of a column, with its label."""
-    query = f"SELECT DISTINCT {_cell(profile.name)} AS cell FROM {source}"
+    query = f"SELECT DISTINCT {cell_text(profile.name)} AS cell FROM {source}"
     for name, step in ({"plain": folded("cell")} | label_steps(profile)).items():
         query = f"SELECT *, {step} AS {name} FROM (\n  {query}) AS step"
     return query
@@ -60,21 +64,21 @@ def _bins(profile: Profile, source: str) -> str:
 
 def _holds(combination: Combination, rules: Rules, bins: dict[str, str]) -> str:
     def has(name: str, label: str) -> str:
-        if name in bins:
+        if rules.columns[name].is_binned:
             return f"{bins[name]}.label = {literal(label)}"
         if label == MISSING_LABEL:
-            return _lacks(rules.columns[name])
+            return lacks(rules.columns[name])
         return f"CAST(t.{identifier(name)} AS TEXT) = {literal(label)}"
 
     return " AND ".join(has(name, label) for name, label in combination.items())
 
 
 def _is_outvoted(determinant: Profile, dependent: Profile, source: str) -> str:
-    group, value = _cell(determinant.name), _cell(dependent.name)
+    group, value = cell_text(determinant.name), cell_text(dependent.name)
     votes = (
         f"SELECT {group} AS group_text, {value} AS value_text, count(*) AS own, "
         f"sum(count(*)) OVER (PARTITION BY {group}) AS total FROM {source} "
-        f"WHERE NOT {_lacks(determinant)} AND NOT {_lacks(dependent)} GROUP BY 1, 2"
+        f"WHERE NOT {lacks(determinant)} AND NOT {lacks(dependent)} GROUP BY 1, 2"
     )
     is_minority = f"{MINORITY} * own <= total"
     outvoted = f"SELECT group_text, value_text FROM ({votes}) AS votes WHERE {is_minority}"

@@ -9,12 +9,13 @@ import sys
 from collections.abc import Iterable
 
 from lowlift.columns import parsing
-from lowlift.columns.profiles import Profile, Role
+from lowlift.columns.profiles import Profile
 from lowlift.errors import LowliftError
 
 _SPACES = " \t\n\u00a0\u202f"
 _THOUSANDS_MARKS = " \u00a0\u202f'"
 _NUMERIC_DAY = re.compile(r"%([Yydm])([-/.])%([dm])\2%([Yydm])")
+_LEAPS = ((1, 4), (-1, 100), (1, 400))
 _NO_SUCH_DAYS = ("02-30", "02-31", "04-31", "06-31", "09-31", "11-31")
 
 Steps = dict[str, str]
@@ -39,8 +40,24 @@ def among(text: str, choices: Iterable[str]) -> str:
     return f"{text} IN ({', '.join(map(literal, choices))})"
 
 
+def number(value: float) -> str:
+    return f"CAST('{float(value)!r}' AS DOUBLE)"
+
+
+def trimmed(text: str) -> str:
+    return f"trim({text}, {literal(_SPACES)})"
+
+
 def folded(text: str) -> str:
-    return f"lower(trim({text}, {literal(_SPACES)}))"
+    return f"lower({trimmed(text)})"
+
+
+def cell_text(name: str) -> str:
+    return f"coalesce(CAST(t.{identifier(name)} AS TEXT), '')"
+
+
+def lacks(profile: Profile) -> str:
+    return is_missing(folded(cell_text(profile.name)), profile)
 
 
 def is_missing(plain: str, profile: Profile) -> str:
@@ -51,18 +68,19 @@ def is_read_as_written(profile: Profile) -> bool:
     """False for dates with month names, zones or the like, which the SQL takes in ISO form."""
     notation = profile.notation or ""
     is_iso = notation.startswith("%Y-%m-%d") and not re.search("%#?[zI]", notation)
-    return profile.role is not Role.DATE or is_iso or bool(_NUMERIC_DAY.fullmatch(notation))
+    return not profile.is_date or is_iso or bool(_NUMERIC_DAY.fullmatch(notation))
 
 
 def label_steps(profile: Profile) -> Steps:
-    """The steps from a cell to the `label` of its bin."""
+    """The steps from a cell to the `label` of its bin, and to its `amount` or its day."""
     notation = profile.notation or "."
-    if profile.role is Role.DATE:
-        steps = _date_steps(notation)
+    if profile.is_date:
+        steps = _date_steps(notation) | _day_steps()
         edges = [literal(parsing.spell(edge, notation)) for edge in profile.edges]
     else:
-        steps = _number_steps(notation)
-        edges = [f"CAST('{edge!r}' AS DOUBLE)" for edge in profile.edges]
+        is_known = f"NOT {is_missing('plain', profile)}"
+        steps = _number_steps(notation) | {"amount": f"CASE WHEN {is_known} THEN quantity END"}
+        edges = list(map(number, profile.edges))
     *labels, last = map(literal, profile.bin_labels())
     cases = [
         f"{is_missing('plain', profile)} THEN ''",
@@ -117,6 +135,29 @@ def _date_steps(notation: str) -> Steps:
     )
     # The seconds let a time without them reach an edge that has them.
     return steps | {"quantity": f"CASE WHEN {is_date} THEN iso || ':00' END"}
+
+
+def _day_steps() -> Steps:
+    """The days since 1970, by arithmetic, since the two databases share no function for it."""
+
+    def part(start: int, length: int = 2) -> str:
+        return f"CAST(substr(quantity, {start}, {length}) AS INTEGER)"
+
+    def quotient(dividend: str, divisor: int) -> str:
+        return f"({dividend} - ({dividend}) % {divisor}) / {divisor}"
+
+    has_time = _matches("substr(quantity, 11)", " [0-9][0-9]:[0-9][0-9]:[0-9][0-9]*")
+    seconds = f"3600 * {part(12)} + 60 * {part(15)} + {part(18)}"
+    leap_days = " + ".join(f"{sign} * {quotient('march_year', years)}" for sign, years in _LEAPS)
+    month_days = quotient("153 * ((month_number + 9) % 12) + 2", 5)
+    return {
+        "year_number": part(1, 4),
+        "month_number": part(6),
+        "day_number": part(9),
+        "march_year": "year_number - CASE WHEN month_number < 3 THEN 1 ELSE 0 END",
+        "amount": f"365 * march_year + {leap_days} + {month_days} + day_number - 719469 + "
+        f"CASE WHEN {has_time} THEN {seconds} ELSE 0 END / {number(parsing.SECONDS_A_DAY)}",
+    }
 
 
 def _reordered(first: str, mark: str, second: str, third: str) -> Steps:

@@ -5,12 +5,14 @@ from functools import partial
 from typing import Any
 
 from lowlift.columns import parsing
-from lowlift.columns.profiles import Profile, Role
+from lowlift.columns.profiles import Profile
+from lowlift.columns.relations import Relation
 from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
+from lowlift.rules.limits import CodePattern, Range
 from lowlift.rules.model import Rules
 
-FORMAT, VERSION = "lowlift-rules", 1
+FORMAT, VERSION = "lowlift-rules", 2
 
 _on_one_line = partial(json.dumps, ensure_ascii=False)
 
@@ -27,6 +29,9 @@ def write_rules(rules: Rules, path: PathName) -> None:
             {"determinant": determinant, "dependent": dependent}
             for determinant, dependent in rules.dependencies
         ],
+        "relations": [_relation(one) for one in rules.limits if isinstance(one, Relation)],
+        "ranges": [_range(one, rules) for one in rules.limits if isinstance(one, Range)],
+        "patterns": [one._asdict() for one in rules.limits if isinstance(one, CodePattern)],
         "forbidden": [rule._asdict() | {"items": dict(rule.items)} for rule in rules.forbidden],
     }
     fields = ",\n".join(f'  "{name}": {_laid_out(part)}' for name, part in document.items())
@@ -53,5 +58,21 @@ def _column(profile: Profile, rules: Rules) -> dict[str, Any]:
     return entry
 
 
+def _relation(relation: Relation) -> dict[str, Any]:
+    entry: dict[str, Any] = {"kind": relation.kind, "columns": relation.columns}
+    if any(relation.rounding):
+        entry["rounding"] = relation.rounding
+    if relation.factor != 1:
+        entry["factor"] = relation.factor
+    return entry
+
+
+def _range(limit: Range, rules: Rules) -> dict[str, Any]:
+    bounds = {"low": limit.low, "high": limit.high}
+    profile = rules.columns[limit.column]
+    spelled = {side: _quantity(one, profile) for side, one in bounds.items() if one is not None}
+    return {"column": limit.column, **spelled}
+
+
 def _quantity(edge: float, profile: Profile) -> float | str:
-    return parsing.spell(edge, profile.notation or ".") if profile.role is Role.DATE else edge
+    return parsing.spell(edge, profile.notation or ".") if profile.is_date else edge

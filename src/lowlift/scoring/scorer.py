@@ -22,11 +22,19 @@ class Scorer(Protocol):
     ) -> Floats:
         """The chance that each candidate's cell is wrong, and that any suggestion is its value."""
 
+    def confidences_apart(self, kind: str, features: Features) -> Floats:
+        """The same, for a kind of evidence that has measurements of its own, such as outliers."""
+
 
 @dataclass(frozen=True)
 class FittedScorer:
     alone: Forest
     among_rivals: Forest
+    apart: dict[str, Forest]
+
+    def confidences_apart(self, kind: str, features: Features) -> Floats:
+        chances = 1 / (1 + np.exp(-self.apart[kind].log_odds(features)))
+        return chances.clip(max=HIGHEST_CONFIDENCE)
 
     def confidences(
         self, places: Places, features: Features, suggestions: list[str | None]
@@ -49,4 +57,5 @@ def _exclusive(rows: Ints, columns: Ints, chances: Floats) -> Floats:
 @cache
 def shipped_scorer() -> FittedScorer:
     stored = json.loads((files(__package__) / "model.json").read_bytes())
-    return FittedScorer(Forest.from_json(stored["alone"]), Forest.from_json(stored["among_rivals"]))
+    forests = {name: Forest.from_json(forest) for name, forest in stored.items()}
+    return FittedScorer(forests.pop("alone"), forests.pop("among_rivals"), forests)

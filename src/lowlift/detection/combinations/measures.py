@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Floats
+from lowlift.columns.profiles import MISSING_LABEL
 from lowlift.detection.combinations.mined import Combinations, cells_held, mine_combinations
 from lowlift.detection.hypotheses import Hypotheses, Measurements
 from lowlift.mining import find_holders
@@ -47,12 +48,15 @@ def _in_itemsets(hypotheses: Hypotheses, found: Combinations) -> Measurements:
     )
     itemsets = cells["itemset"].to_numpy()
     has_range = np.append(view.exact_items < 0, False)[suspects.items].max(axis=1)
+    is_blank = (pl.concat(view.dataset.values) == MISSING_LABEL).to_numpy()
+    has_blank = np.append(is_blank, False)[suspects.items].max(axis=1)
     cells = cells.with_columns(
         lift=np.log(suspects.lift(view.dataset.height))[itemsets],
         error_share=found.shares[itemsets],
         support=np.log(suspects.support)[itemsets],
         size=suspects.sizes[itemsets],
         has_range=has_range[itemsets],
+        has_blank=has_blank[itemsets],
     )
     by_cell = cells.group_by("row", "column").agg(
         itemsets=pl.len(),
@@ -61,6 +65,7 @@ def _in_itemsets(hypotheses: Hypotheses, found: Combinations) -> Measurements:
         itemset_support=pl.min("support"),
         itemset_size=pl.min("size"),
         itemset_has_range=pl.min("has_range"),
+        itemset_has_blank=pl.min("has_blank"),
     )
     by_row = cells.group_by("row").agg(
         row_itemsets=(1 / pl.col("size")).sum().round(), row_lift=pl.min("lift")

@@ -6,16 +6,12 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.masks import LONGEST_CODE, fit_masks, mask_of
 from lowlift.detection.values import Suspect, by_column, one_pattern
 
 USUAL_SHARE = 0.7
 FEWEST_ROWS = 10
-LONGEST_CODE = 40
 _PUNCTUATION = " ./()_-"
-_MASKS = str.maketrans(
-    "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "9" * 10 + "A" * 26 + "a" * 26
-)
-_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
 
 
 @by_column
@@ -34,26 +30,23 @@ def _in_usual_layout(column: ProfiledColumn) -> dict[int, str]:
     layouts = _usual_layouts(column.sample)
     if not layouts:
         return {}
-    usual = "|".join(
-        "".join(_CLASSES.get(mark, f"[{mark}]") for mark in layout) for layout in layouts.values()
-    )
-    is_odd = ~column.texts.str.contains(f"^({usual})$").to_numpy() & ~column.is_missing
+    is_odd = ~fit_masks(column.texts, layouts.values()).to_numpy() & ~column.is_missing
     laid_out = {}
     for code, text in column.texts_by_code(np.flatnonzero(is_odd)).items():
-        mask = text.translate(_MASKS)
+        mask = mask_of(text)
         layout = layouts.get(_bare(mask))
         if layout and _is_same_code(mask, layout):
             characters = iter(_bare(text))
-            laid_out[code] = "".join(next(characters) if one in _CLASSES else one for one in layout)
+            laid_out[code] = "".join(next(characters) if one.isalnum() else one for one in layout)
     return laid_out
 
 
 def _usual_layouts(sample: list[str]) -> dict[str, str]:
     """For each sequence of letters and digits that is common, such as AA99, its layout: AA-99."""
-    masks = Counter(text.translate(_MASKS) for text in sample if len(text) <= LONGEST_CODE)
+    masks = Counter(mask_of(text) for text in sample if len(text) <= LONGEST_CODE)
     by_bare_mask: dict[str, Counter[str]] = defaultdict(Counter)
     for mask, rows in masks.items():
-        if "9" in mask and set(mask) <= {*_CLASSES, *_PUNCTUATION}:
+        if "9" in mask and set(mask) <= {*"9Aa", *_PUNCTUATION}:
             by_bare_mask[_bare(mask)][mask] = rows
     layouts = {
         bare: layout

@@ -1,0 +1,39 @@
+"""The *mask* of a code has 9 for each digit, A for each capital and a for each small letter."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import polars as pl
+
+from lowlift.columns.column import ProfiledColumn
+
+MOST_MASKS, LONGEST_CODE = 6, 40
+MASKED_SHARE = 0.9
+_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
+_MASKS = str.maketrans(
+    "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "9" * 10 + "A" * 26 + "a" * 26
+)
+
+
+def mask_of(text: str) -> str:
+    return text.translate(_MASKS)
+
+
+def fit_masks(texts: pl.Series, masks: Iterable[str]) -> pl.Series:
+    """Whether each text has one of the masks."""
+    choices = (
+        "".join(_CLASSES.get(mark, rf"\x{{{ord(mark):x}}}") for mark in mask) for mask in masks
+    )
+    return texts.str.contains(f"^(?:{'|'.join(choices)})$")
+
+
+def usual_masks(column: ProfiledColumn) -> list[str]:
+    """The few masks that nearly all of a column's values have, if they are codes with digits."""
+    sample = Counter(map(mask_of, column.sample))
+    masks = [
+        mask
+        for mask, rows in sample.most_common(MOST_MASKS)
+        if "9" in mask and len(mask) <= LONGEST_CODE and rows > 0.02 * sample.total()
+    ]
+    is_covered = sum(sample[mask] for mask in masks) >= MASKED_SHARE * sample.total()
+    return masks if is_covered and len(column.values) >= 10 else []

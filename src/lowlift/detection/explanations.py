@@ -1,0 +1,28 @@
+"""Whether another cell explains why some rows are odd, as type=refund explains a minus."""
+
+import numpy as np
+
+from lowlift.arrays import Codes, Floats, Ints
+from lowlift.columns.profiles import Role
+from lowlift.detection.profiled import ProfiledTable
+
+
+def explained_shares(table: ProfiledTable, at: int, items: Codes, sides: Ints) -> Floats:
+    """For odd rows given as items: how well one of their other values picks out just these rows.
+
+    Rows with different `sides`, 0 or 1, are odd in different ways.
+    """
+    others = [
+        place
+        for place, profile in enumerate(table.profiles)
+        if place != at and profile.role in (Role.CATEGORY, Role.NAME)
+    ]
+    labels = items[:, others].astype(np.int64)
+    _, places, counts = np.unique(
+        2 * labels + sides[:, None], return_inverse=True, return_counts=True
+    )
+    fellows = counts[places].reshape(labels.shape)
+    certainty = fellows / table.dataset.supports[labels]
+    # One row shows nothing, unless its value is a rare category.
+    is_category = np.array([table.profiles[place].role is Role.CATEGORY for place in others], bool)
+    return (certainty * ((fellows > 1) | is_category)).max(axis=1, initial=0)

@@ -1,0 +1,1 @@
+"""Cells in the wrong column, and rows that are no data."""

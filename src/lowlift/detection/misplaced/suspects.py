@@ -1,0 +1,130 @@
+"""The rows with two or more odd cells, and how well their texts would fit other columns."""
+
+from collections import Counter
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Flags, Floats, Ints
+from lowlift.detection.misplaced.fit import MOST_OUTLINED, ColumnModel, odd_values, outlines_of
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.table.dataset import Block
+
+MOST_CELLS, FEWEST_ROWS = 30_000, 50
+SAMPLE_ROWS = 500
+KNOWN_ROWS = 3
+SHARED_SET = 0.3  # the share of two columns' rows that have the same values
+FOREIGN_SHARE, USUAL_SHARE = 0.02, 0.2  # of a column's filled cells that are of a text's class
+
+
+class Fit(NamedTuple):
+    """For some texts in another column: how much likelier they are than the texts that are there.
+
+    A text `is_known` if that column has it in several rows, and `is_plain` if it is also rare in
+    its own, or if its class is foreign to its own column and usual in the other.
+    """
+
+    gains: Floats
+    is_known: Flags
+    is_plain: Flags
+
+    @classmethod
+    def beside(cls, fits: list["Fit"]) -> "Fit":
+        gains, is_known, is_plain = map(np.column_stack, zip(*fits, strict=True))
+        return cls(gains, is_known, is_plain)
+
+    def part(self, index: int | tuple[int, slice]) -> "Fit":
+        return Fit(self.gains[index], self.is_known[index], self.is_plain[index])
+
+
+class Suspects:
+    """The matrices have a line for each of the `rows`. `own` is each cell's log chance."""
+
+    def __init__(self, table: ProfiledTable) -> None:
+        self.table, dataset = table, table.dataset
+        self._sample = dataset.take(table.sample[:SAMPLE_ROWS])
+        self._models, is_odd = self._model_columns()
+        rows, odd_cells = np.concatenate(dataset.blocks.map(_odd_rows, is_odd), axis=1)
+        most = max(MOST_CELLS // len(is_odd), FEWEST_ROWS)
+        self.is_cut_short = len(rows) > most
+        if len(rows) > 20 * most:
+            rows = rows[odd_cells >= np.sort(odd_cells)[-20 * most]]
+        items = dataset.take(rows)
+        is_odd_item = np.concatenate(is_odd)[items]
+        surprise = (is_odd_item * np.log(dataset.height / dataset.supports[items])).sum(axis=1)
+        chosen = np.lexsort([table.order.keys(items), -surprise.round(6)])[:most]
+        self.rows, self.items, self.is_odd = rows[chosen], items[chosen], is_odd_item[chosen]
+        self.is_blank = table.missing[self.items]
+
+        distinct, places = np.unique(self.items, return_inverse=True)
+        self._distinct_texts = dataset.texts_of(distinct)
+        self._texts = self._distinct_texts.to_numpy()[places]
+        self._outlines = outlines_of(self._distinct_texts).to_numpy()[places]
+        self._rows_by_text = cache(self._count_texts)
+        others = dataset.supports[self.items].T - 1
+        columns = zip(self._models, self._outlines.T, others, strict=True)
+        self.own = np.column_stack([model.log_chances(*cells) for model, *cells in columns])
+
+    def texts(self, place: int) -> list[str]:
+        return list(self._texts[place])
+
+    def fit(self, places: Ints, source: int, target: int) -> Fit:
+        """How the texts that some rows have in one column would fit another."""
+        known, outlines = self._rows_by_text(target), self._outlines[places, source]
+        rows = np.array([known.get(text, 0) for text in self._texts[places, source]])
+        gains = self._models[target].log_chances(outlines, rows) - self.own[places, target]
+        own_rows = self.table.dataset.supports[self.items[places, source]]
+        is_known = rows >= KNOWN_ROWS
+        is_plain = is_known & (rows >= 5 * own_rows)
+        is_plain |= (self._models[source].class_shares(outlines) < FOREIGN_SHARE) & (
+            self._models[target].class_shares(outlines) > USUAL_SHARE
+        )
+        is_plain &= ~self.is_blank[places, source]
+        if is_plain.any() and self._share_values(source, target):
+            is_plain[:] = False
+        # A free text fits one column about as well as another.
+        return Fit(np.where(is_plain, gains, gains.clip(max=1)), is_known, is_plain)
+
+    def _count_texts(self, at: int) -> dict[str, int]:
+        column = self.table.columns[at]
+        is_few = len(column.values) < 200
+        codes = (
+            slice(None)
+            if is_few
+            else column.values.is_in(self._distinct_texts.implode()).arg_true().to_numpy()
+        )
+        return dict(zip(column.values[codes].to_list(), column.counts[codes].tolist(), strict=True))
+
+    def _share_values(self, first: int, second: int) -> bool:
+        """Whether two columns draw on one set, as a first and a second colour do."""
+        ones, others = (Counter(self.table.columns[at].sample) for at in (first, second))
+        return (ones & others).total() > SHARED_SET * min(ones.total(), others.total())
+
+    def _model_columns(self) -> tuple[list[ColumnModel], list[Flags]]:
+        """Each column's model and its odd values. One pass makes all the outlines, for speed."""
+        dataset, sample = self.table.dataset, self._sample
+        is_outlined = [len(values) <= MOST_OUTLINED for values in dataset.values]
+        parts = [
+            values if is_outlined[at] else dataset.texts_of(sample[:, at])
+            for at, values in enumerate(dataset.values)
+        ]
+        outlines, start = outlines_of(pl.concat(parts)), 0
+        models, is_odd = [], []
+        for at, part in enumerate(parts):
+            own = outlines.slice(start, len(part))
+            start += len(part)
+            sampled = own.gather(sample[:, at] - dataset.offsets[at]) if is_outlined[at] else own
+            models.append(ColumnModel.of(self.table.columns[at], sampled.to_list()))
+            is_odd.append(odd_values(models[-1], own if is_outlined[at] else None))
+        return models, is_odd
+
+
+def _odd_rows(block: Block, is_odd: list[Flags]) -> Ints:
+    odd_cells = np.zeros(block.height, np.int16)
+    for codes, own in zip(block.codes, is_odd, strict=True):
+        if own.any():
+            odd_cells += own[codes]
+    rows = np.flatnonzero(odd_cells >= 2)
+    return np.stack([rows + block.start, odd_cells[rows]])

@@ -1,0 +1,1 @@
+"""Other names of one thing, such as OUP and Oxford University Press."""

@@ -1,0 +1,153 @@
+"""Proposing for each name the commoner ones that may mean the same thing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+from rapidfuzz.distance import OSA
+
+from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.profiles import Role
+from lowlift.columns.roles import LONG_TEXT
+from lowlift.columns.words import TOKEN
+from lowlift.detection.candidates import Candidates, Pattern
+from lowlift.detection.names.forms import name_forms
+from lowlift.detection.names.links import WAYS, exact_links, loose_links, same_key
+from lowlift.detection.names.rows import are_side_by_side, identifiers, measure_dependents
+from lowlift.detection.names.standards import bare, standard_names
+from lowlift.detection.names.texts import Name, TextMeasurer
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.values import Suspect, cells_of
+from lowlift.phrases import shown
+
+FEW_NAMES = 6
+MOST_NAMES = 500_000
+MOST_LINKS, MOST_LINKS_A_NAME = 10_000, 3
+MOST_CELLS = 500_000  # for links that are not exact
+EXACT_WAYS = 4  # the first of the WAYS
+_NO_NAME = re.compile(r"\S*[\d@_]\S*|\w+://.*|[\W\d]*\w{0,3}")
+
+
+def find_other_names(table: ProfiledTable) -> Candidates:
+    columns = [at for at, column in enumerate(table.columns) if _holds_names(column)]
+    table.resources.report("Comparing names")
+    return Candidates.concatenate(cells_of(table, at, _suspects(table, at)) for at in columns)
+
+
+def _holds_names(column: ProfiledColumn) -> bool:
+    if not column.is_text or not column.sample or len(column.values) < 2:
+        return False
+    sample = column.sample[::4]
+    if column.profile.role is Role.CATEGORY:
+        return sum(bool(re.search(r"^\S*\d\S*$", text)) for text in sample) < len(sample) / 2
+    is_name = [not _NO_NAME.fullmatch(text) and len(text) <= 2 * LONG_TEXT for text in sample]
+    return bool(np.mean(is_name) >= 0.3)
+
+
+def _are_plainly_distinct(column: ProfiledColumn) -> bool:
+    """A short cut for a few labels that have no initial in common, as many columns do."""
+    if len(column.values) > FEW_NAMES:
+        return False
+    texts = [text.lower() for text in column.texts.filter(~column.is_missing)]
+    initials = [letter for text in texts for letter in {word[0] for word in TOKEN.findall(text)}]
+    is_near = any(OSA.distance(*pair) < len(pair[0]) / 3 for pair in combinations(texts, 2))
+    meanings = standard_names([bare(text) for text in texts], [1] * len(texts))
+    listed = list(filter(None, meanings))
+    return len(set(initials)) == len(initials) and len(set(listed)) == len(listed) and not is_near
+
+
+def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
+    column = table.columns[at]
+    name = column.profile.name
+    if len(column.values) > MOST_NAMES:
+        table.notes.append(
+            f"{shown(name)} has over {MOST_NAMES:,} names, so they were not compared"
+        )
+        return
+    if _are_plainly_distinct(column):
+        return
+    forms = name_forms(column)
+    links = _links(table, at, forms) if len(forms) > 1 else pl.DataFrame()
+    if links.is_empty():
+        return
+    links = _within_limits(table, name, links)
+    own, others = forms[links["place"]], forms[links["other"]]
+    codes, other_codes = (one["code"].to_numpy().astype(np.int64) for one in (own, others))
+    measured = links.drop("place", "other").with_columns(
+        **measure_dependents(table, at, codes, other_codes), **_describe(column, forms)
+    )
+    is_apart = are_side_by_side(table, at, codes, other_codes)
+    uses = Counter(dict(forms["words"].explode().value_counts().rows()))
+    measurer = TextMeasurer(column.words, uses)
+    pattern = Pattern("name", "", (name,))  # Each cluster gets its own, once the links are weighed.
+    pairs = zip(own["text", "words"].rows(), others["text", "words"].rows(), strict=True)
+    for link, (line, (one, other)) in enumerate(zip(measured.to_dicts(), pairs, strict=True)):
+        way = WAYS[line.pop("way")]
+        about_texts = not is_apart[link] and measurer.measure(way, Name(*one), Name(*other))
+        if about_texts:
+            line |= about_texts | {f"by_{one}": one == way for one in WAYS}
+            measurements = {key: float(value) for key, value in line.items()}
+            yield Suspect(int(codes[link]), pattern, other[0], "replace", None, measurements)
+
+
+def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
+    """The `place` of a name, that of the commoner `other`, the `way`, and counts about them."""
+    found = list(exact_links(forms))
+    if (items := identifiers(table, at)) is not None:
+        found.append(("identifier", same_key(pl.Series(items[forms["code"]]).replace(-1, None))))
+    # Where each row has its own name, a like one is as likely to be another thing.
+    if table.profiles[at].role is not Role.KEY:
+        found += loose_links(forms)
+    links = pl.concat(
+        pl.DataFrame({"place": np.maximum(*pair), "other": np.minimum(*pair)}).with_columns(
+            way=WAYS.index(way)
+        )
+        for way, pair in found
+    ).unique(["place", "other"], keep="first", maintain_order=True)
+    is_same = forms["signature"].gather(links["place"]) == forms["signature"].gather(links["other"])
+    links = links.filter(is_same)
+    places, others, rows = (
+        links["place"].to_numpy(),
+        links["other"].to_numpy(),
+        forms["rows"].to_numpy(),
+    )
+    ways = links["way"].to_numpy().astype(np.int64)
+    degrees = np.bincount(np.append(places, others) * len(WAYS) + np.tile(ways, 2))
+    return links.with_columns(
+        rows=np.log(rows[places]),
+        other_rows=np.log(rows[others]),
+        rarity=np.log(rows[others] / rows[places]),
+        links=degrees[places * len(WAYS) + ways],
+        other_links=degrees[others * len(WAYS) + ways],
+        way_share=pl.len().over("way") / len(forms),
+        # A column in which some names plainly vary has other variants too.
+        exact_share=pl.lit((np.sum(ways < EXACT_WAYS) - (ways < EXACT_WAYS)) / len(forms)),
+    )
+
+
+def _within_limits(table: ProfiledTable, name: str, links: pl.DataFrame) -> pl.DataFrame:
+    """The surest ways first, and in each the links to much commoner names."""
+    links = links.sort("way", -pl.col("rarity"), "place", "other")
+    links = links.filter(pl.int_range(pl.len()).over("place") < MOST_LINKS_A_NAME)
+    is_loose = pl.col("way") >= EXACT_WAYS
+    is_within = (is_loose.cum_sum() <= MOST_LINKS) & (
+        (pl.col("rows").exp() * is_loose).cum_sum() <= MOST_CELLS
+    )
+    kept = links.filter(is_within)
+    if len(kept) < len(links):
+        counts = f"{len(kept):,} of {len(links):,}"
+        table.notes.append(f"only {counts} pairs of like names in {shown(name)} were weighed")
+    return kept
+
+
+def _describe(column: ProfiledColumn, forms: pl.DataFrame) -> dict[str, float]:
+    rows = forms["rows"].to_numpy()
+    return {
+        "names": float(np.log(len(rows))),
+        "lone_share": float(np.mean(rows == 1)),
+        "is_key": float(column.profile.role is Role.KEY),
+        "mean_words": float(forms["words"].list.len().to_numpy().mean()),
+    }

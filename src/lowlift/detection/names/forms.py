@@ -1,0 +1,48 @@
+"""A column's names, each reduced to the forms by which it is compared with the others."""
+
+import polars as pl
+
+from lowlift.columns.column import ProfiledColumn
+from lowlift.detection.names.vocabulary import LEGAL_FORMS, STOP_WORDS
+
+LONGEST_NAME = 150
+
+
+def name_forms(column: ProfiledColumn) -> pl.DataFrame:
+    """A line for each value that could be a name, the commonest first.
+
+    `letters` has no spaces or punctuation, and `words` no stop words or legal forms. `bag` has
+    those words sorted. Two names of one thing have the same `signature`: their numbers and signs.
+    """
+    text, tokens, words = pl.col("text"), pl.col("tokens"), pl.col("words")
+    plain = (
+        text.str.to_lowercase()
+        .str.normalize("NFKD")
+        .str.replace_all(r"[\u{300}-\u{36f}'’]", "")
+        .str.replace_all(r"(^|[^\pL])(\pL)\.(\pL)\.(?:(\pL)\.?)?", "$1$2$3$4 ")
+        .str.replace_all("&", " and ", literal=True)
+    )
+    # In 12A, the letter is part of the number.
+    numbers = r"\d+(?:[.,]\d+)*(?: ?\pL\b)?"
+    signs = r"[<>=+#%$€£*?≤≥±]|^-|-$"
+    signature = text.str.to_lowercase().str.extract_all(f"{numbers}|{signs}").list.join("|")
+    unimportant = sorted(STOP_WORDS | LEGAL_FORMS)
+    content = tokens.list.filter(~pl.element().is_in(unimportant))
+    return (
+        pl.DataFrame({"text": column.texts, "rows": column.known_counts})
+        .with_row_index("code")
+        .lazy()
+        .filter(pl.col("rows") > 0, text.str.len_bytes() <= LONGEST_NAME, text.str.contains(r"\pL"))
+        .sort("rows", "text", descending=[True, False])
+        .with_columns(
+            tokens=plain.str.extract_all(r"[\pL\pM\pN]+"),
+            signature=signature.str.replace_all(" ", "", literal=True),
+        )
+        .with_columns(words=pl.when(content.list.len() > 0).then(content).otherwise(tokens))
+        .with_columns(
+            letters=tokens.list.join(""),
+            phrase=words.list.join(" "),
+            bag=words.list.sort().list.join(" "),
+        )
+        .collect()
+    )

@@ -1,0 +1,79 @@
+"""What the rest of their rows says about two names."""
+
+import re
+
+import numpy as np
+
+from lowlift.arrays import Flags, Floats, Ints
+from lowlift.columns.profiles import Role
+from lowlift.detection.groups.dependencies import Dependency, find_dependencies
+from lowlift.detection.profiled import ProfiledTable
+
+FIRM_AGREEMENT = 0.9
+ONE_EACH = 0.5  # distinct identifiers for each name, at least
+FEWEST_IDENTIFIERS = 10
+_IDENTIFIER = re.compile(r"(?=.*\d)\S{4,40}")
+
+
+def dependents_of(table: ProfiledTable, at: int) -> list[Dependency]:
+    """The columns that follow from the name, such as a city's country."""
+    dependencies = table.cached(find_dependencies)
+    return [
+        one for one in dependencies if one.determinant == at and one.agreement >= FIRM_AGREEMENT
+    ]
+
+
+def identifiers(table: ProfiledTable, at: int) -> Ints | None:
+    """Each name's item, or -1, in a column of codes that has about one for each name."""
+    for dependency in dependents_of(table, at):
+        column, usual = table.columns[dependency.dependent], dependency.usual_items
+        distinct = len(np.unique(usual[usual >= 0]))
+        is_code = all(map(_IDENTIFIER.fullmatch, column.sample[::20]))
+        is_code &= not (column.profile.is_quantity or column.profile.is_date)
+        if is_code and distinct >= max(ONE_EACH * np.sum(usual >= 0), FEWEST_IDENTIFIERS):
+            return usual.astype(np.int64)
+    return None
+
+
+def measure_dependents(
+    table: ProfiledTable, at: int, codes: Ints, others: Ints
+) -> dict[str, Floats]:
+    """How unlikely the values that two names share are by chance, and how many they do not share."""
+    dataset, dependencies = table.dataset, dependents_of(table, at)
+    if not dependencies:
+        return {}
+    items = np.array([one.usual_items[codes] for one in dependencies])
+    other_items = np.array([one.usual_items[others] for one in dependencies])
+    is_known = (items >= 0) & (other_items >= 0)
+    surprise = -np.log(dataset.supports[items] / dataset.height)
+    return {
+        "dependents_shared": (surprise * (is_known & (items == other_items))).max(axis=0),
+        "dependents_differing": (is_known & (items != other_items)).sum(axis=0).astype(np.float64),
+    }
+
+
+def are_side_by_side(table: ProfiledTable, at: int, codes: Ints, others: Ints) -> Flags:
+    """Whether two names are in one contest: a set of rows that has each of its names once."""
+    dependents = {one.dependent for one in dependents_of(table, at)}
+    shared = [
+        place
+        for place, profile in enumerate(table.profiles)
+        if place not in (at, *dependents)
+        and profile.role not in (Role.NUMBER, Role.KEY, Role.IGNORED)
+    ]
+    items = table.dataset.take(table.sample)
+    weights = np.random.default_rng(0).integers(1 << 40, size=len(shared))
+    _, contests = np.unique(items[:, shared] @ weights, return_inverse=True)
+    names = items[:, at] - table.dataset.offsets[at]
+    entries = np.unique((names.astype(np.int64) << 32) + contests)
+    met = np.zeros(len(codes), np.bool_)
+    if len(entries) < 0.98 * len(items) or contests.max() > 0.7 * len(items):
+        return met
+    starts = np.searchsorted(entries, np.arange(len(table.columns[at].counts) + 1) << 32)
+    for link, (code, other) in enumerate(zip(codes, others, strict=True)):
+        own = entries[starts[code] : starts[code + 1]][:50] & 0xFFFFFFFF
+        wanted = (other << 32) + own
+        places = np.searchsorted(entries, wanted).clip(max=len(entries) - 1)
+        # Two rows can meet by chance, so most of the rarer name's rows must.
+        met[link] = 2 * np.sum(entries[places] == wanted) > max(len(own), 2)
+    return met

@@ -1,0 +1,27 @@
+"""Words that say little about which thing a name means, and words that tell two things apart."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+STOP_WORDS = _words("the of and for in on at de del la le les el al der die das und et y du di van")
+LEGAL_FORMS = _words(
+    "ltd limited inc incorporated llc llp lp plc co corp corporation company gmbh ag bv nv sa sarl "
+    "srl spa pty pvt"
+)
+DESIGNATORS = _words(
+    "city town county province municipality district group holdings international services "
+    "publishing publishers publications press journal journals media online foundation brothers "
+    "sons partners associates enterprises industries technologies"
+)
+"""Words for what kind of thing it is, which people add to a name and drop from it."""
+
+CONTRASTS = _words(
+    "north south east west northern southern eastern western northeast northwest southeast "
+    "southwest central upper lower inner outer new old great little left right high low not no non "
+    "un anti pre post ex former vice sub semi part full senior junior sr assistant deputy "
+    "men women male female other very more less over under without"
+)
+DIRECTED = r"\b(to|vs?|versus|from|than|before|after|then)\b|[/>→|;]| - "
+"""With these, another word order is another meaning."""

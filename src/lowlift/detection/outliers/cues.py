@@ -1,0 +1,65 @@
+"""The cues that an extreme value is true: its row explains it, or is extreme in other ways too."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lowlift.arrays import Codes, Flags, Floats, Ints
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.relations.search import find_relations
+
+RANKED_ROWS = 1000
+
+
+class Ranks(NamedTuple):
+    """For the quantity columns: sorted samples, and the correlations of their ranks."""
+
+    samples: list[Floats]
+    correlations: Floats
+
+    @classmethod
+    def of(cls, table: ProfiledTable) -> "Ranks":
+        items = table.dataset.take(table.sample[:RANKED_ROWS])
+        sample = table.quantities_in(items, table.quantity_columns)
+        ranks = cls([np.sort(one[~np.isnan(one)]) for one in sample.T], np.empty(0))
+        centred = ranks.centred(sample)
+        sizes = np.sqrt((centred**2).sum(axis=0)).clip(1e-9)
+        correlations = np.einsum("ri,rj->ij", centred / sizes, centred / sizes)
+        np.fill_diagonal(correlations, 0)
+        return ranks._replace(correlations=correlations)
+
+    def centred(self, quantities: Floats) -> Floats:
+        """Each quantity's rank in its column, from -1 to 1; 0 if it is unknown."""
+        ranks = [
+            (np.searchsorted(sample, own) + np.searchsorted(sample, own, "right"))
+            / max(len(sample), 1)
+            for sample, own in zip(self.samples, quantities.T, strict=True)
+        ]
+        return np.where(np.isnan(quantities), 0, np.column_stack(ranks) - 1)
+
+
+def are_borne_out(table: ProfiledTable, at: int, rows: Ints) -> Flags:
+    """Whether each cell fits a sum or a product with others of its row, as no typo would."""
+    is_borne_out = np.zeros(len(rows), np.bool_)
+    for one in table.cached(find_relations):
+        if (
+            one.relation.kind in ("sum", "product")
+            and table.dataset.names[at] in one.relation.columns
+        ):
+            is_borne_out |= ~np.isin(rows, one.rows)
+    return is_borne_out
+
+
+def measure_cues(table: ProfiledTable, at: int, items: Codes, sides: Floats) -> dict[str, Floats]:
+    """`items` are the rows of one column's outliers, and `sides` tell high from low."""
+    ranks = table.cached(Ranks.of)
+    place = table.quantity_columns.index(at)
+    centred = ranks.centred(table.quantities_in(items, table.quantity_columns))
+    centred[:, place] = 0
+    partner = abs(ranks.correlations[place]).argmax()
+    correlation = ranks.correlations[place, partner]
+    return {
+        "partner_correlation": np.full(len(items), abs(correlation)),
+        "partner_agrees": centred[:, partner] * np.sign(correlation) * sides,
+        "other_extremes": (abs(centred) > 0.99).sum(axis=1).astype(np.float64),
+    }

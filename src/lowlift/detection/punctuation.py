@@ -1,0 +1,81 @@
+"""Names that differ from another only in punctuation: St Louis and St. Louis."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.profiles import Role
+from lowlift.detection.apartness import Apartness
+from lowlift.detection.candidates import Candidates
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.values import Suspect, cells_of, variant_pattern
+from lowlift.scoring.verdicts import Verdict
+
+_MARKS = ".,'’\"–-"
+_GAP = f"[ {_MARKS}]"
+# Punctuation has a meaning beside a digit, as a sign, in re-cover, and in addresses and file names.
+_MEANINGFUL = rf"(?i)\d[{_MARKS}]|[{_MARKS}]\d|^[.–-]|[–-]$|\.\.|\bre-|[@/\\_]|^\S*\w\w\.\w\w\S*$"
+FEWEST_LETTERS = 5
+
+
+def find_punctuation_variants(table: ProfiledTable) -> Candidates:
+    parts = []
+    for at, column in enumerate(table.columns):
+        if pairs := table.cached_for([at], _variants, partial(_variants, column)):
+            parts.append(cells_of(table, at, _suspects(table, at, pairs)))
+    return Candidates.concatenate(parts)
+
+
+def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
+    """Each variant's code, with that of its commonest form."""
+    if not column.is_text or column.profile.role is Role.KEY:
+        return []
+    if not column.texts.str.contains(f"[{_MARKS}]").any():
+        return []
+    text = pl.col("text")
+    forms = (
+        pl.DataFrame({"text": column.texts, "rows": column.known_counts})
+        .with_row_index("code")
+        .with_columns(letters=text.str.to_lowercase().str.replace_all(_GAP, ""))
+        .filter(pl.col("letters").is_duplicated(), pl.col("rows") > 0)
+        .filter(text.str.count_matches(r"\p{L}") >= FEWEST_LETTERS, ~text.str.contains(_MEANINGFUL))
+        .sort("rows", text.str.len_chars(), text, descending=True)
+        .with_columns(pl.first("code", "text").over("letters").name.prefix("usual_"))
+    )
+    lines = forms.select("code", "usual_code", "text", "usual_text").rows()
+    return [(code, usual) for code, usual, *texts in lines if _differ_in_punctuation(*texts)]
+
+
+def _differ_in_punctuation(text: str, other: str) -> bool:
+    """Not so for a space alone (De Kalb, DeKalb), or for a comma that has moved."""
+    gaps, other_gaps = _gaps(text), _gaps(other)
+    differing = [
+        gap + other_gap
+        for gap, other_gap in zip(gaps, other_gaps, strict=False)
+        if gap != other_gap
+    ]
+    has_own_comma = [
+        any("," in gap and not other_gap.strip() for gap, other_gap in zip(*pair, strict=False))
+        for pair in ((gaps, other_gaps), (other_gaps, gaps))
+    ]
+    return bool(differing) and all(map(str.strip, differing)) and not all(has_own_comma)
+
+
+def _gaps(text: str) -> list[str]:
+    """What stands before, between and after the letters and digits."""
+    return re.split(f"[^ {_MARKS}]", text)
+
+
+def _suspects(table: ProfiledTable, at: int, pairs: list[tuple[int, int]]) -> Iterator[Suspect]:
+    column, items = table.columns[at], np.array(pairs, np.int32) + table.dataset.offsets[at]
+    apartness = Apartness(table, at, items.ravel())
+    for (code, usual), (item, usual_item) in zip(pairs, items[:, :, None], strict=True):
+        usual_items = apartness.usual_items(apartness.rows_of(usual_item))
+        is_apart = apartness.differ_from(apartness.rows_of(item), usual_items)
+        if not is_apart:
+            pattern = variant_pattern(column, code, "variant", usual)
+            yield Suspect(code, pattern, column.texts[usual], "respell", Verdict.PLAIN)

@@ -1,0 +1,81 @@
+"""Rules that one row can break by itself: ranges, patterns of codes, and relations."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Flags, Floats, Ints
+from lowlift.columns import parsing
+from lowlift.columns.masks import fit_masks
+from lowlift.columns.profiles import Profile
+from lowlift.columns.relations import Relation, as_compared_texts, breaking_rows
+from lowlift.phrases import shown
+from lowlift.table.dataset import Dataset
+
+
+class Range(NamedTuple):
+    """The lowest and the highest number, or time in seconds, that a column may hold."""
+
+    column: str
+    low: float | None = None
+    high: float | None = None
+
+
+class CodePattern(NamedTuple):
+    column: str
+    masks: tuple[str, ...]
+
+
+Limit = Range | CodePattern | Relation
+
+
+def columns_of(limit: Limit) -> tuple[str, ...]:
+    return limit.columns if isinstance(limit, Relation) else (limit.column,)
+
+
+def describe(limit: Limit, profiles: Mapping[str, Profile]) -> tuple[str, str]:
+    """The kind of a violation, and its reason."""
+    if isinstance(limit, Relation):
+        return "relation", limit.describe_breach()
+    name, notation = shown(limit.column), profiles[limit.column].notation or "."
+    if isinstance(limit, CodePattern):
+        return "junk", f"{name} does not have the pattern {' or '.join(map(shown, limit.masks))}"
+    bounds = {"below": limit.low, "above": limit.high}
+    sides = (
+        f"{side} {parsing.spell(one, notation)}" for side, one in bounds.items() if one is not None
+    )
+    return "outlier", f"{name} is {' or '.join(sides)}"
+
+
+def rows_breaking(limit: Limit, dataset: Dataset, profiles: Mapping[str, Profile]) -> Ints:
+    """A missing value breaks no such rule, and neither does text among numbers."""
+    columns = [
+        (dataset.values[dataset.position(name)], profiles[name]) for name in columns_of(limit)
+    ]
+    if isinstance(limit, Relation):
+        return breaking_rows(dataset, limit, [_compared(limit, *column) for column in columns])
+    is_broken = _breaks(limit, *columns[0])
+    items = np.flatnonzero(is_broken) + dataset.offsets[dataset.position(limit.column)]
+    return dataset.rows_with(items.astype(np.int32))[0]
+
+
+def _breaks(limit: Range | CodePattern, values: pl.Series, profile: Profile) -> Flags:
+    if isinstance(limit, CodePattern):
+        fits = fit_masks(values.str.strip_chars(), limit.masks).to_numpy()
+        return ~fits & ~parsing.is_missing(values, profile.missing)
+    low, high = np.array([limit.low, limit.high], np.float64)
+    quantities = _parsed(values, profile)
+    return (quantities < low) | (quantities > high)
+
+
+def _compared(relation: Relation, values: pl.Series, profile: Profile) -> Floats:
+    if relation.kind == "copy":
+        return as_compared_texts(values, parsing.is_missing(values, profile.missing))
+    return _parsed(values, profile) / (parsing.SECONDS_A_DAY if profile.is_date else 1)
+
+
+def _parsed(values: pl.Series, profile: Profile) -> Floats:
+    quantities = parsing.parse(values, profile.notation or ".")
+    return np.where(parsing.is_missing(values, profile.missing), np.nan, quantities)

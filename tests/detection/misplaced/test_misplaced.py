@@ -1,0 +1,64 @@
+import polars as pl
+import pytest
+from people import likely, spoiled
+
+import lowlift
+from benchmarks.tables import sales
+
+
+@pytest.fixture(scope="module")
+def exchanged(clean):
+    return spoiled(clean, work={7: clean[7, "country"]}, country={7: clean[7, "work"]})
+
+
+def test_exchanged_cells_are_one_decision(clean, exchanged):
+    findings = lowlift.scan(exchanged, fix="all").findings
+    assert findings["row", "kind", "pattern", "linked"].unique().rows() == [(7, "misplaced", 1, 2)]
+    assert lowlift.apply(exchanged, findings).table.equals(clean)
+    for part in (findings.head(1), findings.with_columns(accept=pl.Series([True, False]))):
+        with pytest.raises(lowlift.LowliftError, match="only together"):
+            lowlift.apply(exchanged, part)
+
+
+def test_a_protected_column_holds_back_the_whole_exchange(exchanged):
+    assert lowlift.clean(exchanged, fix="all", protect=["work"]).changes.is_empty()
+
+
+def test_a_shifted_row_moves_back_only_if_no_text_is_lost(clean):
+    names, cells = clean.columns, clean.row(7)
+
+    def with_row(row):
+        return spoiled(clean, **{name: {7: text} for name, text in zip(names, row, strict=True)})
+
+    pulled = lowlift.clean(with_row([*cells[:4], *cells[5:], ""]), fix="all").table
+    assert pulled.row(7)[5:] == cells[5:]
+    pushed = with_row([*cells[:4], "stray text", *cells[4:-1]])
+    assert likely(pushed, "misplaced") == [(7, "work", None)]
+
+
+def test_a_state_at_the_end_of_its_city(clean):
+    city, state = clean[7, "city"], clean[7, "state"]
+    dirty = spoiled(clean, city={7: f"{city}, {state}"}, state={7: ""})
+    assert likely(dirty, "misplaced") == [(7, "city", city), (7, "state", state)]
+
+
+def test_answers_from_one_scale_can_stand_in_either_order():
+    rows = (
+        [("Joy", "Despair")] * 940
+        + [("Despair", "Despair"), ("Joy", "Joy")] * 25
+        + [("Despair", "Joy")] * 2
+    )
+    assert likely(pl.DataFrame(rows, ["cash", "bread"], orient="row"), "misplaced") == []
+
+
+def test_a_header_or_a_total_is_one_finding():
+    table = sales(300)["product", "quantity", "net"]
+    totals = ["Total", *(f"{table[name].cast(float).sum():.2f}" for name in ("quantity", "net"))]
+    strays = pl.DataFrame([table.columns, totals], table.columns, orient="row")
+    findings = lowlift.scan(pl.concat([table, strays])).findings.filter(
+        pl.col("row") >= 300, accept=False
+    )
+    assert findings["row", "reason"].rows() == [
+        (300, "the row repeats the header: 1 row"),
+        (301, "the row holds the total of the others: 1 row"),
+    ]

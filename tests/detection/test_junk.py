@@ -1,0 +1,15 @@
+import pytest
+from people import likely, spoiled
+
+
+@pytest.mark.parametrize(
+    ("column", "text"),
+    [("sex", "lli"), ("country", "2017"), ("zip", "00000"), ("zip", "941"), ("zip", "1.00E+02")],
+)
+def test_a_foreign_value_is_listed(clean, column, text):
+    dirty = spoiled(clean, **{column: {7: text}})
+    assert likely(dirty, "junk", evidence=["junk"]) == [(7, column, None)]
+
+
+def test_a_rare_word_is_no_junk(clean):
+    assert likely(spoiled(clean, country={7: "Peru"}, work={8: "Retired"}), "junk") == []

@@ -1,0 +1,35 @@
+import pytest
+from people import respelled
+
+
+@pytest.mark.parametrize(
+    ("variant", "usual"),
+    [
+        ("St Louis", "St. Louis"),
+        ("Write In", "Write-In"),
+        ("Ecommerce", "E-commerce"),
+        ("Lviv Oblast", "L'viv Oblast"),
+    ],
+)
+def test_mere_punctuation_is_respelled(variant, usual):
+    assert respelled({usual: 40, variant: 15, "Other": 30}) == {variant: usual}
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Grade B-", "Grade B"),
+        ("Model 1.5", "Model 15"),
+        ("re-cover", "recover"),
+        ("De Kalb", "DeKalb"),
+        ("Red, Blue Green", "Red Blue, Green"),
+        ("jo.ann@mail.org", "joann@mail.org"),
+    ],
+)
+def test_punctuation_with_a_meaning_stays(pair):
+    assert respelled({pair[0]: 40, pair[1]: 15, "Other": 30}) == {}
+
+
+def test_another_column_can_tell_two_names_apart():
+    values = ["Basse-Terre"] * 40 + ["Basseterre"] * 30 + ["Roseau"] * 60
+    assert respelled(values, ["Guadeloupe"] * 40 + ["Saint Kitts"] * 30 + ["Dominica"] * 60) == {}

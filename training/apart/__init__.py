@@ -1,0 +1,1 @@
+"""The forests for names, outliers, relations, junk and misplaced cells."""
