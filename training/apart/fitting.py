@@ -36,14 +36,20 @@ OWN_SETTINGS = {
     "min_data_in_leaf": 30,
 }
 
+_IS_EXACT = pl.col("by_letters") + pl.col("by_words") + pl.col("by_standard") > 0
 # The public tables have faults of their own, and no truth about them. What looks just like one of
 # these is not taken for a right value.
 _UNKNOWN = {
-    "name": (pl.col("by_letters") + pl.col("by_words") + pl.col("by_standard") > 0)
+    "name": (_IS_EXACT | ((pl.col("by_identifier") == 1) & (pl.col("way_share") < 0.1)))
     & (pl.col("is_reordered") == 0)
     & (pl.col("dependents_differing").fill_null(0) == 0),
     "outlier": (pl.col("log_distance").fill_nan(0) > 7) & pl.col("suggests").is_null(),
     "relation": (pl.col("is_date") == 1) & (pl.col("broken_share") < np.log(0.015)),
+}
+# Few tables have two dates, or a code for each name.
+_SCARCE = {
+    "relation": 5 * pl.col("is_date"),
+    "name": 10 * pl.col("by_identifier") * pl.col("is_right"),
 }
 
 
@@ -62,6 +68,7 @@ def _fit_kind(kind: str, batches: Sequence[Batch], seed: int) -> dict[str, Any]:
         .then("weight")
         .otherwise(pl.col("weight") * WRONG_WEIGHTS[kind])
     )
+    weight *= 1 + _SCARCE.get(kind, 0)
     examples = examples.with_columns(weight)
     features = {one.name: one.to_numpy() for one in examples.drop("is_right", "weight")}
     names = sorted(features)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
-from lowlift.columns.parsing import SECONDS_A_DAY, parse, sample_by_rows
+from lowlift.columns.parsing import SECONDS_A_DAY, in_one_century, parse, sample_by_rows
 from lowlift.columns.profiles import Profile, Role
 from lowlift.columns.sentinels import find_sentinels
 from lowlift.columns.words import WordList
@@ -84,7 +84,8 @@ class ProfiledColumn:
         """Each value as a number or as days; NaN also for a sentinel."""
         quantities = self.parsed / (SECONDS_A_DAY if self.profile.is_date else 1)
         quantities[self.sentinels] = np.nan
-        return quantities
+        has_short_years = "%y" in (self.profile.notation or "")
+        return in_one_century(quantities) if has_short_years else quantities
 
     @cached_property
     def decimals(self) -> int:

@@ -1,5 +1,6 @@
 """The *mask* of a code has 9 for each digit, A for each capital and a for each small letter."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -36,4 +37,5 @@ def usual_masks(column: ProfiledColumn) -> list[str]:
         if "9" in mask and len(mask) <= LONGEST_CODE and rows > 0.02 * sample.total()
     ]
     is_covered = sum(sample[mask] for mask in masks) >= MASKED_SHARE * sample.total()
-    return masks if is_covered and len(column.values) >= 10 else []
+    is_amount = any(re.search("[$€£¥₹%]|9,999", mask) for mask in masks)
+    return masks if is_covered and not is_amount and len(column.values) >= 10 else []

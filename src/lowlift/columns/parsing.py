@@ -81,6 +81,16 @@ def parse(values: pl.Series, notation: str) -> Floats:
     return np.where(is_date, seconds, np.nan)
 
 
+def in_one_century(days: Floats) -> Floats:
+    """Years of two digits are read as 1970 to 2069. Move back those that follow the widest gap."""
+    known = np.unique(days[~np.isnan(days)])
+    if len(known) < 2:
+        return days
+    century = 100 * DAYS_A_YEAR
+    gaps = np.diff(known, append=known[0] + century)
+    return np.where(days > known[gaps.argmax()], days - century, days)
+
+
 def within_calendar(seconds: Floats) -> Floats:
     """The nearest times that have a year of four digits."""
     return seconds.clip(_YEAR_1000, _LAST_SECOND - SECONDS_A_DAY)

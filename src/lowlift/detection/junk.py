@@ -12,6 +12,7 @@ from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.masks import LONGEST_CODE, fit_masks, mask_of, usual_masks
 from lowlift.columns.profiles import Role
 from lowlift.columns.words import TOKEN
+from lowlift.detection.accents import without_accents
 from lowlift.detection.candidates import Pattern
 from lowlift.detection.values import Suspect, by_column
 from lowlift.phrases import shown
@@ -85,18 +86,20 @@ def _foreign_to_categories(column: ProfiledColumn) -> Iterator[Suspect]:
         "junk", f"{shown(name)} has rare values that are not like {examples}", (name,)
     )
     everyone = [*usual_texts, *texts.values()]
-    outlines = Counter(_outline(mask_of(text)) for text in everyone)
-    classes = Counter(mark for text in everyone for mark in set(mask_of(text)))
+    masks = {text: mask_of(without_accents(text)) for text in everyone}
+    outlines = Counter(map(_outline, masks.values()))
+    classes = Counter(mark for mask in masks.values() for mark in set(mask))
     words = Counter(word for text in everyone for word in set(TOKEN.findall(text.lower())))
     lengths = np.log(np.array(list(map(len, usual_texts))))
     usual_zipfs = [_zipf(column, text) for text in usual_texts]
     for code, text in texts.items():
-        mask = mask_of(text)
+        mask = masks[text]
         measurements = _measure(column, code, rare) | {
             "usual_values": np.log(len(usual)),
             "least_usual_ratio": np.log(counts[usual].min() / counts[code]),
             "outline_share": (outlines[_outline(mask)] - 1) / len(everyone),
-            "rarest_class_share": (min(classes[mark] for mark in mask) - 1) / len(everyone),
+            "rarest_class_share": (min((classes[mark] for mark in mask), default=1) - 1)
+            / len(everyone),
             "shared_words": max((words[word] for word in TOKEN.findall(text.lower())), default=0),
             "length_ratio": min(np.log(len(text)) - lengths, key=abs),
             "length_spread": np.ptp(lengths),

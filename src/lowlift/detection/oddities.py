@@ -58,7 +58,8 @@ def _other_shapes(column: ProfiledColumn) -> Ints:
 
 def _shape(text: str) -> str:
     """A regular expression for all texts with the same runs of digits and letters."""
-    runs = re.finditer(r"(\d+)|([^\W\d_]+)|(.)", text, re.DOTALL)
+    runs = re.finditer(r"(\d+(?:,\d{2,3})*)|([^\W\d_]+)|(.)", text, re.DOTALL)
     return "".join(
-        r"\d+" if run[1] else r"\p{L}+" if run[2] else rf"\x{{{ord(run[3]):x}}}" for run in runs
+        r"\d+(,\d{2,3})*" if run[1] else r"\p{L}+" if run[2] else rf"\x{{{ord(run[3]):x}}}"
+        for run in runs
     )

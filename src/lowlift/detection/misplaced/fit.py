@@ -1,13 +1,12 @@
 """How well a text would fit a column, going by the column's values and their outlines."""
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Flags, Floats, Ints
+from lowlift.arrays import Flags, Floats
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.profiles import Role
 
@@ -58,15 +57,14 @@ class ColumnModel(NamedTuple):
         novelty = (np.sum(column.counts == 1) + 0.5) / column.counts.sum()
         return cls(column, next(shares), next(shares), novelty)
 
-    def class_shares(self, outlines: Iterable[str]) -> Floats:
+    def class_shares(self, outlines: list[str]) -> Floats:
         return np.array([self.classes.get(_class_of(one), 0) for one in outlines])
 
-    def log_chances(self, outlines: Iterable[str], rows: Ints) -> Floats:
-        """For texts with these outlines, which so many of the column's other rows hold."""
+    def chances_as_new(self, outlines: list[str]) -> Floats:
+        """The chance of a text with each outline, if no other row has that text."""
         shares = np.array([self.outlines.get(one, 0) for one in outlines])
         unseen = np.where(self.class_shares(outlines) > 0.01, UNSEEN_OUTLINE, UNSEEN_CLASS)
-        as_new = self.novelty * NEW_TEXT_CHANCE * np.where(shares > 0, shares, unseen)
-        return np.log(rows / self.column.counts.sum() + as_new)
+        return self.novelty * NEW_TEXT_CHANCE * np.where(shares > 0, shares, unseen)
 
 
 def odd_values(model: ColumnModel, outlines: pl.Series | None) -> Flags:

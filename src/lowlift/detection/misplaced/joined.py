@@ -11,6 +11,7 @@ from lowlift.detection.misplaced.moves import Move
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.table.dataset import Block
 
+FEWEST_ALIKE = 3  # rows, for the rest of a text to need no twin
 NEARBY = 3  # columns
 MOST_VALUES, MOST_ROWS = 200_000, 50_000
 _ENDINGS = [rf"^(?<rest>.*[^\s,])[ ,]+(?<ending>{words})$" for words in (r"\S+ \S+", r"[^\s,]+")]
@@ -59,6 +60,8 @@ def _joined(table: ProfiledTable, host: int, emptied: int) -> Iterator[Move]:
     }
     for row, code in zip(rows.tolist(), codes.tolist(), strict=True):
         rest, ending = by_code[code]
+        if rest not in held and len(rows) < FEWEST_ALIKE:
+            continue
         texts = {host: column.as_value(code, rest), emptied: other.margins.left + ending}
         yield Move(row, "join", texts, about_all | {"known_after": float(rest in held)})
 

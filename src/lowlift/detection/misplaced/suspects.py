@@ -61,11 +61,14 @@ class Suspects:
         distinct, places = np.unique(self.items, return_inverse=True)
         self._distinct_texts = dataset.texts_of(distinct)
         self._texts = self._distinct_texts.to_numpy()[places]
-        self._outlines = outlines_of(self._distinct_texts).to_numpy()[places]
+        outlines, numbers = np.unique(outlines_of(self._distinct_texts), return_inverse=True)
+        self._outlines = numbers[places]
+        # These two have a line for each column, and an entry for each outline.
+        self._as_new = np.array([one.chances_as_new(outlines.tolist()) for one in self._models])
+        self._classes = np.array([one.class_shares(outlines.tolist()) for one in self._models])
         self._rows_by_text = cache(self._count_texts)
-        others = dataset.supports[self.items].T - 1
-        columns = zip(self._models, self._outlines.T, others, strict=True)
-        self.own = np.column_stack([model.log_chances(*cells) for model, *cells in columns])
+        as_new = self._as_new[np.arange(len(is_odd)), self._outlines]
+        self.own = np.log((dataset.supports[self.items] - 1) / dataset.height + as_new)
 
     def texts(self, place: int) -> list[str]:
         return list(self._texts[place])
@@ -74,12 +77,13 @@ class Suspects:
         """How the texts that some rows have in one column would fit another."""
         known, outlines = self._rows_by_text(target), self._outlines[places, source]
         rows = np.array([known.get(text, 0) for text in self._texts[places, source]])
-        gains = self._models[target].log_chances(outlines, rows) - self.own[places, target]
+        chances = rows / self.table.dataset.height + self._as_new[target, outlines]
+        gains = np.log(chances) - self.own[places, target]
         own_rows = self.table.dataset.supports[self.items[places, source]]
         is_known = rows >= KNOWN_ROWS
         is_plain = is_known & (rows >= 5 * own_rows)
-        is_plain |= (self._models[source].class_shares(outlines) < FOREIGN_SHARE) & (
-            self._models[target].class_shares(outlines) > USUAL_SHARE
+        is_plain |= (self._classes[source, outlines] < FOREIGN_SHARE) & (
+            self._classes[target, outlines] > USUAL_SHARE
         )
         is_plain &= ~self.is_blank[places, source]
         if is_plain.any() and self._share_values(source, target):

@@ -1,5 +1,6 @@
 """From weighed links between names to clusters, each with one preferred name."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from lowlift.detection.candidates import CELL, CELLS, Candidates, Pattern
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.phrases import counted, shown
 
+_INNER_CAPITAL = re.compile("[a-z][A-Z]")
 MERGING_CONFIDENCE = 0.5
 NAMES_SHOWN = 3
 
@@ -44,7 +46,8 @@ def _clusters(links: dict[str, Link], column: ProfiledColumn) -> dict[str, dict[
         while leader in links and links[leader].confidence >= MERGING_CONFIDENCE:
             confidence *= links[leader].confidence
             leader = links[leader].other
-        if name.lower() != leader.lower():  # Letter case is a matter of spelling.
+        # Letter case is a matter of spelling, unless it is a name's own, as in PLoS.
+        if name.lower() != leader.lower() or _INNER_CAPITAL.search(name + " " + leader):
             clusters[leader][name] = confidence
     rows = _rows_of(column, [*links, *clusters])
     return dict(

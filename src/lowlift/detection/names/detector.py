@@ -23,6 +23,7 @@ from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.values import Suspect, cells_of
 from lowlift.phrases import shown
 
+SUBTYPE_ROWS = 4
 FEW_NAMES = 6
 MOST_NAMES = 500_000
 MOST_LINKS, MOST_LINKS_A_NAME = 10_000, 3
@@ -71,9 +72,8 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
         return
     forms = name_forms(column)
     links = _links(table, at, forms) if len(forms) > 1 else pl.DataFrame()
-    if links.is_empty():
+    if links.is_empty() or (links := _within_limits(table, name, links)).is_empty():
         return
-    links = _within_limits(table, name, links)
     own, others = forms[links["place"]], forms[links["other"]]
     codes, other_codes = (one["code"].to_numpy().astype(np.int64) for one in (own, others))
     measured = links.drop("place", "other").with_columns(
@@ -87,10 +87,16 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
     for link, (line, (one, other)) in enumerate(zip(measured.to_dicts(), pairs, strict=True)):
         way = WAYS[line.pop("way")]
         about_texts = not is_apart[link] and measurer.measure(way, Name(*one), Name(*other))
-        if about_texts:
+        if about_texts and not (way == "part" and _is_subtype(line["rows"], about_texts)):
             line |= about_texts | {f"by_{one}": one == way for one in WAYS}
             measurements = {key: float(value) for key, value in line.items()}
             yield Suspect(int(codes[link]), pattern, other[0], "replace", None, measurements)
+
+
+def _is_subtype(log_rows: float, about_texts: dict[str, float]) -> bool:
+    """Several rows that add a telling word mean it: Theft, and Theft by deception."""
+    is_telling = about_texts["shortest_difference"] > 1 and not about_texts["designator_share"]
+    return is_telling and not about_texts["adds_acronym"] and log_rows > np.log(SUBTYPE_ROWS)
 
 
 def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
@@ -98,8 +104,10 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
     found = list(exact_links(forms))
     if (items := identifiers(table, at)) is not None:
         found.append(("identifier", same_key(pl.Series(items[forms["code"]]).replace(-1, None))))
-    # Where each row has its own name, a like one is as likely to be another thing.
-    if table.profiles[at].role is not Role.KEY:
+    # Among codes of one length, or where each row has its own name, a like one is another thing.
+    lengths = Counter(map(len, table.columns[at].sample))
+    is_code = len(forms) > 50 and max(lengths.values()) > 0.9 * lengths.total()
+    if table.profiles[at].role is not Role.KEY and not is_code:
         found += loose_links(forms)
     links = pl.concat(
         pl.DataFrame({"place": np.maximum(*pair), "other": np.minimum(*pair)}).with_columns(
@@ -130,6 +138,9 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
 
 def _within_limits(table: ProfiledTable, name: str, links: pl.DataFrame) -> pl.DataFrame:
     """The surest ways first, and in each the links to much commoner names."""
+    # Where names lie thick, a near one says nothing unless it is far commoner.
+    is_crowded = (pl.min_horizontal("links", "other_links") > 2) & (pl.col("rarity") < np.log(10))
+    links = links.filter((pl.col("way") != WAYS.index("spelling")) | ~is_crowded)
     links = links.sort("way", -pl.col("rarity"), "place", "other")
     links = links.filter(pl.int_range(pl.len()).over("place") < MOST_LINKS_A_NAME)
     is_loose = pl.col("way") >= EXACT_WAYS

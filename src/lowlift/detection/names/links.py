@@ -97,6 +97,7 @@ def _is_abbreviation(short: str, long: str) -> bool:
         or (
             len(part) <= min(4, len(word) - 2)
             and Indel.distance(part, word) == len(word) - len(part)
+            and (len(part) > 2 or part[-1] == word[-1])
             and not set(part[2:]) & set("aeiou")
         )
         for part, word in zip(short.split(), long.split(), strict=True)

@@ -38,7 +38,7 @@ def identifiers(table: ProfiledTable, at: int) -> Ints | None:
 def measure_dependents(
     table: ProfiledTable, at: int, codes: Ints, others: Ints
 ) -> dict[str, Floats]:
-    """How unlikely the values that two names share are by chance, and how many they do not share."""
+    """How unlikely by chance the values that two names share are, and how many differ."""
     dataset, dependencies = table.dataset, dependents_of(table, at)
     if not dependencies:
         return {}

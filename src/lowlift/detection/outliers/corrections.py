@@ -33,8 +33,12 @@ def plain_corrections(
     quantities = quantities / (SECONDS_A_DAY if column.profile.is_date else 1)
     places = np.array([at for at, _ in tried], np.int64)
     fitting: list[dict[float, Correction]] = [{} for _ in texts]
+    # Where amounts come near zero, one beyond it may well be true.
+    is_off_zero = (low * high > 0) & (abs(high - low) < 20 * np.minimum(abs(low), abs(high)))
     for place in np.flatnonzero((quantities >= low[places]) & (quantities <= high[places])):
         at, correction = tried[place]
+        if correction.error == SIGN and not is_off_zero[at]:
+            continue
         fitting[at].setdefault(quantities[place], correction)
     return [_the_one(list(found.values())) for found in fitting]
 

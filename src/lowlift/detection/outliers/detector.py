@@ -24,6 +24,7 @@ from lowlift.phrases import shown
 FEWEST_ROWS = 30
 FAR, WIDE_GAP = 4.0, 0.4  # in spreads, and as a share of the range
 FAR_FROM_REFERENCE = 6.0
+COMMON_SHARE = 0.05  # A value in more of the rows is no outlier, unless it is zero.
 MOST_FURTHER = 0.02  # the share of rows that may be as far out, where no gap parts them
 EXPLAINED = 0.5  # A value that its row explains so well gets no correction.
 MOST_OUTLIERS, MOST_CORRECTED = 100_000, 200  # in one column
@@ -105,6 +106,7 @@ def _in_column(table: ProfiledTable, at: int) -> Outliers:
         measured["opposed_rows"] = np.where(sign * quantities < 0, opposed, 0.0)
     has_gap = np.fmax(measured["gap"], measured.get("log_gap", np.nan)) > WIDE_GAP
     is_far &= has_gap | (measured["further"] <= MOST_FURTHER)
+    is_far &= (counts <= COMMON_SHARE * counts.sum()) | (quantities == 0)
     strength = np.nan_to_num(measured["distance"]) * is_far
     least = threshold_for(strength[is_far], MOST_OUTLIERS, counts[is_far])
     if least > 0:

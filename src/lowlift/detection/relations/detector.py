@@ -10,7 +10,7 @@ from rapidfuzz.process import cpdist
 
 from lowlift.arrays import Codes, Floats
 from lowlift.columns.column import ProfiledColumn
-from lowlift.columns.relations import DATE_PARTS, Relation
+from lowlift.columns.relations import Relation
 from lowlift.columns.words import TOKEN
 from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.explanations import explained_shares
@@ -38,10 +38,11 @@ def find_broken_relations(table: ProfiledTable) -> Candidates:
 
 
 def _without_explained(table: ProfiledTable, held: Held) -> Held:
-    """Rows of a kind of their own, such as refunds, need not keep an order."""
-    if held.relation.kind != "order" or len(held.rows) < 3:
+    """Rows of a kind of their own, such as refunds, need not keep an order of amounts."""
+    first = table.dataset.position(held.relation.columns[0])
+    if held.relation.kind != "order" or table.profiles[first].is_date or len(held.rows) < 3:
         return held
-    first, items = table.dataset.position(held.relation.columns[0]), table.dataset.take(held.rows)
+    items = table.dataset.take(held.rows)
     shares = explained_shares(table, first, items, np.zeros(len(items), np.int64))
     is_explained = shares >= EXPLAINED
     return held._replace(rows=held.rows[~is_explained]) if is_explained.mean() > 0.5 else held
@@ -105,7 +106,8 @@ def _measure(table: ProfiledTable, held: Held, cells: list[Floats]) -> dict[str,
         "columns_apart": abs(first - second),
         "names_alike": len(words[0] & words[1]) / max(len(words[0] | words[1]), 1),
     }
-    if relation.kind == "copy":
+    # One day too early is as impossible as a year.
+    if relation.kind == "copy" or (relation.kind == "order" and table.profiles[first].is_date):
         return measured
     # A true limit has many rows just within it. A mere tendency thins out gradually.
     slack = np.sort(-sampled[sampled <= 0])
@@ -127,10 +129,10 @@ def _solutions(
     table: ProfiledTable, relation: Relation, items: Codes, cells: list[Floats]
 ) -> Iterator[tuple[int, pl.Series, dict[str, Floats | float]]]:
     """For each column of numbers that the others determine: its place, the texts, and their fit."""
-    if relation.kind not in ("sum", "product", *DATE_PARTS) or len(items) > MOST_SOLVED:
+    if relation.kind not in ("sum", "product") or len(items) > MOST_SOLVED:
         return
     solved = []
-    for place in range(1 if relation.kind in DATE_PARTS else len(cells)):
+    for place in range(len(cells)):
         at = table.dataset.position(relation.columns[place])
         column = table.columns[at]
         if not column.profile.is_date:
