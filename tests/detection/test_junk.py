@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 from people import likely, spoiled
 
@@ -13,3 +14,7 @@ def test_a_foreign_value_is_listed(clean, column, text):
 
 def test_a_rare_word_is_no_junk(clean):
     assert likely(spoiled(clean, country={7: "Peru"}, work={8: "Retired"}), "junk") == []
+
+
+def test_serial_numbers_may_be_short():
+    assert likely(pl.DataFrame({"id": map(str, range(6000)), "shop": "A"}), "junk") == []

@@ -80,7 +80,8 @@ def test_a_near_value_with_its_own_company_is_no_typo(clean):
 def test_another_oddity_in_its_row_does_not_excuse_a_typo(clean):
     row = first(clean, work="Private")[0]
     dirty = spoiled(clean, work={row: "Prvate"}, amount={row: "", 5: "9999", 6: "1350000.10"})
-    assert found(lowlift.scan(dirty), "accept") == [(row, "work", True), (5, "amount", False)]
+    listed = [(5, "amount", False), (6, "amount", False)]
+    assert found(lowlift.scan(dirty), "accept") == [(row, "work", True), *listed]
 
 
 def test_the_case_of_a_unit_is_listed_but_not_changed():

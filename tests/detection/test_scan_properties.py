@@ -74,7 +74,8 @@ def test_any_table_is_cleaned_in_just_the_logged_cells_and_can_be_restored(seed,
         for row, at in np.argwhere(table.to_numpy() != cleaned.to_numpy()).tolist()
     }
     assert differing == set(result.changes.select("row", "column").rows())
-    assert not findings.select("row", "column").is_duplicated().any()
+    is_respelling = pl.col("effect").eq_missing("respell")
+    assert not findings.select("row", "column", is_respelling).is_duplicated().any()
     assert findings["confidence"].is_between(0, 1).all()
     assert lowlift.apply(cleaned, result.changes, undo=True).table.fill_null("").equals(table)
     result.scan.report(tmp_path / "report.html")

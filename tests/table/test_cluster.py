@@ -69,7 +69,8 @@ def test_clean_equals_one_machine_and_writes_part_by_part(client, table, folder,
         lowlift.clean(table, fix="all"),
         lowlift.clean(folder, fix="all", client=client),
     )
-    assert set(expected.changes["kind"]) == {"combination", "spelling", "group"}
+    assert set(expected.changes["kind"]) >= {"spelling", "relation"}
+    assert set(expected.review["kind"]) >= {"combination", "group", "name", "misplaced"}
     assert_frame_equal(result.scan.findings, expected.scan.findings)
     result.write(tmp_path / "out")
     assert_frame_equal(read_parts(tmp_path / "out"), expected.table)

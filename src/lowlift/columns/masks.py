@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.profiles import Role
 
 MOST_MASKS, LONGEST_CODE = 6, 40
 MASKED_SHARE = 0.9
@@ -38,4 +39,8 @@ def usual_masks(column: ProfiledColumn) -> list[str]:
     ]
     is_covered = sum(sample[mask] for mask in masks) >= MASKED_SHARE * sample.total()
     is_amount = any(re.search("[$€£¥₹%]|9,999", mask) for mask in masks)
-    return masks if is_covered and not is_amount and len(column.values) >= 10 else []
+    is_serial = (
+        column.profile.role is Role.KEY and len(masks) > 1 and "".join(masks).strip("9") == ""
+    )
+    is_code = is_covered and not is_amount and not is_serial
+    return masks if is_code and len(column.values) >= 10 else []

@@ -51,7 +51,7 @@ class Relation:
         if self.kind == "order":
             return first - others[0] - sum(self.rounding)
         if self.kind == "calendar":
-            return first - _last_days(*others)
+            return first - last_days(*others)
         return abs(first - self.expected(others)) - self._tolerance(values)
 
     def expected(self, others: Sequence[Floats]) -> Floats:
@@ -79,7 +79,8 @@ def date_part(days: Floats, part: str) -> Floats:
     return getattr(dates.dt, part)().cast(pl.Float64).to_numpy()
 
 
-def _last_days(months: Floats, years: Floats | None = None) -> Floats:
+def last_days(months: Floats, years: Floats | None = None) -> Floats:
+    """The last day of each month, or NaN for what is no month. With no year, February has 29."""
     is_month = np.isin(months, np.arange(1, 13))
     is_common: Flags | bool = False
     if years is not None:

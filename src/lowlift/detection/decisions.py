@@ -11,13 +11,14 @@ from lowlift.table.dataset import Dataset
 MOST_ALIKE = 2  # leading patterns of one kind in one column
 ERROR = ("row", "pattern")  # what the linked cells of one error share
 _DECIDED = {"confidence": pl.Float64(), "is_confident": pl.Boolean(), "accept": pl.Boolean()}
+_BONUS = pl.when(pl.col("confidence") >= 0.5).then(0.5).otherwise(0.25)
 _STRENGTH = (
-    pl.col("confidence") + pl.col("is_confident") + 0.25 * pl.col("suggestion").is_not_null()
+    pl.col("confidence") + pl.col("is_confident") + _BONUS * pl.col("suggestion").is_not_null()
 )
 
 
 def strongest(found: Candidates) -> pl.DataFrame:
-    """One candidate for each cell. A suggestion beats a mere doubt that is a little surer."""
+    """One candidate for each cell. A likely suggestion beats a mere doubt, and others a close one."""
     ranked = found.cells.sort(-_STRENGTH, "suggestion", maintain_order=True)
     return ranked.unique(CELL, keep="first", maintain_order=True)
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from lowlift.arrays import Codes, Flags, Floats
 from lowlift.columns.parsing import parse
+from lowlift.columns.relations import last_days
 from lowlift.detection.groups.dependencies import Dependency, find_dependencies
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.phrases import shown
@@ -15,8 +16,6 @@ from lowlift.table.editing import find_items
 
 FIRM_AGREEMENT = 0.97
 MOST_CALENDAR_VALUES = 40
-# An unknown month comes first.
-DAYS_IN_MONTH = np.array([31, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 _FAULTS = pl.Schema({"row": pl.Int64, "column": pl.Int64, "fault": pl.String})
 
 
@@ -57,8 +56,7 @@ def _broken(
 
     def is_no_day(rows: Codes, month: int, day: int) -> Flags:
         codes = rows - table.dataset.offsets[:-1]
-        known_months = np.nan_to_num(numbers[month][codes[:, month]]).astype(int)
-        return numbers[day][codes[:, day]] > DAYS_IN_MONTH[known_months]
+        return numbers[day][codes[:, day]] > last_days(numbers[month][codes[:, month]])
 
     for month, day in product(months, days):
         if abs(month - day) <= 2:

@@ -132,3 +132,7 @@ def test_a_search_that_is_cut_short_says_so(monkeypatch):
     names = list(Counter(PUBLISHERS | {"OUP": 4, "J Biol Chem": 4}).elements())
     (note,) = lowlift.scan(pl.DataFrame({"name": names, "other": "same"})).notes
     assert "only 1 of 2 pairs" in note
+
+
+def test_two_words_that_are_a_few_letters_apart_are_two_things():
+    assert lowlift.scan(lowlift.example(), evidence="name").findings.is_empty()

@@ -11,8 +11,9 @@ from lowlift.columns.words import WordList
 from lowlift.detection.names.vocabulary import CONTRASTS, DESIGNATORS, DIRECTED
 
 _ORDINAL = re.compile(r"\w|[ivx]{2,4}|jr")
-_GRADE = re.compile(r"(?<![A-Z])[IVX]{1,4}$")
+_GRADE = re.compile(r"(?<![A-Z])[IVX]{1,4}$|(?<= )[IVX]{1,4}(?=[-,/(])")
 _NEGATION = re.compile("un|non|in|im|dis|a|re|pre")
+COMMON_ZIPF = 3.0
 NAN = float("nan")
 
 
@@ -27,6 +28,9 @@ class TextMeasurer:
     def __init__(self, word_list: WordList, uses: Counter[str]) -> None:
         self.zipf = cache(word_list.zipf)
         self._uses = uses
+
+    def _are_words(self, words: list[str]) -> bool:
+        return min(map(self.zipf, words), default=0) >= COMMON_ZIPF
 
     def measure(self, way: str, name: Name, other: Name) -> dict[str, float] | None:
         """The measurements of a link, or None if the words show two things."""
@@ -46,6 +50,10 @@ class TextMeasurer:
         differing = "".join(own), "".join(others)
         extra = own + others
         initials = "".join(word[0] for word in shared)
+        same_consonants = len({re.sub("[aeiouyh]", "", one) for one in joined}) == 1
+        is_respelling = same_consonants or OSA.distance(*joined) < 2
+        if way == "spelling" and not is_respelling and self._are_words(extra):
+            return None  # Preschool and Prof-school
         return {
             "is_reordered": is_reordered,
             "edits": min(OSA.distance(*joined), 10),
@@ -55,7 +63,7 @@ class TextMeasurer:
             "is_shorter": shorter is name,
             "same_start": min(Prefix.similarity(*differing), 4),
             "same_end": min(Postfix.similarity(*differing), 4),
-            "same_consonants": len({re.sub("[aeiouyh]", "", one) for one in joined}) == 1,
+            "same_consonants": same_consonants,
             "same_letters": sorted(joined[0]) == sorted(joined[1]),
             "is_plural": differing[0].rstrip("s") == differing[1].rstrip("s"),
             "own_words": len(own),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Floats, Ints
+from lowlift.arrays import Flags, Floats, Ints
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.parsing import SECONDS_A_DAY, spell
 from lowlift.detection.arithmetic import threshold_for
@@ -107,6 +107,7 @@ def _in_column(table: ProfiledTable, at: int) -> Outliers:
     has_gap = np.fmax(measured["gap"], measured.get("log_gap", np.nan)) > WIDE_GAP
     is_far &= has_gap | (measured["further"] <= MOST_FURTHER)
     is_far &= (counts <= COMMON_SHARE * counts.sum()) | (quantities == 0)
+    is_far &= ~_is_next_step(column, is_far) | (sign * quantities < 0)
     strength = np.nan_to_num(measured["distance"]) * is_far
     least = threshold_for(strength[is_far], MOST_OUTLIERS, counts[is_far])
     if least > 0:
@@ -119,6 +120,16 @@ def _in_column(table: ProfiledTable, at: int) -> Outliers:
     others = f"the usual ones, from {_spelled(column, low)} to {_spelled(column, high)}"
     measured = {name: values[codes[held]] for name, values in measured.items()}
     return Outliers(rows, np.full(len(rows), low), np.full(len(rows), high), measured, others, [])
+
+
+def _is_next_step(column: ProfiledColumn, is_far: Flags) -> Flags:
+    """Whether a value directly follows the usual ones, as 4 children do after 0 to 3."""
+    quantities = column.quantities
+    usual = quantities[~is_far & ~np.isnan(quantities)]
+    if not len(usual):
+        return np.zeros_like(is_far)
+    beyond = abs(quantities - quantities.clip(usual.min(), usual.max()))
+    return np.isclose(beyond, 10.0**-column.decimals)
 
 
 def _spelled(column: ProfiledColumn, quantity: float) -> str:
