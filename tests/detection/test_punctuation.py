@@ -33,3 +33,7 @@ def test_punctuation_with_a_meaning_stays(pair):
 def test_another_column_can_tell_two_names_apart():
     values = ["Basse-Terre"] * 40 + ["Basseterre"] * 30 + ["Roseau"] * 60
     assert respelled(values, ["Guadeloupe"] * 40 + ["Saint Kitts"] * 30 + ["Dominica"] * 60) == {}
+
+
+def test_a_dangling_comma_never_wins():
+    assert respelled({"Pomona,": 40, "Pomona": 15, "Other": 30}) == {"Pomona,": "Pomona"}

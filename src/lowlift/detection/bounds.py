@@ -53,7 +53,7 @@ def _is_lone_dissent(hypotheses: Hypotheses, features: Measurements) -> Flags:
         (features["dependency_error_rate"] <= np.log(FIRM_ERROR_RATE))
         & (features["group_purity"] == 1)
         & (features["group_backing"] >= np.log1p(FEWEST_BACKERS))
-        & (features["groups_against"] > -1)  # No other dependency backs the cell.
+        & (features["key_broken"] < 0.5)  # Or else the key is the likelier error.
         & ~(features["others_at_an_end"] > 0.2)  # Then the values change over time.
         & ~hypotheses.is_blank
     )

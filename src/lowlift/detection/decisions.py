@@ -18,7 +18,7 @@ _STRENGTH = (
 
 
 def strongest(found: Candidates) -> pl.DataFrame:
-    """One candidate for each cell. A likely suggestion beats a mere doubt, and others a close one."""
+    """One candidate for each cell. A suggestion beats a mere doubt that is somewhat surer."""
     ranked = found.cells.sort(-_STRENGTH, "suggestion", maintain_order=True)
     return ranked.unique(CELL, keep="first", maintain_order=True)
 

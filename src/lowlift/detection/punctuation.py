@@ -31,7 +31,7 @@ def find_punctuation_variants(table: ProfiledTable) -> Candidates:
 
 
 def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
-    """Each variant's code, with that of its commonest form."""
+    """Each variant's code, with that of its commonest form that has no dangling comma."""
     if not column.is_text or column.profile.role is Role.KEY:
         return []
     if not column.texts.str.contains(f"[{_MARKS}]").any():
@@ -43,7 +43,7 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
         .with_columns(letters=text.str.to_lowercase().str.replace_all(_GAP, ""))
         .filter(pl.col("letters").is_duplicated(), pl.col("rows") > 0)
         .filter(text.str.count_matches(r"\p{L}") >= FEWEST_LETTERS, ~text.str.contains(_MEANINGFUL))
-        .sort("rows", text.str.len_chars(), text, descending=True)
+        .sort(~text.str.ends_with(","), "rows", text.str.len_chars(), text, descending=True)
         .with_columns(pl.first("code", "text").over("letters").name.prefix("usual_"))
     )
     lines = forms.select("code", "usual_code", "text", "usual_text").rows()

@@ -58,6 +58,8 @@ def test_standard_lists_and_initials():
     [
         ("North Harbour School", "South Harbour School"),
         ("Virginia Hall", "West Virginia Hall"),
+        ("Monte Verde", "El Monte Verde"),
+        ("Deputy Clerk I-CC", "Deputy Clerk III-CC"),
         ("Budget Analyst II", "Budget Analyst III"),
         ("Platform 12A", "Platform 12B"),
         ("London to Paris", "Paris to London"),

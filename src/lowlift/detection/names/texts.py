@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from lowlift.columns.words import WordList
-from lowlift.detection.names.vocabulary import CONTRASTS, DESIGNATORS, DIRECTED
+from lowlift.detection.names.vocabulary import CONTRASTS, DESIGNATORS, DIRECTED, PARTICLES
 
 _ORDINAL = re.compile(r"\w|[ivx]{2,4}|jr")
 _GRADE = re.compile(r"(?<![A-Z])[IVX]{1,4}$|(?<= )[IVX]{1,4}(?=[-,/(])")
@@ -39,6 +39,8 @@ class TextMeasurer:
         shared = [word for word in name.words if word in other.words]
         is_reordered = not own and not others and name.words != other.words
         if is_reordered and re.search(DIRECTED, f"{name.text} {other.text}".lower()):
+            return None
+        if _adds_particle(name.text, other.text):
             return None
         grades = [_GRADE.findall(one.text) for one in (name, other)]
         if all(grades) and grades[0] != grades[1]:
@@ -86,6 +88,12 @@ class TextMeasurer:
             "long_is_list": bool(re.search("[,/;|]", longer.text)),
             "has_digits": any(map(str.isdigit, name.text)),
         }
+
+
+def _adds_particle(*texts: str) -> bool:
+    shorter, longer = sorted((text.lower() for text in texts), key=len)
+    first, _, rest = longer.partition(" ")
+    return first in PARTICLES and rest == shorter
 
 
 def _tell_apart(own: list[str], others: list[str]) -> bool:

@@ -5,7 +5,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-STOP_WORDS = _words("the of and for in on at de del la le les el al der die das und et y du di van")
+PARTICLES = _words("de del la le les el al der die das du di van")
+"""At the start of a name, these are part of it: El Reno is not Reno."""
+
+STOP_WORDS = PARTICLES | _words("the of and for in on at und et y")
 LEGAL_FORMS = _words(
     "ltd limited inc incorporated llc llp lp plc co corp corporation company gmbh ag bv nv sa sarl "
     "srl spa pty pvt"
