@@ -21,6 +21,7 @@ def test_mere_punctuation_is_respelled(variant, usual):
         ("Grade B-", "Grade B"),
         ("Model 1.5", "Model 15"),
         ("re-cover", "recover"),
+        ("Jun'ichi", "Junichi"),
         ("De Kalb", "DeKalb"),
         ("Red, Blue Green", "Red Blue, Green"),
         ("jo.ann@mail.org", "joann@mail.org"),

@@ -1,5 +1,6 @@
 """A column's values together with its profile, and what detectors ask about them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -101,6 +102,15 @@ class ProfiledColumn:
     @property
     def is_text(self) -> bool:
         return self.profile.notation is None and self.profile.role is not Role.IGNORED
+
+    @cached_property
+    def is_serial(self) -> bool:
+        """Whether this is a key of plain whole numbers, of which the first few are short."""
+        if self.profile.role is not Role.KEY:
+            return False
+        widths = Counter(len(text) for text in self.sample if text.isdecimal())
+        usual = [width for width, rows in widths.items() if rows > 0.02 * len(self.sample)]
+        return len(usual) > 1 and widths.total() > 0.9 * len(self.sample)
 
     @cached_property
     def unusual(self) -> Ints:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 import polars as pl
 
 from lowlift.columns.column import ProfiledColumn
-from lowlift.columns.profiles import Role
 
 MOST_MASKS, LONGEST_CODE = 6, 40
 MASKED_SHARE = 0.9
@@ -39,8 +38,5 @@ def usual_masks(column: ProfiledColumn) -> list[str]:
     ]
     is_covered = sum(sample[mask] for mask in masks) >= MASKED_SHARE * sample.total()
     is_amount = any(re.search("[$€£¥₹%]|9,999", mask) for mask in masks)
-    is_serial = (
-        column.profile.role is Role.KEY and len(masks) > 1 and "".join(masks).strip("9") == ""
-    )
-    is_code = is_covered and not is_amount and not is_serial
+    is_code = is_covered and not is_amount and not column.is_serial
     return masks if is_code and len(column.values) >= 10 else []

@@ -19,6 +19,7 @@ _MARKS = ".,'’\"–-"
 _GAP = f"[ {_MARKS}]"
 # Punctuation has a meaning beside a digit, as a sign, in re-cover, and in addresses and file names.
 _MEANINGFUL = rf"(?i)\d[{_MARKS}]|[{_MARKS}]\d|^[.–-]|[–-]$|\.\.|\bre-|[@/\\_]|^\S*\w\w\.\w\w\S*$"
+_ROMANISED = r"^\w+['’]\p{Ll}\w*$"  # Jun'ichi and Junichi are read differently.
 FEWEST_LETTERS = 5
 
 
@@ -31,7 +32,7 @@ def find_punctuation_variants(table: ProfiledTable) -> Candidates:
 
 
 def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
-    """Each variant's code, with that of its commonest form that has no dangling comma."""
+    """Each variant's code, with that of its commonest form that has no dangling comma or quote."""
     if not column.is_text or column.profile.role is Role.KEY:
         return []
     if not column.texts.str.contains(f"[{_MARKS}]").any():
@@ -42,8 +43,9 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
         .with_row_index("code")
         .with_columns(letters=text.str.to_lowercase().str.replace_all(_GAP, ""))
         .filter(pl.col("letters").is_duplicated(), pl.col("rows") > 0)
-        .filter(text.str.count_matches(r"\p{L}") >= FEWEST_LETTERS, ~text.str.contains(_MEANINGFUL))
-        .sort(~text.str.ends_with(","), "rows", text.str.len_chars(), text, descending=True)
+        .filter(text.str.count_matches(r"\p{L}") >= FEWEST_LETTERS)
+        .filter(~text.str.contains(_MEANINGFUL), ~text.str.contains(_ROMANISED))
+        .sort(~text.str.contains('[,"]$'), "rows", text.str.len_chars(), text, descending=True)
         .with_columns(pl.first("code", "text").over("letters").name.prefix("usual_"))
     )
     lines = forms.select("code", "usual_code", "text", "usual_text").rows()

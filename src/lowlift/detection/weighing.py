@@ -45,7 +45,7 @@ def by_rule(found: Candidates) -> Candidates:
 def weigh_apart(found: Candidates, kind: str, scorer: Scorer) -> Candidates:
     """Weigh the candidates of one kind by the detector's own measurements."""
     confidences = scorer.confidences_apart(kind, found.measurements)
-    cells = found.cells.select(*CELLS).with_columns(confidence=confidences)
+    cells = found.cells.select(*CELLS, "^is_withheld$").with_columns(confidence=confidences)
     return found.with_cells(cells.filter(pl.col("confidence") >= LEAST_APART))
 
 

@@ -62,3 +62,9 @@ def test_a_header_or_a_total_is_one_finding():
         (300, "the row repeats the header: 1 row"),
         (301, "the row holds the total of the others: 1 row"),
     ]
+
+
+def test_the_first_ranks_are_in_their_place():
+    ranks = pl.int_range(1, 2001, eager=True)
+    table = pl.DataFrame({"rank": ranks, "sales": (260 / ranks**0.6).round(2), "land": "US"})
+    assert likely(table, "misplaced") == []

@@ -80,3 +80,8 @@ def test_tails_are_what_a_plain_count_gives(seed):
     for value, side, further in zip(values, found["side"], found["further"], strict=True):
         assert further == pytest.approx(np.mean(side * cells >= side * value))
         assert side * (value - np.median(cells)) >= 0 or abs(value - np.median(cells)) < 0.1
+
+
+def test_a_sign_is_put_right_on_request_but_a_guessed_amount_never_is(patients):
+    dirty = spoiled(patients, longitude={7: "122.3051"}, height={8: "172"})
+    assert lowlift.clean(dirty, fix="all").changes["column"].to_list() == ["longitude"]

@@ -74,7 +74,8 @@ def odd_values(model: ColumnModel, outlines: pl.Series | None) -> Flags:
     is_odd = column.is_missing.copy()
     if outlines is not None:
         usual = [outline for outline, share in model.outlines.items() if share > ODD_SHARE / 2]
-        is_odd |= ~outlines.is_in(usual).to_numpy()
+        is_usual = outlines.is_in(usual) | (column.is_serial & outlines.str.contains("^#9+$"))
+        is_odd |= ~is_usual.to_numpy()
     if column.profile.role is Role.CATEGORY:
         typical_rows = (column.counts**2).sum() / column.counts.sum()
         is_odd |= column.counts <= typical_rows / 5

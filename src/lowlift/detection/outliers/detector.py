@@ -14,7 +14,7 @@ from lowlift.detection.arithmetic import threshold_for
 from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.contexts.reference import MOST_CELLS, is_counted_whole
 from lowlift.detection.explanations import explained_shares
-from lowlift.detection.outliers.corrections import ERRORS, plain_corrections
+from lowlift.detection.outliers.corrections import DECIMAL_MARK, DIGIT, ERRORS, plain_corrections
 from lowlift.detection.outliers.cues import are_borne_out, measure_cues
 from lowlift.detection.outliers.references import Reference, find_references
 from lowlift.detection.outliers.tails import measure_tails
@@ -218,7 +218,10 @@ def _candidates(table: ProfiledTable, at: int, found: Outliers) -> Candidates:
     corrected = doubts.cells.with_columns(suggestion=suggestions).drop_nulls("suggestion")
     corrected = corrected.filter(pl.col("explained") < EXPLAINED, is_borne_out=0)
     corrected = corrected.with_columns(effect=pl.lit("replace"), reason=reason, suggests=1.0)
-    return doubts.with_cells(pl.concat([doubts.cells, corrected], how="diagonal"))
+    cells = pl.concat([doubts.cells, corrected], how="diagonal")
+    # Ten times any small amount is a usual one, so that proves too little to change it unseen.
+    is_guess = pl.col("error").is_in([float(DECIMAL_MARK), float(DIGIT)])
+    return doubts.with_cells(cells.with_columns(is_withheld=is_guess))
 
 
 def _corrections(column: ProfiledColumn, codes: Ints, found: Outliers) -> tuple[Floats, pl.Series]:
