@@ -138,3 +138,15 @@ def test_a_search_that_is_cut_short_says_so(monkeypatch):
 
 def test_two_words_that_are_a_few_letters_apart_are_two_things():
     assert lowlift.scan(lowlift.example(), evidence="name").findings.is_empty()
+
+
+def test_among_many_towns_like_names_in_other_states_are_other_towns():
+    firsts = ["Oak", "Pine", "Elm", "Red", "Silver", "Clear", "Round", "Deep", "Cedar", "Lone"]
+    seconds = ["Hill", "Lake", "Ridge", "View", "Dale", "Field", "Wood", "Port", "Land", "Point"]
+    towns = [f"{first} {second}" for first in firsts for second in seconds]
+    towns += [f"The {town}" for town in towns]
+    homes = [[at % 23] * 3 + [23 + at % 19] for at in range(len(towns))]  # Names recur elsewhere.
+    homes[100] = homes[0]
+    lines = [(town, f"S{one}") for town, own in zip(towns, homes, strict=True) for one in own]
+    merged = merges_in(pl.DataFrame(lines, ["town", "state"], orient="row"))
+    assert {*merged, *merged.values()} == {"Oak Hill", "The Oak Hill"}

@@ -16,7 +16,12 @@ from lowlift.columns.words import TOKEN
 from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.names.forms import name_forms
 from lowlift.detection.names.links import WAYS, exact_links, loose_links, same_key
-from lowlift.detection.names.rows import are_side_by_side, identifiers, measure_dependents
+from lowlift.detection.names.rows import (
+    are_chance_neighbours,
+    are_side_by_side,
+    identifiers,
+    measure_dependents,
+)
 from lowlift.detection.names.standards import bare, standard_names
 from lowlift.detection.names.texts import Name, TextMeasurer
 from lowlift.detection.profiled import ProfiledTable
@@ -80,6 +85,8 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
         **measure_dependents(table, at, codes, other_codes), **_describe(column, forms)
     )
     is_apart = are_side_by_side(table, at, codes, other_codes)
+    is_respaced = links["way"].to_numpy() == WAYS.index("letters")
+    is_apart |= are_chance_neighbours(table, at, codes, other_codes) & ~is_respaced
     uses = Counter(dict(forms["words"].explode().value_counts().rows()))
     measurer = TextMeasurer(column.words, uses)
     pattern = Pattern("name", "", (name,))  # Each cluster gets its own, once the links are weighed.

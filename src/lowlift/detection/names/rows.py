@@ -3,13 +3,17 @@
 import re
 
 import numpy as np
+import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
 from lowlift.columns.profiles import Role
+from lowlift.detection.groups.agreement import measure_agreement
 from lowlift.detection.groups.dependencies import Dependency, find_dependencies
 from lowlift.detection.profiled import ProfiledTable
+from lowlift.table.pairs import count_pairs
 
-FIRM_AGREEMENT = 0.9
+FIRM_AGREEMENT, LOOSE_AGREEMENT = 0.9, 0.3
+MANY_LINKS = 50
 ONE_EACH = 0.5  # distinct identifiers for each name, at least
 FEWEST_IDENTIFIERS = 10
 _IDENTIFIER = re.compile(r"(?=.*\d)\S{4,40}")
@@ -50,6 +54,27 @@ def measure_dependents(
         "dependents_shared": (surprise * (is_known & (items == other_items))).max(axis=0),
         "dependents_differing": (is_known & (items != other_items)).sum(axis=0).astype(np.float64),
     }
+
+
+def are_chance_neighbours(table: ProfiledTable, at: int, codes: Ints, others: Ints) -> Flags:
+    """Whether two names are alike only because the column has so many, as a country's towns are.
+
+    Rows with one name tend to share some category, such as the state. If linked names share it far
+    less often, most links are chance, and only those that do share it are kept.
+    """
+    is_category = [profile.role is Role.CATEGORY for profile in table.profiles]
+    agreement = table.cached(measure_agreement).beyond_chance[at] * is_category
+    witness = int(agreement.argmax())
+    if len(codes) < MANY_LINKS or agreement[witness] < LOOSE_AGREEMENT:
+        return np.zeros(len(codes), np.bool_)
+    keys, _ = count_pairs(table.dataset, at, witness)
+    held = pl.DataFrame({"code": keys >> 32, "category": keys.astype(np.int32)})
+    links = pl.DataFrame({"code": codes, "other": others}).with_row_index("link")
+    shared = links.join(held, on="code").join(
+        held.rename({"code": "other"}), on=["other", "category"]
+    )
+    has_shared = np.isin(np.arange(len(codes)), shared["link"])
+    return ~has_shared & (has_shared.mean() < agreement[witness] / 2)
 
 
 def are_side_by_side(table: ProfiledTable, at: int, codes: Ints, others: Ints) -> Flags:
