@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from lowlift.api.export import Exported, export
     from lowlift.api.mine import Itemset, MineResult, almost_forbidden, mine
     from lowlift.api.repair import Candidate, RepairResult, repair
+    from lowlift.api.review import ReviewResult, review
+    from lowlift.api.sample import SampleResult, sample
     from lowlift.api.scan import ScanResult, scan
     from lowlift.api.sweep import sweep
     from lowlift.rules import Rules
@@ -27,6 +29,8 @@ _MODULES = {
     "api.export": ("Exported", "export"),
     "api.mine": ("Itemset", "MineResult", "almost_forbidden", "mine"),
     "api.repair": ("Candidate", "RepairResult", "repair"),
+    "api.review": ("ReviewResult", "review"),
+    "api.sample": ("SampleResult", "sample"),
     "api.scan": ("ScanResult", "scan"),
     "api.sweep": ("sweep",),
     "rules": ("Rules",),
@@ -44,7 +48,9 @@ __all__ = [
     "MineResult",
     "Pruning",
     "RepairResult",
+    "ReviewResult",
     "Rules",
+    "SampleResult",
     "ScanResult",
     "almost_forbidden",
     "apply",
@@ -54,6 +60,8 @@ __all__ = [
     "export",
     "mine",
     "repair",
+    "review",
+    "sample",
     "scan",
     "sweep",
 ]

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypedDict
 
 DEFAULT_MIN_CONFIDENCE = 0.7
+DEFAULT_EXAMPLES = 20
 WORTH_A_LOOK = 0.3  # Findings with less confidence are kept out of the way.
 DEFAULT_TAUS = ("0.001", "0.002", "0.005", "0.01", "0.02", "0.05", "0.1")
 
@@ -79,3 +80,4 @@ class ScanOptions(RunOptions, total=False):
     min_confidence: float | None
     rules: Any  # a rules file's path, or `Rules`
     decisions: Any  # reviewed findings, as a path or a dataframe
+    examples: Any  # corrected rows, as a path or a dataframe

@@ -131,3 +131,18 @@ def test_no_output_replaces_an_input(refused, tmp_path, arguments):
         (tmp_path / name).write_text("a,b\nx,y\n")
     words = (tmp_path / word if word.isupper() else word for word in arguments.split())
     assert "is an input" in refused(*words)
+
+
+def test_a_second_sitting_applies_to_the_output_of_the_first():
+    table = pl.DataFrame(
+        {"land": ["United States"] * 50 + ["USA"] * 9 + ["USA ", "France"], "b": "x"}
+    )
+    first = lowlift.scan(table).findings
+    second = first.with_columns(accept=True)
+    done = lowlift.apply(lowlift.apply(table, first).table, second)
+    assert done.table.equals(lowlift.apply(table, second).table)
+    again = lowlift.apply(done.table, second)
+    assert (len(again.changes), again.notes[:1]) == (
+        0,
+        ["passed over 10 changes that the table already has"],
+    )

@@ -139,6 +139,11 @@ def test_unticking_a_pattern_rejects_it(dirty):
         ({"patterns": [{"column": "id", "masks": ["P0-12345"]}]}, "must have 9, A and a"),
         ({"relations": [{"kind": "sum", "columns": ["id", "shift"]}]}, "a total and its terms"),
         ({"relations": [{"kind": "ratio", "columns": []}]}, "kind must be one of"),
+        ({"steps": [{"column": "city", "do": "sort"}]}, "a step can do one of"),
+        ({"steps": [{"column": "city", "do": "date", "from": "%Q", "to": "%Y"}]}, "date formats"),
+        ({"steps": [{"column": "city", "do": "layout", "from": "99", "to": "9"}]}, "as masks"),
+        ({"renames": [{"column": "town", "from": ["a"], "to": "b"}]}, "not among its columns"),
+        ({"rejected": [{"column": "city"}]}, "needs 'values'"),
         ({"format": "other"}, "no rules file"),
         ({"imposible": []}, "unknown field 'imposible'"),
         ({"columns": None}, "has no 'columns'"),
@@ -161,3 +166,32 @@ def test_a_damaged_or_newer_file_is_refused(refused, dirty_file, edited_rules, f
 def test_what_is_not_json_is_refused(refused, dirty_file, tmp_path, content):
     (rules := tmp_path / "rules.json").write_bytes(content)
     assert "is damaged" in refused("scan", dirty_file, "--rules", rules)
+
+
+def test_a_near_miss_is_pointed_out(dirty, edited_rules):
+    rules = edited_rules(impossible=[{"shift": "Night"}, {"shift": "noon"}])
+    note = "the rules have shift=Night, which no row has; did you mean night?"
+    results = (
+        lowlift.check(dirty, rules),
+        lowlift.scan(dirty, rules=rules),
+        lowlift.export(rules, "sql"),
+    )
+    assert [list(result.notes) for result in results] == [[note]] * 3
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "status"), [("2", 1), ("3", 0), ("0.05%", 1), ("0.1%", 0), ("1.5", 2)]
+)
+def test_check_takes_a_tolerance(command, dirty_file, edited_rules, tolerance, status):
+    assert (
+        command("check", dirty_file, "--rules", edited_rules(), "--tolerance", tolerance).status
+        == status
+    )
+
+
+def test_check_can_fail_on_unseen_values_and_give_json(command, dirty, edited_rules, tmp_path):
+    dirty[0].with_columns(shift=pl.lit("noon")).write_csv(one := tmp_path / "one.csv")
+    done = command("check", one, "--rules", edited_rules(), "--fail-on-unseen", "--json")
+    result = json.loads(done.out)
+    assert (done.status, result["passed"], result["violations"]) == (1, False, [])
+    assert result["unseen"] == [{"column": "shift", "value": "noon", "rows": 1}]

@@ -8,7 +8,8 @@ import polars as pl
 
 from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
-from lowlift.detection.settings import Knowledge, Settings
+from lowlift.detection.knowledge import Knowledge
+from lowlift.detection.settings import Settings
 from lowlift.files import Data
 from lowlift.files.outputs import PathName
 from lowlift.findings import edits_of, read_decisions
@@ -67,7 +68,9 @@ def apply(
         job.source.prefer_encoding(encoding)
     if known:
         require_columns(known, job.dataset, job.source.name)
-    changes = matched_changes(decided, job.source, job.dataset, undo)
+    changes, done = matched_changes(decided, job.source, job.dataset, undo)
+    if done:
+        notes.append(f"passed over {counted(done, 'change')} that the table already has")
     if empty := decided.filter("accept")["suggestion"].null_count():
         notes.append(f"passed over {counted(empty, 'accepted finding')} with no suggestion")
     return ApplyResult(job, changes, settings, known, notes, _inputs=(findings, rules))

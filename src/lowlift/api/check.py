@@ -1,6 +1,9 @@
 """`check`: test a table against stored rules."""
 
+import json
+import re
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Unpack
@@ -10,6 +13,8 @@ import polars as pl
 
 from lowlift.api.job import Job
 from lowlift.api.notebook import compact_table
+from lowlift.detection.taught.rejections import are_excused
+from lowlift.errors import LowliftError
 from lowlift.files import Data, check_outputs
 from lowlift.files.outputs import PathName
 from lowlift.findings.escaping import escaped
@@ -24,7 +29,9 @@ from lowlift.rules.checking import (
     unseen_values,
     view_by,
 )
+from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
+from lowlift.table.dataset import Dataset
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,10 +42,15 @@ class CheckResult:
     violations: pl.DataFrame
     unseen: pl.DataFrame
     notes: list[str]
+    height: int
+    allowed_rows: int
+    fails_on_unseen: bool
 
     @property
     def passed(self) -> bool:
-        return self.violations.is_empty()
+        """Whether no more rows break the rules than are tolerated."""
+        has_unseen = self.fails_on_unseen and not self.unseen.is_empty()
+        return len(self.rows) <= self.allowed_rows and not has_unseen
 
     @property
     @fork_safe
@@ -52,6 +64,20 @@ class CheckResult:
         check_outputs(self._inputs, [path])
         write_cells(self.violations.with_columns(escaped(pl.col(pl.String))), Path(path))
 
+    @fork_safe
+    def to_json(self) -> str:
+        """The whole result, for a program to read."""
+        result = {
+            "passed": self.passed,
+            "rows": self.height,
+            "violating_rows": len(self.rows),
+            "allowed_rows": self.allowed_rows,
+            "violations": self.violations.to_dicts(),
+            "unseen": self.unseen.to_dicts(),
+            "notes": self.notes,
+        }
+        return json.dumps(result)
+
     def __repr__(self) -> str:
         rows, unseen = counted(len(self.rows), "row"), counted(len(self.unseen), "unseen value")
         return f"<{counted(len(self.violations), 'violation')} in {rows}; {unseen}>"
@@ -61,8 +87,19 @@ class CheckResult:
 
 
 @fork_safe
-def check(data: Data, rules: Rules | PathName, **options: Unpack[RunOptions]) -> CheckResult:
-    """Find the rows that break the rules, and the values that the learned table did not have."""
+def check(
+    data: Data,
+    rules: Rules | PathName,
+    *,
+    tolerance: int | str = 0,
+    fail_on_unseen: bool = False,
+    **options: Unpack[RunOptions],
+) -> CheckResult:
+    """Find the rows that break the rules, and the values that the learned table did not have.
+
+    `tolerance` is how many rows may break them: a number, or a percentage such as "0.1%".
+    """
+    _allowed_rows(tolerance, 0)  # A mistake in it is refused before any work.
     known = Rules.read(rules)
     job = Job.open(data, options)
     dataset = job.dataset
@@ -80,9 +117,43 @@ def check(data: Data, rules: Rules | PathName, **options: Unpack[RunOptions]) ->
             "rule": np.append(broken, failed + len(known.enforced)),
         }
     )
-    notes = [*job.source.notes, *_compare_columns(known, dataset.names)]
-    violations = _described(found.sort("row", "rule"), known, job)
-    return CheckResult([job.source.path, rules], violations, unseen_values(view, known), notes)
+    found = _without_exceptions(found, known, dataset).sort("row", "rule")
+    notes = [
+        *job.source.notes,
+        *_compare_columns(known, dataset.names),
+        *near_misses(known, dataset),
+    ]
+    return CheckResult(
+        [job.source.path, rules],
+        _described(found, known, job),
+        unseen_values(view, known),
+        notes,
+        dataset.height,
+        _allowed_rows(tolerance, dataset.height),
+        fail_on_unseen,
+    )
+
+
+def _allowed_rows(tolerance: int | str, height: int) -> int:
+    text = str(tolerance).strip()
+    if text.isdecimal():
+        return int(text)
+    percent = re.fullmatch(r"(\d*[.,]?\d+) ?%", text)
+    if not percent or (share := Fraction(percent[1].replace(",", ".")) / 100) > 1:
+        raise LowliftError(f"the tolerance must be a number of rows, or such as 0.1%, not {text!r}")
+    return int(share * height)
+
+
+def _without_exceptions(found: pl.DataFrame, rules: Rules, dataset: Dataset) -> pl.DataFrame:
+    """A cell that a person has called right breaks no rule about its column."""
+    for name in {one.column for one in rules.exceptions}.intersection(dataset.names):
+        about = [at for at, columns in enumerate(rules.excusable_columns) if name in columns]
+        rows = found["row"].to_numpy()
+        is_excused = are_excused(
+            dataset, rows, np.full(len(rows), dataset.position(name)), rules.exceptions
+        )
+        found = found.filter(~(pl.col("rule").is_in(about) & pl.Series(is_excused)))
+    return found
 
 
 def _described(found: pl.DataFrame, rules: Rules, job: Job) -> pl.DataFrame:

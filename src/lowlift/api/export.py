@@ -7,6 +7,7 @@ from lowlift.errors import LowliftError
 from lowlift.files.outputs import PathName
 from lowlift.rules import Rules
 from lowlift.rules.holoclean import to_holoclean
+from lowlift.rules.near_misses import near_misses
 from lowlift.rules.sql import to_sql
 
 
@@ -28,4 +29,5 @@ def export(
     if to not in ("sql", "holoclean"):
         raise LowliftError(f"rules can be exported to sql or holoclean, not {to!r}")
     known = Rules.read(rules)
-    return Exported(*(to_sql(known, table) if to == "sql" else to_holoclean(known)))
+    text, notes = to_sql(known, table) if to == "sql" else to_holoclean(known)
+    return Exported(text, [*notes, *near_misses(known)])

@@ -10,19 +10,23 @@ import polars as pl
 
 from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
+from lowlift.api.teaching import teach
 from lowlift.columns.profiles import Profile
 from lowlift.detection.candidates import Pattern
 from lowlift.detection.detect import Detection, detect
 from lowlift.detection.settings import Settings
 from lowlift.files import Data, check_outputs
 from lowlift.files.outputs import PathName
-from lowlift.findings import Decisions, locate, read_decisions, write_findings
+from lowlift.findings import locate, read_decisions, write_findings
 from lowlift.options import RunOptions, ScanOptions
 from lowlift.rules import Rules
 from lowlift.rules.checking import require_columns
 from lowlift.rules.learning import learn_rules
-from lowlift.rules.rejections import is_rejected, legitimate_combinations
+from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
+from lowlift.teaching.examples import refuse_strangers
+
+_TAUGHT_BY = ("rules", "decisions", "examples")
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +37,7 @@ class ScanResult:
     _settings: Settings
     _detection: Detection
     findings: pl.DataFrame
+    _learned: tuple[str, ...] = ()
     _notes: tuple[str, ...] = ()
     _inputs: tuple[object, ...] = ()  # other files, which no output may overwrite
 
@@ -40,6 +45,12 @@ class ScanResult:
     def notes(self) -> list[str]:
         """What was assumed in reading the table and any decisions, and options that might fit."""
         return [*self._job.source.notes, *self._detection.notes, *self._notes]
+
+    @property
+    def learned(self) -> list[str]:
+        """What the examples and decisions have taught, in words."""
+        lessons = (lesson.describe() for lesson in self._detection.lessons)
+        return [*self._learned, *lessons, *self._detection.respelled.remarks]
 
     @property
     def columns(self) -> list[Profile]:
@@ -97,7 +108,7 @@ class ScanResult:
         self._report(path, show, is_applied=False)
 
     @fork_safe
-    def _report(self, path: PathName, show: Sequence[str], is_applied: bool) -> None:
+    def _report(self, path: PathName, show: Sequence[str] | None, is_applied: bool) -> None:
         from lowlift.report import Subject, write_report  # Loads Jinja2.
 
         self._check_output(path)
@@ -120,37 +131,25 @@ class ScanResult:
 def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
     """Find the cells that are probably wrong, each with a reason and a confidence."""
     running = cast(dict[str, Any], dict(options))
-    inputs = rules, reviewed = running.pop("rules", None), running.pop("decisions", None)
+    inputs = rules, decisions, examples = tuple(running.pop(name, None) for name in _TAUGHT_BY)
     given = {field.name: running.pop(field.name, None) for field in fields(Settings)}
     known = None if rules is None else Rules.read(rules)
-    decisions = None if reviewed is None else read_decisions(reviewed)
+    reviewed = None if decisions is None else read_decisions(decisions)
     if known:
         given["knowledge"] = known.knowledge
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     job = Job.open(data, cast(RunOptions, running))
+    notes = []
     if known:
         require_columns(
             replace(known, forbidden=(), dependencies=(), limits=()), job.dataset, job.source.name
         )
-    found = _scan(job, settings)
-    return replace(_without_rejected(found, decisions) if decisions else found, _inputs=inputs)
-
-
-def _scan(job: Job, settings: Settings) -> ScanResult:
+        notes += near_misses(known, job.dataset)
+    teaching = teach(job, settings, reviewed, examples)
+    settings = replace(settings, knowledge=teaching.knowledge)
     detection = detect(job.dataset, settings, job.resources, job.can_hold)
+    refuse_strangers(settings.knowledge.answers, detection, job.source, job.dataset)
     findings = locate(detection.cells, job.source, job.dataset, detection.key)
-    return ScanResult(job, settings, detection, findings)
-
-
-def _without_rejected(found: ScanResult, decisions: Decisions) -> ScanResult:
-    """Scan again with the rejected patterns as legitimate, and accept no rejected finding."""
-    excused, notes = legitimate_combinations(found.findings, found._detection, decisions)
-    if excused:
-        settings, knowledge = found._settings, found._settings.knowledge
-        knowledge = replace(knowledge, legitimate=[*knowledge.legitimate, *excused])
-        found = _scan(found._job, replace(settings, knowledge=knowledge))
-    is_kept = ~is_rejected(found.findings, decisions)
-    cells = found._detection.cells.with_columns(pl.col("accept", "is_confident") & is_kept)
-    detection = replace(found._detection, cells=cells)
-    findings = found.findings.with_columns(accept=cells["accept"])
-    return replace(found, _detection=detection, findings=findings, _notes=tuple(notes))
+    return ScanResult(
+        job, settings, detection, findings, teaching.learned, (*notes, *teaching.notes), inputs
+    )

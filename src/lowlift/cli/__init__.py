@@ -9,7 +9,19 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 import lowlift
-from lowlift.cli import apply, check, clean, example, export, mine, repair, scan, sweep
+from lowlift.cli import (
+    apply,
+    check,
+    clean,
+    example,
+    export,
+    mine,
+    repair,
+    review,
+    sample,
+    scan,
+    sweep,
+)
 from lowlift.cli.terminal import notice
 from lowlift.errors import LowliftError
 
@@ -26,6 +38,8 @@ app = App(
 COMMANDS: list[Callable[..., int | None]] = [
     scan.scan,
     clean.clean,
+    review.review,
+    sample.sample,
     apply.apply,
     check.check,
     export.export,

@@ -30,7 +30,7 @@ def clean(
     """
     outputs = [output, changes, records.report, records.save_rules]
     with common.running(file, *outputs) as options:
-        refuse_overwriting([overrides.rules, overrides.decisions], outputs)
+        refuse_overwriting(overrides.inputs, outputs)
         result = lowlift.clean(file, **overrides.added_to(options))
         records.write(result)
         result.write(output, changes)

@@ -25,7 +25,7 @@ def scan(
     """
     outputs = [output, records.report, records.save_rules]
     with common.running(file, *outputs) as options:
-        refuse_overwriting([overrides.rules, overrides.decisions], outputs)
+        refuse_overwriting(overrides.inputs, outputs)
         found = lowlift.scan(file, **overrides.added_to(options))
         records.write(found)
         if output:

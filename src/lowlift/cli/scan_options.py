@@ -7,6 +7,8 @@ from typing import Annotated
 from cyclopts import Group, Parameter
 
 import lowlift
+from lowlift.cli.summary import describe_saved
+from lowlift.cli.terminal import notice
 from lowlift.errors import LowliftError
 from lowlift.options import DEFAULT_MIN_CONFIDENCE, FixName, RunOptions, ScanOptions
 
@@ -28,9 +30,11 @@ class Overrides:
     min_confidence
         Accept the suggestions that have at least this confidence.
     rules
-        A rules file, for its columns, bins, and impossible and legitimate combinations.
+        A rules file, for its columns, its saved fixes and rejections, and your combinations.
     decisions
-        Reviewed findings of this table. The patterns rejected there count as legitimate.
+        Reviewed findings of this table. What was accepted or rejected there is learned from.
+    examples
+        Rows of this table as they should be, such as those from sample, corrected.
     tau
         The highest lift (rows seen over rows expected) that is forbidden.
     key
@@ -53,6 +57,7 @@ class Overrides:
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
     rules: Path | None = None
     decisions: Path | None = None
+    examples: Path | None = None
     tau: Annotated[str | None, OVERRIDE] = None
     key: Annotated[str | None, OVERRIDE] = None
     ignore: Annotated[list[str] | None, OVERRIDE] = None
@@ -60,6 +65,10 @@ class Overrides:
     bins: Annotated[list[str] | None, OVERRIDE] = None
     missing: Annotated[list[str] | None, OVERRIDE, Parameter(allow_leading_hyphen=True)] = None
     evidence: Annotated[list[str] | None, OVERRIDE] = None
+
+    @property
+    def inputs(self) -> list[Path | None]:
+        return [self.rules, self.decisions, self.examples]
 
     def added_to(self, options: RunOptions) -> ScanOptions:
         return ScanOptions(
@@ -69,6 +78,7 @@ class Overrides:
             min_confidence=self.min_confidence,
             rules=self.rules,
             decisions=self.decisions,
+            examples=self.examples,
             tau=self.tau,
             key=self.key,
             ignore=self.ignore,
@@ -108,6 +118,7 @@ class Records:
         if self.save_rules:
             found = result.scan if isinstance(result, lowlift.CleanResult) else result
             found.save_rules(self.save_rules)
+            notice(*describe_saved(found))
 
 
 NO_OVERRIDES, NO_RECORDS = Overrides(), Records()

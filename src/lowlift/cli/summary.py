@@ -1,5 +1,6 @@
 """Results as lines for the terminal."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 MOST_COLUMNS = 40
 MOST_PATTERNS = 15
 EXAMPLES = 3
+MOST_LESSONS = 4
 
 
 def show(lines: list[str], beside: Iterable[Path | None]) -> None:
@@ -43,6 +45,35 @@ def describe_columns(found: "ScanResult") -> list[str]:
     if found.tau is not None:
         lines.append(f"Mined combinations of up to {found.max_size} values, at tau {found.tau:g}.")
     return [*lines, ""]
+
+
+def describe_learned(found: "ScanResult") -> list[str]:
+    """A few lines for each column."""
+    by_column: dict[str, list[str]] = defaultdict(list)
+    for line in found.learned:
+        by_column[line.partition(": ")[0]].append(line)
+    lines = []
+    for own in by_column.values():
+        # Renames are many and alike, so they are the ones to leave out.
+        own.sort(key=lambda line: ": write " in line and ", where " not in line)
+        lines += [f"  {line}" for line in own[:MOST_LESSONS]]
+        lines += [f"    and {len(own) - MOST_LESSONS:,} more"] * (len(own) > MOST_LESSONS)
+    return ["Learned from your answers", *lines, ""] if lines else []
+
+
+def describe_saved(found: "ScanResult") -> list[str]:
+    """What the rules hold of the columns that may name people, and what they lack of them."""
+    lines = []
+    if private := found.rules.private_columns:
+        names = ", ".join(map(shown, private))
+        lines.append(f"through your decisions, the rules hold values of: {names}")
+    unmined = {column.name for column in found.columns if not column.is_mined} - set(private)
+    respelled = found.findings.filter(accept=True, kind="spelling")
+    respelled = respelled.filter(respelled["value"].str.strip_chars() != respelled["suggestion"])
+    if lacking := sorted(unmined.intersection(respelled["column"])):
+        names = ", ".join(map(shown, lacking))
+        lines.append(f"the rules hold no values of {names}; to keep their fixes, give --decisions")
+    return lines
 
 
 def describe_respellings(found: "ScanResult") -> list[str]:
@@ -133,6 +164,7 @@ def describe_check(result: "CheckResult") -> list[str]:
         lines += ["Values that the learned table did not have", *aligned(rows)]
         lines += [f"  and {len(unseen) - len(rows):,} more"] * (len(unseen) > len(rows)) + [""]
     broken = f"{counted(len(result.violations), 'violation')} in {counted(len(result.rows), 'row')}"
+    broken += f", where {result.allowed_rows:,} are tolerated" * bool(result.allowed_rows)
     return [*lines, f"{broken}; {counted(len(unseen), 'unseen value')}."]
 
 
@@ -149,5 +181,5 @@ def _by_reason(found: "pl.DataFrame") -> list[str]:
 
 def summarize_scan(found: "ScanResult", total: str, outputs: list[Path | None]) -> None:
     notice(*found.notes)
-    parts = describe_columns, describe_respellings, describe_patterns
+    parts = describe_columns, describe_learned, describe_respellings, describe_patterns
     show([*(line for describe in parts for line in describe(found)), total], beside=outputs)

@@ -113,7 +113,7 @@ def guess_notation(values: pl.Series, counts: Ints) -> tuple[str, float]:
     if not values.str.contains(r"\d").any():
         return DECIMAL_MARKS[0], 0.0
     are_dates = values.str.contains(_DATE_START).sum() > len(values) / 2
-    notations = _date_notations(values) if are_dates else []
+    notations = date_notations(values) if are_dates else []
     readings = {one: parse(values, one) for one in notations or DECIMAL_MARKS}
     shares = {one: float(np.mean(~np.isnan(read))) for one, read in readings.items()}
     best = max(shares, key=shares.__getitem__)
@@ -126,7 +126,7 @@ def guess_notation(values: pl.Series, counts: Ints) -> tuple[str, float]:
     return best, float(np.mean(np.any(~np.isnan(list(readings.values())), axis=0)))
 
 
-def _date_notations(sample: pl.Series) -> list[str]:
+def date_notations(sample: pl.Series) -> list[str]:
     """The date formats whose punctuation some of the values have."""
     days = sample.str.replace(TIME_OF_DAY, "")
     marks = set(days.str.replace_all(r"[[:alnum:]]+", "_"))

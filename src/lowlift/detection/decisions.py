@@ -5,15 +5,28 @@ import polars as pl
 
 from lowlift.detection.candidates import CELL, CELLS, Candidates, Pattern
 from lowlift.detection.settings import Settings
+from lowlift.detection.taught.topics import topic_of_findings
 from lowlift.options import WORTH_A_LOOK
+from lowlift.scoring.verdicts import Verdict
 from lowlift.table.dataset import Dataset
 
 MOST_ALIKE = 2  # leading patterns of one kind in one column
 ERROR = ("row", "pattern")  # what the linked cells of one error share
-_DECIDED = {"confidence": pl.Float64(), "is_confident": pl.Boolean(), "accept": pl.Boolean()}
+IS_TAUGHT = pl.col("verdict").eq_missing(Verdict.TAUGHT.value)
+_FLAGS = ("can_apply", "is_withheld", "is_confident", "is_shown", "accept")
+_DECIDED = {
+    "confidence": pl.Float64(),
+    **dict.fromkeys(_FLAGS, pl.Boolean()),
+    **dict.fromkeys(("kind", "topic", "value"), pl.String()),
+}
+_NOTHING = Candidates([], pl.DataFrame(schema={**CELLS, **_DECIDED}))
+_OF_THE_LESSON = ("pattern", "reason", "effect", "linked", "verdict", "is_shown")
 _BONUS = pl.when(pl.col("confidence") >= 0.5).then(0.5).otherwise(0.25)
 _STRENGTH = (
-    pl.col("confidence") + pl.col("is_confident") + _BONUS * pl.col("suggestion").is_not_null()
+    pl.col("confidence")
+    + pl.col("is_confident")
+    + 2 * IS_TAUGHT
+    + _BONUS * pl.col("suggestion").is_not_null()
 )
 
 
@@ -30,34 +43,63 @@ def merge_respellings(made: list[Candidates]) -> Candidates:
         return steps
     verdict = pl.when(pl.col("verdict").is_not_null().all().over(CELL)).then("verdict")
     merged = steps.cells.with_columns(pl.min("confidence").over(CELL), verdict)
+    if steps.cells["is_shown"].any():
+        # What a person asked for gives the finding its reason and effect, whatever followed.
+        taught = steps.cells.filter(IS_TAUGHT).sort(
+            pl.col("effect") != "respell", maintain_order=True
+        )
+        named = taught.unique(CELL, keep="last").select(*CELL, *_OF_THE_LESSON)
+        merged = merged.update(named, on=CELL)
     return steps.with_cells(merged.unique(CELL, keep="last", maintain_order=True))
 
 
-def decide(
-    respellings: Candidates, others: Candidates, dataset: Dataset, settings: Settings
-) -> Candidates:
+def shortlist(respellings: Candidates, others: Candidates, dataset: Dataset) -> Candidates:
+    """Each cell's respelling, and the strongest of its other candidates."""
+    if others:
+        others = others.with_cells(strongest(_without_explained(others)))
+    return described(Candidates.concatenate([respellings, others]), dataset)
+
+
+def described(found: Candidates, dataset: Dataset) -> Candidates:
+    """The candidates with their `kind`, their `topic`, and the `value` that the user's cell has."""
+    if not found:
+        return _NOTHING
+    cells = found.cells
+    rows, at = np.unique(cells["row"].to_numpy(), return_inverse=True)
+    held = dataset.texts_of(dataset.take(rows)[at, cells["column"].to_numpy()])
+    kinds = pl.Series([pattern.kind for pattern in found.patterns]).gather(cells["pattern"])
+    cells = cells.with_columns(kind=kinds, value=held)
+    return found.with_cells(cells.with_columns(topic_of_findings()))
+
+
+def is_accepted(settings: Settings) -> pl.Expr:
+    """What a person `is_shown` to want needs no `fix`."""
+    is_applied = pl.col("effect").is_in(settings.applied_effects).fill_null(False)
+    return pl.col("is_confident") & (is_applied | pl.col("is_shown"))
+
+
+def decide(found: Candidates, settings: Settings) -> Candidates:
     """The findings. A respelling gives way only to a confident change of meaning in its cell.
 
     A doubt about the meaning of a respelled cell is a second finding.
     """
-    if others:
-        others = others.with_cells(strongest(_without_explained(others)))
-    both = Candidates.concatenate([respellings, others])
-    if not both:
-        return Candidates([], pl.DataFrame(schema={**CELLS, **_DECIDED}))
-    cells = both.cells.sort("is_confident", maintain_order=True)
-    is_doubt = ~pl.col("is_confident") & pl.col("effect").ne_missing("respell")
+    if not found:
+        return _NOTHING
+    cells = found.cells.with_columns(accept=is_accepted(settings))
+    prevails = pl.col("accept") & (IS_TAUGHT | (pl.col("effect") != "respell"))
+    cells = cells.sort("is_confident", prevails, maintain_order=True)
+    is_doubt = ~pl.col("accept") & pl.col("effect").ne_missing("respell")
     is_doubt &= pl.col("confidence") >= WORTH_A_LOOK
     cells = cells.filter(pl.struct(CELL).is_last_distinct() | is_doubt)
     # A later step may have changed a cell back.
-    rows, at = np.unique(cells["row"].to_numpy(), return_inverse=True)
-    held = dataset.texts_of(dataset.take(rows)[at, cells["column"].to_numpy()])
-    cells = cells.filter(cells["suggestion"].ne_missing(held))
-    cells = cells.filter(pl.col("linked").is_null() | (pl.col("linked") == pl.len().over(ERROR)))
-    is_applied = pl.col("effect").is_in(settings.applied_effects).fill_null(False)
-    return both.with_cells(
-        all_or_none(cells.with_columns(accept=pl.col("is_confident") & is_applied))
-    )
+    cells = cells.filter(pl.col("suggestion").ne_missing(pl.col("value")))
+    return found.with_cells(cells)
+
+
+def whole_errors(found: Candidates) -> Candidates:
+    """Without the linked cells of which some are lacking."""
+    is_whole = pl.col("linked").is_null() | (pl.col("linked") == pl.len().over(ERROR))
+    return found.with_cells(all_or_none(found.cells.filter(is_whole)))
 
 
 def _without_explained(found: Candidates) -> Candidates:
@@ -69,7 +111,7 @@ def _without_explained(found: Candidates) -> Candidates:
     cells = cells.join(
         explaining.select("row", explanation="pattern"), on="row", how="left", maintain_order="left"
     )
-    is_kept = (pl.col("pattern") == pl.col("explanation")).fill_null(True)
+    is_kept = (pl.col("pattern") == pl.col("explanation")).fill_null(True) | IS_TAUGHT
     return found.with_cells(cells.filter(is_kept).drop("is_misplaced", "explanation"))
 
 

@@ -12,22 +12,34 @@ from lowlift.columns.profiles import Profile
 from lowlift.columns.view import View
 from lowlift.detection.candidates import CELLS, Candidates, Pattern, as_edits
 from lowlift.detection.combinations.mined import Combinations, mine_combinations
-from lowlift.detection.decisions import decide, merge_respellings, numbered, strongest
+from lowlift.detection.decisions import (
+    IS_TAUGHT,
+    decide,
+    merge_respellings,
+    numbered,
+    shortlist,
+    strongest,
+    whole_errors,
+)
 from lowlift.detection.detectors import DETECTORS, Detector, Stage
 from lowlift.detection.groups.dependencies import find_dependencies
+from lowlift.detection.knowledge import Lesson
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.reasons import with_reasons
 from lowlift.detection.relations.search import Held, find_relations
 from lowlift.detection.safety import refuse_unsafe
 from lowlift.detection.settings import Settings
 from lowlift.detection.sources import suggest_source
+from lowlift.detection.taught.answers import follow_answers
+from lowlift.detection.taught.fixes import find_taught_fixes
+from lowlift.detection.taught.rejections import without_rejected
 from lowlift.detection.weighing import by_rule, weigh_apart, weigh_meanings, weigh_spellings
 from lowlift.runtime.resources import Resources
 from lowlift.scoring.scorer import Scorer, shipped_scorer
 from lowlift.table.dataset import Dataset
 
 MOST_ROUNDS = 8
-_IS_RESPELLED = pl.col("is_confident") & pl.col("effect").eq_missing("respell")
+_IS_RESPELLED = pl.col("is_confident") & (pl.col("effect").eq_missing("respell") | IS_TAUGHT)
 
 CanHold = Callable[[Ints, pl.Series], Flags]
 """Tells whether the user's table can hold each text in the column beside it."""
@@ -37,19 +49,31 @@ CanHold = Callable[[Ints, pl.Series], Flags]
 class Detection:
     """`cells` are the findings by position, most confident first. Patterns count from 1.
 
-    `view` is the table as it was mined, and `combinations` is None if it has no column to mine.
-    `dependencies` are pairs of a determinant and its dependent.
+    `combinations` is None if the table has no column to mine. `dependencies` are pairs of a
+    determinant and its dependent. `lessons` are what the scan itself learned from answers.
     """
 
     cells: pl.DataFrame
     patterns: dict[int, Pattern]
-    profiles: list[Profile]
-    key: int | None
-    view: View
+    respelled: ProfiledTable
     combinations: Combinations | None
     dependencies: list[tuple[int, int]]
     relations: list[Held]
     notes: list[str]
+    lessons: list[Lesson]
+
+    @property
+    def profiles(self) -> list[Profile]:
+        return self.respelled.profiles
+
+    @property
+    def key(self) -> int | None:
+        return self.respelled.key
+
+    @property
+    def view(self) -> View:
+        """The table as it was mined."""
+        return self.respelled.view
 
 
 def detect(
@@ -60,24 +84,30 @@ def detect(
     scorer: Scorer | None = None,
 ) -> Detection:
     scan = _Scan(settings, can_hold, scorer or shipped_scorer())
-    table, respellings, doubtful = scan.respell(ProfiledTable.of(dataset, settings, resources))
+    original = ProfiledTable.of(dataset, settings, resources)
+    table, respellings, doubtful = scan.respell(original)
     inferred = respellings.cells.filter(pl.col("verdict").is_null())["column"].to_numpy()
     past_typos = np.bincount(inferred, minlength=len(dataset.names)).astype(np.float64)
     listed = [scan.judge(one, table) for one in scan.detectors(Stage.LISTING)]
     apart = [scan.weigh_apart(one, table) for one in scan.detectors(Stage.APART)]
     others = Candidates.concatenate([*doubtful, scan.weigh(table, past_typos), *listed, *apart])
-    findings = refuse_unsafe(decide(respellings, others, dataset, settings), dataset, table)
+    found, lessons = shortlist(respellings, others, dataset), list[Lesson]()
+    if len(settings.knowledge.given_answers):
+        found, lessons = follow_answers(found, original, table, scan.by_verdict)
+    findings = without_rejected(
+        decide(found, settings), dataset, [*settings.knowledge.lessons, *lessons]
+    )
+    findings = refuse_unsafe(whole_errors(findings), dataset, table)
     uses_groups = "group" in settings.evidence
     dependencies = table.cached(find_dependencies) if uses_groups else []
     return Detection(
         *numbered(findings),
-        table.profiles,
-        table.key,
-        table.view,
+        table,
         table.cached(mine_combinations),
         [(one.determinant, one.dependent) for one in dependencies],
         table.cached(find_relations) if "relation" in settings.evidence else [],
         table.notes + (suggest_source(table) if uses_groups else []),
+        lessons,
     )
 
 
@@ -97,7 +127,8 @@ class _Scan:
         Each step's last look is at that table, so cleaning it again would change nothing.
         """
         steps: list[Callable[[ProfiledTable], Candidates]]
-        steps = [partial(self.judge, one) for one in self.detectors(Stage.WRITING)]
+        steps = [lambda table: self.by_verdict(find_taught_fixes(table), table)]
+        steps += [partial(self.judge, one) for one in self.detectors(Stage.WRITING)]
         steps.append(self.weigh_typos)
         steps += [partial(self.judge, one) for one in self.detectors(Stage.LAST_RESORT)]
         seen: dict[object, ProfiledTable] = {}
@@ -116,7 +147,9 @@ class _Scan:
         return table, merge_respellings(made), list(doubtful.values())
 
     def judge(self, detector: Detector, table: ProfiledTable) -> Candidates:
-        found = self._wanted(detector.propose(table))
+        return self.by_verdict(self._wanted(detector.propose(table)), table)
+
+    def by_verdict(self, found: Candidates, table: ProfiledTable) -> Candidates:
         return self._marked(by_rule(found), table) if found else found
 
     def weigh_typos(self, table: ProfiledTable) -> Candidates:
@@ -168,13 +201,16 @@ class _Scan:
             fits = self.can_hold(columns, cells["suggestion"])
         confidence = pl.col("confidence").round(3)
         has_suggestion = pl.col("suggestion").is_not_null()
+        can_apply = has_suggestion & pl.Series(is_allowed & fits)
+        is_withheld = pl.any_horizontal(False, pl.col("^is_withheld$").fill_null(False))
+        is_sure = confidence >= settings.min_confidence
         refusal = pl.col("reason") + "; but the table's type or encoding cannot hold the new text"
-        marked = cells.select(*CELLS, confidence).with_columns(
+        marked = cells.select(*CELLS, confidence, "^is_withheld$").with_columns(
             effect=pl.when(has_suggestion).then("effect"),
             reason=pl.when(pl.Series(fits)).then("reason").otherwise(refusal),
-            is_confident=has_suggestion
-            & ~cells.get_column("is_withheld", default=pl.Series([False]))
-            & (confidence >= settings.min_confidence)
-            & pl.Series(is_allowed & fits),
+            can_apply=can_apply,
+            is_withheld=is_withheld,
+            is_confident=can_apply & ~is_withheld & (is_sure | IS_TAUGHT),
+            is_shown=IS_TAUGHT,
         )
         return found.with_cells(marked)

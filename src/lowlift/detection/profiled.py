@@ -36,6 +36,7 @@ class ProfiledTable:
     _about_columns: dict[tuple[object, ...], Any] = field(default_factory=dict)
     _about_table: dict[object, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # on searches that were cut short
+    remarks: list[str] = field(default_factory=list)  # on what a person's answers have taught
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, resources: Resources) -> "ProfiledTable":
@@ -61,6 +62,12 @@ class ProfiledTable:
             columns[at] = _profiled(dataset, at, columns[at].margins, self.settings)
         kept = {key: known for key, known in self._about_columns.items() if stale.isdisjoint(key)}
         return ProfiledTable(dataset, columns, self.settings, self.resources, kept)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy for another process leaves behind what was worked out."""
+        columns = [replace(column) for column in self.columns]
+        parts = self.dataset, columns, self.settings, self.resources
+        return ProfiledTable, (*parts, {}, {}, self.notes, self.remarks)
 
     def cached(self, function: Callable[["ProfiledTable"], Result]) -> Result:
         """The function's result for this table, worked out once."""

@@ -8,7 +8,7 @@ from lowlift.detection.candidates import CELL, Candidates, as_edits
 from lowlift.detection.combinations.detector import patterns_of
 from lowlift.detection.combinations.mined import Combinations, cells_in, mine_combinations
 from lowlift.detection.combinations.rarities import has_subset_among, is_beyond_chance
-from lowlift.detection.decisions import all_or_none
+from lowlift.detection.decisions import IS_TAUGHT, all_or_none
 from lowlift.detection.impossible import impossible_changes
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.mining import Query, Search, stack_padded
@@ -19,13 +19,15 @@ from lowlift.table.editing import edited
 EXPOSED_CONFIDENCE = 0.2
 REFUSED_CONFIDENCE = 0.5
 # Tidying how a value is written cannot create a combination; it was there before.
-_IS_INFERRED = pl.col("accept") & (pl.col("verdict").is_null() | (pl.col("effect") != "respell"))
+_IS_INFERRED = (
+    pl.col("accept") & ~IS_TAUGHT & (pl.col("verdict").is_null() | (pl.col("effect") != "respell"))
+)
 
 
 def refuse_unsafe(findings: Candidates, original: Dataset, table: ProfiledTable) -> Candidates:
     """Take back the unsafe changes, and list the itemsets that the others expose in other rows."""
     cells, mined = findings.cells, table.cached(mine_combinations)
-    changes = cells.filter(pl.col("is_confident") & (pl.col("effect") != "respell"))
+    changes = cells.filter(pl.col("is_confident") & (pl.col("effect") != "respell") & ~IS_TAUGHT)
     cells = _refuse(cells, impossible_changes(table, changes))
     exposed = Candidates.none()
     while mined is not None and len(inferred := cells.filter(_IS_INFERRED)):

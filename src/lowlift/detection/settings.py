@@ -2,31 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from numbers import Integral
 from typing import Any, get_args
 
-from lowlift.columns.profiles import Combination, Profile
+from lowlift.detection.knowledge import Knowledge
 from lowlift.errors import LowliftError
 from lowlift.mining import parse_tau
 from lowlift.options import DEFAULT_MIN_CONFIDENCE, Effect, EvidenceName, FixName, Tau
-
-
-@dataclass(frozen=True)
-class Knowledge:
-    """What is known before the scan, from a rules file."""
-
-    profiles: Mapping[str, Profile] = field(default_factory=dict)
-    impossible: Sequence[Combination] = ()
-    legitimate: Sequence[Combination] = ()
-
-    @cached_property
-    def legitimate_values(self) -> dict[str, set[str]]:
-        """By column, the values that are right as they are spelt."""
-        values: dict[str, set[str]] = {}
-        for ((name, value),) in (one.items() for one in self.legitimate if len(one) == 1):
-            values.setdefault(name, set()).add(value)
-        return values
 
 
 @dataclass(frozen=True)

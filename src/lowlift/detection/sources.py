@@ -18,6 +18,7 @@ from lowlift.detection.groups.detector import group_candidates
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.errors import LowliftError
 from lowlift.phrases import shown
+from lowlift.table.editing import find_items
 from lowlift.table.pairs import count_pairs
 
 DISPUTED = (0.2, 0.97)  # agreement beyond chance
@@ -26,6 +27,9 @@ FEWEST_THINGS = 20
 ONE_ROW_EACH = 0.9
 MOST_THINGS_TRIED = 5
 ROUNDS = 5
+UNANSWERED = -2  # where -1 is an answer that no source gave
+PRIOR_ANSWERS = 2  # A source's record in the vote counts as much as so many answers.
+TESTED_POWER = 6  # Sources copy each other, so many poor ones must not outvote a proven one.
 
 
 class _Vote(NamedTuple):
@@ -35,11 +39,9 @@ class _Vote(NamedTuple):
     margins: Floats
 
 
-def find_outvoted_sources(table: ProfiledTable) -> Candidates:
-    if table.settings.source is None:
-        return Candidates.none()
-    dataset, missing = table.dataset, table.missing
-    source = dataset.position(table.settings.source)
+def reported_columns(table: ProfiledTable) -> tuple[int, list[int]]:
+    """The column that names the things, and those in which the sources report on them."""
+    source = table.dataset.position(table.settings.source or "")
     thing = next((at for at in _things(table) if _has_one_row_each(table, at, source)), None)
     if thing is None:
         raise LowliftError(
@@ -47,37 +49,67 @@ def find_outvoted_sources(table: ProfiledTable) -> Candidates:
             "so the sources cannot vote"
         )
     agreement = table.cached(measure_agreement).beyond_chance[thing]
-    reported = [at for at in np.flatnonzero(agreement > DISPUTED[0]).tolist() if at != source]
-    items = dataset.take(np.arange(dataset.height))
-    rows = np.flatnonzero(~missing[items[:, thing]])
-    items = items[rows]
-    _, sources = np.unique(items[:, source], return_inverse=True)
+    return thing, [at for at in np.flatnonzero(agreement > DISPUTED[0]).tolist() if at != source]
+
+
+def find_outvoted_sources(table: ProfiledTable) -> Candidates:
+    if table.settings.source is None:
+        return Candidates.none()
+    dataset, missing = table.dataset, table.missing
+    source = dataset.position(table.settings.source)
+    thing, reported = table.cached(reported_columns)
+    whole = dataset.take(np.arange(dataset.height))
+    rows = np.flatnonzero(~missing[whole[:, thing]])
+    items = whole[rows]
+    names, sources = np.unique(items[:, source], return_inverse=True)
     cells = np.bincount(sources) * len(reported)
     trust = np.ones(len(cells))
+
+    def vote_on(at: int, weights: Floats) -> _Vote:
+        return _vote(items[:, thing], items[:, at], weights[sources] * ~missing[items[:, at]])
+
     for _ in range(ROUNDS):
-        votes = [
-            _vote(items[:, thing], items[:, at], trust[sources] ** 2 * ~missing[items[:, at]])
-            for at in reported
-        ]
+        votes = [vote_on(at, trust**2) for at in reported]
         hits = sum(
             np.bincount(sources, vote.winners == items[:, at])
             for vote, at in zip(votes, reported, strict=True)
         )
         trust = (hits + 1) / (cells + 2)
+    records = [trust] * len(reported)
+    for place, at in enumerate(reported):
+        truths = _answered_items(table, whole[:, thing], at)[items[:, thing]]
+        is_tested = (truths != UNANSWERED) & ~missing[items[:, at]]
+        if is_tested.any():
+            hits = np.bincount(sources, is_tested & (truths == items[:, at]))
+            tests = np.bincount(sources, is_tested)
+            records[place] = (hits + PRIOR_ANSWERS * trust) / (tests + PRIOR_ANSWERS)
+            votes[place] = vote_on(at, records[place] ** TESTED_POWER)
+            best = dataset.texts_of(names[np.argsort(-records[place], kind="stable")[:3]])
+            trusted = f"trust {', '.join(map(shown, best))} most"
+            table.remarks.append(f"{shown(dataset.names[at])}: {trusted}")
     parts = []
-    for column, (winners, margins) in zip(reported, votes, strict=True):
+    for column, (winners, margins), record in zip(reported, votes, records, strict=True):
         lost = np.flatnonzero((winners != items[:, column]) & ~missing[winners])
         dependency = count_dependency(table, thing, column)
         groups = dependency.groups_of(items[lost, thing])
         measurements = {
             "vote_margin": margins[lost],
-            "vote_record": trust[sources[lost]],
+            "vote_record": record[sources[lost]],
             "vote_backing": np.log(dependency.rows_with(groups, winners[lost])),
         }
         parts.append(
             group_candidates(dataset, dependency, rows[lost], groups, winners[lost], **measurements)
         )
     return Candidates.concatenate(parts)
+
+
+def _answered_items(table: ProfiledTable, things: Codes, at: int) -> Codes:
+    """By the item of each thing: the item that a person has given for it in a column."""
+    answers = table.settings.knowledge.given_answers.filter(column=at)
+    items = np.full(table.dataset.offsets[-1], UNANSWERED, np.int32)
+    truths = find_items(table.dataset, answers["column"].to_numpy(), answers["truth"])
+    items[things[answers["row"].to_numpy()]] = truths
+    return items
 
 
 def suggest_source(table: ProfiledTable) -> list[str]:

@@ -15,14 +15,17 @@ IS_CHANGE = pl.col("suggestion").is_not_null() & (pl.col("suggestion") != pl.col
 
 def matched_changes(
     findings: pl.DataFrame, source: Source, dataset: Dataset, undo: bool
-) -> pl.DataFrame:
-    """The accepted changes, or their reverses, as findings about the table as it now is."""
+) -> tuple[pl.DataFrame, int]:
+    """The accepted changes, or their reverses, as findings about the table as it now is.
+
+    Changes that the table already has are only counted.
+    """
     proposed = findings.filter(IS_CHANGE)
     _refuse_parts(proposed.filter("accept"))
     changes = proposed.filter("accept").unique([*CELL, "suggestion"], maintain_order=True)
-    # A cell may have a respelling and a change of meaning, which then takes its place.
-    is_respelling = pl.col("effect").eq_missing("respell")
-    changes = changes.filter(~is_respelling | is_respelling.all().over(CELL))
+    # A cell may have a respelling, or a saved fix, and a change of meaning, which takes its place.
+    for gives_way in (pl.col("effect").eq_missing("respell"), pl.col("kind").eq_missing("taught")):
+        changes = changes.filter(~gives_way | gives_way.all().over(CELL))
     _refuse(changes.filter(changes.select(CELL).is_duplicated()), "has two accepted suggestions")
     if undo:
         respelling = pl.when(pl.col("effect") == "respell").then("effect")
@@ -34,13 +37,22 @@ def matched_changes(
     held = pl.Series(
         [rows[row][places[name]] for row, name in changes[CELL].rows()], dtype=pl.String
     )
-    stale = changes.with_columns(held=held).filter(pl.col("held") != pl.col("value"))
+    changes = changes.with_columns(held=held)
+    stale = changes.filter(pl.col("held") != pl.col("value"))
+    if not undo:
+        stale = stale.join(
+            proposed.select(*CELL, held="suggestion"),
+            on=[*CELL, "held"],
+            how="anti",
+            maintain_order="left",
+        )
     if len(stale):
         _refuse(stale, f"holds {shown(stale['held'][0])}, not {shown(stale['value'][0])}")
     now = fingerprints(rows[row] for row in changes["row"])
     is_same = _is_same_row(changes, now, rows, _as_first_seen(rows, proposed, dataset.names))
     _refuse(changes.filter(~is_same), "is in another row than the finding saw, or a changed one")
-    return with_effects(changes.with_columns(fingerprint=now))
+    left = changes.with_columns(fingerprint=now, value="held").drop("held").filter(IS_CHANGE)
+    return with_effects(left), len(changes) - len(left)
 
 
 def _refuse_parts(accepted: pl.DataFrame) -> None:

@@ -17,18 +17,29 @@ from lowlift.phrases import counted, shown
 
 REQUIRED = ("row", "column", "value", "suggestion", "accept")
 # A spreadsheet saves true and false in its own language.
-_ACCEPTED = "true yes y x 1 accept ja oui wahr vrai waar verdadero verdadeiro vero"
-_NOT_ACCEPTED = "false 0 falsch faux onwaar falso"
+_TRUE = "true 1 wahr vrai waar verdadero verdadeiro vero"
+_AFFIRMED = "yes y x accept ja oui"
+_ACCEPTED = f"{_TRUE} {_AFFIRMED}"
+_NOT_ACCEPTED = "false 0 falsch faux onwaar falso open"
 _REJECTED = "no n reject nein non nee"
+_SAID = (
+    {"open": "open"}
+    | dict.fromkeys(_AFFIRMED.split(), "yes")
+    | dict.fromkeys(_REJECTED.split(), "no")
+)
 
 
 class Decisions(NamedTuple):
-    """Findings, and which of them a person rejected in so many words."""
+    """Findings, and what a person `said` of each in so many words: yes, no, open, or null."""
 
     findings: pl.DataFrame
-    is_rejected: pl.Series
+    said: pl.Series
     notes: list[str]
     encoding: str | None  # of the table that the findings are about
+
+    @property
+    def is_rejected(self) -> pl.Series:
+        return self.said.eq_missing("no")
 
 
 def read_decisions(data: Data) -> Decisions:
@@ -57,7 +68,7 @@ def read_decisions(data: Data) -> Decisions:
     )
     return Decisions(
         findings.cast(SCHEMA),
-        word.is_in(_REJECTED.split()),
+        word.replace_strict(_SAID, default=None, return_dtype=pl.String),
         notes,
         str(encoding) if encoding else None,
     )

@@ -1,10 +1,9 @@
-"""A pattern's picture: rows seen against rows expected, among the values near the odd ones."""
+"""A combination's picture: rows seen against rows expected, among the values near the odd ones."""
 
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from lowlift.arrays import Codes
 from lowlift.columns.view import View
@@ -13,14 +12,14 @@ from lowlift.mining import count_itemsets, stack_padded
 from lowlift.phrases import name_items, shown
 from lowlift.report.subject import Subject
 from lowlift.table.dataset import Dataset
-from lowlift.table.pairs import count_pairs
 
 MOST_ROWS, MOST_COLUMNS = 4, 3
+MOST_PICTURES = 250
 
 
 class Cell(NamedTuple):
     seen: int
-    expected: float | None
+    expected: float
     is_odd: bool
 
 
@@ -34,29 +33,23 @@ class CrossTable(NamedTuple):
     cells: list[list[Cell]]
 
 
-def cross_table(subject: Subject, pattern: Pattern, cells: pl.DataFrame) -> CrossTable | None:
-    """`cells` are some of the pattern's findings, by position."""
-    if pattern.kind == "combination" and len(pattern.items) > 1:
-        # A combination may have been exposed by the changes, and is then counted after them.
-        tables = (_combination(view, pattern) for view in (subject.detection.view, subject.after))
-        return next(filter(None, tables), None)
-    cells = cells.drop_nulls("suggestion")
-    if cells.is_empty():
-        return None
-    dataset, column = subject.before.source, cells["column"][0]
-    rows, suggested = dataset.take(cells["row"].to_numpy()), subject.suggested_items(cells)
-    if pattern.kind == "spelling" and pattern.items:
-        return _spelling(dataset, np.array([rows[0, column], suggested[0]]))
-    if pattern.kind == "group" and len(pattern.columns) == 2:
-        determinant = dataset.position(pattern.columns[0])
-        return _group(dataset, rows[:, [determinant, column]], suggested)
-    return None
-
-
-def share_table(odd: int, height: int) -> CrossTable:
-    """For a pattern that no values explain: its rows against all the others."""
-    cells = [[Cell(odd, None, True)], [Cell(height - odd, None, False)]]
-    return CrossTable("", ["Like these", "All others"], "", ["Rows"], cells)
+def cross_tables(subject: Subject) -> dict[int, CrossTable]:
+    """The pictures of the first combinations, by the pattern's number."""
+    patterns = subject.detection.patterns.items()
+    pictured = [
+        (number, one)
+        for number, one in patterns
+        if one.kind == "combination" and len(one.items) > 1
+    ]
+    # A combination may have been exposed by the changes, and is then counted after them.
+    return {
+        number: table
+        for number, pattern in pictured[:MOST_PICTURES]
+        if (
+            table := _combination(subject.detection.view, pattern)
+            or _combination(subject.after, pattern)
+        )
+    }
 
 
 def _labels(dataset: Dataset, items: Codes) -> tuple[str, list[str]]:
@@ -98,32 +91,3 @@ def _axis(dataset: Dataset, variants: Codes) -> tuple[str, list[str]]:
     if variants.shape[1] > 1:
         title += f", where {name_items(dataset.named(variants[:1, :-1])[0])}"
     return title, labels
-
-
-def _spelling(dataset: Dataset, items: Codes) -> CrossTable:
-    odd, usual = dataset.supports[items].tolist()
-    cells = [[Cell(odd, None, True)], [Cell(usual, None, False)]]
-    return CrossTable(*_labels(dataset, items), "", ["Rows"], cells)
-
-
-def _group(dataset: Dataset, pairs: Codes, suggested: Codes) -> CrossTable:
-    """The first finding's group and one more, against the values in question."""
-    firsts = np.sort(np.unique(pairs[:, 0], return_index=True)[1])[:2]
-    groups = pairs[firsts, 0]
-    values = np.array(list(dict.fromkeys(np.ravel([pairs[firsts, 1], suggested[firsts]], "F"))))
-    determinant, dependent = dataset.columns_of(pairs[0]).tolist()
-    keys, counts = count_pairs(dataset, determinant, dependent)
-    odd = {(group, value) for group, value in pairs.tolist()}
-
-    def cell(group: int, value: int, usual: int) -> Cell:
-        key = (
-            (int(group - dataset.offsets[determinant]) << 32)
-            + value
-            - int(dataset.offsets[dependent])
-        )
-        expected = int(dataset.supports[group]) * (value == usual)
-        return Cell(int(counts[keys == key].sum()), expected, (group, value) in odd)
-
-    usuals = list(zip(groups.tolist(), suggested[firsts].tolist(), strict=True))
-    cells = [[cell(group, value, usual) for group, usual in usuals] for value in values.tolist()]
-    return CrossTable(*_labels(dataset, values), *_labels(dataset, groups), cells)

@@ -1,6 +1,8 @@
 """Filling in the page's template."""
 
 import gzip
+import json
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import fields
@@ -8,43 +10,67 @@ from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
-from lowlift.findings.escaping import BLANK, NEEDS_ESCAPE
-from lowlift.findings.storage import as_stored
 from lowlift.phrases import counted, roughly, shown
 from lowlift.report import charts
-from lowlift.report.patterns import sections
+from lowlift.report.content import page_content
+from lowlift.report.crosstables import cross_tables
 from lowlift.report.subject import Subject
 
+SCRIPTS = (
+    "dom",
+    "text",
+    "content",
+    "decisions",
+    "files",
+    "filters",
+    "finding",
+    "cards",
+    "keys",
+    "main",
+)
+OWNER_ONLY = 0o600
 
-def write_report(subject: Subject, path: PathName, show: Sequence[str]) -> None:
-    for name in show:
+
+def write_report(subject: Subject, path: PathName, show: Sequence[str] | None) -> None:
+    """With no `show`, the page has whole rows, and only its owner may read it."""
+    for name in show or ():
         subject.dataset.position(name)
-    script, style = (
-        (files(__package__) / "assets" / name).read_text("utf-8")
-        for name in ("review.js", "page.css")
-    )
+    script = "".join(_without_imports(_asset(f"script/{name}.js")) for name in SCRIPTS)
+    content = _packed(page_content(subject, show))
     template = _environment().get_template("page.html")
     page = template.render(
         subject=subject,
         name=Path(subject.source.name).name,  # The folders are nobody else's business.
-        sections=sections(subject, show),
+        has_whole_rows=show is None,
+        pictures=cross_tables(subject),
         sweep=charts.sweep(subject),
         distributions=charts.distributions(subject),
         record=_record(subject),
-        packed_findings=_packed_findings(subject),
-        escaping={"blank": BLANK, "pattern": NEEDS_ESCAPE},
+        content=content,
+        content_hash=sha256(content.encode()).hexdigest(),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        style=style,
+        style=_asset("page.css"),
     )
     with atomic_output(path) as temporary:
+        if show is None:
+            temporary.chmod(OWNER_ONLY)
         temporary.write_bytes(page.encode())
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text("utf-8")
+
+
+def _without_imports(module: str) -> str:
+    """The modules become one script, since a page that is one file can import nothing."""
+    return re.sub(r"^import [^;]*;\n|^export ", "", module, flags=re.MULTILINE)
 
 
 def _environment() -> Environment:
@@ -59,12 +85,9 @@ def _environment() -> Environment:
     return environment
 
 
-def _packed_findings(subject: Subject) -> str:
-    """Every finding as a file would hold it, by column, for the page to download."""
-    stored = as_stored(subject.findings, subject.source.legacy_encoding)
-    columns = stored.select(everything=pl.struct(pl.all().implode()))
-    text = columns["everything"].struct.json_encode().item()
-    return b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+def _packed(content: dict[str, Any]) -> str:
+    text = json.dumps(content, separators=(",", ":"))
+    return b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
 
 
 def _record(subject: Subject) -> dict[str, str]:

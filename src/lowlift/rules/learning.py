@@ -12,13 +12,14 @@ import numpy as np
 from lowlift.arrays import Floats
 from lowlift.columns.profiles import Profile
 from lowlift.columns.view import View
-from lowlift.detection.candidates import as_edits
+from lowlift.detection.candidates import CELL, as_edits
 from lowlift.detection.combinations.rarities import has_subset_among, is_beyond_chance
 from lowlift.detection.detect import Detection
-from lowlift.detection.settings import Knowledge
+from lowlift.detection.knowledge import Knowledge
 from lowlift.errors import LowliftError
 from lowlift.mining import Itemsets, Query, Search, find_holders
 from lowlift.rules.checking import outvoted_rows
+from lowlift.rules.learning_fixes import learn_fixes
 from lowlift.rules.learning_limits import learn_limits
 from lowlift.rules.model import Forbidden, Rules
 from lowlift.runtime.resources import Resources
@@ -42,7 +43,11 @@ def learn_rules(
     """Learn from the table with every confident finding applied, so no error passes for normal."""
     profiles = {profile.name: profile for profile in detection.profiles}
     _check_labels_kept(knowledge, profiles)
-    confident = detection.cells.filter("is_confident")
+    confident = (
+        detection.cells.filter("is_confident")
+        .sort("accept", descending=True)
+        .unique(CELL, keep="last", maintain_order=True)
+    )
     cleaned = View.of(edited(dataset, as_edits(confident)), detection.profiles)
     trust = _trust(dataset.height, detection)
     forbidden, values = [], {}
@@ -63,6 +68,7 @@ def learn_rules(
         _choose_dependencies(cleaned, detection, trust),
         forbidden,
         learn_limits(cleaned, detection),
+        learn_fixes(dataset, detection, knowledge),
     )
 
 

@@ -1,12 +1,13 @@
 """The content of a rules file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from lowlift.columns.profiles import Combination, Profile
-from lowlift.detection.settings import Knowledge
+from lowlift.columns.steps import Step
+from lowlift.detection.knowledge import Knowledge, Lesson, Rejection, Rename
 from lowlift.files.outputs import PathName
 from lowlift.phrases import counted, name_items, roughly
 from lowlift.rules.limits import Limit, columns_of
@@ -38,6 +39,7 @@ class Rules:
     dependencies: Sequence[tuple[str, str]] = ()
     forbidden: Sequence[Forbidden] = ()
     limits: Sequence[Limit] = ()
+    lessons: Sequence[Lesson] = ()
 
     @classmethod
     def read(cls, source: "Rules | PathName") -> "Rules":
@@ -71,9 +73,35 @@ class Rules:
         named = {name for group in groups for name in group}
         return [name for name in self.columns if name in named]
 
+    @cached_property
+    def exceptions(self) -> list[Rejection]:
+        """The rejections that name a cell and its row. Such a cell breaks no learned rule."""
+        return [one for one in self.lessons if isinstance(one, Rejection) and one.where]
+
+    @cached_property
+    def excusable_columns(self) -> list[Collection[str]]:
+        """For each rule in the order of `check`: the columns in which an exception excuses it."""
+        combinations = [
+            () if rule.items in self.impossible else rule.items.keys() for rule in self.enforced
+        ]
+        return [*combinations, *self.dependencies, *map(columns_of, self.limits)]
+
+    @property
+    def private_columns(self) -> list[str]:
+        """The columns of keys, names and free text of which the rules hold any value."""
+        named = set()
+        for lesson in self.lessons:
+            if isinstance(lesson, Step):
+                named |= {lesson.column} if lesson.action in ("keep", "replace") else set()
+            elif isinstance(lesson, Rename) or lesson.values:
+                named |= {lesson.column, *lesson.where}
+        return [
+            name for name, profile in self.columns.items() if name in named and not profile.is_mined
+        ]
+
     @property
     def knowledge(self) -> Knowledge:
-        return Knowledge(self.columns, self.impossible, self.legitimate)
+        return Knowledge(self.columns, self.impossible, self.legitimate, self.values, self.lessons)
 
     def __repr__(self) -> str:
         counts = f"{len(self.enforced):,} combinations, {len(self.dependencies):,} dependencies"

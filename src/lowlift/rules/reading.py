@@ -15,6 +15,7 @@ from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName
 from lowlift.rules.model import Forbidden, Rules
 from lowlift.rules.reading_limits import read_limits
+from lowlift.rules.stored_lessons import SHAPES, read_lessons
 from lowlift.rules.writing import FORMAT, VERSION
 
 # The shape of each object: a type, a list of one shape, or an object. "?" marks what may lack.
@@ -31,6 +32,7 @@ _DOCUMENT = {
     ],
     "ranges?": [{"column": str, "low?": int | float | str, "high?": int | float | str}],
     "patterns?": [{"column": str, "masks": [str]}],
+    **SHAPES,
     "forbidden?": [{"items": dict, "seen?": int, "expected?": int | float}],
 }
 _TYPE_NAMES = {str: "text in quotes", dict: "an object", list: "a list"}
@@ -101,6 +103,7 @@ def _rules(document: dict[str, Any]) -> Rules:
             for entry in document.get("forbidden", [])
         ],
         read_limits(document, labels.profile),
+        list(read_lessons(document, labels.profile)),
     )
 
 

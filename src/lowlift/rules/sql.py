@@ -1,6 +1,7 @@
 """Rules as one SQL query for the rows that break them."""
 
 from lowlift.columns.profiles import MISSING_LABEL, Combination, Profile
+from lowlift.detection.knowledge import Rejection
 from lowlift.rules.checking import MINORITY
 from lowlift.rules.limits import columns_of
 from lowlift.rules.model import Rules
@@ -37,6 +38,10 @@ def to_sql(rules: Rules, table: str) -> tuple[str, list[str]]:
         is_broken(limit, rules.columns, lambda name, step: f"{bins[name]}.{step}")
         for limit in rules.limits
     ]
+    tests = [
+        _unless_excused(test, [one for one in rules.exceptions if one.column in columns])
+        for test, columns in zip(tests, rules.excusable_columns, strict=True)
+    ]
     lines = [
         *(["WITH " + ",\n".join(views)] if views else []),
         f"SELECT t.* FROM {source}",
@@ -52,6 +57,22 @@ def to_sql(rules: Rules, table: str) -> tuple[str, list[str]]:
         if not is_read_as_written(one)
     ]
     return "\n".join(lines), notes
+
+
+def _unless_excused(test: str, exceptions: list[Rejection]) -> str:
+    def holds(name: str, *texts: str) -> str:
+        return (
+            f"{folded(cell_text(name))} IN ({', '.join(folded(literal(text)) for text in texts)})"
+        )
+
+    cases = [
+        " AND ".join(
+            [holds(one.column, *one.values), *(holds(*cell) for cell in one.where.items())]
+        )
+        for one in exceptions
+    ]
+    excuses = "".join(f" WHEN {case} THEN 1" for case in cases)
+    return f"({test}) AND CASE{excuses} ELSE 0 END = 0" if cases else test
 
 
 def _bins(profile: Profile, source: str) -> str:

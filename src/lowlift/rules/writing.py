@@ -11,6 +11,7 @@ from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
 from lowlift.rules.limits import CodePattern, Range
 from lowlift.rules.model import Rules
+from lowlift.rules.stored_lessons import as_entries
 
 FORMAT, VERSION = "lowlift-rules", 2
 
@@ -24,6 +25,7 @@ def write_rules(rules: Rules, path: PathName) -> None:
         "key": rules.key,
         "impossible": [dict(items) for items in rules.impossible],
         "legitimate": [dict(items) for items in rules.legitimate],
+        **as_entries(rules.lessons),
         "columns": [_column(profile, rules) for profile in rules.columns.values()],
         "dependencies": [
             {"determinant": determinant, "dependent": dependent}

@@ -4,6 +4,7 @@ The engine never touches rows directly. It sends functions to the shards and add
 return, so the same code serves both places.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -94,8 +95,15 @@ class Dataset:
     def take(self, rows: Ints) -> Codes:
         """The items of some rows, as a matrix."""
         items = np.empty((len(rows), len(self.names)), np.int32)
-        for owned, codes in self.blocks.map(_take, rows):
+        for owned, codes in self.blocks.map(_take, rows, range(len(self.names))):
             items[owned] = codes + self.offsets[:-1]
+        return items
+
+    def column_items(self, rows: Ints, column: int) -> Codes:
+        """The items that some rows have in one column."""
+        items = np.empty(len(rows), np.int32)
+        for owned, codes in self.blocks.map(_take, rows, [column]):
+            items[owned] = codes[:, 0] + self.offsets[column]
         return items
 
     def rows_with(self, items: Codes) -> tuple[Ints, Ints]:
@@ -108,6 +116,18 @@ class Dataset:
             found += self.blocks.map(_rows_with, column, places)
         rows, at = np.concatenate(found, axis=1)
         return rows, at
+
+    def rows_like(self, cells: Mapping[str, str]) -> Ints:
+        """The rows that hold all these texts, which are given by column name."""
+        columns = [self.position(name) for name in cells]
+        codes = [
+            self.values[at].index_of(text) for at, text in zip(columns, cells.values(), strict=True)
+        ]
+        if None in codes:
+            return np.empty(0, np.int64)
+        items = self.offsets[columns] + np.array(codes, np.int32)
+        rows, _ = self.rows_with(items[:1])
+        return rows[(self.take(rows)[:, columns] == items).all(axis=1)]
 
     def text_of(self, items: Codes) -> pl.DataFrame:
         """The text of rows that are given as items."""
@@ -148,10 +168,10 @@ class Dataset:
         )
 
 
-def _take(block: Block, rows: Ints) -> tuple[Ints, Codes]:
+def _take(block: Block, rows: Ints, columns: Sequence[int]) -> tuple[Ints, Codes]:
     owned = block.owns(rows)
     local = rows[owned] - block.start
-    return owned, np.column_stack([codes[local] for codes in block.codes])
+    return owned, np.column_stack([block.codes[at][local] for at in columns])
 
 
 def _rows_with(block: Block, column: int, places: Codes) -> Ints:

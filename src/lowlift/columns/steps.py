@@ -1,0 +1,203 @@
+"""A *step* rewrites the texts of one column, whatever their values: it trims, or reformats."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+from lowlift.columns.parsing import parse
+from lowlift.phrases import shown
+
+Action = Literal[
+    "trim",
+    "case",
+    "date",
+    "number",
+    "layout",
+    "drop zeros",
+    "drop noise",
+    "keep",
+    "cut",
+    "replace",
+    "move",
+]
+NUMBER = "number"  # what `keep` may keep, beside an outline
+NUMBER_STYLES = {
+    f"1{group}234{mark}5": (group, mark)
+    for mark in ".,"
+    for group in ("", ",", ".", " ", "'")
+    if group != mark
+}
+CASES = ("upper", "lower", "title")
+_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
+
+
+@dataclass(frozen=True)
+class Step:
+    """What `old` and `new` mean depends on the action; `ACTIONS` puts each in words."""
+
+    column: str
+    action: Action
+    old: str = ""
+    new: str = ""
+    beside: tuple[str, ...] = ()  # for `keep`: what may be dropped next to the kept part
+
+    def rewritten(self, texts: pl.Series) -> pl.Series:
+        """The new texts, with null for each that stays."""
+        new = ACTIONS[self.action].rewrite(self, texts)
+        return new.set((new == texts).fill_null(True), None)
+
+    def describe(self) -> str:
+        words = ACTIONS[self.action].words.format(old=shown(self.old), new=shown(self.new))
+        beside = f", beside {' or '.join(map(shown, self.beside))}" * bool(self.beside)
+        return f"{shown(self.column)}: {words}{beside}"
+
+
+def rewritten(texts: pl.Series, steps: Iterable[Step]) -> pl.Series:
+    for step in steps:
+        texts = step.rewritten(texts).fill_null(texts)
+    return texts
+
+
+def outline_of(text: str) -> str:
+    """The text with each run of digits as 9, and each run of letters as a."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", text))
+
+
+def around_kept(texts: pl.Series, outline: str) -> pl.DataFrame:
+    """The first part of each text that has the outline, and its neighbour on either side.
+
+    A neighbour is the nearest word or sign, with a 9 if there are more digits beyond it.
+    """
+    runs = {"9": r"\d+", "a": r"\pL+"}
+    kept = "".join(runs.get(mark) or _literal(mark) for mark in outline)
+    if outline == NUMBER:
+        kept = r"(?:\B-)?(?:\d+|\B\.\d+)(?:[.,]\d+)*"
+    parts = texts.str.extract_groups(rf"(?s)^(?<before>.*?)(?<kept>{kept})(?<after>.*)$")
+    before, after = (pl.col(side).str.to_lowercase() for side in ("before", "after"))
+    after = after.str.replace(r"^(st|nd|rd|th)\b", "")
+
+    def neighbour(side: pl.Expr, pattern: str) -> pl.Expr:
+        more = pl.when(side.str.contains(r"\d")).then(pl.lit("9")).otherwise(pl.lit(""))
+        return side.str.extract(pattern).fill_null("") + more
+
+    return parts.struct.unnest().select(
+        "kept",
+        before=neighbour(before, r"(\pL+|[^\pL\s\d])[\s\d]*$"),
+        after=neighbour(after, r"^\s*(\pL+|[^\pL\s\d])"),
+    )
+
+
+def _literal(text: str) -> str:
+    return pl.escape_regex(text)
+
+
+def _only(is_changed: pl.Series, new: pl.Series) -> pl.Series:
+    return new.set(~is_changed.fill_null(False), None)
+
+
+def _trim(_: Step, texts: pl.Series) -> pl.Series:
+    trimmed = texts.str.strip_chars().str.replace_all(r"(\S)[ \u{a0}]+", "$1 ")
+    return _only(trimmed != "", trimmed)
+
+
+def _case(step: Step, texts: pl.Series) -> pl.Series:
+    upper, lower = texts.str.to_uppercase(), texts.str.to_lowercase()
+    if step.new != "title":
+        return upper if step.new == "upper" else lower
+    # McDonald and USA have their capitals on purpose.
+    is_plain = (texts == lower) | ((texts == upper) & (texts.str.len_chars() > 4))
+    return _only(is_plain, texts.str.to_titlecase())
+
+
+def _date(step: Step, texts: pl.Series) -> pl.Series:
+    seconds = pl.Series(parse(texts, step.old), nan_to_null=True)
+    written = (seconds * 1000).round().cast(pl.Int64).cast(pl.Datetime("ms")).dt.strftime(step.new)
+    # Neither a time of day nor a century may be lost, unless that is all that the step does.
+    is_whole = pl.Series(parse(written.fill_null(""), step.new)) == seconds
+    return _only(is_whole, written)
+
+
+def _number(step: Step, texts: pl.Series) -> pl.Series:
+    (group, mark), (new_group, new_mark) = NUMBER_STYLES[step.old], NUMBER_STYLES[step.new]
+    whole = rf"[1-9]\d{{0,2}}(?:{_literal(group)}\d{{3}})+" if group else r"\d+"
+    parts = texts.str.extract_groups(rf"^([-+]?)({whole}|\d{{1,3}})(?:\{mark}(\d+))?$")
+    sign, digits, fraction = parts.struct.unnest()
+    backwards = digits.str.replace_all(r"\D", "").str.reverse()
+    grouped = backwards.str.replace_all(r"(\d{3})\B", f"${{1}}{new_group}").str.reverse()
+    return sign + grouped + (new_mark + fraction).fill_null("")
+
+
+def _layout(step: Step, texts: pl.Series) -> pl.Series:
+    pattern = "".join(
+        f"({_CLASSES[mark]})" if mark in _CLASSES else _literal(mark) for mark in step.old
+    )
+    numbers = iter(range(1, len(step.new) + 1))
+    layout = "".join(
+        f"${{{next(numbers)}}}" if mark in _CLASSES else mark.replace("$", "$$")
+        for mark in step.new
+    )
+    return texts.str.replace(f"^{pattern}$", layout)
+
+
+def _drop_zeros(_: Step, texts: pl.Series) -> pl.Series:
+    return texts.str.replace(r"^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$", "$1$2")
+
+
+def _drop_noise(_: Step, texts: pl.Series) -> pl.Series:
+    """A binary fraction may be printed as 0.055999999999999994."""
+    is_noisy = texts.str.contains(r"^-?\d+\.\d*(0{9}|9{9})\d{1,3}$")
+    rounded = texts.cast(pl.Float64, strict=False).round_sig_figs(12).cast(pl.String)
+    return _only(is_noisy & ~rounded.str.contains("e"), rounded.str.strip_suffix(".0"))
+
+
+def _keep(step: Step, texts: pl.Series) -> pl.Series:
+    parts, known = around_kept(texts, step.old), ["", *step.beside]
+    return _only(parts["before"].is_in(known) & parts["after"].is_in(known), parts["kept"])
+
+
+def _cut(step: Step, texts: pl.Series) -> pl.Series:
+    """A mark between two digits is part of a number."""
+    old = _literal(step.old)
+    return _only(~texts.str.contains(rf"\d{old}\d"), texts.str.extract(rf"(?s)^(.*?\S)\s*{old}"))
+
+
+def _replace(step: Step, texts: pl.Series) -> pl.Series:
+    """Only whole words are replaced, and no mark between two digits."""
+    start, end = (r"\b" * mark.isalnum() for mark in (step.old[0], step.old[-1]))
+    old = _literal(step.old)
+    new = texts.str.replace_all(start + old + end, step.new.replace("$", "$$"))
+    return _only(~texts.str.contains(rf"\d{old}\d") & (new != ""), new)
+
+
+def last_words(step: Step, texts: pl.Series) -> pl.DataFrame:
+    """For `move`: the `rest` of each text, and its `ending` if that has the step's mask."""
+    mask = "".join(_CLASSES.get(mark) or _literal(mark) for mark in step.old)
+    return texts.str.extract_groups(rf"^(?<rest>.*[^\s,])[ ,]+(?<ending>{mask})$").struct.unnest()
+
+
+class _Meaning(NamedTuple):
+    rewrite: Callable[[Step, pl.Series], pl.Series]
+    words: str
+    is_respelling: bool
+
+
+ACTIONS: dict[Action, _Meaning] = {
+    "trim": _Meaning(_trim, "remove stray spaces", True),
+    "case": _Meaning(_case, "write in {new} case", True),
+    "date": _Meaning(_date, "rewrite dates from {old} to {new}", True),
+    "number": _Meaning(_number, "rewrite numbers like {old} as {new}", True),
+    "layout": _Meaning(_layout, "rewrite codes like {old} as {new}", True),
+    "drop zeros": _Meaning(_drop_zeros, "drop the zeros at the end of a fraction", True),
+    "drop noise": _Meaning(_drop_noise, "round off the noise of binary fractions", True),
+    "keep": _Meaning(_keep, "keep only the {old}", False),
+    "cut": _Meaning(_cut, "drop all from the first {old} on", False),
+    "replace": _Meaning(_replace, "replace {old} by {new} within a text", False),
+    "move": _Meaning(
+        lambda step, texts: last_words(step, texts)["rest"],
+        "move a last word like {old} to {new}, where that is missing",
+        False,
+    ),
+}

@@ -1,0 +1,81 @@
+"""All that the page's script draws from: the findings, their rows, and their patterns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Flags, Ints
+from lowlift.findings.escaping import BLANK, NEEDS_ESCAPE
+from lowlift.findings.storage import as_stored
+from lowlift.options import WORTH_A_LOOK
+from lowlift.report.clusters import preferred_name_cells
+from lowlift.report.histograms import histograms
+from lowlift.report.peers import find_peers
+from lowlift.report.subject import Subject
+
+
+def page_content(subject: Subject, show: Sequence[str] | None) -> dict[str, Any]:
+    """With `show`, a row has only those columns and the ones that its findings involve."""
+    dataset, detection, settings = subject.dataset, subject.detection, subject.settings
+    spare = preferred_name_cells(subject)
+    peers = find_peers(subject)
+    finding_rows = detection.cells["row"].to_numpy()
+    rows = np.unique(np.concatenate([finding_rows, peers["peer"].to_numpy()]))
+    peers = peers.with_columns(peer=np.searchsorted(rows, peers["peer"]))
+    row_places = np.searchsorted(rows, finding_rows)
+    bins, by_column = histograms(subject)
+    stored = as_stored(pl.concat([subject.findings, spare]), subject.source.legacy_encoding)
+    return {
+        "findings": stored.to_dict(as_series=False),
+        "listed": len(subject.findings),
+        "rowPlaces": row_places.tolist(),
+        "peers": dict(peers.group_by("finding", maintain_order=True).agg("peer").rows()),
+        "bins": bins,
+        "histograms": by_column,
+        "rowNumbers": subject.source.row_numbers(rows).tolist(),
+        "columns": _columns(subject, rows, _visible(subject, len(rows), row_places, peers, show)),
+        "patterns": {
+            number: {"kind": one.kind, "text": one.text, "columns": one.columns}
+            for number, one in detection.patterns.items()
+        },
+        "key": None if detection.key is None else dataset.names[detection.key],
+        "locked": [*settings.protect, *filter(None, [settings.key])],
+        "worthALook": WORTH_A_LOOK,
+        "escaping": {"blank": BLANK, "pattern": NEEDS_ESCAPE},
+    }
+
+
+def _visible(
+    subject: Subject, height: int, row_places: Ints, peers: pl.DataFrame, show: Sequence[str] | None
+) -> Flags:
+    """Which cells of the page's rows it may hold."""
+    dataset, detection = subject.dataset, subject.detection
+    if show is None:
+        return np.ones((height, len(dataset.names)), np.bool_)
+    by_pattern = np.zeros((len(detection.patterns) + 1, len(dataset.names)), np.bool_)
+    for number, pattern in detection.patterns.items():
+        by_pattern[number, [dataset.position(name) for name in [*pattern.columns, *show]]] = True
+    by_finding = by_pattern[detection.cells["pattern"].to_numpy()]
+    by_finding[np.arange(len(by_finding)), detection.cells["column"].to_numpy()] = True
+    is_visible = np.zeros((height, len(dataset.names)), np.bool_)
+    np.logical_or.at(is_visible, row_places, by_finding)
+    np.logical_or.at(is_visible, peers["peer"].to_numpy(), by_finding[peers["finding"].to_numpy()])
+    if detection.key is not None:
+        is_visible[row_places, detection.key] = True
+    return is_visible
+
+
+def _columns(subject: Subject, rows: Ints, is_visible: Flags) -> list[dict[str, Any]]:
+    """Each column as its texts, and for each row a place among them, or -1."""
+    dataset, columns = subject.dataset, []
+    for at in np.flatnonzero(is_visible.any(axis=0)).tolist():
+        items, places = np.unique(
+            dataset.column_items(rows[is_visible[:, at]], at), return_inverse=True
+        )
+        codes = np.full(len(rows), -1)
+        codes[is_visible[:, at]] = places
+        texts = dataset.texts_of(items).to_list()
+        columns.append({"name": dataset.names[at], "texts": texts, "codes": codes.tolist()})
+    return columns

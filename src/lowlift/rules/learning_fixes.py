@@ -1,0 +1,66 @@
+"""Keeping a scan's respellings as steps and renames, so that a small table gets them too."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from lowlift.columns.steps import Action, Step, rewritten
+from lowlift.detection.detect import Detection
+from lowlift.detection.knowledge import Knowledge, Lesson, Rename
+from lowlift.detection.taught.topics import TAUGHT
+from lowlift.table.dataset import Dataset
+from lowlift.teaching.inference import infer_steps
+
+WITHOUT_VALUES: list[Action] = ["trim", "date", "number", "layout"]
+MOST_RENAMED = 20_000  # values of one column
+
+
+def learn_fixes(dataset: Dataset, detection: Detection, knowledge: Knowledge) -> list[Lesson]:
+    """All that a person taught, and then the scan's own respellings.
+
+    The values of keys, names and free text are kept only if a person's decisions have them.
+    """
+    accepted = detection.cells.filter("accept", pl.col("kind") != TAUGHT, effect="respell")
+    changes = accepted.group_by("column", "value", truth="suggestion").len().sort(pl.all())
+    passed_in = knowledge.answers.select("column", "value", "truth", is_passed_in=True).unique()
+    changes = changes.join(
+        passed_in, on=["column", "value", "truth"], how="left", maintain_order="left"
+    )
+    lessons = [*knowledge.lessons, *detection.lessons]
+    for (at,), own in changes.partition_by("column", as_dict=True).items():
+        profile, right = detection.profiles[at], detection.respelled.columns[at].sample
+        steps = infer_steps(
+            profile.name,
+            own.select("value", "truth"),
+            pl.concat([pl.Series(right, dtype=pl.String), own["truth"]]).unique(),
+            WITHOUT_VALUES,
+        )
+        left = own.filter(pl.col("truth") != rewritten(own["value"], steps))
+        left = left if profile.is_mined else left.filter("is_passed_in")
+        lessons += [*steps, *_renames(dataset, at, left)]
+    return _merged(lessons)
+
+
+def _renames(dataset: Dataset, at: int, changes: pl.DataFrame) -> Iterator[Rename]:
+    """Only for the values that were changed alike in all their rows."""
+    rows = pl.DataFrame({"value": dataset.values[at], "len": dataset.counts[at]})
+    whole = changes.cast({"len": pl.Int64}).join(
+        rows, on=["value", "len"], how="semi", maintain_order="left"
+    )
+    commonest = whole.sort("len", descending=True, maintain_order=True).head(MOST_RENAMED)
+    for new, olds in commonest.group_by("truth").agg(pl.col("value").sort()).sort("truth").rows():
+        yield Rename(dataset.names[at], tuple(olds), new)
+
+
+def _merged(lessons: list[Lesson]) -> list[Lesson]:
+    """Each lesson once, and one rename for all the old forms of a value."""
+    merged: dict[object, Lesson] = {}
+    for lesson in lessons:
+        if isinstance(lesson, Rename):
+            key: object = lesson.column, lesson.new, *lesson.where.items()
+            known = merged.get(key, lesson)
+            assert isinstance(known, Rename)
+            merged[key] = lesson._replace(olds=tuple(dict.fromkeys([*known.olds, *lesson.olds])))
+        else:
+            merged[lesson if isinstance(lesson, Step) else repr(lesson)] = lesson
+    return list(merged.values())

@@ -1,0 +1,1 @@
+"""Choosing rows for a person to correct, reading their answers, and inferring rewritings."""

@@ -1,0 +1,132 @@
+"""The examples file: rows of the table, each after its number, as a person has corrected them."""
+
+import os
+import re
+
+import numpy as np
+import polars as pl
+from rapidfuzz.distance import Indel
+
+from lowlift.arrays import Ints
+from lowlift.detection.candidates import CELL
+from lowlift.detection.detect import Detection
+from lowlift.detection.knowledge import ANSWERS
+from lowlift.detection.taught.topics import TAUGHT
+from lowlift.errors import LowliftError
+from lowlift.files import Data, Source, open_source
+from lowlift.findings.escaping import NEEDS_ESCAPE, escaped
+from lowlift.phrases import counted, shown
+from lowlift.table.dataset import Dataset
+from lowlift.teaching.spreadsheets import is_spreadsheet_form
+
+MOST_EXAMPLES = 10_000
+RELATED = 0.5  # the similarity of two texts, from which one may be a correction of the other
+DISTINCT_SHARE = 0.95
+
+
+def number_column(names: list[str]) -> str:
+    """The name of the first column: `row`, unless the table has that."""
+    return next(
+        name for count in range(len(names) + 1) if (name := "row" + "_" * count) not in names
+    )
+
+
+def as_stored(rows: pl.DataFrame) -> pl.DataFrame:
+    """No cell, and no name, may be a formula in a spreadsheet."""
+    names = pl.DataFrame({"name": rows.columns}).select(escaped(pl.col("name"))).to_series()
+    return rows.with_columns(escaped(pl.col(pl.String))).rename(
+        dict(zip(rows.columns, names, strict=True))
+    )
+
+
+def read_examples(data: Data, source: Source, dataset: Dataset) -> tuple[pl.DataFrame, list[str]]:
+    """An answer for each cell of each example, and notes. Columns may be left out."""
+    is_file = isinstance(data, str | os.PathLike)
+    name = os.fspath(data) if is_file else "the examples"
+    given = open_source(data).table.text()
+    if len(given) > MOST_EXAMPLES:
+        raise LowliftError(f"{name} has {len(given):,} rows; examples may have {MOST_EXAMPLES:,}")
+    rows = _positions(given.to_series(), name, source)
+    held = dataset.text_of(dataset.take(rows))
+    lines, respelt = [], 0
+    for typed in given[:, 1:]:
+        at = dataset.position(typed.name if typed.name in held else typed.name.removeprefix("'"))
+        for row, value, text in zip(rows.tolist(), held.to_series(at), typed, strict=True):
+            text = _unescaped(text) if is_file and text != value else text
+            if text != value and is_spreadsheet_form(value, text):
+                respelt += 1
+            else:
+                lines.append((row, at, value, text, "example"))
+    notes = [f"{name}: passed over {counted(respelt, 'cell')} that a spreadsheet may have respelt"]
+    return pl.DataFrame(lines, ANSWERS, orient="row"), notes * bool(respelt)
+
+
+def _unescaped(text: str) -> str:
+    return text.removeprefix("'") if re.search(NEEDS_ESCAPE, text) else text
+
+
+def _positions(cells: pl.Series, name: str, source: Source) -> Ints:
+    numbers = cells.str.strip_chars().str.replace(r"[.,]0+$", "").cast(pl.Int64, strict=False)
+    if numbers.has_nulls():
+        text = shown(cells.filter(numbers.is_null())[0])
+        raise LowliftError(f"the first column of {name} must hold each row's number, not {text}")
+    if (repeated := numbers.filter(numbers.is_duplicated())).len():
+        raise LowliftError(f"{name} has row {repeated[0]} twice")
+    rows = source.positions(numbers.to_numpy())
+    if (rows < 0).any():
+        raise LowliftError(
+            f"{name} has row {numbers.filter(rows < 0)[0]}, which {source.name} has not"
+        )
+    return rows
+
+
+def refuse_strangers(
+    answers: pl.DataFrame, detection: Detection, source: Source, dataset: Dataset
+) -> None:
+    """Refuse an example that is more like another row than like a correction of its own."""
+    key = detection.key
+    examples = answers.filter(origin="example")
+    # The scan has found these errors too, or many that are like them.
+    is_foreseen = (pl.col("kind") != TAUGHT) | (
+        pl.len().over("pattern") > len(examples["row"].unique())
+    )
+    foreseen = detection.cells.filter(is_foreseen).join(examples, on=CELL, how="semi")
+    suspected = set(foreseen.select(CELL).rows())
+    for (row,), own in examples.partition_by("row", as_dict=True).items():
+        cells = own.select("column", "value", "truth").rows()
+        unforeseen = [
+            (at, old, new) for at, old, new in cells if old != new and (row, at) not in suspected
+        ]
+        unrelated = [at for at, old, new in unforeseen if _are_unrelated(old, new)]
+        has_other_key = any(at == key and new in dataset.values[at] for at, _, new in unforeseen)
+        if (
+            has_other_key
+            or 2 * len(unrelated) > max(len(cells), 2)
+            or (
+                unrelated
+                and _is_another_row({dataset.names[at]: new for at, _, new in cells}, dataset)
+            )
+        ):
+            number = source.row_numbers(np.array([row]))[0]
+            at, old, new = next(one for one in unforeseen if one[0] in (key, *unrelated))
+            raise LowliftError(
+                f"the example for row {number} no longer matches that row of {source.name}: "
+                f"its {shown(dataset.names[at])} is {shown(new)}, and the table has {shown(old)}"
+            )
+
+
+def _are_unrelated(old: str, new: str) -> bool:
+    is_part = new.lower() in old.lower() or not old.strip()
+    return not is_part and Indel.normalized_similarity(old.lower(), new.lower()) < RELATED
+
+
+def _is_another_row(cells: dict[str, str], dataset: Dataset) -> bool:
+    """Only where rows seldom repeat does being equal to another mean anything."""
+    if len(cells) < len(dataset.names) or not len(dataset.rows_like(cells)):
+        return False
+    items = dataset.take(np.arange(min(dataset.height, 20_000)))
+    chance = np.prod([np.sum((counts / dataset.height) ** 2) for counts in dataset.counts])
+    return (
+        len(np.unique(items, axis=0)) > DISTINCT_SHARE * len(items)
+        and chance * dataset.height < 0.01
+    )

@@ -1,0 +1,57 @@
+"""What a spreadsheet does to a cell just by opening and saving it. That teaches nothing."""
+
+import re
+from decimal import Decimal
+
+from lowlift.columns.parsing import TIME_OF_DAY
+from lowlift.detection.formats.date_readings import read_day, read_time
+from lowlift.findings.escaping import is_respelling
+
+_SHEET_DIGITS = 15
+_YEARS = range(1930, 2030)  # those that a spreadsheet writes with two digits
+_DAY_OF_A_MONTH = re.compile(r"(?i)\d\d?-[a-z]{3}|[a-z]{3}-\d\d|\d\d?[/.]\d\d?[/.]\d{2,4}")
+
+
+def is_spreadsheet_form(value: str, text: str) -> bool:
+    if is_respelling(value, text) and not _is_a_persons(value, text):
+        return True
+    if re.fullmatch(r"#+|#NAME\?|#VALUE!", text) or _is_rounded(value, text):
+        return True
+    if re.fullmatch(r"\d\d?[-/]\d\d?", value):  # A range or a fraction is taken for a day.
+        return bool(_DAY_OF_A_MONTH.fullmatch(text))
+    if value.endswith("%") and text.endswith("%"):
+        return is_respelling(value[:-1], text[:-1])
+    return _is_same_moment(value, text)
+
+
+def _is_a_persons(value: str, text: str) -> bool:
+    """A sheet trims only numbers, and never pads one with zeros."""
+    is_trimmed = value.strip() == text and not re.fullmatch(r"[-\d.,]+", text)
+    return is_trimmed or bool(re.match(r"-?0\d|.*[.,]\d*0$", text))
+
+
+def _is_rounded(value: str, text: str) -> bool:
+    """A sheet saves a long number as it shows it: 1.23457E+15, or with ten digits or so."""
+    text = text.replace(",", ".")
+    if not all(re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]\d+)?", one) for one in (value, text)):
+        return False
+    exact, rounded = Decimal(value), Decimal(text)
+    digits = len(rounded.normalize().as_tuple().digits)
+    is_shown = "e" in text.lower() or digits >= 9 or len(exact.as_tuple().digits) > _SHEET_DIGITS
+    return is_shown and abs(exact - rounded) <= abs(exact) * Decimal(10) ** (1 - digits) / 2
+
+
+def _is_same_moment(value: str, text: str) -> bool:
+    """The sheet writes dates in its user's short format, and drops seconds.
+
+    Only that format, with slashes or full stops, is put down to it. An ISO date is the user's own.
+    """
+    (day, *time), (new_day, *new_time) = (
+        re.split(f"(?={TIME_OF_DAY})", one.strip(), maxsplit=1) for one in (value, text)
+    )
+    if not re.fullmatch(r"\d\d?[/.]\d\d?[/.](\d\d|\d{4})", new_day):
+        return False
+    days, new_days = ({one for _, one in read_day(one, _YEARS).days} for one in (day, new_day))
+    clocks = [read_time(one[0] if one else " 0:00") for one in (time, new_time)]
+    minutes = {clock and clock.replace(second=0, microsecond=0) for clock in clocks}
+    return bool(days & new_days) and len(minutes) == 1
