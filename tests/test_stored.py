@@ -29,3 +29,10 @@ def test_rules_of_format_version_2_check():
         (4, "outlier"),
         (5, "junk"),
     ]
+
+
+def test_version_1_files_about_timestamps_still_fit():
+    table = STORED / "moments.parquet"
+    changed = lowlift.apply(table, STORED / "findings_1_moments.csv").table
+    assert changed["city"].n_unique() == 2
+    assert lowlift.check(table, STORED / "rules_1_moments.json").unseen.height == 1

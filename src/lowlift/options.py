@@ -54,6 +54,8 @@ class ReadOptions(TypedDict, total=False):
     header_row: int | None
     no_header: bool
     sheet: str | None
+    table: str | None
+    query: str | None
 
 
 class RunOptions(ReadOptions, total=False):

@@ -11,7 +11,6 @@ from files.helpers import cells, edits, numbers
 
 from lowlift.errors import LowliftError
 from lowlift.files import open_source
-from lowlift.files.typed import sources
 
 # The type, two values, their texts, and a text that the column does not hold.
 TYPES = {
@@ -25,7 +24,7 @@ TYPES = {
     "datetime": (
         pl.Datetime("ns"),
         [datetime(2024, 1, 2), datetime(2024, 1, 2, 3, 4, 5)],
-        ["2024-01-02 00:00:00", "2024-01-02 03:04:05"],
+        ["2024-01-02", "2024-01-02 03:04:05"],
         "2020-02-29 01:02:03.000000004",
     ),
     "zoned": (
@@ -158,9 +157,7 @@ def test_parquet_keeps_its_schema_and_index(tmp_path):
     }
 
 
-@pytest.mark.parametrize("has_pyarrow", [True, False])
-def test_parquet_keeps_units_and_enums(tmp_path, monkeypatch, has_pyarrow):
-    monkeypatch.setattr(sources, "find_spec", lambda name: has_pyarrow)
+def test_parquet_keeps_units_and_enums(tmp_path):
     path, output = tmp_path / "in.parquet", tmp_path / "out.parquet"
     pq.write_table(pa.table({"a": pa.array([1, 2], pa.duration("s"))}), path)
     open_source(path).write(edits((0, 0, "3s")), output)

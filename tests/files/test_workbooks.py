@@ -1,11 +1,16 @@
-from datetime import date, datetime, time
+import subprocess
+import sys
+from datetime import date, datetime, time, timedelta
 from zipfile import ZipFile
 
 import openpyxl
+import polars as pl
 import pytest
 import xlsxwriter
 from files.helpers import cells, edits, numbers
+from libreoffice import needs_libreoffice, resaved
 
+import lowlift
 from lowlift.errors import LowliftError
 from lowlift.files import open_source
 
@@ -76,7 +81,7 @@ def test_edits_take_the_columns_type_and_all_else_stays(book, tmp_path):
     assert (sheet["B4"].data_type, sheet["B4"].font.b, sheet["C4"].font.b) == ("s", True, True)
     with ZipFile(book) as before, ZipFile(output) as after:
         differing = {name for name in before.namelist() if before.read(name) != after.read(name)}
-    assert differing - {"xl/workbook.xml"} == {"xl/worksheets/sheet2.xml"}
+    assert differing - {"xl/workbook.xml", "docProps/app.xml"} == {"xl/worksheets/sheet2.xml"}
 
     undo = edits(*((row, column, ROWS[row][column]) for row, column, _ in changes))
     open_source(output).write(undo, tmp_path / "undone.xlsx")
@@ -106,3 +111,97 @@ def test_locked_and_corrupt_workbooks(book, saved):
         open_source(saved(locked, "locked.xlsx"))
     with pytest.raises(LowliftError, match="corrupt"):
         open_source(saved(book.read_bytes()[:2000], "cut.xlsx"))
+
+
+def sheet_with(tmp_path, change):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "city", "size"])
+    for at in range(2, 62):
+        book.active.append([at, "Boston " if at in (5, 9) else "Boston", at % 7])
+    change(book.active)
+    book.save(path := tmp_path / "in.xlsx")
+    return path
+
+
+@pytest.fixture
+def derived(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["city", "loud"])
+        for row in range(1, 60):
+            sheet.write(row, 0, city := "Boston " if row == 5 else "Boston")
+            sheet.write_formula(row, 1, f"=UPPER(A{row + 1})", None, city.upper())
+    return path
+
+
+def test_a_formula_is_listed_and_the_other_fixes_are_made(derived, tmp_path):
+    result = lowlift.clean(derived)
+    result.write(tmp_path / "out.xlsx")
+    assert result.changes["column"].to_list() == ["city"]
+    assert result.review.filter(column="loud")["reason"][0].endswith("the cell holds a formula")
+
+
+@needs_libreoffice
+def test_libreoffice_works_out_the_formulas_again_and_undo_still_fits(derived, tmp_path):
+    result = lowlift.clean(derived)
+    result.write(out := tmp_path / "out.xlsx")
+    again = resaved(out, "xlsx")
+    assert cells(open_source(again))[4] == ["Boston", "BOSTON"]
+    assert lowlift.apply(again, result.changes, undo=True).table.row(4)[0] == "Boston "
+
+
+def test_a_merged_cell_is_left(tmp_path):
+    result = lowlift.clean(
+        sheet_with(tmp_path, lambda sheet: sheet.merge_cells("B5:B6")), fix="all"
+    )
+    result.write(tmp_path / "out.xlsx")
+    assert result.changes["row"].to_list() == [9]
+
+
+def test_formulas_with_no_result_are_not_exported_as_blanks(tmp_path):
+    result = lowlift.clean(sheet_with(tmp_path, lambda sheet: sheet.cell(3, 3, "=A3*2")))
+    assert "1 formula in size" in result.notes[-1]
+    result.write(tmp_path / "out.xlsx")
+    with pytest.raises(LowliftError, match="no saved result"):
+        result.write(tmp_path / "out.csv")
+
+
+def test_a_duration_is_no_date(tmp_path):
+    path = sheet_with(tmp_path, lambda sheet: sheet.cell(2, 3, timedelta(hours=30, minutes=5)))
+    assert cells(open_source(path))[0][2] == "30:05:00"
+    open_source(path).write(edits((0, 2, "41:00:30")), out := tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(out).active["C2"].value == timedelta(hours=41, seconds=30)
+
+
+@pytest.mark.parametrize("old", ["#N/A", 7, "7", True, datetime(2024, 1, 2)])
+@pytest.mark.parametrize("column", [1, 2])
+def test_undo_restores_an_error_and_a_type(tmp_path, old, column):
+    path = sheet_with(tmp_path, lambda sheet: sheet.cell(2, column + 1, old))
+    source = open_source(path)
+    change = {
+        "column": source.header[column],
+        "value": cells(source)[0][column],
+        "suggestion": cells(source)[1][column],
+    }
+    done = lowlift.apply(path, pl.DataFrame({"row": [2], "accept": True, **change}))
+    done.write(out := tmp_path / "out.xlsx", log := tmp_path / "log.csv")
+    lowlift.apply(out, log, undo=True).write(back := tmp_path / "back.xlsx")
+    before, after = (openpyxl.load_workbook(one).active.cell(2, column + 1) for one in (path, back))
+    assert (after.value, after.data_type) == (before.value, before.data_type)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="measures memory as Linux does")
+@pytest.mark.parametrize(
+    ("address", "text", "shape"), [("Z1048576", " ", "60 3"), ("XFD1048576", "x", "61 4")]
+)
+def test_a_far_cell_costs_no_memory(tmp_path, address, text, shape):
+    path = sheet_with(tmp_path, lambda sheet: sheet.__setitem__(address, text))
+    script = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+from lowlift.files import open_source
+source = open_source(sys.argv[1])
+print(source.height, len(source.header), source.row_numbers([source.height - 1])[0])
+"""
+    done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+    assert done.stdout.split() == [*shape.split(), "61" if text == " " else "1048576"]

@@ -5,7 +5,9 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from libreoffice import needs_libreoffice, resaved
 
+import lowlift
 from lowlift import LowliftError
 from lowlift.findings import SCHEMA, read_decisions, write_findings
 
@@ -25,7 +27,7 @@ def findings_of(values, suggestions):
 
 
 def resave(path, change, **dialect):
-    with path.open(newline="", encoding="utf-8") as stream:
+    with path.open(newline="", encoding="utf-8-sig") as stream:
         rows = list(csv.DictReader(stream))
     with path.open("w", newline="", encoding="utf-8-sig") as stream:
         writer = csv.DictWriter(stream, list(rows[0]), **dialect)
@@ -119,4 +121,35 @@ def test_what_a_spreadsheet_mangled_is_recovered_or_refused(tmp_path, original, 
 def test_other_tables_are_refused(tmp_path, text, cause):
     (path := tmp_path / "f.csv").write_text(text)
     with pytest.raises(LowliftError, match=cause):
+        read_decisions(path)
+
+
+CITIES = pl.DataFrame({"città": ["Ávila", "Москва"] * 30 + ["Ávila ", "Москва "], "other": "x"})
+CSV_FILTER = "Text - txt - csv (StarCalc):44,34,{},1"
+
+
+@needs_libreoffice
+@pytest.mark.parametrize(("opened_as", "saved_as"), [(1, 76), (34, 76), (34, 34), (76, 1)])
+def test_libreoffice_in_another_code_page_puts_no_mojibake_into_the_table(
+    tmp_path, opened_as, saved_as
+):
+    """LibreOffice's numbers: 1 is cp1252, 34 is cp1251, and 76 is UTF-8."""
+    lowlift.scan(CITIES).write(path := tmp_path / "findings.csv")
+    path.write_bytes(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))  # It would follow the mark.
+    again = resaved(path, f"csv:{CSV_FILTER.format(saved_as)}", CSV_FILTER.format(opened_as))
+    assert set(lowlift.apply(CITIES, again).table["città"]) == {"Ávila", "Москва"}
+
+
+@pytest.mark.parametrize("page", ["cp1250", "cp1251", "cp437", "mac_roman"])
+def test_a_misread_file_is_put_right_with_its_mark(tmp_path, page):
+    lowlift.scan(CITIES).write(path := tmp_path / "findings.csv")
+    path.write_bytes(path.read_bytes().decode(page, errors="ignore").encode())
+    assert set(lowlift.apply(CITIES, path).table["città"]) == {"Ávila", "Москва"}
+
+
+def test_letters_typed_into_a_file_that_is_not_unicode_are_refused(tmp_path):
+    (path := tmp_path / "f.csv").write_bytes(
+        "row,column,value,suggestion,accept\n0,a,x,Москва,y\n".encode("cp1251")
+    )
+    with pytest.raises(LowliftError, match="not saved as Unicode"):
         read_decisions(path)

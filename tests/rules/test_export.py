@@ -1,14 +1,12 @@
 import json
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from itertools import product
 
-import duckdb
 import numpy as np
 import polars as pl
 import pytest
+from databases import databases
 
 import lowlift
 from benchmarks.tables import sales
@@ -28,19 +26,15 @@ DATES = {
 
 
 def rows_by_sql(table, rules):
-    """The rows that SQLite returns, once DuckDB has returned the same."""
+    """The rows that SQLite returns, once DuckDB and any PostgreSQL have returned the same."""
     query, table = lowlift.export(rules, "sql", table=TABLE), table.with_row_index()
-    names = ", ".join('"' + name.replace('"', '""') + '"' for name in table.columns)
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f'CREATE TABLE "the ""table""" ({names})')
-        marks = ", ".join("?" * table.width)
-        database.executemany(f'INSERT INTO "the ""table""" VALUES ({marks})', table.rows())
-        rows = sorted(database.execute(query).fetchall())
-    with duckdb.connect() as database:
-        database.register(TABLE, table.to_arrow())
-        assert sorted(database.execute(query).fetchall()) == rows
-    assert rows == table[[row[0] for row in rows]].rows()
-    return [row[0] for row in rows]
+    table = table.with_columns(pl.col("index").cast(pl.Int64))
+    found = []
+    for database in databases():
+        with database.holding(TABLE, table):
+            found.append(sorted(row[0] for row in database.rows(query)))
+    assert found[1:] == found[:-1]
+    return found[0]
 
 
 def rules_file(folder, **fields):
@@ -161,13 +155,46 @@ def test_a_running_number_gets_no_range():
 def test_holoclean_gets_what_its_syntax_can_hold(command, tmp_path):
     rules = rules_file(
         tmp_path,
-        columns=[{"name": name, "role": "category"} for name in ("sex", "role", "zip", "a.b")],
-        impossible=[{"sex": "Female", "role": "Husband"}, {"sex": 'x")&EQ(', "role": "Wife"}],
+        columns=[
+            {"name": name, "role": "category", "missing": ["?", "N/A"]}
+            for name in ("sex", "role", "zip", "a.b")
+        ],
+        impossible=[
+            {"sex": "Female", "role": "Husband"},
+            {"sex": 'x")&EQ(', "role": "Wife"},
+            {"sex": "", "role": "Wife"},
+        ],
         dependencies=[{"determinant": "zip", "dependent": name} for name in ("role", "a.b")],
     )
     done = command("export", rules, "--to", "holoclean")
     assert done.out.splitlines() == [
-        't1&EQ(t1.sex,"Female")&EQ(t1.role,"Husband")',
+        't1&EQ(t1.sex,"female")&EQ(t1.role,"husband")',
+        't1&EQ(t1.sex,"?")&EQ(t1.role,"wife")',
         "t1&t2&EQ(t1.zip,t2.zip)&IQ(t1.role,t2.role)",
     ]
-    assert done.notices[0].startswith("left out 2 of 4 rules")
+    assert done.notices[0].startswith("left out 2 of 5 rules")
+
+
+@pytest.mark.parametrize("words", [("yes", "no"), ("True", "False"), ("true", "false")])
+def test_sql_finds_what_a_database_holds_as_booleans(tmp_path, words):
+    columns = [{"name": name, "role": "category", "values": list(words)} for name in "ab"]
+    rules = rules_file(tmp_path, columns=columns, impossible=[dict(zip("ab", words, strict=True))])
+    table = pl.DataFrame({"a": [True, True, False], "b": [False, True, False]})
+    assert rows_by_sql(table, rules) == [0]
+
+
+def test_a_blank_may_be_padded_to_any_length(tmp_path):
+    columns = [{"name": "a", "role": "category", "missing": ["N/A"]}]
+    rules = rules_file(tmp_path, columns=columns, impossible=[{"a": ""}])
+    table = pl.DataFrame({"a": [" " * 40, "x", "N/A" + " " * 30]})
+    assert rows_by_sql(table, rules) == lowlift.check(table, rules).rows == [0, 2]
+
+
+@pytest.mark.parametrize("learned_hour", [0, 9])
+def test_one_time_of_day_hides_no_bad_date(tmp_path, learned_hour):
+    days = [datetime(2024, 1, 1, learned_hour) + timedelta(day) for day in range(400)]
+    rules = lowlift.scan(pl.DataFrame({"day": days, "other": "x"})).rules
+    later = pl.DataFrame(
+        {"day": [datetime(1901, 1, 1)] * 50 + [datetime(2024, 5, 5, 9)], "other": "x"}
+    )
+    assert rows_by_sql(later, rules) == lowlift.check(later, rules).rows == list(range(50))

@@ -3,11 +3,15 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import polars as pl
 import pytest
 
 import lowlift
+from lowlift.runtime import limits
+from lowlift.runtime.resources import Resources
 
 
 def work(output):
@@ -55,3 +59,52 @@ lowlift.cli.main()
         _, notices = process.communicate(timeout=60)
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
     assert b"Traceback" not in notices
+
+
+def shown(_):
+    result = lowlift.clean(pl.DataFrame({"a": ["x"] * 50 + ["x "], "b": "y"}))
+    checked = lowlift.check(result.table, result.scan.rules)
+    return [
+        text for one in (result, result.scan, checked) for text in (repr(one), one._repr_html_())
+    ]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.skipif(os.name != "posix", reason="needs fork")
+def test_a_result_prints_in_a_forked_child():
+    expected = shown(None)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(shown, [None]).get(120) == expected
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("delay", [0.05, 0.6])
+def test_ctrl_c_while_the_cluster_starts(delay):
+    script = """
+import lowlift.cli
+from lowlift.table import cluster
+start = cluster._local_cluster
+cluster._local_cluster = lambda *given: print(flush=True) or start(*given)
+lowlift.cli.main()
+"""
+    command = [sys.executable, "-c", script, "scan", lowlift.example(), "--scheduler", "local"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
+        process.stdout.readline()
+        time.sleep(delay)
+        os.killpg(process.pid, signal.SIGINT)
+        _, notices = process.communicate(timeout=60)
+    assert (process.returncode, notices) == (130, b"")
+
+
+def test_a_batch_jobs_limits_are_kept(monkeypatch, tmp_path):
+    (group := tmp_path / "job" / "step").mkdir(parents=True)
+    (group / "memory.max").write_text("max\n")
+    (group.parent / "memory.max").write_text("900000000\n")
+    (tmp_path / "own").write_text("0::/job/step\n")
+    monkeypatch.setattr(limits, "CGROUPS", tmp_path)
+    monkeypatch.setattr(limits, "OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
+    assert (Resources().workers, Resources().memory) == (1, 540_000_000)
+    monkeypatch.setenv("SLURM_MEM_PER_CPU", "100")
+    assert limits.available_memory() == 100 << 20

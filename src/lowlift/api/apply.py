@@ -53,6 +53,7 @@ def apply(
     undo: bool = False,
     rules: Rules | PathName | None = None,
     tau: Tau | None = None,
+    key: str | None = None,
     **options: Unpack[RunOptions],
 ) -> ApplyResult:
     """Make the changes that a findings table or file accepts; with `undo`, take them back.
@@ -63,7 +64,7 @@ def apply(
     known = None if rules is None else Rules.read(rules)
     settings = Settings(tau=tau, knowledge=known.knowledge if known else Knowledge())
     decided, _, notes, encoding = read_decisions(findings)
-    job = Job.open(data, options)
+    job = Job.open(data, options, key)
     if encoding:
         job.source.prefer_encoding(encoding)
     if known:
@@ -73,4 +74,7 @@ def apply(
         notes.append(f"passed over {counted(done, 'change')} that the table already has")
     if empty := decided.filter("accept")["suggestion"].null_count():
         notes.append(f"passed over {counted(empty, 'accepted finding')} with no suggestion")
-    return ApplyResult(job, changes, settings, known, notes, _inputs=(findings, rules))
+    types = changes["type"].to_list() if undo and "type" in changes else None
+    return ApplyResult(
+        job, changes, settings, known, notes, _inputs=(findings, rules), _new_types=types
+    )

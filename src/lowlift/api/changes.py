@@ -11,8 +11,9 @@ import polars as pl
 from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.files import check_outputs
-from lowlift.findings import edits_of, write_findings
+from lowlift.findings import edits_of, with_types, write_findings
 from lowlift.runtime.forking import fork_safe
+from lowlift.table import Edits
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,6 +23,17 @@ class ChangedTable:
     _job: Job
     changes: pl.DataFrame
     _inputs: tuple[object, ...] = field(default=(), kw_only=True)  # others not to overwrite
+    _new_types: list[str | None] | None = field(default=None, kw_only=True)  # from an undo
+
+    def __post_init__(self) -> None:
+        object.__setattr__(
+            self, "changes", with_types(self.changes, self._job.source, self._job.dataset)
+        )
+
+    @property
+    def _edits(self) -> Edits:
+        edits = edits_of(self.changes, self._job.source, self._job.dataset)
+        return edits._replace(types=self._new_types)
 
     @property
     def notes(self) -> list[str]:
@@ -32,20 +44,25 @@ class ChangedTable:
     @fork_safe
     def table(self) -> Any:
         """The changed table: a dataframe of the caller's kind or, for a file, a Polars one."""
-        return self._job.source.edited(edits_of(self.changes, self._job.source, self._job.dataset))
+        return self._job.source.edited(self._edits)
 
     @fork_safe
     def write(self, path: str | PathLike[str], changes: str | PathLike[str] | None = None) -> None:
-        """Write the changed table in the input's form, and perhaps the log of changes."""
+        """Write the changed table in the input's form, and any log of changes: both or neither."""
         job = self._job
         check_outputs([job.source.path, *self._inputs], [path, changes])
         job.resources.report("Writing")
-        job.source.write(edits_of(self.changes, job.source, job.dataset), path)
-        if changes is not None:
-            write_findings(self.changes, Path(changes), job.source.legacy_encoding)
 
+        def write_log() -> None:
+            if changes is not None:
+                write_findings(self.changes, Path(changes), job.source.legacy_encoding)
+
+        job.source.write(self._edits, path, also=write_log)
+
+    @fork_safe
     def __repr__(self) -> str:
         return f"<{len(self.changes):,} changed cells in {self.changes['row'].n_unique():,} rows>"
 
+    @fork_safe
     def _repr_html_(self) -> str:
         return compact_table(self, self.changes.select(FINDING_COLUMNS))

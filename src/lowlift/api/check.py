@@ -78,10 +78,12 @@ class CheckResult:
         }
         return json.dumps(result)
 
+    @fork_safe
     def __repr__(self) -> str:
         rows, unseen = counted(len(self.rows), "row"), counted(len(self.unseen), "unseen value")
         return f"<{counted(len(self.violations), 'violation')} in {rows}; {unseen}>"
 
+    @fork_safe
     def _repr_html_(self) -> str:
         return compact_table(self, self.violations)
 

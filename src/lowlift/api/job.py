@@ -7,16 +7,17 @@ from typing import Any, cast
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Flags, Ints
+from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files import Data, Source, open_source
 from lowlift.files.partitions import PartitionedSource, is_partitioned, spread
 from lowlift.options import RunOptions
 from lowlift.runtime.resources import Resources
+from lowlift.table import Written
 from lowlift.table.dataset import Dataset
-from lowlift.table.editing import find_items
 
 LARGE_BLOCK_BYTES = 31 << 20
+_UNFIT = "the table's type or encoding cannot hold the new text"
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Job:
     resources: Resources
 
     @classmethod
-    def open(cls, data: Data, options: RunOptions) -> "Job":
+    def open(cls, data: Data, options: RunOptions, key: str | None = None) -> "Job":
         reading = cast(dict[str, Any], dict(options))
         resources = Resources(
             *(reading.pop(name, None) for name in ("threads", "memory_limit", "progress"))
@@ -39,19 +40,21 @@ class Job:
         if is_partitioned(data):
             parts = PartitionedSource(data, client, reading)
             return cls(parts, parts.dataset, resources)
-        source = open_source(data, threads=resources.threads, **reading)
+        source = open_source(data, threads=resources.threads, key=key, **reading)
         dataset = Dataset.from_table(source.table)
         return cls(source, dataset if client is None else spread(dataset, client), resources)
 
-    def can_hold(self, columns: Ints, texts: pl.Series) -> Flags:
-        """Whether each text could be written into the column beside it."""
-        fits = texts.is_null().to_numpy() | ~np.isin(columns, self.source.closed_columns)
-        fits[~fits] = find_items(self.dataset, columns[~fits], texts.filter(~fits)) >= 0
-        if encoding := self.source.legacy_encoding:
-            wide = texts.filter(texts.str.contains(r"[^\x00-\x7f]")).unique()
-            lossy = [one for one in wide if one.encode(encoding, "replace").decode(encoding) != one]
-            fits &= ~texts.is_in(lossy).fill_null(False).to_numpy()
-        return fits
+    def as_written(self, rows: Ints, columns: Ints, texts: pl.Series) -> Written:
+        """What would become of each text in its cell."""
+        stored = texts.clone()
+        for at in np.unique(columns).tolist():
+            own = np.flatnonzero(columns == at)
+            stored.scatter(own, self.source.as_stored(at, texts.gather(own)))
+        is_unfit = stored.is_null() & texts.is_not_null()
+        obstacles = pl.Series([None, _UNFIT]).gather(is_unfit.cast(pl.UInt8))
+        return Written(
+            stored.fill_null(texts), self.source.locks(rows, columns).fill_null(obstacles)
+        )
 
     def positions(self, row_numbers: Sequence[int] | Ints) -> Ints:
         """The places in the table of rows that the user named."""

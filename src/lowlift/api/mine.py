@@ -81,6 +81,7 @@ class MineResult(Sequence[Itemset]):
     def __repr__(self) -> str:
         return f"<{len(self):,} itemsets in {len(self.dirty_rows):,} rows>"
 
+    @fork_safe
     def _repr_html_(self) -> str:
         return self.to_frame().drop("score")._repr_html_()
 

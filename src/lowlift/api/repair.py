@@ -53,6 +53,7 @@ def repair(
     similarity: SimilarityName = "lin",
     weights: Mapping[str, float] | None = None,
     choose: Choose | None = None,
+    key: str | None = None,
     **options: Unpack[RunOptions],
 ) -> RepairResult:
     """Repair the rows that hold forbidden itemsets, and make no new itemset forbidden.
@@ -62,7 +63,7 @@ def repair(
     """
     query = Query(parse_tau(tau), max_size)
     _check_safety(safety, block_size, query.tau)
-    job = Job.open(data, options)
+    job = Job.open(data, options, key)
     measure = measure_for(job.dataset, similarity, weights or {})
     search = Search(job.dataset, query, job.resources)
     forbidden = search.run()
@@ -131,4 +132,6 @@ def _log(dirty: DirtyRows, job: Job) -> pl.DataFrame:
         }
     )
     cells = cells.with_columns(kind=pl.lit("combination"), accept=True)
-    return with_effects(locate(cells.with_columns(effect=None), job.source, dataset, key=None))
+    keys = list(map(dataset.position, job.source.key_columns))
+    key = keys[0] if len(keys) == 1 else None
+    return with_effects(locate(cells.with_columns(effect=None), job.source, dataset, key))

@@ -46,6 +46,7 @@ class SampleResult:
     def __repr__(self) -> str:
         return f"<{counted(len(self._rows), 'row')} to correct>"
 
+    @fork_safe
     def _repr_html_(self) -> str:
         return compact_table(self, self.table)
 

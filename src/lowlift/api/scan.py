@@ -19,6 +19,7 @@ from lowlift.files import Data, check_outputs
 from lowlift.files.outputs import PathName
 from lowlift.findings import locate, read_decisions, write_findings
 from lowlift.options import RunOptions, ScanOptions
+from lowlift.phrases import shown
 from lowlift.rules import Rules
 from lowlift.rules.checking import require_columns
 from lowlift.rules.learning import learn_rules
@@ -123,6 +124,7 @@ class ScanResult:
     def __repr__(self) -> str:
         return f"<{len(self.findings):,} findings in {len(self.patterns):,} patterns>"
 
+    @fork_safe
     def _repr_html_(self) -> str:
         return compact_table(self, self.findings.select(FINDING_COLUMNS))
 
@@ -138,8 +140,8 @@ def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
     if known:
         given["knowledge"] = known.knowledge
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
-    job = Job.open(data, cast(RunOptions, running))
-    notes = []
+    job = Job.open(data, cast(RunOptions, running), settings.key)
+    settings, notes = _fitted_to_source(settings, job)
     if known:
         require_columns(
             replace(known, forbidden=(), dependencies=(), limits=()), job.dataset, job.source.name
@@ -147,9 +149,18 @@ def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
         notes += near_misses(known, job.dataset)
     teaching = teach(job, settings, reviewed, examples)
     settings = replace(settings, knowledge=teaching.knowledge)
-    detection = detect(job.dataset, settings, job.resources, job.can_hold)
+    detection = detect(job.dataset, settings, job.resources, job.as_written)
     refuse_strangers(settings.knowledge.answers, detection, job.source, job.dataset)
     findings = locate(detection.cells, job.source, job.dataset, detection.key)
     return ScanResult(
         job, settings, detection, findings, teaching.learned, (*notes, *teaching.notes), inputs
     )
+
+
+def _fitted_to_source(settings: Settings, job: Job) -> tuple[Settings, list[str]]:
+    """A database's key names its rows, and a column of an unknown type is left out."""
+    if settings.key is None and len(job.source.key_columns) == 1:
+        settings = replace(settings, key=job.source.key_columns[0])
+    unjudged = [job.dataset.names[at] for at in job.source.unjudged_columns]
+    note = f"left as they are, for their type: {', '.join(map(shown, unjudged))}"
+    return replace(settings, ignore=[*settings.ignore, *unjudged]), [note] * bool(unjudged)

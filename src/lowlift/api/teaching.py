@@ -37,7 +37,7 @@ def teach(job: Job, settings: Settings, decisions: Decisions | None, examples: D
         answers.append(corrected)
     if decisions is not None:
         # Only the scan that was reviewed can tell what the person changed in its findings.
-        reviewed = detect(job.dataset, settings, job.resources, job.can_hold)
+        reviewed = detect(job.dataset, settings, job.resources, job.as_written)
         decided, legitimate, rejections = read_review(decisions, reviewed, job.source, job.dataset)
         # Examples show what right cells look like, so nothing need be assumed of their columns.
         is_guess = (pl.col("origin") == "assumed") & (pl.col("truth") == pl.col("value"))

@@ -1,6 +1,7 @@
 """The command line. Its modules load Numba and Polars only once a command runs."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -24,6 +25,7 @@ from lowlift.cli import (
 )
 from lowlift.cli.terminal import notice
 from lowlift.errors import LowliftError
+from lowlift.urls import without_password
 
 ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
@@ -58,7 +60,7 @@ def run(arguments: Sequence[str]) -> int:
         status = app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (LowliftError, CycloptsError) as error:
-        notice(f"lowlift: {' '.join(str(error).splitlines())}")
+        notice(f"lowlift: {without_password(' '.join(str(error).splitlines()))}")
         return ERROR
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -70,6 +72,8 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     # Collecting while the libraries load, and tearing them down after, would double a short run.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A code page may lack a cell's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = run(sys.argv[1:])
     sys.stderr.flush()
     os._exit(status)

@@ -26,6 +26,7 @@ def apply(
     output: Output,
     undo: bool = False,
     changes: Path | None = None,
+    key: str | None = None,
     rules: Path | None = None,
     tau: str | None = None,
     common: Common = DEFAULTS,
@@ -42,6 +43,8 @@ def apply(
         Take the changes back: FILE is the table that has them.
     changes
         Where to write the log of changed cells.
+    key
+        The column that names a row, in a database's table with no primary key.
     rules
         Also report the combinations in this rules file that the changes create.
     tau
@@ -49,7 +52,7 @@ def apply(
     """
     with common.running(file, output, changes) as options:
         refuse_overwriting([findings, rules], [output, changes])
-        result = lowlift.apply(file, findings, undo=undo, rules=rules, tau=tau, **options)
+        result = lowlift.apply(file, findings, undo=undo, rules=rules, tau=tau, key=key, **options)
         created = [] if undo else describe_created(result)
         result.write(output, changes)
     notice(*result.notes)

@@ -12,15 +12,16 @@ from cyclopts import Group, Parameter
 from lowlift.cli.terminal import showing_progress
 from lowlift.errors import LowliftError
 from lowlift.options import RunOptions
+from lowlift.urls import file_of
 
 READING = Parameter(group=Group("Reading", sort_key=2))
 RUNNING = Parameter(group=Group("Running", sort_key=3))
 RESEARCH = Parameter(group=Group("The paper's options", sort_key=4))
 
 File = Annotated[
-    Path,
+    str,
     Parameter(
-        help="A CSV, Parquet or Excel file, a folder of Parquet files, or - for standard input.",
+        help="A file, a folder of Parquet files, a database's URL, or - for standard input.",
         allow_leading_hyphen=True,
     ),
 ]
@@ -48,6 +49,10 @@ class Common:
         The first row is data.
     sheet
         The sheet of a workbook.
+    table
+        The table of a database.
+    query
+        A query whose result is the table.
     threads
         Use at most this many cores.
     memory_limit
@@ -61,18 +66,20 @@ class Common:
     header_row: Annotated[int | None, READING] = None
     no_header: Annotated[bool, READING] = False
     sheet: Annotated[str | None, READING] = None
+    table: Annotated[str | None, READING] = None
+    query: Annotated[str | None, READING] = None
     threads: Annotated[int | None, RUNNING] = None
     memory_limit: Annotated[str | None, RUNNING] = None
     scheduler: Annotated[str | None, RUNNING] = None
 
     @contextmanager
-    def running(self, file: Path, *outputs: Path | None) -> Iterator[RunOptions]:
+    def running(self, file: str, *outputs: Path | None) -> Iterator[RunOptions]:
         """Refuse bad outputs before any work, then give the options for a public function."""
         if self.threads is not None and self.threads > 0:
             os.environ["POLARS_MAX_THREADS"] = str(self.threads)  # Polars reads it as it loads.
         from lowlift.files import check_outputs
 
-        check_outputs([file], outputs)
+        check_outputs([file_of(file) or file], outputs)
         with _connected(self.scheduler, self.threads) as client, showing_progress() as progress:
             yield RunOptions(
                 encoding=self.encoding,
@@ -80,6 +87,8 @@ class Common:
                 header_row=self.header_row,
                 no_header=self.no_header,
                 sheet=self.sheet,
+                table=self.table,
+                query=self.query,
                 threads=self.threads,
                 memory_limit=self.memory_limit,
                 progress=progress,

@@ -1,12 +1,13 @@
 """`lowlift mine`."""
 
 import csv
+import io
 import json
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import lowlift
-from lowlift.cli.common import DEFAULTS, RESEARCH, Common, File
+from lowlift.cli.common import DEFAULTS, RESEARCH, Common, File, Format
 from lowlift.cli.terminal import aligned, notice, some_rows
 from lowlift.errors import LowliftError
 from lowlift.options import MeasureName, Pruning
@@ -14,7 +15,6 @@ from lowlift.phrases import counted, name_items
 
 if TYPE_CHECKING:
     from lowlift import MineResult
-from lowlift.cli.common import Format
 
 
 def mine(
@@ -102,9 +102,10 @@ def _print_json_lines(found: "MineResult") -> None:
 def _print_csv(found: "MineResult") -> None:
     # As JSON, the items start with a brace, so no spreadsheet takes a value for a formula.
     names = dict.fromkeys(["items", "support", "expected", "lift", found.measure, "rows"])
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(names)
     writer.writerows(
         [json.dumps(field, ensure_ascii=False) for field in record.values()]
         for record in _records(found)
     )
+    sys.stdout.buffer.write(text.getvalue().encode())

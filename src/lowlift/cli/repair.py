@@ -1,16 +1,13 @@
 """`lowlift repair`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import lowlift
 from lowlift.cli.common import DEFAULTS, RESEARCH, Common, File, Output, named_numbers
 from lowlift.cli.terminal import notice, some_rows
 from lowlift.options import SafetyName, SimilarityName
 from lowlift.phrases import counted
-
-if TYPE_CHECKING:
-    pass
 
 
 def repair(
@@ -20,6 +17,7 @@ def repair(
     tau: str,
     output: Output,
     changes: Path | None = None,
+    key: str | None = None,
     max_size: int | None = None,
     safety: Annotated[SafetyName, RESEARCH] = "exact",
     block_size: Annotated[int | Literal["all"] | None, RESEARCH] = None,
@@ -37,6 +35,8 @@ def repair(
         Where to write the repaired table.
     changes
         Where to write the log of changed cells.
+    key
+        The column that names a row, in a database's table with no primary key.
     max_size
         The most values in an itemset.
     safety
@@ -53,6 +53,7 @@ def repair(
             file,
             tau,
             max_size=max_size,
+            key=key,
             safety=safety,
             block_size=block_size,
             similarity=similarity,

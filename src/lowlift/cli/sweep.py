@@ -1,17 +1,13 @@
 """`lowlift sweep`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
 import lowlift
-from lowlift.cli.common import DEFAULTS, Common, File
+from lowlift.cli.common import DEFAULTS, Common, File, Format
 from lowlift.cli.terminal import aligned
 from lowlift.options import DEFAULT_TAUS
-
-if TYPE_CHECKING:
-    pass
-from lowlift.cli.common import Format
 
 
 def sweep(

@@ -20,6 +20,7 @@ SAMPLE_VALUES = 400
 SECONDS_A_DAY = 86_400
 DAYS_A_YEAR = 365.25
 SECONDS_A_YEAR = DAYS_A_YEAR * SECONDS_A_DAY
+ISO_NOTATIONS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f")
 TIME_OF_DAY = r"[ T]\d\d?:\d\d.*$"
 
 _DAYS = [
@@ -52,7 +53,8 @@ _DATE_START = r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}|\p{L}{3,9} \d\d?, \d{4})"
 def is_missing(values: pl.Series, markers: Collection[str]) -> Flags:
     """Markers count in any letter case and with spaces around them. A blank always counts."""
     folded = {"", *(marker.strip().lower() for marker in markers)}
-    short = np.flatnonzero((values.str.len_bytes() <= max(map(len, folded)) + 8).to_numpy())
+    is_short = values.str.len_bytes() <= max(map(len, folded))
+    short = np.flatnonzero((is_short | values.str.contains(r"^\s|\s$")).to_numpy())
     missing = np.zeros(len(values), np.bool_)
     stripped = values.gather(short).str.strip_chars()
     missing[short] = stripped.str.to_lowercase().is_in(folded).to_numpy()
@@ -60,7 +62,18 @@ def is_missing(values: pl.Series, markers: Collection[str]) -> Flags:
 
 
 def parse(values: pl.Series, notation: str) -> Floats:
-    """Each value as a number, or as seconds since 1970; NaN where it is not one."""
+    """Each value as a number, or as seconds since 1970; NaN where it is not one.
+
+    An ISO date may come with or without its time, as a timestamp at midnight does.
+    """
+    quantities = parse_exactly(values, notation)
+    if notation in ISO_NOTATIONS and len(unread := np.flatnonzero(np.isnan(quantities))):
+        other = ISO_NOTATIONS[notation == ISO_NOTATIONS[0]]
+        quantities[unread] = parse_exactly(values.gather(unread), other)
+    return quantities
+
+
+def parse_exactly(values: pl.Series, notation: str) -> Floats:
     text = values.str.strip_chars()
     if notation in DECIMAL_MARKS:
         group = r"[ \u{a0}\u{202f}'" + ("," if notation == "." else ".") + "]"
@@ -114,7 +127,7 @@ def guess_notation(values: pl.Series, counts: Ints) -> tuple[str, float]:
         return DECIMAL_MARKS[0], 0.0
     are_dates = values.str.contains(_DATE_START).sum() > len(values) / 2
     notations = date_notations(values) if are_dates else []
-    readings = {one: parse(values, one) for one in notations or DECIMAL_MARKS}
+    readings = {one: parse_exactly(values, one) for one in notations or DECIMAL_MARKS}
     shares = {one: float(np.mean(~np.isnan(read))) for one, read in readings.items()}
     best = max(shares, key=shares.__getitem__)
     if "%y" in best and shares[best]:

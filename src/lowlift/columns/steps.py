@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from lowlift.columns.parsing import parse
+from lowlift.columns.parsing import parse_exactly
 from lowlift.phrases import shown
 
 Action = Literal[
@@ -113,10 +113,10 @@ def _case(step: Step, texts: pl.Series) -> pl.Series:
 
 
 def _date(step: Step, texts: pl.Series) -> pl.Series:
-    seconds = pl.Series(parse(texts, step.old), nan_to_null=True)
+    seconds = pl.Series(parse_exactly(texts, step.old), nan_to_null=True)
     written = (seconds * 1000).round().cast(pl.Int64).cast(pl.Datetime("ms")).dt.strftime(step.new)
     # Neither a time of day nor a century may be lost, unless that is all that the step does.
-    is_whole = pl.Series(parse(written.fill_null(""), step.new)) == seconds
+    is_whole = pl.Series(parse_exactly(written.fill_null(""), step.new)) == seconds
     return _only(is_whole, written)
 
 

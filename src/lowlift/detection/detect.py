@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Flags, Floats, Ints
+from lowlift.arrays import Floats, Ints
 from lowlift.columns.profiles import Profile
 from lowlift.columns.view import View
-from lowlift.detection.candidates import CELLS, Candidates, Pattern, as_edits
+from lowlift.detection.candidates import CELL, CELLS, Candidates, Pattern, as_edits
 from lowlift.detection.combinations.mined import Combinations, mine_combinations
 from lowlift.detection.decisions import (
     IS_TAUGHT,
@@ -36,13 +36,14 @@ from lowlift.detection.taught.rejections import without_rejected
 from lowlift.detection.weighing import by_rule, weigh_apart, weigh_meanings, weigh_spellings
 from lowlift.runtime.resources import Resources
 from lowlift.scoring.scorer import Scorer, shipped_scorer
+from lowlift.table import Written
 from lowlift.table.dataset import Dataset
 
 MOST_ROUNDS = 8
 _IS_RESPELLED = pl.col("is_confident") & (pl.col("effect").eq_missing("respell") | IS_TAUGHT)
 
-CanHold = Callable[[Ints, pl.Series], Flags]
-"""Tells whether the user's table can hold each text in the column beside it."""
+AsWritten = Callable[[Ints, Ints, pl.Series], Written]
+"""Tells what the user's table would make of texts in some rows and columns."""
 
 
 @dataclass(frozen=True)
@@ -80,10 +81,10 @@ def detect(
     dataset: Dataset,
     settings: Settings,
     resources: Resources,
-    can_hold: CanHold | None = None,
+    as_written: AsWritten | None = None,
     scorer: Scorer | None = None,
 ) -> Detection:
-    scan = _Scan(settings, can_hold, scorer or shipped_scorer())
+    scan = _Scan(settings, as_written, scorer or shipped_scorer())
     original = ProfiledTable.of(dataset, settings, resources)
     table, respellings, doubtful = scan.respell(original)
     inferred = respellings.cells.filter(pl.col("verdict").is_null())["column"].to_numpy()
@@ -114,7 +115,7 @@ def detect(
 @dataclass(frozen=True)
 class _Scan:
     settings: Settings
-    can_hold: CanHold | None
+    as_written: AsWritten | None
     scorer: Scorer
 
     def detectors(self, *stages: Stage) -> list[Detector]:
@@ -193,24 +194,34 @@ class _Scan:
         if not found:
             return found
         settings, cells = self.settings, with_reasons(found, table.dataset).cells
+        cells = self._as_written(cells, table)
         columns = cells["column"].to_numpy()
         named = [*settings.protect, *([] if settings.key is None else [settings.key])]
         is_allowed = ~np.isin(columns, list(map(table.dataset.position, named)))
-        fits = np.ones(len(cells), np.bool_)
-        if self.can_hold:
-            fits = self.can_hold(columns, cells["suggestion"])
         confidence = pl.col("confidence").round(3)
         has_suggestion = pl.col("suggestion").is_not_null()
-        can_apply = has_suggestion & pl.Series(is_allowed & fits)
+        can_apply = has_suggestion & pl.Series(is_allowed) & pl.col("obstacle").is_null()
         is_withheld = pl.any_horizontal(False, pl.col("^is_withheld$").fill_null(False))
         is_sure = confidence >= settings.min_confidence
-        refusal = pl.col("reason") + "; but the table's type or encoding cannot hold the new text"
-        marked = cells.select(*CELLS, confidence, "^is_withheld$").with_columns(
+        refusal = pl.when(has_suggestion).then(pl.col("reason") + "; but " + pl.col("obstacle"))
+        marked = cells.select(*CELLS, confidence, "obstacle", "^is_withheld$").with_columns(
             effect=pl.when(has_suggestion).then("effect"),
-            reason=pl.when(pl.Series(fits)).then("reason").otherwise(refusal),
+            reason=pl.coalesce(refusal, "reason"),
             can_apply=can_apply,
             is_withheld=is_withheld,
             is_confident=can_apply & ~is_withheld & (is_sure | IS_TAUGHT),
             is_shown=IS_TAUGHT,
         )
-        return found.with_cells(marked)
+        return found.with_cells(marked.drop("obstacle"))
+
+    def _as_written(self, cells: pl.DataFrame, table: ProfiledTable) -> pl.DataFrame:
+        """A suggestion that its column would store as the same value is none."""
+        if self.as_written is None:
+            return cells.with_columns(obstacle=pl.lit(None, pl.String))
+        rows, columns = (cells[name].to_numpy() for name in CELL)
+        texts, obstacles = self.as_written(rows, columns, cells["suggestion"])
+        is_idle = texts.ne_missing(cells["suggestion"]).to_numpy().copy()
+        if is_idle.any():
+            items = table.dataset.take(rows[is_idle])[np.arange(is_idle.sum()), columns[is_idle]]
+            is_idle[is_idle] = table.dataset.texts_of(items) == texts.filter(is_idle)
+        return cells.with_columns(suggestion=texts, obstacle=obstacles).filter(~is_idle)

@@ -1,61 +1,24 @@
 """Writing a table as a new file, in a form other than the one it came in."""
 
 import csv
-import gzip
 import io
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from datetime import date, datetime
-from enum import Enum
 from itertools import chain
-from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
 
 from lowlift.errors import LowliftError
-from lowlift.files.typed.text import value_text
+from lowlift.files.forms import Form
+from lowlift.files.typed.text import series_text, value_text
 from lowlift.runtime.extras import import_extra
 from lowlift.table import Table
 
 SHEET_ROWS, SHEET_CELL_CHARACTERS = 1_048_576, 32_767
 _BATCH_CELLS = 2_000_000
 _EXACT_IN_A_SHEET = 10**15
-_UNWRITTEN = {".xls", ".xlsb", ".xlsm", ".ods", ".json", ".jsonl", ".zip", ".bz2", ".xz", ".zst"}
-
-
-class Form(Enum):
-    CSV = ".csv"
-    TSV = ".tsv"
-    PARQUET = ".parquet"
-    XLSX = ".xlsx"
-
-
-def requested_form(output: Path, input_path: Path | None, input_form: Form) -> Form:
-    extension = _extension(output)
-    if input_path and extension == _extension(input_path):
-        return input_form
-    if input_path and (_extension(input_path), extension) == (".xlsm", ".xlsx"):
-        raise LowliftError(f"{output} would lose the macros of {input_path}; name it .xlsm")
-    if extension in _UNWRITTEN:
-        raise LowliftError(f"cannot write {output}: use .csv, .tsv, .parquet or .xlsx")
-    return next((form for form in Form if form.value == extension), input_form)
-
-
-def _extension(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-@contextmanager
-def open_output(temporary: Path, final: Path) -> Iterator[IO[bytes]]:
-    with temporary.open("wb") as stream:
-        if final.suffix.lower() != ".gz":
-            yield stream
-            return
-        # With no name or time in it, the same table gives the same bytes.
-        with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0) as compressed:
-            yield cast(IO[bytes], compressed)
 
 
 def with_nulls(text: pl.DataFrame) -> pl.DataFrame:
@@ -76,11 +39,16 @@ def write_delimited(header: list[str], table: Table, form: Form, stream: IO[byte
         stream.write(text.getbuffer())
 
 
-def write_parquet(
-    frame: pl.DataFrame, stream: IO[bytes], metadata: dict[str, str] | None = None
-) -> None:
-    # Through memory, because Polars reports a full disk as a fault in the data.
-    frame.write_parquet(content := io.BytesIO(), metadata=metadata)
+def write_frame(frame: pl.DataFrame, form: Form, stream: IO[bytes]) -> None:
+    """As Parquet, Arrow or JSON Lines."""
+    content = io.BytesIO()  # Polars would report a full disk as a fault in the data.
+    if form is Form.PARQUET:
+        frame.write_parquet(content)
+    elif form is Form.ARROW:
+        frame.write_ipc(content, compat_level=pl.CompatLevel.oldest())
+    else:
+        binary = (series_text(one).alias(one.name) for one in frame if one.dtype == pl.Binary)
+        frame.with_columns(binary).write_ndjson(content)
     stream.write(content.getbuffer())
 
 

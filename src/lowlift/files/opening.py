@@ -9,54 +9,79 @@ from typing import Any, TypeAlias, Unpack
 import polars as pl
 
 from lowlift.errors import LowliftError
+from lowlift.files.forms import Form, form_of
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
-from lowlift.files.typed.sources import ArrowSource, PandasSource, ParquetSource, PolarsSource
+from lowlift.files.typed.sources import PandasSource, PolarsSource
 from lowlift.options import ReadOptions
+from lowlift.urls import is_url
 
-# A path, or a Polars, pandas or PyArrow table. Naming the last two would mean importing them.
+# A path, a database's URL, or a table. Naming pandas' or Arrow's would mean importing them.
 Data: TypeAlias = Any
 
-_PARQUET_MAGIC = b"PAR1\x15"
-_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OPTIONS = ReadOptions.__optional_keys__
+_OF_DATABASES = {"table", "query"}
 
 
 def open_source(
-    data: Data, *, threads: int | None = None, **options: Unpack[ReadOptions]
+    data: Data,
+    *,
+    threads: int | None = None,
+    key: str | None = None,
+    **options: Unpack[ReadOptions],
 ) -> Source:
-    """Read a file, standard input ("-") or a dataframe. Text takes two threads at most."""
-    if unknown := options.keys() - ReadOptions.__optional_keys__:
+    """Read a file, standard input ("-"), a database or a dataframe.
+
+    Text takes two threads at most. A database with no primary key needs the `key` for its script.
+    The readers are imported late, since some load Numba or PyArrow.
+    """
+    if unknown := options.keys() - _OPTIONS:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if options.get("no_header") and options.get("header_row") is not None:
         raise LowliftError("give --header-row or --no-header, not both")
+    if is_url(data):
+        from lowlift.files.database.source import DatabaseSource
+
+        _refuse_options(options, _OPTIONS - _OF_DATABASES, "a database")
+        return DatabaseSource(data, options.get("table"), options.get("query"), key)
     if isinstance(data, str | os.PathLike):
         return _open_file(Origin(Path(data)), options, threads)
-    _refuse_options(options, ReadOptions.__optional_keys__, "a dataframe")
+    _refuse_options(options, _OPTIONS, "a dataframe")
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return PolarsSource(data)
     if _is_instance(data, "pandas", "DataFrame"):
         return PandasSource(data)
-    if _is_instance(data, "pyarrow", "Table"):
-        return ArrowSource(data)
+    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
+        import pyarrow
+
+        from lowlift.files.typed.arrow import ArrowSource
+
+        return ArrowSource(data if isinstance(data, pyarrow.Table) else pyarrow.table(data))
     kind = type(data).__name__
-    raise TypeError(f"data must be a path or a Polars, pandas or PyArrow table, not {kind}")
+    raise TypeError(f"data must be a path, a URL, a dataframe or an Arrow stream, not {kind}")
 
 
 def _open_file(origin: Origin, options: ReadOptions, threads: int | None) -> Source:
-    """Go by content, since extensions lie. The readers are imported late: one loads Numba."""
-    magic = origin.read(8)
-    if magic.startswith(_PARQUET_MAGIC):
-        _refuse_options(options, ReadOptions.__optional_keys__, "a Parquet file")
-        return ParquetSource(origin)
-    if magic.startswith(_WORKBOOK_MAGIC):
+    form = form_of(origin)
+    if form is Form.XLSX:
         from lowlift.files.workbook.source import WorkbookSource
 
-        _refuse_options(options, {"encoding", "delimiter"}, "a workbook")
+        _refuse_options(options, {"encoding", "delimiter", *_OF_DATABASES}, "a workbook")
         return WorkbookSource(origin, options)
-    from lowlift.files.delimited.source import DelimitedSource
+    if form is Form.CSV:
+        from lowlift.files.delimited.source import DelimitedSource
 
-    _refuse_options(options, {"sheet"}, "a text file")
-    return DelimitedSource(origin, options, threads)
+        _refuse_options(options, {"sheet", *_OF_DATABASES}, "a text file")
+        return DelimitedSource(origin, options, threads)
+    if form is Form.JSON_LINES:
+        from lowlift.files.json_lines import JsonLinesSource
+
+        _refuse_options(options, _OPTIONS, "JSON Lines")
+        return JsonLinesSource(origin)
+    from lowlift.files.typed.files import FeatherSource, ParquetSource
+
+    _refuse_options(options, _OPTIONS, "a Parquet or Arrow file")
+    return ParquetSource(origin) if form is Form.PARQUET else FeatherSource(origin)
 
 
 def _refuse_options(options: ReadOptions, names: Set[str], kind: str) -> None:

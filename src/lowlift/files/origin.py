@@ -1,18 +1,15 @@
 """The bytes of an input, which are read again for writing rather than kept."""
 
-import gzip
 import hashlib
 import io
 import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
 from lowlift.errors import LowliftError
-
-GZIP_MAGIC = b"\x1f\x8b"
+from lowlift.files.compression import FAILURES, Compression, compression_of
 
 
 class Origin:
@@ -22,6 +19,7 @@ class Origin:
         self.path = None if str(path) == "-" else path
         self.name = str(self.path or "standard input")
         self._held: bytes | None = None
+        self.compression: Compression | None = None
         with self._explaining_failures():
             if self.path is None:
                 self._held = sys.stdin.buffer.read()
@@ -30,7 +28,7 @@ class Origin:
             self.location = path.absolute() if self.path else path
             self._first_stamp = self._stamp()
         with self.open_stored() as stream:
-            self.gzipped = stream.read(2) == GZIP_MAGIC
+            self.compression = compression_of(stream)
 
     @contextmanager
     def open_stored(self) -> Iterator[IO[bytes]]:
@@ -45,8 +43,18 @@ class Origin:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The bytes, decompressed."""
-        with self.open_stored() as stream:
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if self.gzipped else stream
+        with self.open_stored() as stream, ExitStack() as stack:
+            with self._explaining_failures():
+                plain = (
+                    stack.enter_context(self.compression.read(stream))
+                    if self.compression
+                    else stream
+                )
+            yield plain
+
+    def lines(self) -> Iterator[bytes]:
+        with self.open() as stream, self._explaining_failures():
+            yield from stream
 
     def chunks(self, size: int) -> Iterator[bytes]:
         with self.open() as stream, self._explaining_failures():
@@ -76,7 +84,8 @@ class Origin:
     def _explaining_failures(self) -> Iterator[None]:
         try:
             yield
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise LowliftError(f"{self.name} is a damaged gzip file: {error}") from None
+        except FAILURES as error:
+            kind = self.compression.name if self.compression else "compressed"
+            raise LowliftError(f"{self.name} is a damaged {kind} file: {error}") from None
         except OSError as error:
             raise LowliftError(f"cannot read {self.name}: {error.strerror or error}") from None

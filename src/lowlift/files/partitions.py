@@ -5,15 +5,14 @@ Each part is read, coded and written where it lies. Only its distinct values and
 
 import hashlib
 import os
-import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -21,11 +20,16 @@ import polars as pl
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError, NoRowsError
 from lowlift.files import Data, Source, check_outputs, open_source
+from lowlift.files.folders import Part, find_parts
+from lowlift.files.forms import Form
 from lowlift.files.outputs import PathName
+from lowlift.files.typed.parsing import texts_as_stored
+from lowlift.files.typed.sources import TypedSource
 from lowlift.table import Column, Edits
 from lowlift.table.dataset import Block, Dataset
 from lowlift.table.encoding import sorted_codes
 from lowlift.table.shards import LocalShards, Shards, itself
+from lowlift.urls import is_url
 
 
 class _Summary(NamedTuple):
@@ -33,12 +37,13 @@ class _Summary(NamedTuple):
     names: list[str]
     values: list[pl.Series]
     counts: list[Ints]
-    closed_columns: Sequence[int]
+    dtypes: list[pl.DataType]
+    unjudged_columns: Sequence[int]
 
 
 def is_partitioned(data: Data) -> bool:
     if isinstance(data, str | os.PathLike):
-        return str(data) != "-" and Path(data).is_dir()
+        return str(data) != "-" and not is_url(data) and Path(data).is_dir()
     return isinstance(data, getattr(sys.modules.get("dask.dataframe"), "DataFrame", ()))
 
 
@@ -56,6 +61,8 @@ def spread(dataset: Dataset, client: Any) -> Dataset:
 class PartitionedSource(Source):
     """Rows are numbered from 0 through the parts in turn. There is a `dataset` but no `table`."""
 
+    form = Form.PARQUET
+
     def __init__(self, data: Data, client: Any, options: dict[str, Any]) -> None:
         self.origin, self.notes, self._skipped = None, [], np.empty(0, np.int64)
         self._frame, self._client = data, client
@@ -63,7 +70,7 @@ class PartitionedSource(Source):
         self.name = str(self.path or "the dataframe")
         if given := [name for name, value in options.items() if value not in (None, False)]:
             raise LowliftError(f"--{given[0].replace('_', '-')} does not apply to a table in parts")
-        self._files = _parquet_files(self.path) if self.path else []
+        self._files = find_parts(self.path) if self.path else []
         sources = self._open()
         summaries = {at: one for at, one in enumerate(sources.map(_summarise)) if one}
         if not summaries:
@@ -72,8 +79,9 @@ class PartitionedSource(Source):
         if any(other.header != first.header for other in others):
             raise LowliftError(f"the parts of {self.name} do not all have the same columns")
         self.header = first.header
-        self.closed_columns = sorted(
-            {at for one in summaries.values() for at in one.closed_columns}
+        self.dtypes = first.dtypes
+        self.unjudged_columns = sorted(
+            {at for one in summaries.values() for at in one.unjudged_columns}
         )
         heights = [one.counts[0].sum() for one in summaries.values()]
         self._spans = dict(zip(summaries, pairwise(np.cumsum([0, *heights]).tolist()), strict=True))
@@ -92,6 +100,14 @@ class PartitionedSource(Source):
     def height(self) -> int:
         return self.dataset.height
 
+    def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
+        return texts_as_stored(texts, self.dtypes[at], self.dataset.values[at])
+
+    def locks(self, rows: Ints, columns: Ints) -> pl.Series:
+        labels = self._files[0].labels if self._files else {}
+        reasons = ["the folder's name holds it" if name in labels else None for name in self.header]
+        return pl.Series(reasons, dtype=pl.String).gather(columns)
+
     def digest(self) -> str:
         """The SHA-256 of the parts' digests."""
         return hashlib.sha256("".join(self._open().map(_digest)).encode()).hexdigest()
@@ -107,15 +123,11 @@ class PartitionedSource(Source):
             self._open().derive_each(_edit, by_part).map(itself), how="vertical_relaxed"
         )
 
-    def write(self, edits: Edits, path: PathName) -> None:
+    def write(self, edits: Edits, path: PathName, also: Callable[[], None] = lambda: None) -> None:
         """Write a new folder, with a Parquet file for each part that has rows."""
         folder = Path(path).resolve()
         check_outputs([], [path])
-        if (
-            folder.exists()
-            or str(path) == "-"
-            or folder.suffix.lower() in (".csv", ".tsv", ".gz", ".xlsx")
-        ):
+        if folder.exists() or str(path) == "-" or self.form_for(folder) is not Form.PARQUET:
             raise LowliftError(
                 f"a table in parts is written as a new folder of Parquet files, not {path}"
             )
@@ -125,11 +137,14 @@ class PartitionedSource(Source):
         try:
             (staged := hidden / "parts").mkdir()
             names = {
-                at: self._files[at].name if self._files else f"part.{at}.parquet"
+                at: self._files[at].within if self._files else f"part.{at}.parquet"
                 for at in self._spans
             }
             tasks = {at: (own, staged / names[at]) for at, own in self._by_part(edits).items()}
+            for _, file in tasks.values():
+                file.parent.mkdir(parents=True, exist_ok=True)
             self._open().derive_each(_write, tasks).map(itself)
+            also()
             staged.rename(folder)
         finally:
             shutil.rmtree(hidden, ignore_errors=True)
@@ -154,6 +169,29 @@ class PartitionedSource(Source):
         return by_part
 
 
+class _LabelledSource(TypedSource):
+    """A Parquet file, and after its own columns those that its folders give."""
+
+    def __init__(self, part: Part) -> None:
+        self._file = cast(TypedSource, open_source(part.path))
+        self._labels = {
+            name: text for name, text in part.labels.items() if name not in self._file.header
+        }
+        codes = np.zeros(self._file.height, np.int32)
+        labels = [Column(name, pl.Series([text]), codes) for name, text in self._labels.items()]
+        header = [*self._file.header, *self._labels]
+        super().__init__(self._file.origin, header, [*self._file.table.columns, *labels])
+        self.dtypes = [*self._file.dtypes, *(pl.String() for _ in labels)]
+        self.unjudged_columns = self._file.unjudged_columns
+
+    def edited(self, edits: Edits) -> Any:
+        labels = {name: pl.lit(text or None, pl.String) for name, text in self._labels.items()}
+        return self._file.edited(edits).with_columns(**labels)
+
+    def write(self, edits: Edits, path: PathName, also: Callable[[], None] = lambda: None) -> None:
+        self._file.write(edits, path, also)
+
+
 class _EditPart:
     def __init__(self, edits: dict[int, Edits]) -> None:
         self._edits = edits
@@ -169,19 +207,6 @@ def _shards(values: Sequence[Any], client: Any) -> Shards[Any]:
     from lowlift.table.cluster import ClusterShards
 
     return ClusterShards.of(client, values)
-
-
-def _parquet_files(folder: Path) -> list[Path]:
-    """In natural order, so that part.10 comes after part.9."""
-    entries = [path for path in folder.resolve().iterdir() if not path.name.startswith((".", "_"))]
-    files = [path for path in entries if path.suffix.lower() in (".parquet", ".parq", ".pq")]
-    if any(path.is_dir() for path in entries) or not files:
-        raise LowliftError(
-            f"{folder} is a folder, and must hold Parquet files and no other folders"
-        )
-    return sorted(
-        files, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)
-    )
 
 
 def _merge(summaries: list[_Summary], column: int) -> tuple[pl.Series, Ints, list[Codes]]:
@@ -200,7 +225,7 @@ def _merge(summaries: list[_Summary], column: int) -> tuple[pl.Series, Ints, lis
 
 def _open_part(part: Any) -> Source | None:
     try:
-        return open_source(part)
+        return _LabelledSource(part) if isinstance(part, Part) else open_source(part)
     except NoRowsError:
         return None
 
@@ -214,7 +239,8 @@ def _summarise(source: Source | None) -> _Summary | None:
         source.table.names,
         [one.values for one in columns],
         [one.counts for one in columns],
-        source.closed_columns,
+        cast(TypedSource, source).dtypes,
+        source.unjudged_columns,
     )
 
 

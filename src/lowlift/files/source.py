@@ -1,17 +1,18 @@
 """A table as the user gave it, and the way back to that form."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Ints
-from lowlift.errors import NoRowsError
+from lowlift.arrays import Flags, Ints
+from lowlift.errors import LowliftError, NoRowsError
 from lowlift.files import export
-from lowlift.files.export import Form
+from lowlift.files.compression import open_output
+from lowlift.files.forms import Form, requested_form
 from lowlift.files.header import distinct_names
 from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName, atomic_output, check_outputs
@@ -27,7 +28,8 @@ class Source:
 
     form = Form.CSV
     first_number = 0
-    closed_columns: Sequence[int] = ()  # Their types take no text that they do not hold already.
+    unjudged_columns: Sequence[int] = ()  # Their types are only carried through.
+    key_columns: Sequence[str] = ()  # By these, a database finds a row wherever it now stands.
 
     def __init__(
         self,
@@ -35,10 +37,11 @@ class Source:
         header: list[str],
         columns: Sequence[Column],
         skipped: Ints | None = None,
+        name: str = "the dataframe",
     ) -> None:
         self.origin, self.header = origin, header
         self.path = origin.path if origin else None
-        self.name = origin.name if origin else "the dataframe"
+        self.name = origin.name if origin else name
         self.notes: list[str] = []
         if not columns or not len(columns[0].codes):
             raise NoRowsError(
@@ -64,6 +67,22 @@ class Source:
 
     def prefer_encoding(self, encoding: str) -> None:
         """Write a text file in this encoding, if its own bytes are ASCII and so show none."""
+
+    def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
+        """Each text as a column would give it back, or null if the column cannot hold it."""
+        return texts
+
+    def locks(self, rows: Ints, columns: Ints) -> pl.Series:
+        """Why each cell cannot be changed, or null if it can."""
+        return pl.Series(dtype=pl.String).clear(len(rows))
+
+    def are_derived(self, rows: Ints) -> Flags:
+        """Whether each row has cells that a program works out, and so may change by itself."""
+        return np.zeros(len(rows), np.bool_)
+
+    def cell_types(self, rows: Ints, columns: Ints) -> pl.Series | None:
+        """What undo needs beside a cell's text, where one column can have several types."""
+        return None
 
     def digest(self) -> str:
         """The SHA-256 of the file, or of a dataframe's names and text."""
@@ -92,22 +111,33 @@ class Source:
         """A new dataframe of the caller's kind; for a file, a Polars one."""
         return self._edited_polars(edits)
 
-    def write(self, edits: Edits, path: PathName) -> None:
-        """Write the edited table in the input's form, unless the extension asks for another."""
+    def write(self, edits: Edits, path: PathName, also: Callable[[], None] = lambda: None) -> None:
+        """Write the edited table in the input's form, unless the extension asks for another.
+
+        The file appears only if what is `also` to be done succeeds.
+        """
         path = Path(path)
-        check_outputs([self.origin and self.origin.location], [path])
-        form = export.requested_form(path, self.path, self.form)
-        with atomic_output(path) as temporary, export.open_output(temporary, path) as stream:
-            self._write_as(form, edits, stream)
+        check_outputs([self.origin.location if self.origin else self.path], [path])
+        form = self.form_for(path)
+        with atomic_output(path) as temporary:
+            with open_output(temporary, path) as stream:
+                self._write_as(form, edits, stream)
+            also()
+
+    def form_for(self, path: Path) -> Form:
+        form = requested_form(path, self.path if self.origin else None, self.form)
+        if form is Form.SQL and self.form is not Form.SQL:
+            raise LowliftError(f"cannot write {path}: a script of updates needs a database's URL")
+        return form
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         """Write a new file. Each kind of file overrides this to keep what its own form holds."""
-        if form is Form.PARQUET:
-            export.write_parquet(self._edited_polars(edits), stream)
-        elif form is Form.XLSX:
+        if form is Form.XLSX:
             export.write_workbook(self.header, self._edited_polars(edits), stream)
-        else:
+        elif form in (Form.CSV, Form.TSV):
             export.write_delimited(self.header, self.table.edited(edits), form, stream)
+        else:
+            export.write_frame(self._edited_polars(edits), form, stream)
 
     def _edited_polars(self, edits: Edits) -> pl.DataFrame:
         return export.with_nulls(self.table.edited(edits).text())

@@ -10,6 +10,8 @@ from urllib.parse import quote
 
 import polars as pl
 
+from lowlift.findings.code_pages import has_other_letters, is_misread
+
 BLANK = "(blank)"
 # The page's script uses this too. XlsxWriter takes a text that starts with <r> as markup.
 NEEDS_ESCAPE = r"^'*(\s*[=+@]|\s*-.*[^\d.,]|[\t\r\n]|-.*\n|#[A-Z].*[A!?]$|<r>|\(blank\)$)"
@@ -45,13 +47,14 @@ def seals(texts: pl.Series) -> pl.Series:
 
 def is_respelling(original: str, text: str) -> bool:
     """Whether the text is what a spreadsheet makes of the original, and means the same."""
-    misread = original.encode().decode("cp1252", errors="replace")
-    return _meaning(original) == _meaning(text) or text == misread
+    return _meaning(original) == _meaning(text) or is_misread(original, text)
 
 
 def may_be_mangled(original: str, text: str) -> bool:
     """Whether a spreadsheet, rather than a person, may have put this text for the original."""
     if re.search(NEEDS_ESCAPE, original) or not text.strip("#"):
+        return True
+    if has_other_letters(original, text):
         return True
     if not original.isascii() and len(original) == len(text):
         return all(

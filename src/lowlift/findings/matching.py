@@ -1,16 +1,24 @@
 """Making sure that findings still fit a table, before any of them is applied or undone."""
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
 import polars as pl
 
 from lowlift.errors import LowliftError
 from lowlift.files import Source
+from lowlift.files.typed.text import MIDNIGHT, without_midnight
+from lowlift.findings.code_pages import as_meant
 from lowlift.findings.schema import fingerprints, with_effects
 from lowlift.phrases import shown
 from lowlift.table.dataset import Dataset
 
 CELL = ["row", "column"]
 IS_CHANGE = pl.col("suggestion").is_not_null() & (pl.col("suggestion") != pl.col("value"))
+MOST_INDEX_LEVELS = 4
+
+Rows = dict[int, list[str]]
+"""The texts of some rows, by their numbers."""
 
 
 def matched_changes(
@@ -20,13 +28,9 @@ def matched_changes(
 
     Changes that the table already has are only counted.
     """
-    proposed = findings.filter(IS_CHANGE)
-    _refuse_parts(proposed.filter("accept"))
-    changes = proposed.filter("accept").unique([*CELL, "suggestion"], maintain_order=True)
-    # A cell may have a respelling, or a saved fix, and a change of meaning, which takes its place.
-    for gives_way in (pl.col("effect").eq_missing("respell"), pl.col("kind").eq_missing("taught")):
-        changes = changes.filter(~gives_way | gives_way.all().over(CELL))
-    _refuse(changes.filter(changes.select(CELL).is_duplicated()), "has two accepted suggestions")
+    findings = _renumbered(_with_known_columns(findings, dataset), source, dataset, undo)
+    proposed = _as_stored(findings, source, dataset).filter(IS_CHANGE)
+    changes = _accepted(proposed)
     if undo:
         respelling = pl.when(pl.col("effect") == "respell").then("effect")
         changes = changes.with_columns(value="suggestion", suggestion="value", effect=respelling)
@@ -37,32 +41,74 @@ def matched_changes(
     held = pl.Series(
         [rows[row][places[name]] for row, name in changes[CELL].rows()], dtype=pl.String
     )
-    changes = changes.with_columns(held=held)
+    changes = changes.with_columns(held=held, position=source.positions(changes["row"].to_numpy()))
     stale = changes.filter(pl.col("held") != pl.col("value"))
     if not undo:
-        stale = stale.join(
-            proposed.select(*CELL, held="suggestion"),
-            on=[*CELL, "held"],
-            how="anti",
-            maintain_order="left",
-        )
+        made = proposed.select(*CELL, held="suggestion")
+        stale = stale.join(made, on=[*CELL, "held"], how="anti", maintain_order="left")
     if len(stale):
         _refuse(stale, f"holds {shown(stale['held'][0])}, not {shown(stale['value'][0])}")
-    now = fingerprints(rows[row] for row in changes["row"])
-    is_same = _is_same_row(changes, now, rows, _as_first_seen(rows, proposed, dataset.names))
+    is_same = _is_same_row(
+        changes, rows, _as_first_seen(rows, proposed, dataset.names), source, dataset
+    )
     _refuse(changes.filter(~is_same), "is in another row than the finding saw, or a changed one")
+    now = fingerprints(rows[row] for row in changes["row"])
     left = changes.with_columns(fingerprint=now, value="held").drop("held").filter(IS_CHANGE)
+    _refuse_locked(left, source, places)
     return with_effects(left), len(changes) - len(left)
 
 
-def _refuse_parts(accepted: pl.DataFrame) -> None:
-    """Half of an exchange of two cells would lose a value."""
+def _with_known_columns(findings: pl.DataFrame, dataset: Dataset) -> pl.DataFrame:
+    """A spreadsheet may have misread the names of columns too."""
+    unknown = set(findings["column"]) - set(dataset.names)
+    meant = {name: one for name in unknown for one in as_meant(name) if one in dataset.names}
+    return findings.with_columns(pl.col("column").replace(meant)) if meant else findings
+
+
+def _renumbered(
+    findings: pl.DataFrame, source: Source, dataset: Dataset, undo: bool
+) -> pl.DataFrame:
+    """A database's rows are found by their key, and an undo's by their place among the rows.
+
+    The changed table may have been written in a form that numbers them in another way.
+    """
+    positions = findings["position"] if undo else findings["position"].clear(len(findings))
+    if len(source.key_columns) == 1:
+        at = dataset.position(source.key_columns[0])
+        keys = findings["key"].fill_null("")
+        by_key = pl.Series(source.table.columns[at].rows_holding(keys))
+        is_found = (by_key >= 0) & (keys != "") & (dataset.counts[at].max() == 1)
+        positions = by_key.zip_with(is_found, positions)
+    numbers = pl.Series(source.row_numbers(positions.fill_null(0).to_numpy()))
+    return findings.with_columns(row=numbers.zip_with(positions.is_not_null(), findings["row"]))
+
+
+def _as_stored(findings: pl.DataFrame, source: Source, dataset: Dataset) -> pl.DataFrame:
+    """Texts as their columns give them back, so that the log can be undone: 1.50 may be 1.5."""
+    texts = findings["value"].clone(), findings["suggestion"].clone()
+    for name in set(findings["column"]).intersection(dataset.names):
+        own = (findings["column"] == name).arg_true()
+        for column in texts:
+            old = column.gather(own)
+            column.scatter(own, source.as_stored(dataset.position(name), old).fill_null(old))
+    return findings.with_columns(texts)
+
+
+def _accepted(proposed: pl.DataFrame) -> pl.DataFrame:
+    accepted = proposed.filter("accept")
+    # Half of an exchange of two cells would lose a value.
     parts = pl.col("column").n_unique().over("row", "pattern")
     fault = "can change only together with the other cells of its row and pattern"
     _refuse(accepted.filter(pl.col("linked") > parts), fault)
+    changes = accepted.unique([*CELL, "suggestion"], maintain_order=True)
+    # A cell may have a respelling, or a saved fix, and a change of meaning, which takes its place.
+    for gives_way in (pl.col("effect").eq_missing("respell"), pl.col("kind").eq_missing("taught")):
+        changes = changes.filter(~gives_way | gives_way.all().over(CELL))
+    _refuse(changes.filter(changes.select(CELL).is_duplicated()), "has two accepted suggestions")
+    return changes
 
 
-def _current_rows(changes: pl.DataFrame, source: Source, dataset: Dataset) -> dict[int, list[str]]:
+def _current_rows(changes: pl.DataFrame, source: Source, dataset: Dataset) -> Rows:
     numbers = np.unique(changes["row"].to_numpy())
     positions = source.positions(numbers)
     outside = changes.filter(pl.col("row").is_in(numbers[positions < 0].tolist()))
@@ -71,9 +117,7 @@ def _current_rows(changes: pl.DataFrame, source: Source, dataset: Dataset) -> di
     return dict(zip(numbers.tolist(), map(list, texts.iter_rows()), strict=True))
 
 
-def _as_first_seen(
-    rows: dict[int, list[str]], proposed: pl.DataFrame, names: list[str]
-) -> dict[int, list[str]]:
+def _as_first_seen(rows: Rows, proposed: pl.DataFrame, names: list[str]) -> Rows:
     """The rows without those of the changes that they already have, accepted or not."""
     places = {name: at for at, name in enumerate(names)}
     reverted = {number: list(row) for number, row in rows.items()}
@@ -84,16 +128,48 @@ def _as_first_seen(
 
 
 def _is_same_row(
-    changes: pl.DataFrame,
-    now: pl.Series,
-    rows: dict[int, list[str]],
-    reverted: dict[int, list[str]],
+    changes: pl.DataFrame, rows: Rows, reverted: Rows, source: Source, dataset: Dataset
 ) -> pl.Series:
-    """A finding that a person wrote may have no fingerprint; then its key, if any, must fit."""
-    before = fingerprints(reverted[row] for row in changes["row"])
-    has_key = [key is None or key in rows[row] for row, key in changes[["row", "key"]].iter_rows()]
+    """A row that has no fingerprint, or may have changed by itself, need only have the key."""
+    keys = changes[["row", "key"]].iter_rows()
+    has_key = pl.Series([key is None or key in rows[row] for row, key in keys], dtype=pl.Boolean)
     seen = changes["fingerprint"]
-    return ((seen == before) | (seen == now)).fill_null(pl.Series(has_key, dtype=pl.Boolean))
+    is_same = has_key & (
+        seen.is_null() | pl.Series(source.are_derived(changes["position"].to_numpy()))
+    )
+    for view in _views(dataset):
+        for texts in (reverted, rows):
+            if is_same.all():
+                return is_same
+            is_same |= seen.eq_missing(fingerprints(view(texts[row]) for row in changes["row"]))
+    return is_same
+
+
+def _views(dataset: Dataset) -> Iterator[Callable[[list[str]], list[str]]]:
+    """The ways in which a finding may have seen a row."""
+    yield list
+    # Format version 1 wrote out midnight in a column that had other times of day too.
+    has_times = [values.str.contains(r"^\d{4}-\d\d-\d\d \d\d:").any() for values in dataset.values]
+
+    def with_midnights(row: list[str]) -> list[str]:
+        days = without_midnight(pl.Series(row) + MIDNIGHT) == pl.Series(row)
+        return [
+            text + MIDNIGHT * (is_day and timed)
+            for text, is_day, timed in zip(row, days, has_times, strict=True)
+        ]
+
+    if any(has_times):
+        yield with_midnights
+    # A frame's named index has become the first columns of the file that it was written to.
+    for levels in range(1, min(MOST_INDEX_LEVELS + 1, len(dataset.names))):
+        yield lambda row, levels=levels: row[levels:]  # type: ignore[misc]
+
+
+def _refuse_locked(changes: pl.DataFrame, source: Source, places: dict[str, int]) -> None:
+    columns = np.array([places[name] for name in changes["column"]], np.int64)
+    locks = source.locks(changes["position"].to_numpy(), columns)
+    if len(reasons := locks.drop_nulls()):
+        _refuse(changes.filter(locks.is_not_null()), f"cannot change, since {reasons[0]}")
 
 
 def _refuse(findings: pl.DataFrame, fault: str) -> None:

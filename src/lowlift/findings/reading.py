@@ -46,7 +46,7 @@ def read_decisions(data: Data) -> Decisions:
     """Read a findings file, or take a dataframe of findings as it is."""
     is_file = isinstance(data, str | os.PathLike)
     name = os.fspath(data) if is_file else "the findings"
-    given = _read_text(data) if is_file else pl.DataFrame(data)
+    given, code_page = _read_text(data) if is_file else (_as_frame(data), None)
     cells = _with_all_columns(given, name)
     encoding = given["encoding"].drop_nulls().first() if "encoding" in given else None
     word = cells["accept"].fill_null("").str.strip_chars().str.to_lowercase()
@@ -57,35 +57,43 @@ def read_decisions(data: Data) -> Decisions:
     findings = cells.with_columns(
         *(
             _numbers(cells[one], SCHEMA[one])
-            for one in ("confidence", "donor_row", "pattern", "linked")
+            for one in ("confidence", "donor_row", "pattern", "linked", "position")
         ),
         row=rows,
         accept=word.is_in(_ACCEPTED.split()),
     )
-    findings, notes = _unsealed(findings, name) if is_file else (findings, [])
+    findings, notes = _unsealed(findings, name, code_page) if is_file else (findings, [])
     findings = findings.with_columns(
         pl.col("column", "value").fill_null(""), pl.col("fingerprint").str.extract("^([^/]+)")
     )
     return Decisions(
-        findings.cast(SCHEMA),
+        findings.cast(SCHEMA).with_columns(given.select(pl.col("^type$").cast(pl.String))),
         word.replace_strict(_SAID, default=None, return_dtype=pl.String),
         notes,
         str(encoding) if encoding else None,
     )
 
 
-def _read_text(path: Data) -> pl.DataFrame:
+def _as_frame(data: Data) -> pl.DataFrame:
+    return data if isinstance(data, pl.DataFrame) else pl.DataFrame(data)
+
+
+def _read_text(path: Data) -> tuple[pl.DataFrame, str | None]:
+    """The cells, and the code page that they were taken to be in, if it is no form of Unicode."""
     try:
-        text = open_source(path, delimiter=_delimiter_of(Path(path))).table.text()
+        source = open_source(path, delimiter=_delimiter_of(Path(path)))
+        text, code_page = source.table.text(), source.legacy_encoding
     except NoRowsError as error:
-        text = pl.DataFrame(schema=dict.fromkeys(error.header, pl.String))
-    return text.select(unescaped(pl.all()).name.keep())
+        text, code_page = pl.DataFrame(schema=dict.fromkeys(error.header, pl.String)), None
+    # A misread byte-order mark has become part of the first name.
+    text = text.rename(lambda name: re.sub(r'^([^ -~]|\?)+"?|"$', "", name) or name)
+    return text.select(unescaped(pl.all()).name.keep()), code_page
 
 
 def _delimiter_of(path: Path) -> str | None:
     """The header tells it for sure, where the cells may be full of semicolons and line breaks."""
     start = Origin(path).read(40) if path.is_file() else b""
-    found = re.match(rb'\W*[a-z_]+"?([,;\t])', start)
+    found = re.match(rb'[^\w{]*[a-z_]+"*([,;\t])', start)
     return found[1].decode() if found else None
 
 
@@ -109,12 +117,16 @@ def _require(is_valid: pl.Series, cells: pl.Series, name: str, meaning: str) -> 
         raise LowliftError(f"{name} has {text} in the column {cells.name!r}, which takes {meaning}")
 
 
-def _unsealed(findings: pl.DataFrame, name: str) -> tuple[pl.DataFrame, list[str]]:
+def _unsealed(
+    findings: pl.DataFrame, name: str, code_page: str | None
+) -> tuple[pl.DataFrame, list[str]]:
     """Put back the values and accepted suggestions that a spreadsheet has respelt."""
     values, suggestions = findings["value"].to_list(), findings["suggestion"].to_list()
     parts, restored = findings["fingerprint"].str.split("/"), 0
+    sealed: set[str] = set()
     for at in (parts.list.len() == 3).arg_true():
         _, value, original = map(unquote, parts[at])
+        sealed.add(original)
         values[at], text = value or values[at], suggestions[at]
         if not original or not text or text == original:
             continue
@@ -126,8 +138,23 @@ def _unsealed(findings: pl.DataFrame, name: str) -> tuple[pl.DataFrame, list[str
                 f"is now {shown(text)}, perhaps by a spreadsheet's doing; put it back or, to keep "
                 "the new one, delete what follows the last / in its fingerprint"
             )
+    if code_page:
+        _refuse_typed_letters(
+            findings.with_columns(suggestion=pl.Series(suggestions, dtype=pl.String)), sealed, name
+        )
     notes = [f"put back {counted(restored, 'suggestion')} that a spreadsheet had respelt"]
     texts = {"value": values, "suggestion": suggestions}
     return findings.with_columns(
         pl.Series(column, cells, pl.String) for column, cells in texts.items()
     ), notes * bool(restored)
+
+
+def _refuse_typed_letters(findings: pl.DataFrame, sealed: set[str], name: str) -> None:
+    """Nothing tells which code page a spreadsheet saved in, and so what a typed letter was."""
+    suggestion = pl.col("suggestion")
+    is_typed = suggestion.str.contains(r"[^\x00-\x7f]") & ~suggestion.is_in(list(sealed))
+    if len(typed := findings.filter("accept", is_typed)):
+        raise LowliftError(
+            f"{name} is not saved as Unicode, so the suggestion for row {typed['row'][0]} may be "
+            f"other than {shown(typed['suggestion'][0])}; save it as CSV UTF-8, or as .xlsx"
+        )

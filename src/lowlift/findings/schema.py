@@ -27,6 +27,7 @@ SCHEMA = pl.Schema(
         "accept": pl.Boolean,
         "pattern": pl.Int64,
         "linked": pl.Int64,
+        "position": pl.Int64,
         "fingerprint": pl.String,
     }
 )
@@ -47,6 +48,7 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
     donor_numbers = pl.Series(source.row_numbers(donors.fill_null(0).to_numpy()))
     located = cells.with_columns(
         row=source.row_numbers(rows)[at],
+        position=rows[at],
         key=None if key is None else dataset.texts_of(items[at, key]),
         column=pl.Series(dataset.names).gather(columns),
         value=dataset.texts_of(items[at, columns]),
@@ -71,3 +73,11 @@ def edits_of(findings: pl.DataFrame, source: Source, dataset: Dataset) -> Edits:
     columns = accepted["column"].cast(pl.Enum(dataset.names)).to_physical().to_numpy()
     rows = source.positions(accepted["row"].to_numpy())
     return Edits(rows, columns.astype(np.int64), accepted["suggestion"].to_list())
+
+
+def with_types(changes: pl.DataFrame, source: Source, dataset: Dataset) -> pl.DataFrame:
+    """A log also has each cell's old `type`, where its text alone would not restore it."""
+    edits = edits_of(changes, source, dataset)
+    types = source.cell_types(edits.rows, edits.columns)
+    changes = changes.select(SCHEMA.names())
+    return changes if types is None else changes.with_columns(type=types)

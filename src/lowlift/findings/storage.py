@@ -8,7 +8,8 @@ import polars as pl
 
 from lowlift.errors import LowliftError
 from lowlift.files import atomic_output, export
-from lowlift.files.export import Form
+from lowlift.files.compression import open_output
+from lowlift.files.forms import Form, requested_form
 from lowlift.findings.escaping import BLANK, escaped, seals
 from lowlift.runtime.extras import import_extra
 
@@ -38,14 +39,20 @@ def write_findings(findings: pl.DataFrame, path: Path, encoding: str | None = No
 
 def write_cells(cells: pl.DataFrame, path: Path) -> None:
     """Write a table whose text is already escaped, as CSV unless the extension says otherwise."""
-    form = export.requested_form(path, None, Form.CSV)
-    with atomic_output(path) as temporary, export.open_output(temporary, path) as stream:
+    form = requested_form(path, None, Form.CSV)
+    if form is Form.SQL:
+        raise LowliftError(f"cannot write {path}: only a changed table can be a script")
+    with atomic_output(path) as temporary, open_output(temporary, path) as stream:
         if form is Form.XLSX:
             _write_sheet(cells, stream)
-        elif form is Form.PARQUET:
-            export.write_parquet(cells, stream)
+        elif form in (Form.CSV, Form.TSV):
+            text = cells.write_csv(separator="\t" if form is Form.TSV else ",")
+            # Without the mark, Excel takes the file to be in its own code page.
+            stream.write(
+                text.encode("utf-8" if text.isascii() or str(path) == "-" else "utf-8-sig")
+            )
         else:
-            stream.write(cells.write_csv(separator="\t" if form is Form.TSV else ",").encode())
+            export.write_frame(cells, form, stream)
 
 
 def _write_sheet(cells: pl.DataFrame, stream: IO[bytes]) -> None:

@@ -1,36 +1,55 @@
 """Rules as denial constraints in HoloClean's syntax, one on each line."""
 
 import re
+from itertools import product
 
-from lowlift.columns.profiles import MISSING_LABEL
+from lowlift.columns.profiles import MISSING_LABEL, Combination
 from lowlift.rules.model import Rules
 
 # The syntax has no escapes: its parser splits at these, and finds operators anywhere in the text.
-_UNSAFE_VALUE = re.compile(r"""[&,'"\x00-\x1f\x85\u2028\u2029]|IQ|LTE|GTE""")
-_UNSAFE_NAME = re.compile(rf"[.()]|{_UNSAFE_VALUE.pattern}")
+_UNSAFE_VALUE = re.compile(r"""[&,'"\x00-\x1f\x85\u2028\u2029]""")
+_UNSAFE_NAME = re.compile(rf"[.()]|IQ|LTE|GTE|{_UNSAFE_VALUE.pattern}")
+# HoloClean reads these as null, which no constraint can name.
+_NULLS = {"", "#N/A", "N/A", "n/a", "NA", "NULL", "null", "NaN", "nan"}
 
 
 def to_holoclean(rules: Rules) -> tuple[str, list[str]]:
     """The constraints, and a note on the rules that the syntax cannot express."""
-    lines = [
-        "t1&" + "&".join(f'EQ(t1.{name},"{label}")' for name, label in rule.items.items())
-        for rule in rules.enforced
-        if all(_is_expressible(name, label, rules) for name, label in rule.items.items())
-    ]
-    lines += [
-        f"t1&t2&EQ(t1.{determinant},t2.{determinant})&IQ(t1.{dependent},t2.{dependent})"
+    by_rule = [_denials(rule.items, rules) for rule in rules.enforced]
+    by_rule += [
+        [f"t1&t2&EQ(t1.{determinant},t2.{determinant})&IQ(t1.{dependent},t2.{dependent})"]
         for determinant, dependent in rules.dependencies
         if not any(map(_UNSAFE_NAME.search, (determinant, dependent)))
     ]
     total = len(rules.enforced) + len(rules.dependencies) + len(rules.limits)
+    left_out = total - sum(map(bool, by_rule))
     note = (
-        f"left out {total - len(lines):,} of {total:,} rules: HoloClean's syntax has no bins, "
-        "arithmetic or missing values, and no way to quote punctuation"
+        f"left out {left_out:,} of {total:,} rules: HoloClean's syntax has no bins, arithmetic "
+        "or blanks, and no way to quote punctuation"
     )
-    return "".join(f"{line}\n" for line in lines), [note] * (len(lines) < total)
+    lines = dict.fromkeys(line for own in by_rule for line in own)
+    return "".join(f"{line}\n" for line in lines), [note] * bool(left_out)
 
 
-def _is_expressible(name: str, label: str, rules: Rules) -> bool:
-    """HoloClean compares cells as text, so a range of numbers would be misjudged."""
-    is_text = not rules.columns[name].is_binned and label != MISSING_LABEL
-    return is_text and not _UNSAFE_NAME.search(name) and not _UNSAFE_VALUE.search(label)
+def _denials(items: Combination, rules: Rules) -> list[str]:
+    """One for each way to write the combination's missing values."""
+    choices = [
+        [f'EQ(t1.{name},"{text}")' for text in _texts(name, label, rules)]
+        for name, label in items.items()
+    ]
+    return ["t1&" + "&".join(predicates) for predicates in product(*choices)]
+
+
+def _texts(name: str, label: str, rules: Rules) -> list[str]:
+    """As HoloClean holds them: stripped and in lower case. It compares numbers as text too."""
+    profile = rules.columns[name]
+    if _UNSAFE_NAME.search(name) or (profile.is_binned and label != MISSING_LABEL):
+        return []
+    texts = profile.missing if label == MISSING_LABEL else [label]
+    held = [text.strip().lower() for text in texts if text not in _NULLS]
+    others = {text.strip().lower() for text in rules.values.get(name, ()) if text != label}
+    return [
+        text
+        for text in dict.fromkeys(held)
+        if text and text not in others and not _UNSAFE_VALUE.search(text)
+    ]

@@ -1,20 +1,26 @@
 """Rules as one SQL query for the rows that break them."""
 
+import re
+from collections.abc import Sequence
+
 from lowlift.columns.profiles import MISSING_LABEL, Combination, Profile
 from lowlift.detection.knowledge import Rejection
 from lowlift.rules.checking import MINORITY
 from lowlift.rules.limits import columns_of
 from lowlift.rules.model import Rules
 from lowlift.rules.sql_labels import (
+    among,
     cell_text,
     folded,
-    identifier,
     is_read_as_written,
     label_steps,
     lacks,
-    literal,
 )
 from lowlift.rules.sql_limits import is_broken, needs_quantities
+from lowlift.sql_text import identifier, literal
+
+_TRUTHS = {"true t yes y 1": ["true", "1"], "false f no n 0": ["false", "0"]}
+_TRUTH_WORDS = " ".join(_TRUTHS).split()
 
 
 def to_sql(rules: Rules, table: str) -> tuple[str, list[str]]:
@@ -28,7 +34,7 @@ def to_sql(rules: Rules, table: str) -> tuple[str, list[str]]:
         if name in measured or (one.is_binned and name in combined)
     ]
     bins = {profile.name: f"lowlift_bins_{at}" for at, profile in enumerate(binned, 1)}
-    views = [f"{bins[one.name]} AS MATERIALIZED (\n  {_bins(one, source)}\n)" for one in binned]
+    views = [view for one in binned for view in _bins(one, bins[one.name], source)]
     tests = [_holds(rule.items, rules, bins) for rule in rules.enforced]
     tests += [
         _is_outvoted(rules.columns[determinant], rules.columns[dependent], source)
@@ -75,12 +81,22 @@ def _unless_excused(test: str, exceptions: list[Rejection]) -> str:
     return f"({test}) AND CASE{excuses} ELSE 0 END = 0" if cases else test
 
 
-def _bins(profile: Profile, source: str) -> str:
-    """Each distinct text of a column, with its label."""
-    query = f"SELECT DISTINCT {cell_text(profile.name)} AS cell FROM {source}"
-    for name, step in ({"plain": folded("cell")} | label_steps(profile)).items():
-        query = f"SELECT *, {step} AS {name} FROM (\n  {query}) AS step"
-    return query
+def _bins(profile: Profile, name: str, source: str) -> list[str]:
+    """Each distinct text of a column with its label, in a view for each step.
+
+    Were they not materialized, a database would write out each step within the next.
+    """
+    queries = [f"SELECT DISTINCT {cell_text(profile.name)} AS cell FROM {source}"]
+    steps = {"plain": folded("cell")} | label_steps(profile)
+    views = [f"{name}_{at}" for at in range(len(steps))]
+    queries += [
+        f"SELECT *, {step} AS {own} FROM {view}"
+        for (own, step), view in zip(steps.items(), views, strict=True)
+    ]
+    return [
+        f"{view} AS MATERIALIZED ({query})"
+        for view, query in zip([*views, name], queries, strict=True)
+    ]
 
 
 def _holds(combination: Combination, rules: Rules, bins: dict[str, str]) -> str:
@@ -89,9 +105,21 @@ def _holds(combination: Combination, rules: Rules, bins: dict[str, str]) -> str:
             return f"{bins[name]}.label = {literal(label)}"
         if label == MISSING_LABEL:
             return lacks(rules.columns[name])
-        return f"CAST(t.{identifier(name)} AS TEXT) = {literal(label)}"
+        return among(
+            f"CAST(t.{identifier(name)} AS TEXT)", _as_cast(label, rules.values.get(name, ()))
+        )
 
     return " AND ".join(has(name, label) for name, label in combination.items())
+
+
+def _as_cast(label: str, known: Sequence[str]) -> list[str]:
+    """The label, and its text if the database holds it as a boolean, a float or a timestamp."""
+    others = [f"{label}.0"] * bool(re.fullmatch(r"-?\d+", label))
+    others += [f"{label} 00:00:00"] * bool(re.fullmatch(r"\d{4}-\d\d-\d\d", label))
+    for words, casts in _TRUTHS.items():
+        is_truth = all(text.lower() in _TRUTH_WORDS for text in known if text)
+        others += casts * (label.lower() in words.split() and is_truth)
+    return list(dict.fromkeys([label, *(text for text in others if text not in known)]))
 
 
 def _is_outvoted(determinant: Profile, dependent: Profile, source: str) -> str:

@@ -1,18 +1,19 @@
-"""SQL that gives a cell's text the label that `check` gives it, in both SQLite and DuckDB.
+"""SQL that gives a cell's text the label that `check` gives it, in SQLite, DuckDB and PostgreSQL.
 
-The two share no regular expressions and no cast that forgives, so a text is judged by its *mask*,
-in which each digit is a 9.
+The databases' own casts read the numbers. But the three share no cast that forgives, no regular
+expressions and no function of dates, so a text is first tested with `trim` and `LIKE`.
 """
 
 import re
-import sys
+import string
 from collections.abc import Iterable
 
 from lowlift.columns import parsing
 from lowlift.columns.profiles import Profile
-from lowlift.errors import LowliftError
+from lowlift.sql_text import identifier, literal
 
-_SPACES = " \t\n\u00a0\u202f"
+_SPACES = " \t\n\r\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
+_DIGITS = literal(string.digits)
 _THOUSANDS_MARKS = " \u00a0\u202f'"
 _NUMERIC_DAY = re.compile(r"%([Yydm])([-/.])%([dm])\2%([Yydm])")
 _LEAPS = ((1, 4), (-1, 100), (1, 400))
@@ -22,26 +23,12 @@ Steps = dict[str, str]
 """Expressions by name, each of which may use `plain` and those before it."""
 
 
-def literal(text: str) -> str:
-    return _quoted(text, "'")
-
-
-def identifier(name: str) -> str:
-    return _quoted(name, '"')
-
-
-def _quoted(text: str, mark: str) -> str:
-    if "\0" in text:
-        raise LowliftError(f"SQL cannot hold the text {text!r}")
-    return mark + text.replace(mark, mark * 2) + mark
-
-
 def among(text: str, choices: Iterable[str]) -> str:
     return f"{text} IN ({', '.join(map(literal, choices))})"
 
 
 def number(value: float) -> str:
-    return f"CAST('{float(value)!r}' AS DOUBLE)"
+    return f"CAST('{float(value)!r}' AS DOUBLE PRECISION)"
 
 
 def trimmed(text: str) -> str:
@@ -76,16 +63,15 @@ def label_steps(profile: Profile) -> Steps:
     notation = profile.notation or "."
     if profile.is_date:
         steps = _date_steps(notation) | _day_steps()
-        edges = [literal(parsing.spell(edge, notation)) for edge in profile.edges]
+        edges = [number(edge / parsing.SECONDS_A_DAY) for edge in profile.edges]
     else:
-        is_known = f"NOT {is_missing('plain', profile)}"
-        steps = _number_steps(notation) | {"amount": f"CASE WHEN {is_known} THEN quantity END"}
+        steps = _number_steps(notation, is_missing("plain", profile))
         edges = list(map(number, profile.edges))
     *labels, last = map(literal, profile.bin_labels())
     cases = [
         f"{is_missing('plain', profile)} THEN ''",
-        "quantity IS NULL THEN 'other text'",
-        *(f"quantity < {edge} THEN {label}" for edge, label in zip(edges, labels, strict=True)),
+        "amount IS NULL THEN 'other text'",
+        *(f"amount < {edge} THEN {label}" for edge, label in zip(edges, labels, strict=True)),
     ]
     return steps | {"label": f"CASE WHEN {' WHEN '.join(cases)} ELSE {last} END"}
 
@@ -96,74 +82,80 @@ def _replaced(text: str, olds: Iterable[str], new: str) -> str:
     return text
 
 
-def _matches(text: str, *patterns: str) -> str:
-    return "(" + " OR ".join(f"{text} GLOB '{pattern}'" for pattern in patterns) + ")"
+def _mask(text: str) -> str:
+    return _replaced(text, "012345678", "9")
 
 
-def _number_steps(decimal_mark: str) -> Steps:
-    """In the mask, G is a thousands mark with its three digits."""
+def _number_steps(decimal_mark: str, is_missing: str) -> Steps:
+    """In the mask, each digit is a 9, and G is a thousands mark with its three digits."""
     marks = _THOUSANDS_MARKS + ("," if decimal_mark == "." else ".")
-    is_decimal = "trim(mask, '9') IN ('', '.') AND mask GLOB '*9*'"
-    is_scientific = (
-        f"{among(_replaced('mask', '9', ''), ['e', '.e', 'e-', '.e-', 'e+', '.e+'])} AND "
-        f"{_matches('mask', '*9e9*', '*9.e9*', '*9e[+-]9*', '*9.e[+-]9*')} "
-        f"AND NOT {_matches('mask', '*9[+-]*')}"
-    )
+    exponents = [f"e{sign}{'9' * digits}" for sign in ("", "+", "-") for digits in (1, 2, 3)]
+    # Past its leading digits, a number has only a fraction, an exponent or whole groups.
+    is_plain = f"(mask LIKE '9%' OR mask LIKE '.9%') AND {among('ending', ['', *exponents])}"
     is_grouped = (
-        f"{_matches('mask', '9G*', '99G*', '999G*')} AND unsigned_text NOT LIKE '0%' AND mask NOT "
-        "LIKE '%.' AND (rtrim(ltrim(mask, '9'), 'G') = '' OR "
-        "rtrim(ltrim(ltrim(mask, '9'), 'G'), '9') = '.')"
+        "rest LIKE 'G%' AND length(mask) - length(rest) BETWEEN 1 AND 3 AND mask NOT LIKE '%.' "
+        "AND body NOT LIKE '0%' AND (ltrim(rest, 'G') = '' OR rtrim(ltrim(rest, 'G'), '9') = '.')"
     )
-    is_number = " OR ".join(f"({test})" for test in (is_decimal, is_scientific, is_grouped))
+    cast = "CAST(replace(marked, 'T', '') AS DOUBLE PRECISION)"
+    # PostgreSQL fails on a number that no float can hold.
+    is_huge = "mask LIKE '%e%999' AND substr(body, length(body) - 2, 1) > '2' OR length(body) > 99"
+    is_number = f"NOT ({is_huge}) AND NOT {is_missing} AND (({is_plain}) OR ({is_grouped}))"
+    has_sign = "substr(marked, 1, 1) IN ('+', '-')"
     return {
         "marked": _replaced(_replaced("plain", marks, "T"), ",", "."),
-        "unsigned_text": "CASE WHEN marked GLOB '[+-]*' THEN substr(marked, 2) ELSE marked END",
-        "mask": _replaced(_replaced("unsigned_text", "012345678", "9"), ["T999"], "G"),
-        "parsed": f"CASE WHEN {is_number} THEN CAST(replace(marked, 'T', '') AS DOUBLE) END",
-        "quantity": f"CASE WHEN abs(parsed) <= {sys.float_info.max} THEN parsed END",
+        "body": f"CASE WHEN {has_sign} THEN substr(marked, 2) ELSE marked END",
+        "mask": _replaced(_mask("body"), ["T999"], "G"),
+        "rest": "ltrim(mask, '9')",
+        "ending": "CASE WHEN rest LIKE '.%' THEN ltrim(substr(rest, 2), '9') ELSE rest END",
+        "amount": f"CASE WHEN {is_number} THEN {cast} END",
     }
 
 
 def _date_steps(notation: str) -> Steps:
-    """Dates are compared as ISO text."""
     day = _NUMERIC_DAY.fullmatch(notation)
     steps = _reordered(*day.groups()) if day else {"iso": "replace(plain, 't', ' ')"}
     is_date = (
-        f"iso GLOB '{'[0-9]' * 4}-[01][0-9]-[0-3][0-9]{'' if day else '*'}' "
+        f"{_mask('substr(iso, 1, 11)')} IN ('9999-99-99', '9999-99-99 ') "
         "AND substr(iso, 6, 2) BETWEEN '01' AND '12' AND substr(iso, 9, 2) BETWEEN '01' AND '31' "
         f"AND NOT {among('substr(iso, 6, 5)', _NO_SUCH_DAYS)}"
     )
-    # The seconds let a time without them reach an edge that has them.
-    return steps | {"quantity": f"CASE WHEN {is_date} THEN iso || ':00' END"}
+    return steps | {"moment": f"CASE WHEN {is_date} THEN iso || ':00' END"}
 
 
 def _day_steps() -> Steps:
-    """The days since 1970, by arithmetic, since the two databases share no function for it."""
+    """The days since 1970, by arithmetic."""
 
     def part(start: int, length: int = 2) -> str:
-        return f"CAST(substr(quantity, {start}, {length}) AS INTEGER)"
+        return f"CAST(substr(moment, {start}, {length}) AS INTEGER)"
 
     def quotient(dividend: str, divisor: int) -> str:
         return f"({dividend} - ({dividend}) % {divisor}) / {divisor}"
 
-    has_time = _matches("substr(quantity, 11)", " [0-9][0-9]:[0-9][0-9]:[0-9][0-9]*")
+    has_time = f"{_mask('substr(moment, 11, 9)')} = ' 99:99:99'"
     seconds = f"3600 * {part(12)} + 60 * {part(15)} + {part(18)}"
     leap_days = " + ".join(f"{sign} * {quotient('march_year', years)}" for sign, years in _LEAPS)
     month_days = quotient("153 * ((month_number + 9) % 12) + 2", 5)
+    days = f"365 * march_year + {leap_days} + {month_days} + day_number - 719469"
+    day = number(parsing.SECONDS_A_DAY)
     return {
         "year_number": part(1, 4),
         "month_number": part(6),
         "day_number": part(9),
         "march_year": "year_number - CASE WHEN month_number < 3 THEN 1 ELSE 0 END",
-        "amount": f"365 * march_year + {leap_days} + {month_days} + day_number - 719469 + "
-        f"CASE WHEN {has_time} THEN {seconds} ELSE 0 END / {number(parsing.SECONDS_A_DAY)}",
+        "amount": f"(({days}) * {day} + CASE WHEN {has_time} THEN {seconds} ELSE 0 END) / {day}",
     }
 
 
 def _reordered(first: str, mark: str, second: str, third: str) -> Steps:
+    """A column that the database has loaded as dates is in ISO order already."""
+
     def split(text: str) -> tuple[str, str]:
-        at = f"instr({text}, '{mark}')"
-        return f"substr({text}, 1, {at} - 1)", f"substr({text}, {at} + 1)"
+        width = f"length({text}) - length(ltrim({text}, {_DIGITS}))"
+        is_divided = f"substr({text}, {width} + 1, 1) = '{mark}'"
+        return (
+            f"substr({text}, 1, {width})",
+            f"CASE WHEN {is_divided} THEN substr({text}, {width} + 2) END",
+        )
 
     def padded(part: str) -> str:
         return f"CASE WHEN length({part}) = 1 THEN '0' || {part} ELSE {part} END"
@@ -173,7 +165,8 @@ def _reordered(first: str, mark: str, second: str, third: str) -> Steps:
     year = (
         parts.get("Y") or f"CASE WHEN {parts['y']} < '70' THEN '20' ELSE '19' END || {parts['y']}"
     )
+    reordered = f"{year} || '-' || {padded(parts['m'])} || '-' || {padded(parts['d'])}"
     return {
         "rest": rest,
-        "iso": f"{year} || '-' || {padded(parts['m'])} || '-' || {padded(parts['d'])}",
+        "iso": f"CASE WHEN plain LIKE '____-__-__' THEN plain ELSE {reordered} END",
     }

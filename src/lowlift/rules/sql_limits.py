@@ -8,7 +8,8 @@ from lowlift.columns import parsing
 from lowlift.columns.profiles import Profile
 from lowlift.columns.relations import AGE_TOLERANCE, DATE_PARTS, NOISE, Relation
 from lowlift.rules.limits import CodePattern, Limit, Range
-from lowlift.rules.sql_labels import cell_text, lacks, literal, number, trimmed
+from lowlift.rules.sql_labels import cell_text, lacks, number, trimmed
+from lowlift.sql_text import literal
 
 _CLASSES = {"9": string.digits, "A": string.ascii_uppercase, "a": string.ascii_lowercase}
 
@@ -73,6 +74,7 @@ def _breaks_relation(relation: Relation, read: Reader) -> str:
 
 
 def _last_day(month: str, year: str = "0") -> str:
+    year = f"CAST({year} AS BIGINT)"
     is_common = f"{year} % 4 > 0 OR ({year} % 100 = 0 AND {year} % 400 > 0)"
     return (
         f"CASE WHEN {month} IN (1, 3, 5, 7, 8, 10, 12) THEN 31 "

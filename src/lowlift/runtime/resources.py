@@ -6,20 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TypeVar
-
-import psutil
-from numba import config
 
 from lowlift.errors import LowliftError
 from lowlift.options import Progress
+from lowlift.runtime.limits import available_cores, available_memory
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 DEFAULT_MEMORY_SHARE = 0.6
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 @dataclass(frozen=True)
@@ -34,18 +30,16 @@ class Resources:
         if self.memory_limit is not None:
             parse_bytes(self.memory_limit)
 
-    @property
+    @cached_property
     def workers(self) -> int:
-        return self.threads or int(config.NUMBA_DEFAULT_NUM_THREADS)
+        return self.threads or available_cores()
 
     @cached_property
     def memory(self) -> int:
         """The bytes that a search may hold."""
         if self.memory_limit is not None:
             return parse_bytes(self.memory_limit)
-        texts = [path.read_text().strip() for path in map(Path, CONTAINER_LIMITS) if path.exists()]
-        limits = [psutil.virtual_memory().total, *(int(text) for text in texts if text.isdigit())]
-        return int(DEFAULT_MEMORY_SHARE * min(limits))
+        return int(DEFAULT_MEMORY_SHARE * available_memory())
 
     def report(self, stage: str, done: int = 0, total: int = 1) -> None:
         if self.progress:

@@ -1,5 +1,5 @@
 """A table of text as integer codes."""
 
-from lowlift.table.table import Column, Edits, Table
+from lowlift.table.table import Column, Edits, Table, Written
 
-__all__ = ["Column", "Edits", "Table"]
+__all__ = ["Column", "Edits", "Table", "Written"]

@@ -4,14 +4,18 @@ Every shard is the result of a task, never scattered data, so Dask rebuilds what
 """
 
 import logging
+import signal
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
+from threading import current_thread, main_thread
 from typing import Any
 
 from lowlift.errors import LowliftError
 from lowlift.runtime.extras import first_line, import_extra
+from lowlift.runtime.limits import available_cores
 from lowlift.table.shards import Result, Shards, itself
 
 CONNECT_SECONDS = 10
@@ -66,16 +70,8 @@ def connect(scheduler: str, workers: int | None = None) -> Iterator[Any]:
     with ExitStack() as stack:
         target = scheduler
         if scheduler == "local":
-            cluster = distributed.LocalCluster(
-                n_workers=workers,
-                threads_per_worker=1,
-                host=LOOPBACK,
-                dashboard_address=f"{LOOPBACK}:0",
-                scheduler_kwargs={"dashboard": False},
-                memory_limit=None,
-                silence_logs=logging.CRITICAL,
-            )
-            target = stack.enter_context(cluster)
+            with _uninterrupted():
+                target = stack.enter_context(_local_cluster(distributed, workers))
         try:
             client = distributed.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -83,3 +79,37 @@ def connect(scheduler: str, workers: int | None = None) -> Iterator[Any]:
                 f"cannot reach the scheduler {scheduler}: {first_line(error)}"
             ) from None
         yield stack.enter_context(client)
+
+
+def _local_cluster(distributed: Any, workers: int | None) -> Any:
+    return distributed.LocalCluster(
+        n_workers=workers or available_cores(),
+        threads_per_worker=1,
+        host=LOOPBACK,
+        dashboard_address=f"{LOOPBACK}:0",
+        scheduler_kwargs={"dashboard": False},
+        memory_limit=None,
+        silence_logs=logging.CRITICAL,
+    )
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C, since a cluster that has half started cannot be closed.
+
+    The workers inherit the mask, so later it reaches only this process, which then ends them.
+    """
+    if not hasattr(signal, "pthread_sigmask") or current_thread() is not main_thread():
+        yield
+        return
+    resource_tracker.ensure_running()  # Or its start would lift the mask.
+    pressed: list[object] = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+    if pressed:
+        raise KeyboardInterrupt

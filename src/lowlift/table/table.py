@@ -13,11 +13,18 @@ from lowlift.table.encoding import example_rows, is_all_distinct, sorted_codes
 
 
 class Edits(NamedTuple):
-    """New texts for some cells, at most one a cell. Rows and columns are positions from 0."""
+    """New texts for some cells, at most one a cell. Rows and columns are positions from 0.
+
+    An undo may also give the `types` that the cells had, as their source names them.
+    """
 
     rows: Ints
     columns: Ints
     texts: list[str]
+    types: list[str | None] | None = None
+
+    def cell_types(self) -> list[str | None]:
+        return self.types or [None] * len(self.texts)
 
     def by_column(self) -> Iterator[tuple[int, Ints, pl.Series]]:
         """Each edited column's position, rows and texts."""
@@ -25,6 +32,13 @@ class Edits(NamedTuple):
         for position in np.unique(self.columns).tolist():
             chosen = self.columns == position
             yield position, self.rows[chosen], texts.filter(chosen)
+
+
+class Written(NamedTuple):
+    """New texts as the user's table would give them back, and why any of them cannot go there."""
+
+    texts: pl.Series
+    obstacles: pl.Series
 
 
 @dataclass(frozen=True, eq=False)

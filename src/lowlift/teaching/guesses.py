@@ -12,7 +12,7 @@ import polars as pl
 from rapidfuzz.distance import Postfix, Prefix
 
 from lowlift.columns.masks import LONGEST_CODE, mask_of
-from lowlift.columns.parsing import date_notations, parse
+from lowlift.columns.parsing import date_notations, parse_exactly
 from lowlift.columns.steps import (
     CASES,
     NUMBER,
@@ -61,7 +61,7 @@ def _as_dates(text: str) -> dict[str, float]:
     if len(re.findall(r"\d+", text)) < 2:
         return {}
     texts = pl.Series([text])
-    readings = {notation: parse(texts, notation)[0] for notation in date_notations(texts)}
+    readings = {notation: parse_exactly(texts, notation)[0] for notation in date_notations(texts)}
     return {notation: seconds for notation, seconds in readings.items() if not np.isnan(seconds)}
 
 

@@ -12,7 +12,7 @@ import polars as pl
 
 from lowlift.arrays import Floats
 from lowlift.columns.column import ProfiledColumn
-from lowlift.columns.parsing import TIME_OF_DAY, parse
+from lowlift.columns.parsing import TIME_OF_DAY, parse_exactly
 from lowlift.detection.formats.date_readings import Readings, read_day, read_time
 from lowlift.detection.values import Suspect, by_column, one_pattern
 from lowlift.scoring.verdicts import Verdict
@@ -49,7 +49,7 @@ def find_date_formats(column: ProfiledColumn) -> Iterator[Suspect]:
     if notation is None or not column.profile.is_date:
         return
     day_format, *time_format = re.split("(?=[ T]%[HI])", notation, maxsplit=1)
-    days = _as_days(parse(column.texts, notation))
+    days = _as_days(parse_exactly(column.texts, notation))
     # Versions such as 3.7.14 read as dates too, but do not reach the end of a month.
     is_bare = "%y" in day_format and "%m" in day_format
     if days.is_null().all() or (is_bare and not (days.dt.day() >= 28).any()):
@@ -88,7 +88,7 @@ def _as_days(seconds: Floats) -> pl.Series:
 def _style_of(sample: list[str], day_format: str) -> DayStyle:
     """The padding and the months' names that most cells have. Parsing takes any of them."""
     texts = pl.Series(sample).str.strip_chars().str.replace(TIME_OF_DAY, "")
-    days = _as_days(parse(texts, day_format))
+    days = _as_days(parse_exactly(texts, day_format))
     has_names = "%b" in day_format.lower()
     months = ["%b", "%B"] if has_names else ["%m", "%-m"]
     cases = ["title", "upper", "lower"] if has_names else ["title"]
@@ -148,9 +148,9 @@ def _written(
     texts = written + pl.Series(times)
     if "%#z" not in time_format:
         rewritten = written + clocks.dt.strftime(time_format) if time_format else written
-        seconds = pl.Series(parse(rewritten.fill_null(""), notation) % 86_400)
+        seconds = pl.Series(parse_exactly(rewritten.fill_null(""), notation) % 86_400)
         is_whole = (seconds == clocks.cast(pl.Int64) / 1e9) if time_format else clocks == time()
-        needs_it = pl.Series(np.isnan(parse(texts, notation)))
+        needs_it = pl.Series(np.isnan(parse_exactly(texts, notation)))
         texts = rewritten.zip_with((needs_it & is_whole).fill_null(False), texts)
-    is_kept = (_as_days(parse(texts, notation)) == days).fill_null(False)
+    is_kept = (_as_days(parse_exactly(texts, notation)) == days).fill_null(False)
     return texts.set(~is_kept, None).to_list()

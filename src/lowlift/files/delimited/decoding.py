@@ -5,15 +5,13 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 
 CHUNK_BYTES = 2**20
-_SAMPLE_BYTES = 2**12
-_SEPARATOR = re.compile(r"[\r\n,;\t|]")
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be"]
+ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
 
 
 class Text:
@@ -56,7 +54,7 @@ class Text:
                 if self.encoding is None and chunk.isascii() and b"\0" not in chunk:
                     yield chunk
                     continue
-                self.encoding = self.encoding or self._guess(chunk)
+                self.encoding = self.encoding or self._guess()
                 decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
                 yield decoder.decode(chunk).encode()
             if decoder:
@@ -64,16 +62,16 @@ class Text:
         except UnicodeDecodeError as error:
             raise self._undecodable(offset - len(error.object) + error.start) from None
 
-    def _guess(self, chunk: bytes) -> str:
+    def _guess(self) -> str:
         from charset_normalizer import from_bytes
 
-        # A delimiter in UTF-16 has a zero byte. The library's score for messy prose misjudges
-        # tables, so it is asked only which of the encodings fit.
-        is_wide = chunk.startswith(_WIDE_MARKS) or b"\0" in chunk.partition(b"\n")[0]
-        candidates = _WIDE if is_wide else _NARROW
-        matches = from_bytes(_sample(chunk), cp_isolation=candidates, threshold=math.inf)
-        fitting = {match.encoding for match in matches if _SEPARATOR.search(str(match))}
-        return self._exact_codec(next((each for each in candidates if each in fitting), "utf_8"))
+        # The library's own ranking is made for prose, and takes some UTF-8 tables for cp1252.
+        fitting = from_bytes(self.origin.read(), cp_isolation=ENCODINGS, threshold=math.inf)
+        best = min(fitting, key=_rank, default=None)
+        if best is None:
+            advice = "it is binary, or needs --encoding"
+            raise LowliftError(f"{self.origin.name} is not UTF-8, UTF-16 or cp1252 text; {advice}")
+        return self._exact_codec(best.encoding)
 
     def _exact_codec(self, encoding: str) -> str:
         """A codec that neither drops nor adds a byte-order mark, so that the file keeps its own."""
@@ -97,14 +95,7 @@ class Text:
         return LowliftError(f"{self.origin.name}: line {line} {problem}; {advice}")
 
 
-def _sample(chunk: bytes) -> bytes:
-    """The first piece that is not ASCII, cut between characters in any of the encodings."""
-    starts = range(0, len(chunk), _SAMPLE_BYTES)
-    start = next((each for each in starts if not chunk[each : each + _SAMPLE_BYTES].isascii()), 0)
-    start = 0 if b"\0" in chunk else start
-    sample = chunk[start : start + 2 * _SAMPLE_BYTES]
-    stop = len(sample)
-    if start + stop < len(chunk) or len(chunk) == CHUNK_BYTES:
-        while not sample[stop - 2 : stop].isascii():
-            stop -= 2
-    return sample[:stop] or sample
+def _rank(match: Any) -> tuple[bool, int]:
+    """In the wrong width or byte order, text has NULs or no line ends."""
+    text = str(match)
+    return "\0" in text or not re.search("[\r\n]", text), ENCODINGS.index(match.encoding)

@@ -2,13 +2,15 @@
 
 from typing import IO
 
+import polars as pl
+
 from lowlift.files.delimited.columns import read_columns
 from lowlift.files.delimited.decoding import Text
 from lowlift.files.delimited.layout import find_layout
 from lowlift.files.delimited.quoting import Quoting
 from lowlift.files.delimited.records import split_blocks
 from lowlift.files.delimited.splicing import spliced
-from lowlift.files.export import Form
+from lowlift.files.forms import Form
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
 from lowlift.options import ReadOptions
@@ -38,6 +40,13 @@ class DelimitedSource(Source):
     def legacy_encoding(self) -> str | None:
         encoding = self._text.encoding
         return None if encoding is None or encoding.startswith("utf") else encoding
+
+    def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
+        if not (encoding := self.legacy_encoding):
+            return texts
+        wide = texts.filter(texts.str.contains(r"[^\x00-\x7f]")).unique()
+        lossy = [one for one in wide if one.encode(encoding, "replace").decode(encoding) != one]
+        return texts.set(texts.is_in(lossy).fill_null(False), None)
 
     def prefer_encoding(self, encoding: str) -> None:
         self._text.encoding = self._text.encoding or Text(self._text.origin, encoding).encoding

@@ -4,8 +4,11 @@ An edited column is a selection from the old one followed by the values that it 
 that the column already holds gets exactly that cell's value, whatever its type.
 """
 
+import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +19,20 @@ from lowlift.errors import LowliftError
 from lowlift.files.typed.parsing import parse_value
 from lowlift.files.typed.text import pandas_as_polars, pandas_text
 from lowlift.table import Edits, Table
+
+# How undo gets a value of its old class back from its text, in a column of objects.
+_CLASSES: dict[str | None, Callable[[str], object]] = {
+    "str": str,
+    "NoneType": lambda _: None,
+    "bool": lambda text: text == "true",
+    **dict.fromkeys(["int", "int64", "int32"], int),
+    **dict.fromkeys(["float", "float64", "float32"], lambda text: float(text or "nan")),
+    "Decimal": Decimal,
+    "date": date.fromisoformat,
+    "time": time.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "Timestamp": lambda text: sys.modules["pandas"].Timestamp(text),
+}
 
 
 class ColumnEdit(NamedTuple):
@@ -29,18 +46,22 @@ class ColumnEdit(NamedTuple):
         return LowliftError(f"column {self.name!r} is of type {dtype}, which cannot hold {value}")
 
 
-def closed_columns(dtypes: Iterable[pl.DataType | None]) -> list[int]:
-    """The columns whose types cannot be given a new text."""
-    closed = (pl.Enum, pl.Object, pl.Binary, pl.List, pl.Array, pl.Struct)
-    return [at for at, dtype in enumerate(dtypes) if isinstance(dtype, closed)]
-
-
-def pandas_dtype(series: Any) -> pl.DataType | None:
+def pandas_dtype(series: Any) -> pl.DataType:
     """The Polars type that limits what a pandas column takes. Unordered categories can grow."""
     if isinstance(series.dtype, sys.modules["pandas"].CategoricalDtype):
-        return None if _can_grow(series.dtype) else pl.Enum([])
-    typed = pandas_as_polars(series.head(1000))
-    return None if typed is None else typed.dtype
+        return pl.String() if _can_grow(series.dtype) else pl.Object()
+    typed = pandas_as_polars(series.head(1000) if series.dtype != object else series)
+    return pl.String() if typed is None or typed.dtype == pl.Null else typed.dtype
+
+
+def arrow_dtype(field: Any) -> pl.DataType | None:
+    """None for a type that Polars lacks, or would read wrongly."""
+    if re.search("decimal256|interval|union|run_end|list_view|extension", str(field.type)):
+        return None
+    try:
+        return pl.DataFrame(sys.modules["pyarrow"].schema([field]).empty_table()).dtypes[0]
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
 
 
 def _can_grow(dtype: Any) -> bool:
@@ -79,7 +100,7 @@ def edit_arrow(frame: Any, table: Table, edits: Edits) -> Any:
         working = pyarrow.large_string() if field.type == pyarrow.string_view() else field.type
         chunks = values.cast(working).chunks
         if edit.new_texts:
-            chunks.append(_parsed_arrow(edit, working))
+            chunks.append(_parsed_arrow(edit, field.with_type(working)))
         values = pyarrow.chunked_array(chunks).take(edit.selection).cast(field.type)
         frame = frame.set_column(edit.position, field, values)
     return frame
@@ -96,13 +117,22 @@ def edit_pandas(frame: Any, table: Table, edits: Edits) -> Any:
         if edit.new_texts:
             series = pandas.concat([series, _parsed_pandas(edit, series)], ignore_index=True)
         frame.isetitem(edit.position, series.take(edit.selection).set_axis(frame.index))
+    for row, at, text, kind in zip(
+        edits.rows, edits.columns, edits.texts, edits.cell_types(), strict=True
+    ):
+        if kind in _CLASSES and frame.dtypes.iloc[at] == np.dtype(object):
+            frame.iat[row, at] = _CLASSES[kind](text)
     return frame
 
 
-def _parsed_arrow(edit: ColumnEdit, arrow_type: Any) -> Any:
-    pyarrow = sys.modules["pyarrow"]
+def _parsed_arrow(edit: ColumnEdit, field: Any) -> Any:
+    pyarrow, arrow_type = sys.modules["pyarrow"], field.type
     plain = arrow_type.value_type if pyarrow.types.is_dictionary(arrow_type) else arrow_type
-    values = _parsed(edit, pl.Series(pyarrow.array([], plain)).dtype)
+    dtype = arrow_dtype(field)
+    if dtype != pl.Enum:  # Only its field says which values an enum allows.
+        dtype = arrow_dtype(pyarrow.field("", plain))
+    values = _parsed(edit, dtype or pl.Object())
+    values = values.cast(pl.String) if dtype == pl.Enum else values
     try:
         values = (
             values.to_arrow().cast(plain)

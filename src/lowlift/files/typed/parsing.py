@@ -6,8 +6,22 @@ from decimal import Decimal
 
 import polars as pl
 
+from lowlift.files.typed.text import series_text
+
 _YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")  # 01/02/2024 is two dates.
 _OFFSET = re.compile(r":.*[-+Z]")
+
+
+def texts_as_stored(texts: pl.Series, dtype: pl.DataType, held: pl.Series) -> pl.Series:
+    """Each text as a column of this type would give it back, or null if it cannot hold it."""
+    if dtype in (pl.String, pl.Categorical):
+        return texts
+    new = texts.filter(~texts.is_in(held.implode()) & (texts != "")).unique()
+    values = (parse_value(text, dtype) for text in new)
+    stored = [
+        None if one.has_nulls() or dtype == pl.Binary else series_text(one)[0] for one in values
+    ]
+    return texts.replace(new, pl.Series(stored, dtype=pl.String)) if len(new) else texts
 
 
 def parse_value(text: str, dtype: pl.DataType) -> pl.Series:

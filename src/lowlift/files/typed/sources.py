@@ -1,34 +1,26 @@
-"""Polars, pandas and PyArrow tables, and Parquet files."""
+"""Tables whose columns have types, and of those, Polars' and pandas' frames."""
 
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from importlib.util import find_spec
+from collections.abc import Iterable
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
 
+from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
-from lowlift.files.export import Form, write_parquet
+from lowlift.files.forms import Form
 from lowlift.files.header import check_width
-from lowlift.files.origin import Origin
 from lowlift.files.source import Source
-from lowlift.files.typed.editing import (
-    closed_columns,
-    edit_arrow,
-    edit_pandas,
-    edit_polars,
-    pandas_dtype,
-)
+from lowlift.files.typed.editing import edit_pandas, edit_polars, pandas_dtype
+from lowlift.files.typed.parsing import texts_as_stored
 from lowlift.files.typed.text import pandas_as_polars, pandas_text, series_text
-from lowlift.runtime.extras import first_line, import_extra
+from lowlift.runtime.extras import first_line
 from lowlift.table import Column, Edits
 
-_POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
-_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
+POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
-def _columns(
+def as_columns(
     header: list[str], texts: Iterable[pl.Series], name: str = "the dataframe"
 ) -> list[Column]:
     """Takes the texts lazily, so that only one column is ever spelled out."""
@@ -37,26 +29,26 @@ def _columns(
     try:
         for text in texts:
             columns.append(Column.from_text(text))
-    except (*_POLARS_FAILURES, UnicodeEncodeError) as error:
+    except (*POLARS_FAILURES, UnicodeEncodeError) as error:
         place = f"column {header[len(columns)]!r} of {name}"
         raise LowliftError(f"cannot read {place} as text: {first_line(error)}") from None
     return columns
 
 
-def _without_index(names: list[str]) -> list[str]:
-    """pandas stores an unnamed index as last columns, which are not part of the table."""
-    while names and _PANDAS_INDEX.fullmatch(names[-1]):
-        names = names[:-1]
-    return names
+class TypedSource(Source):
+    dtypes: list[pl.DataType]
+
+    def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
+        return texts_as_stored(texts, self.dtypes[at], self.table.columns[at].values)
 
 
-class PolarsSource(Source):
+class PolarsSource(TypedSource):
     def __init__(self, frame: pl.DataFrame | pl.LazyFrame) -> None:
         self._lazy = isinstance(frame, pl.LazyFrame)
         self._frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame.clone()
         header = self._frame.columns
-        super().__init__(None, header, _columns(header, map(series_text, self._frame)))
-        self.closed_columns = closed_columns(self._frame.dtypes)
+        super().__init__(None, header, as_columns(header, map(series_text, self._frame)))
+        self.dtypes = self._frame.dtypes
 
     def edited(self, edits: Edits) -> Any:
         frame = self._edited_polars(edits)
@@ -66,37 +58,25 @@ class PolarsSource(Source):
         return edit_polars(self._frame, self.table, edits)
 
 
-class ArrowSource(Source):
-    def __init__(self, frame: Any) -> None:
-        self._frame, header = frame, _without_index(frame.column_names)
-        texts = (series_text(pl.Series(values)) for values in frame.columns[: len(header)])
-        super().__init__(None, header, _columns(header, texts))
-        self.closed_columns = closed_columns(
-            pl.Series(values[:0]).dtype for values in frame.columns
-        )
-
-    def edited(self, edits: Edits) -> Any:
-        return edit_arrow(self._frame, self.table, edits)
-
-    def _edited_polars(self, edits: Edits) -> pl.DataFrame:
-        columns = zip(self.table.names, self.edited(edits).columns, strict=False)
-        return pl.DataFrame({name: pl.Series(values) for name, values in columns})
-
-    def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
-        if form is Form.PARQUET:
-            import_extra("pyarrow.parquet", "pandas").write_table(self.edited(edits), stream)
-        else:
-            super()._write_as(form, edits, stream)
-
-
-class PandasSource(Source):
+class PandasSource(TypedSource):
     def __init__(self, frame: Any) -> None:
         self._frame = frame.copy(deep=False)
         labels = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
         header = [" ".join(map(str, label)) for label in labels]
         texts = (pandas_text(series) for _, series in frame.items())
-        super().__init__(None, header, _columns(header, texts))
-        self.closed_columns = closed_columns(pandas_dtype(series) for _, series in frame.items())
+        super().__init__(None, header, as_columns(header, texts))
+        self.dtypes = [pandas_dtype(series) for _, series in frame.items()]
+
+    def cell_types(self, rows: Ints, columns: Ints) -> pl.Series | None:
+        """In a column of objects, the name of each value's class."""
+        is_object = (self._frame.dtypes == np.dtype(object)).to_numpy()
+        if not is_object[columns].any():
+            return None
+        cells = zip(rows.tolist(), columns.tolist(), strict=True)
+        names = [
+            type(self._frame.iat[row, at]).__name__ if is_object[at] else None for row, at in cells
+        ]
+        return pl.Series(names, dtype=pl.String)
 
     def edited(self, edits: Edits) -> Any:
         return edit_pandas(self._frame, self.table, edits)
@@ -108,58 +88,10 @@ class PandasSource(Source):
             columns[name] = pandas_text(series) if typed is None else typed
         return pl.DataFrame(columns)
 
-
-class ParquetSource(Source):
-    form = Form.PARQUET
-
-    def __init__(self, origin: Origin) -> None:
-        self._file = origin
-        with self._open() as stream:
-            schema = pl.read_parquet_schema(stream)
-        header = _without_index(list(schema))
-        # Only Polars writes enums, and only it knows which values they allow.
-        self._has_enums = any(dtype == pl.Enum for dtype in schema.values())
-        texts = (series_text(self._read([position]).to_series()) for position in range(len(header)))
-        super().__init__(origin, header, _columns(header, texts, origin.name))
-        self.closed_columns = closed_columns(schema.values())
-
-    @contextmanager
-    def _open(self) -> Iterator[IO[bytes]]:
-        try:
-            with self._file.open() as stream:
-                yield stream
-        except (*_POLARS_FAILURES, OSError) as error:
-            raise LowliftError(
-                f"cannot read {self._file.name} as Parquet: {first_line(error)}"
-            ) from None
-
-    def _read(self, columns: list[int]) -> pl.DataFrame:
-        with self._open() as stream:
-            return pl.read_parquet(stream, columns=columns)
-
-    def _edited_polars(self, edits: Edits) -> pl.DataFrame:
-        return edit_polars(self._read(list(range(len(self.header)))), self.table, edits)
-
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
-        if form is not Form.PARQUET:
-            super()._write_as(form, edits, stream)
-        elif find_spec("pyarrow") and not self._has_enums:
-            self._rewrite_with_arrow(edits, stream)
-        else:
-            self._rewrite_with_polars(edits, stream)
-
-    def _rewrite_with_arrow(self, edits: Edits, output: IO[bytes]) -> None:
-        parquet = import_extra("pyarrow.parquet", "pandas")
-        with self._open() as stream:
-            file = parquet.ParquetFile(stream)
-            frame, codec = file.read(), file.metadata.row_group(0).column(0).compression
-        codec = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}.get(codec, codec)
-        parquet.write_table(edit_arrow(frame, self.table, edits), output, compression=codec)
-
-    def _rewrite_with_polars(self, edits: Edits, output: IO[bytes]) -> None:
-        with self._open() as stream:
-            metadata = pl.read_parquet_metadata(stream)
-        metadata.pop("ARROW:schema", None)  # It could name other units than those Polars writes.
-        with self._open() as stream:
-            frame = pl.read_parquet(stream)
-        write_parquet(edit_polars(frame, self.table, edits), output, metadata)
+        """The named levels of the index are data, and become the first columns."""
+        named = [at for at, name in enumerate(self._frame.index.names) if name is not None]
+        if not named:
+            return super()._write_as(form, edits, stream)
+        frame = self.edited(edits).reset_index(named, allow_duplicates=True).reset_index(drop=True)
+        return PandasSource(frame)._write_as(form, Edits(np.arange(0), np.arange(0), []), stream)

@@ -1,19 +1,27 @@
 """The text of typed values, the same whichever library or format holds them."""
 
 import sys
-from datetime import datetime, time
+from datetime import datetime
+from importlib import import_module
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import polars as pl
 
-from lowlift.runtime.extras import import_extra
+MIDNIGHT = " 00:00:00"
 
 
 def series_text(series: pl.Series) -> pl.Series:
     dtype = series.dtype
     if isinstance(dtype, pl.BaseExtension):
-        return series_text(series.ext.storage())
+        storage = series.ext.storage()
+        is_uuid = dtype.ext_name() == "arrow.uuid"
+        return (
+            values_text([one and UUID(bytes=one) for one in storage])
+            if is_uuid
+            else series_text(storage)
+        )
     if dtype.is_float():
         # A whole number reads the same from a sheet, which has only floats, as from an integer.
         return series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
@@ -24,15 +32,18 @@ def series_text(series: pl.Series) -> pl.Series:
     if dtype == pl.Duration:
         return series.dt.to_string("polars")
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
-        return _values_text(series.to_list())
+        return values_text(series.to_list())
     return series.cast(pl.String)
 
 
 def _datetime_text(series: pl.Series, dtype: pl.Datetime) -> pl.Series:
     if dtype.time_zone:
         return series.dt.to_string("%Y-%m-%d %H:%M:%S%.f%:z")
-    only_dates = (series.dt.time() == time()).all()
-    return series.dt.to_string("%Y-%m-%d" if only_dates else "%Y-%m-%d %H:%M:%S%.f")
+    return series.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(MIDNIGHT)
+
+
+def without_midnight(texts: pl.Series) -> pl.Series:
+    return texts.str.replace(rf"^(\d{{4}}-\d\d-\d\d){MIDNIGHT}$", "$1")
 
 
 def value_text(value: object) -> str:
@@ -47,11 +58,11 @@ def value_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
+        return str(value).removesuffix(MIDNIGHT)
     return str(value.tolist() if isinstance(value, np.ndarray) else value)
 
 
-def _values_text(values: list[Any]) -> pl.Series:
+def values_text(values: list[Any]) -> pl.Series:
     return pl.Series([value_text(value) for value in values], dtype=pl.String)
 
 
@@ -61,7 +72,7 @@ def pandas_text(series: Any) -> pl.Series:
         return _by_category(pandas_text(series.cat.categories.to_series()), series)
     if (typed := pandas_as_polars(series)) is not None:
         return series_text(typed)
-    return _values_text(series.astype(object).where(series.notna(), None).tolist())
+    return values_text(series.astype(object).where(series.notna(), None).tolist())
 
 
 def _by_category(categories: pl.Series, series: Any) -> pl.Series:
@@ -71,12 +82,16 @@ def _by_category(categories: pl.Series, series: Any) -> pl.Series:
 
 def pandas_as_polars(series: Any) -> pl.Series | None:
     """None where Polars has no type that holds the same values: mixed objects, periods and such."""
-    pandas, pyarrow = sys.modules["pandas"], import_extra("pyarrow", "pandas")
+    pandas, pyarrow = sys.modules["pandas"], import_module("pyarrow")
     if isinstance(series.dtype, pandas.CategoricalDtype):
         categories = pandas_as_polars(series.cat.categories.to_series())
         return None if categories is None else _by_category(categories, series)
     kind = pandas.api.types.infer_dtype(series)
-    if kind.startswith("mixed") or kind in ("period", "interval", "complex", "unknown-array"):
+    if (
+        kind.startswith("mixed")
+        or "uuid" in str(series.dtype)
+        or kind in ("period", "interval", "complex", "unknown-array")
+    ):
         return None
     if pandas.api.types.is_object_dtype(series) and kind in ("datetime", "time"):
         return None  # Each value may have its own time zone.

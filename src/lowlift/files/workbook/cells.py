@@ -1,14 +1,16 @@
 """Replacing cells in the XML of a sheet."""
 
 import re
-from datetime import datetime, time
+from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
+import polars as pl
+
 from lowlift.errors import LowliftError
 from lowlift.files.export import check_fits_cell
-from lowlift.files.workbook.edits import CellEdit, Shape
+from lowlift.files.workbook.edits import CellEdit, Shape, shapes_of
 from lowlift.runtime.extras import import_extra
 
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -83,9 +85,23 @@ class Sheet:
         if is_formula:
             raise self._refusal(f"changing {self._address(edit)} would lose its formula")
 
+    def type_of(self, row: int, column: int) -> str | None:
+        """`text`, `number` (as dates are too), `boolean`, an error such as #N/A, or None."""
+        try:
+            cell = self._cell(row, column)
+        except LowliftError:
+            return None
+        if cell.type == "e":
+            return re.sub("<[^>]*>", "", cell.content)
+        return {"n": "number", "b": "boolean"}.get(cell.type, "text") if cell.content else None
+
     def _replacement(self, edit: CellEdit, cell: Cell) -> str:
         model = self._cell(edit.model, edit.column)
-        if edit.text and edit.model_holds_text and not self._has_formula(model):
+        if edit.type and (not edit.text or edit.type != self.type_of(edit.model, edit.column)):
+            model = cell._replace(type={"number": "n", "boolean": "b"}.get(edit.type, "s"))
+            (shape,) = shapes_of(pl.Series([edit.text]))
+            kind, content = self._new_content(edit._replace(shape=shape), model)
+        elif edit.text and edit.model_holds_text and not self._has_formula(model):
             kind, content = model.type, model.content
         else:
             kind, content = self._new_content(edit, model)
@@ -97,6 +113,8 @@ class Sheet:
 
     def _new_content(self, edit: CellEdit, model: Cell) -> tuple[str, str]:
         text, prefix = edit.text, self._prefix
+        if not text and re.fullmatch(r"#[A-Z0-9/_]+[!?]?", edit.type or ""):
+            return "e", f"<{prefix}v>{edit.type}</{prefix}v>"
         if not text:
             return "n", ""
         if (value := self._typed_value(edit, model)) is not None:
@@ -116,8 +134,11 @@ class Sheet:
             return None
         if edit.shape == Shape.NUMBER:
             return text
+        if clock := re.fullmatch(r"(-?)(\d+):(\d\d):([\d.]+)", text):
+            seconds = 3600 * int(clock[2]) + 60 * int(clock[3]) + float(clock[4])
+            return clock[1] + repr(seconds / 86_400)
         try:
-            moment = datetime.fromisoformat(text) if "-" in text else time.fromisoformat(text)
+            moment = datetime.fromisoformat(text)
         except ValueError:
             return None
         serial = self._dates.to_excel(moment, self._epoch)

@@ -21,7 +21,7 @@ class Shape(IntEnum):
 # Only the spellings that reading gives: as a number, 007 would lose its zeros.
 _PATTERNS = {
     Shape.NUMBER: r"0|-?([1-9][0-9]{0,14}|(0|[1-9][0-9]*)\.[0-9]*[1-9]|[1-9](\.[0-9]+)?e-[0-9]+)",
-    Shape.MOMENT: r"\d{4}-\d\d-\d\d|(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d(\.\d+)?",
+    Shape.MOMENT: r"\d{4}-\d\d-\d\d|(\d{4}-\d\d-\d\d \d\d|-?\d\d+):\d\d:\d\d(\.\d+)?",
     Shape.BOOLEAN: "true|false",
 }
 
@@ -36,6 +36,7 @@ class CellEdit(NamedTuple):
     keeps_shape: bool
     model: int
     model_holds_text: bool
+    type: str | None = None  # the one that an undo asks for
 
 
 def plan_edits(
@@ -43,7 +44,7 @@ def plan_edits(
 ) -> Iterator[CellEdit]:
     changed = column.text(rows) != texts
     rows, texts = rows[changed.to_numpy()], texts.filter(changed)
-    held, shapes = _shapes(column.values), _shapes(texts)
+    held, shapes = shapes_of(column.values), shapes_of(texts)
     shapes[~np.isin(shapes, held)] = Shape.TEXT
     keeps_shape = held[column.codes[rows]] == shapes
     commonest = [int((column.counts * (held == shape)).argmax()) for shape in Shape]
@@ -57,6 +58,6 @@ def plan_edits(
     return (CellEdit(place, *edit) for edit in each)
 
 
-def _shapes(texts: pl.Series) -> Ints:
+def shapes_of(texts: pl.Series) -> Ints:
     matches = [texts.str.contains(f"^({pattern})$").to_numpy() for pattern in _PATTERNS.values()]
     return np.select(matches, list(_PATTERNS), Shape.TEXT)

@@ -1,26 +1,25 @@
 """One sheet of a workbook."""
 
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import polars as pl
 
+from lowlift.arrays import Flags, Ints
 from lowlift.errors import LowliftError
-from lowlift.files.export import Form
+from lowlift.files.forms import Form
 from lowlift.files.header import HEAD_ROWS, find_header
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
-from lowlift.files.typed.text import series_text
-from lowlift.files.workbook.archive import rewrite_workbook
+from lowlift.files.typed.text import without_midnight
+from lowlift.files.workbook.archive import open_sheet, rewrite_workbook
 from lowlift.files.workbook.edits import CellEdit, plan_edits
+from lowlift.files.workbook.reading import read_sheet
+from lowlift.files.workbook.structure import Box
 from lowlift.options import ReadOptions
-from lowlift.runtime.extras import first_line, import_extra
+from lowlift.phrases import counted, shown
 from lowlift.table import Column, Edits
-
-_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-_DATETIME = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
-_DAY_ZERO = "^(1899-12-31|1904-01-01) "
 
 
 class WorkbookSource(Source):
@@ -28,83 +27,95 @@ class WorkbookSource(Source):
     first_number = 1
 
     def __init__(self, origin: Origin, options: ReadOptions) -> None:
-        self._file = origin
-        self._sheet, cells, self._sheet_columns, notes = _read_sheet(origin, options.get("sheet"))
-        name = f"{origin.name} (sheet {self._sheet!r})"
+        sheet, notes = read_sheet(origin, options.get("sheet"))
+        self._file, self._sheet, self._structure = origin, sheet.name, sheet.structure
+        self._places = np.array(sheet.columns)
+        cells, name = sheet.cells, f"{origin.name} (sheet {sheet.name!r})"
         if cells.is_empty():
             raise LowliftError(f"{name} is empty")
         filled = pl.any_horizontal(pl.all().str.strip_chars() != "")
         holds_data = cells.select(filled).to_series().to_numpy().copy()
-        head = cells.head(int(holds_data.argmax()) + HEAD_ROWS + (options.get("header_row") or 0))
-        header = find_header(list(map(list, head.rows())), cells.width, name, options)
-        holds_data[: header.rows_above_data] = False
-        columns = [Column.from_text(_short_dates(text)) for text in cells.filter(holds_data)]
-        super().__init__(origin, header.names, columns, np.flatnonzero(~holds_data) + 1)
+        last_of_head = (
+            sheet.rows[holds_data.argmax()] + HEAD_ROWS + (options.get("header_row") or 0)
+        )
+        head = [[""] * cells.width] * int(min(last_of_head, sheet.rows[-1]))
+        for number, row in zip(
+            sheet.rows.tolist(), cells.filter(sheet.rows <= len(head)).rows(), strict=False
+        ):
+            head[number - 1] = list(row)
+        header = find_header(head, cells.width, name, options)
+        holds_data &= sheet.rows > header.rows_above_data
+        columns = [Column.from_text(text) for text in cells.filter(holds_data)]
+        numbers = sheet.rows[holds_data]
+        skipped = np.setdiff1d(np.arange(1, numbers.max(initial=0)), numbers)
+        super().__init__(origin, header.names, columns, skipped)
         self.notes += notes + header.notes
+        if unsaved := self._describe_unsaved():
+            self.notes.append(f"{unsaved}, and read as blank")
+
+    def _describe_unsaved(self) -> str | None:
+        columns = {
+            at
+            for row, at in self._structure.unsaved
+            if row >= self.row_numbers(np.zeros(1, int))[0]
+        }
+        names = [
+            shown(name)
+            for name, at in zip(self.table.names, self._places, strict=True)
+            if at in columns
+        ]
+        formulas = counted(len(self._structure.unsaved), "formula")
+        return f"{formulas} in {', '.join(names)} have no saved result" if names else None
+
+    def locks(self, rows: Ints, columns: Ints) -> pl.Series:
+        numbers, places = self.row_numbers(rows), self._places[columns]
+        cells = zip(numbers.tolist(), places.tolist(), strict=True)
+        is_formula = np.array([cell in self._structure.formulas for cell in cells], np.bool_)
+        is_formula |= _are_within(self._structure.arrays, numbers, places)
+        is_merged = _are_within(self._structure.merged, numbers, places)
+        reasons = pl.Series([None, "the cell is merged", "the cell holds a formula"])
+        return reasons.gather(np.where(is_formula, 2, is_merged.astype(int)))
+
+    def are_derived(self, rows: Ints) -> Flags:
+        return np.isin(self.row_numbers(rows), [row for row, _ in self._structure.formulas])
+
+    def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
+        """Among dates, one at midnight reads back with no time, unless they are typed as text."""
+        is_text = self.table.columns[at].values.str.ends_with(" 00:00:00").any()
+        return texts if is_text else without_midnight(texts)
+
+    def cell_types(self, rows: Ints, columns: Ints) -> pl.Series | None:
+        sheet = open_sheet(self._file, self._sheet) if len(rows) else None
+        if sheet is None:
+            return None
+        cells = zip(self.row_numbers(rows).tolist(), self._places[columns].tolist(), strict=True)
+        return pl.Series([sheet.type_of(*cell) for cell in cells], dtype=pl.String)
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is Form.XLSX:
             rewrite_workbook(self._file, self._sheet, list(self._cell_edits(edits)), stream)
+        elif unsaved := self._describe_unsaved():
+            advice = "open and save the workbook in a spreadsheet first, or write .xlsx"
+            raise LowliftError(f"{self.name}: {unsaved}, and would be lost; {advice}")
         else:
             super()._write_as(form, edits, stream)
 
     def _cell_edits(self, edits: Edits) -> Iterator[CellEdit]:
+        cells = zip(
+            self.row_numbers(edits.rows).tolist(), self._places[edits.columns].tolist(), strict=True
+        )
+        types = dict(zip(cells, edits.cell_types(), strict=True))
         for position, rows, texts in edits.by_column():
-            column, place = self.table.columns[position], self._sheet_columns[position]
-            yield from plan_edits(column, place, rows, texts, self.row_numbers)
+            column, place = self.table.columns[position], int(self._places[position])
+            for edit in plan_edits(column, place, rows, texts, self.row_numbers):
+                yield edit._replace(type=types[edit.row, place])
 
 
-def _read_sheet(
-    origin: Origin, wanted: str | None
-) -> tuple[str, pl.DataFrame, list[int], list[str]]:
-    """The sheet's name, its text from row 1 on, where its columns that are not empty lie, notes."""
-    fastexcel, content = import_extra("fastexcel", "excel"), origin.read()
-    try:
-        book = fastexcel.read_excel(content)
-        sheet = _load_text(book, wanted, origin.name)
-        numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
-        pairs = zip(pl.DataFrame(sheet), pl.DataFrame(numbers), strict=True)
-        places = (column.absolute_index for column in sheet.selected_columns)
-        columns = {place: _exact_text(*pair) for place, pair in zip(places, pairs, strict=True)}
-    except fastexcel.FastExcelError as error:
-        if _ENCRYPTED in content:
-            raise LowliftError(f"{origin.name} is locked; save a copy with no password") from None
-        cause = first_line(error)
-        raise LowliftError(f"{origin.name} is not a workbook, or is corrupt: {cause}") from None
-    used = {place: text for place, text in columns.items() if (text != "").any()}
-    guessed = wanted is None and len(book.sheet_names) > 1
-    notes = [f"read sheet {sheet.name!r} of {len(book.sheet_names)} (--sheet)"] if guessed else []
-    return sheet.name, pl.DataFrame(list(used.values())), list(used), notes
-
-
-def _load_text(book: Any, wanted: str | None, name: str) -> Any:
-    """The wanted sheet, or else the first visible one that is more than a cover or a note."""
-    if wanted is not None and wanted not in book.sheet_names:
-        sheets = ", ".join(map(repr, book.sheet_names))
-        raise LowliftError(f"{name} has no sheet {wanted!r}; its sheets are {sheets}")
-    first = None
-    for candidate in book.sheet_names if wanted is None else [wanted]:
-        sheet = book.load_sheet(candidate, header_row=None, skip_rows=0, dtypes="string")
-        if sheet.visible == "visible" and sheet.width > 1 and sheet.height > 1:
-            return sheet
-        first = first or sheet
-    return first
-
-
-def _exact_text(text: pl.Series, numbers: pl.Series) -> pl.Series:
-    """The reader's text has numbers rounded to nine decimals."""
-    rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-    exact = series_text(numbers).zip_with(rounded, text) if rounded.any() else text
-    return exact.fill_null("")
-
-
-def _short_dates(text: pl.Series) -> pl.Series:
-    """A sheet holds dates and times of day both as a date with a time."""
-    moments = text.str.contains(_DATETIME)
-    if not moments.any():
-        return text
-    if text.filter(moments).str.contains(_DAY_ZERO).all():
-        return text.str.replace(_DAY_ZERO, "")
-    if text.filter(moments).str.ends_with(" 00:00:00").all():
-        return text.str.strip_suffix(" 00:00:00").zip_with(moments, text)
-    return text
+def _are_within(boxes: list[Box], rows: Ints, columns: Ints) -> Flags:
+    is_within = np.zeros(len(rows), np.bool_)
+    order = np.argsort(rows)
+    ordered = rows[order]
+    for left, top, right, bottom in boxes:
+        own = order[np.searchsorted(ordered, top) : np.searchsorted(ordered, bottom, side="right")]
+        is_within[own] |= (columns[own] >= left - 1) & (columns[own] < right)
+    return is_within

@@ -1,0 +1,221 @@
+"""Reading a table, or a query's result, as text from each kind of database."""
+
+import re
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+from urllib.parse import unquote
+
+import polars as pl
+import pyarrow
+
+from lowlift.errors import LowliftError
+from lowlift.files.typed.editing import arrow_dtype
+from lowlift.files.typed.text import series_text, values_text
+from lowlift.runtime.extras import first_line, import_extra
+from lowlift.sql_text import identifier, literal
+from lowlift.urls import file_of, without_password
+
+_SQLITE_TYPES = {str: "text", int: "number", float: "number", bytes: "bytes", type(None): "null"}
+
+
+class Fetched(NamedTuple):
+    """One column. `types` names each cell's type, where that can differ."""
+
+    name: str
+    text: pl.Series
+    dtype: pl.DataType
+    types: pl.Series | None
+
+
+class Layout(NamedTuple):
+    primary_key: list[str]
+    generated: list[str]
+
+
+class Engine(ABC):
+    """An open, read-only connection."""
+
+    dialect: ClassVar[str]
+    connection: Any
+
+    def rows(self, query: str) -> list[Any]:
+        with closing(self.connection.cursor()) as cursor:
+            cursor.execute(query)
+            return list(cursor.fetchall())
+
+    @abstractmethod
+    def table_names(self) -> list[str]: ...
+
+    @abstractmethod
+    def layout(self, table: str) -> Layout:
+        """`table` is a name in SQL."""
+
+    @abstractmethod
+    def fetch(self, relation: str, order: str) -> Iterator[Fetched]: ...
+
+
+class Sqlite(Engine):
+    dialect = "sqlite"
+
+    def __init__(self, path: Path) -> None:
+        self.connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+
+    def table_names(self) -> list[str]:
+        kinds = "type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!'"
+        return [name for (name,) in self.rows(f"SELECT name FROM sqlite_master WHERE {kinds}")]
+
+    def layout(self, table: str) -> Layout:
+        lines = self.rows(f"PRAGMA table_xinfo({table.removeprefix(identifier('main') + '.')})")
+        keys = sorted((place, name) for _, name, *_, place, _ in lines if place)
+        return Layout([name for _, name in keys], [line[1] for line in lines if line[-1]])
+
+    def fetch(self, relation: str, order: str) -> Iterator[Fetched]:
+        """A column may hold values of any type, so each is looked at."""
+        cursor = self.connection.execute(f"SELECT * FROM {relation}{order}")
+        rows = cursor.fetchall()
+        for at, (name, *_) in enumerate(cursor.description):
+            values = [row[at] for row in rows]
+            kinds = set(map(type, values)) - {type(None)}
+            dtype = pl.Object() if bytes in kinds else pl.String()
+            if len(kinds) == 1 and bytes not in kinds:
+                typed = pl.Series(values)
+                types = _types_by_nulls(typed, _SQLITE_TYPES[kinds.pop()])
+                yield Fetched(name, series_text(typed), dtype, types)
+            else:
+                types = pl.Series(
+                    [_SQLITE_TYPES[type(one)] for one in values], dtype=pl.Categorical
+                )
+                yield Fetched(name, values_text(values), dtype, types)
+
+
+class _TypedEngine(Engine):
+    """The database spells each value itself, so that it can read the same text back."""
+
+    @abstractmethod
+    def _arrow(self, query: str) -> Any: ...
+
+    def table_names(self) -> list[str]:
+        own = "table_schema = ANY(current_schemas(false))"
+        return [
+            name
+            for (name,) in self.rows(
+                f"SELECT table_name FROM information_schema.tables WHERE {own}"
+            )
+        ]
+
+    def fetch(self, relation: str, order: str) -> Iterator[Fetched]:
+        fields = list(self._arrow(f"SELECT * FROM {relation} LIMIT 0").schema)
+        if len({field.name for field in fields}) < len(fields):
+            raise LowliftError("the query gives two columns the same name")
+        dtypes = list(map(self._dtype, fields))
+        cells = []
+        for at, (field, dtype) in enumerate(zip(fields, dtypes, strict=True)):
+            cell = f"t.{identifier(field.name)}"
+            cells.append(f"{cell if dtype.is_integer() else f'CAST({cell} AS TEXT)'} AS c{at}")
+        frame = pl.DataFrame(self._arrow(f"SELECT {', '.join(cells)} FROM {relation}{order}"))
+        for field, dtype, values in zip(fields, dtypes, frame, strict=True):
+            types = _types_by_nulls(values, "text") if dtype == pl.String else None
+            yield Fetched(field.name, _as_usual(values.cast(pl.String), dtype), dtype, types)
+
+    def _dtype(self, field: Any) -> pl.DataType:
+        """A type that takes no text but those it holds is an `Object`."""
+        if b"numeric" in b"".join((field.metadata or {}).values()) or "numeric" in str(field.type):
+            return pl.Decimal(38, 0)
+        dtype = arrow_dtype(field)
+        is_plain = dtype is not None and (
+            dtype.is_numeric() or dtype in (pl.String, pl.Boolean, pl.Date, pl.Time, pl.Datetime)
+        )
+        return dtype if dtype is not None and is_plain and not field.metadata else pl.Object()
+
+
+def _types_by_nulls(values: pl.Series, kind: str) -> pl.Series:
+    return pl.Series([kind, "null"], dtype=pl.Enum([kind, "null"])).gather(
+        values.is_null().cast(pl.UInt8)
+    )
+
+
+def _as_usual(text: pl.Series, dtype: pl.DataType) -> pl.Series:
+    """The same text that such a value has in a file or a dataframe."""
+    if dtype.is_float():
+        return text.str.strip_suffix(".0")
+    if dtype == pl.Datetime:
+        return text.str.strip_suffix(" 00:00:00").str.replace(r"(:.*[-+]\d\d)$", "${1}:00")
+    return text
+
+
+class Duckdb(_TypedEngine):
+    dialect = "duckdb"
+
+    def __init__(self, path: Path) -> None:
+        self.connection = import_extra("duckdb", "duckdb").connect(str(path), read_only=True)
+
+    def _arrow(self, query: str) -> Any:
+        return pyarrow.table(self.connection.sql(query))
+
+    def layout(self, table: str) -> Layout:
+        lines = self.rows(f"DESCRIBE {table}")
+        return Layout([line[0] for line in lines if line[3] == "PRI"], [])
+
+
+class Postgresql(_TypedEngine):
+    dialect = "postgresql"
+
+    def __init__(self, url: str) -> None:
+        self.connection = import_extra("adbc_driver_postgresql.dbapi", "postgresql").connect(url)
+        with self.connection.cursor() as cursor:
+            for setting in ("TRANSACTION READ ONLY", "DateStyle = ISO", "extra_float_digits = 1"):
+                cursor.execute(f"SET {setting}")
+
+    def _arrow(self, query: str) -> Any:
+        with self.connection.cursor() as cursor:
+            cursor.execute(query)
+            return cursor.fetch_arrow_table()
+
+    def layout(self, table: str) -> Layout:
+        lines = self.rows(
+            "SELECT attname, attgenerated <> '', EXISTS (SELECT FROM pg_index WHERE indisprimary "
+            "AND indrelid = attrelid AND attnum = ANY(indkey)) FROM pg_attribute WHERE attnum > 0 "
+            f"AND NOT attisdropped AND attrelid = CAST({literal(table)} AS regclass) ORDER BY attnum"
+        )
+        return Layout(
+            [line[0] for line in lines if line[2]], [line[0] for line in lines if line[1]]
+        )
+
+
+@contextmanager
+def connected(url: str) -> Iterator[Engine]:
+    """Whatever goes wrong in a driver becomes one line with no password."""
+    name, scheme = without_password(url), re.split(r"[+:]", url)[0].lower()
+    path = file_of(url)
+    if scheme not in ("postgresql", "postgres") and path is None:
+        kinds = "sqlite:///FILE, duckdb:///FILE or postgresql://USER@HOST/NAME"
+        raise LowliftError(f"cannot read {name}: a URL must be {kinds}")
+    if path and not path.is_file():
+        raise LowliftError(f"cannot read {name}: there is no file {path}")
+    try:
+        engine: Engine
+        if path:
+            engine = Sqlite(path) if scheme == "sqlite" else Duckdb(path)
+        else:
+            engine = Postgresql(f"postgresql://{url.partition('://')[2]}")
+        with closing(engine.connection):
+            yield engine
+    except (LowliftError, MemoryError):
+        raise
+    except Exception as error:  # Each driver has errors of its own, and Arrow's on top.
+        cause = without_password(first_line(error))
+        raise LowliftError(f"cannot read {name}: {_without_parts(cause, url)}") from None
+
+
+def _without_parts(message: str, url: str) -> str:
+    """A driver that misreads a password takes its pieces for a host or a port, and names them."""
+    found = re.search(r"://[^:/@]*:(.*)@", url)
+    pieces = re.split(r"[@/:?&=,\[\]]", found[1]) if found else []
+    pieces += re.findall(r"(?i)password=([^&]*)", url)
+    for piece in sorted({*pieces, *map(unquote, pieces)} - {""}, key=len, reverse=True):
+        message = re.sub(rf"(?<![A-Za-z]){re.escape(piece)}(?![A-Za-z])", "***", message)
+    return message

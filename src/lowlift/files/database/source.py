@@ -1,0 +1,137 @@
+"""A table in a database. Its rows are numbered from 0, in the order of its primary key."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import IO
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Ints
+from lowlift.errors import LowliftError
+from lowlift.files.database.engines import Engine, Layout, connected
+from lowlift.files.database.script import Cell, Update, update_script
+from lowlift.files.forms import Form
+from lowlift.files.header import check_width
+from lowlift.files.typed.sources import TypedSource
+from lowlift.phrases import shown
+from lowlift.sql_text import identifier
+from lowlift.table import Column, Edits
+from lowlift.urls import file_of, without_password
+
+
+class DatabaseSource(TypedSource):
+    """With both a `table` and a `query`, the query is read, and a script updates the table."""
+
+    form = Form.SQL
+
+    def __init__(self, url: str, table: str | None, query: str | None, key: str | None) -> None:
+        with connected(url) as engine:
+            self._dialect = engine.dialect
+            self._target = None if query and not table else _table_name(engine, table)
+            layout = engine.layout(self._target) if self._target else Layout([], [])
+            relation = f"(\n{query.strip().rstrip(';')}\n)" if query else self._target
+            keys = ", ".join(f"t.{identifier(name)}" for name in layout.primary_key)
+            order = f" ORDER BY {keys}" if keys and not query else ""
+            header, columns, self.dtypes, self._types = [], [], [], []
+            for name, text, dtype, types in engine.fetch(f"{relation} AS t", order):
+                header.append(name)
+                columns.append(Column.from_text(text))
+                self.dtypes.append(dtype)
+                self._types.append(types)
+        name = f"{without_password(url).partition('?')[0]} ({table or 'query'})"
+        check_width(len(header), name)
+        super().__init__(None, header, columns, name=name)
+        self.path = file_of(url)
+        has_own_key = layout.primary_key and set(layout.primary_key) <= set(header)
+        self.key_columns = layout.primary_key if has_own_key else [key] if key else []
+        self._locks = dict.fromkeys(layout.generated, "the database works this column out")
+        self._locks |= dict.fromkeys(self.key_columns, "the column is the table's key")
+
+    def locks(self, rows: Ints, columns: Ints) -> pl.Series:
+        return pl.Series([self._locks.get(name) for name in self.header], dtype=pl.String).gather(
+            columns
+        )
+
+    def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
+        if self.dtypes[at] == pl.Decimal:  # Its scale is the database's business.
+            return texts.set(~texts.str.contains(r"^(-?\d+(\.\d+)?)?$").fill_null(True), None)
+        return super().as_stored(at, texts)
+
+    def cell_types(self, rows: Ints, columns: Ints) -> pl.Series:
+        found = pl.Series(dtype=pl.String).clear(len(rows))
+        for at in np.unique(columns).tolist():
+            if (types := self._types[at]) is not None:
+                own = np.flatnonzero(columns == at)
+                found.scatter(own, types.gather(rows[own]).cast(pl.String))
+        return found
+
+    def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
+        if form is not Form.SQL:
+            return super()._write_as(form, edits, stream)
+        if self._target is None:
+            raise LowliftError("a script needs the table to update: give --table with the --query")
+        if not self.key_columns:
+            raise LowliftError(f"{self.name} has no primary key to guard the updates; give --key")
+        for line in update_script(self._dialect, self._target, self._updates(edits)):
+            stream.write(f"{line}\n".encode())
+        return None
+
+    def _updates(self, edits: Edits) -> list[Update]:
+        rows = np.unique(edits.rows)
+        keys = [self._cells(rows, self.table.names.index(name)) for name in self._checked_key(rows)]
+        updates = {
+            row: Update([own[at] for own in keys], [], []) for at, row in enumerate(rows.tolist())
+        }
+        wanted = np.array(edits.cell_types(), object)
+        for at, own_rows, texts in edits.by_column():
+            usual = self._usual_type(at)
+            olds, kinds = self._cells(own_rows, at), wanted[edits.columns == at]
+            for row, old, text, kind in zip(own_rows.tolist(), olds, texts, kinds, strict=True):
+                updates[row].olds.append(old)
+                updates[row].news.append(
+                    old._replace(text=text, type=kind or (usual if text else "null"))
+                )
+        return list(updates.values())
+
+    def _checked_key(self, rows: Ints) -> Sequence[str]:
+        if lacking := [name for name in self.key_columns if name not in self.table.names]:
+            raise LowliftError(f"there is no column {lacking[0]!r}")
+        keys = pl.DataFrame(
+            [self.table.columns[self.table.names.index(name)].text() for name in self.key_columns]
+        )
+        is_bad = keys.is_duplicated() | keys.select(pl.any_horizontal(pl.all() == "")).to_series()
+        if len(bad := keys[rows].filter(is_bad.gather(rows))):
+            cells = ", ".join(
+                f"{shown(name)}={shown(text)}" for name, text in bad.row(0, named=True).items()
+            )
+            raise LowliftError(f"{cells} does not name one row of {self.name}, so it is no key")
+        return self.key_columns
+
+    def _cells(self, rows: Ints, at: int) -> list[Cell]:
+        types = self.cell_types(rows, np.full(len(rows), at))
+        is_odd = self.dtypes[at] == pl.Object
+        texts = self.table.columns[at].text(rows)
+        return [Cell(self.header[at], *cell, is_odd) for cell in zip(texts, types, strict=True)]
+
+    def _usual_type(self, at: int) -> str | None:
+        if (types := self._types[at]) is None:
+            return None
+        known = types.cast(pl.String).filter(types != "null")
+        return str(known.mode().min()) if len(known) else "text"
+
+
+def _table_name(engine: Engine, table: str | None) -> str:
+    """The name in SQL. A full stop divides a schema from its table, unless a table is so named."""
+    names = engine.table_names()
+    if table is None:
+        some = ", ".join(map(shown, sorted(names)[:10]))
+        raise LowliftError(f"give --table or --query; the database has the tables: {some}")
+    if same := [name for name in names if name == table] or [
+        name for name in names if name.lower() == table.lower()
+    ]:
+        return identifier(same[0])
+    if "." in table:
+        return ".".join(map(identifier, table.split(".", 1)))
+    nearest = "".join(f"; the nearest is {one!r}" for one in get_close_matches(table, names, 1, 0))
+    raise LowliftError(f"the database has no table {table!r}{nearest}")

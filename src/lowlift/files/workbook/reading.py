@@ -1,0 +1,106 @@
+"""The text of a sheet's cells."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Ints
+from lowlift.errors import LowliftError
+from lowlift.files.origin import Origin
+from lowlift.files.typed.text import MIDNIGHT, series_text
+from lowlift.files.workbook.structure import Structure, compacted, read_structure, read_xml
+from lowlift.runtime.extras import first_line, import_extra
+
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_DAY_ZERO = "^(1899-12-31|1904-01-01) "
+
+
+class SheetText(NamedTuple):
+    """`cells` has the columns that are not empty. `rows` count from 1, and `columns` from 0."""
+
+    name: str
+    cells: pl.DataFrame
+    rows: Ints
+    columns: list[int]
+    structure: Structure
+    is_table: bool
+
+
+def read_sheet(origin: Origin, wanted: str | None) -> tuple[SheetText, list[str]]:
+    """The wanted sheet, or else the first visible one that is more than a cover or a note."""
+    fastexcel, content = import_extra("fastexcel", "excel"), origin.read()
+    try:
+        book = fastexcel.read_excel(content)
+        names = book.sheet_names
+        if wanted is not None and wanted not in names:
+            sheets = ", ".join(map(repr, names))
+            raise LowliftError(f"{origin.name} has no sheet {wanted!r}; its sheets are {sheets}")
+        read = []
+        for name in names if wanted is None else [wanted]:
+            read.append(_read(book, content, name, f"{origin.name} (sheet {name!r})"))
+            if read[-1].is_table:
+                break
+    except fastexcel.FastExcelError as error:
+        if _ENCRYPTED in content:
+            raise LowliftError(f"{origin.name} is locked; save a copy with no password") from None
+        cause = first_line(error)
+        raise LowliftError(f"{origin.name} is not a workbook, or is corrupt: {cause}") from None
+    sheet = read[-1] if read[-1].is_table else read[0]
+    is_guessed = wanted is None and len(names) > 1
+    return sheet, [f"read sheet {sheet.name!r} of {len(names)} (--sheet)"] * is_guessed
+
+
+def _read(book: Any, content: bytes, name: str, place: str) -> SheetText:
+    xml = read_xml(content, name, place)
+    structure = read_structure(content, xml) if xml else Structure()
+    dense = compacted(content, xml, name, place) if xml else None
+    del xml
+    if dense:
+        book = import_extra("fastexcel", "excel").read_excel(dense.content)
+
+    def load(dtype: str) -> Any:
+        return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+
+    sheet = load("string")
+    pairs = zip(pl.DataFrame(sheet), pl.DataFrame(load("float")), strict=True)
+    texts = [_exact_text(*pair) for pair in pairs]
+    if any(text.str.contains(f"{_DAY_ZERO}|{MIDNIGHT}$").any() for text in texts):
+        texts = list(map(_short_moments, texts, pl.DataFrame(load("duration"))))
+    rows = dense.rows[: sheet.height] if dense else np.arange(1, sheet.height + 1)
+    places = [column.absolute_index for column in sheet.selected_columns]
+    columns = dict(zip(dense.columns[places].tolist() if dense else places, texts, strict=True))
+    _spell_durations(columns, rows, structure.durations)
+    used = {at: text for at, text in columns.items() if (text.str.strip_chars() != "").any()}
+    is_table = sheet.visible == "visible" and sheet.width > 1 and sheet.height > 1
+    return SheetText(name, pl.DataFrame(list(used.values())), rows, list(used), structure, is_table)
+
+
+def _exact_text(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    """The reader's text has numbers rounded to nine decimals."""
+    rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    exact = series_text(numbers).zip_with(rounded, text) if rounded.any() else text
+    return exact.fill_null("")
+
+
+def _short_moments(text: pl.Series, durations: pl.Series) -> pl.Series:
+    """A sheet holds dates and times of day both as a date with a time. Only those are durations."""
+    short = text.str.replace(_DAY_ZERO, "").str.strip_suffix(MIDNIGHT)
+    return short.zip_with(durations.is_not_null(), text)
+
+
+def _spell_durations(
+    columns: dict[int, pl.Series], rows: Ints, durations: dict[tuple[int, int], float]
+) -> None:
+    """As the sheet shows them: 30:05:00."""
+    for at in {column for _, column in durations}.intersection(columns):
+        own = {row: days for (row, column), days in durations.items() if column == at}
+        columns[at] = columns[at].scatter(
+            np.searchsorted(rows, list(own)), list(map(_elapsed, own.values()))
+        )
+
+
+def _elapsed(days: float) -> str:
+    seconds, milliseconds = divmod(round(abs(days) * 86_400_000), 1000)
+    clock = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    return "-" * (days < 0) + clock + f".{milliseconds:03}" * bool(milliseconds)

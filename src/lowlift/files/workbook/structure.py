@@ -1,0 +1,154 @@
+"""What the XML of a sheet tells beyond its values: formulas, merged cells, and far-off cells."""
+
+import posixpath
+import re
+import zlib
+from io import BytesIO
+from typing import NamedTuple
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+
+from lowlift.arrays import Ints
+from lowlift.errors import LowliftError
+from lowlift.runtime.extras import import_extra
+
+WORKBOOK = "xl/workbook.xml"
+UNSOUND = (BadZipFile, KeyError, ElementTree.ParseError, UnicodeDecodeError, zlib.error)
+MOST_XML_BYTES = 4 << 30
+# The reader holds every cell of the rectangle around a sheet's values.
+SMALL_AREA, MOST_AREA, AREA_A_CELL = 2_000_000, 20_000_000, 30
+
+_ADDRESS = re.compile(rb'( r=")([A-Z]*)(\d+)(?=")')
+_CELL = rb'<(?:\w+:)?c\b[^>]*?\sr="([A-Z]+)(\d+)"'
+_FORMULA = re.compile(
+    _CELL
+    + rb"[^>/]*>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</[\w:]+>)\s*(<(?:\w+:)?(?:v>[^<]|is>))?"
+)
+_RANGE = re.compile(rb'<(?:\w+:)?(mergeCell|f\b(?=[^>]*t="array"))[^>]*ref="([^"]+)"')
+
+Box = tuple[int, int, int, int]
+"""The left, top, right and bottom of a range, counted from 1."""
+
+
+class Structure(NamedTuple):
+    """Cells are given by row, from 1, and by column, from 0."""
+
+    formulas: set[tuple[int, int]] = set()  # noqa: RUF012
+    unsaved: list[tuple[int, int]] = []  # noqa: RUF012
+    arrays: list[Box] = []  # noqa: RUF012
+    merged: list[Box] = []  # noqa: RUF012
+    durations: dict[tuple[int, int], float] = {}  # noqa: RUF012
+
+
+class Compacted(NamedTuple):
+    """A workbook with a sheet's empty rows and columns left out, and where the others were."""
+
+    content: bytes
+    rows: Ints
+    columns: Ints
+
+
+def sheet_part(archive: ZipFile, name: str) -> str:
+    sheets = ElementTree.fromstring(archive.read(WORKBOOK)).iterfind("{*}sheets/{*}sheet")
+    attributes = {sheet.attrib["name"]: sheet.attrib for sheet in sheets}[name]
+    link = {key.rpartition("}")[2]: value for key, value in attributes.items()}["id"]
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = {each.attrib["Id"]: each.attrib["Target"] for each in links}[link]
+    return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
+
+
+def read_xml(content: bytes, sheet: str, name: str) -> bytes | None:
+    """None for the other kinds of workbook, such as .xls and .ods."""
+    try:
+        archive = ZipFile(BytesIO(content))
+        part = sheet_part(archive, sheet)
+        if sum(one.file_size for one in archive.infolist()) > MOST_XML_BYTES:
+            raise LowliftError(f"{name} unpacks to over the limit of {MOST_XML_BYTES >> 30} GiB")
+        return archive.read(part)
+    except UNSOUND:
+        return None
+
+
+def read_structure(content: bytes, xml: bytes) -> Structure:
+    utils = import_extra("openpyxl.utils", "excel")
+    formulas, unsaved = set(), []
+    for letters, row, value in _FORMULA.findall(xml) if re.search(rb"[<:]f[ >/]", xml) else ():
+        formulas.add(cell := (int(row), _column(letters)))
+        if not value:
+            unsaved.append(cell)
+    # A formula that gives an empty text has been worked out, and says so by its type.
+    empty = (
+        {(int(row), _column(letters)) for letters, row in re.findall(_CELL + rb'[^>]*t="str"', xml)}
+        if unsaved
+        else set()
+    )
+    spans = _RANGE.findall(xml) if formulas or b"mergeCell" in xml else []
+    boxes = [(kind, utils.range_boundaries(span.decode())) for kind, span in spans]
+    return Structure(
+        formulas,
+        [cell for cell in unsaved if cell not in empty],
+        [box for kind, box in boxes if kind == b"f"],
+        [box for kind, box in boxes if kind != b"f"],
+        _durations(content, xml),
+    )
+
+
+def _durations(content: bytes, xml: bytes) -> dict[tuple[int, int], float]:
+    """The days in each cell whose format, such as [h]:mm, counts elapsed time."""
+    try:
+        styles = ElementTree.fromstring(ZipFile(BytesIO(content)).read("xl/styles.xml"))
+    except UNSOUND:
+        return {}
+    own = {
+        one.get("numFmtId")
+        for one in styles.iterfind("{*}numFmts/{*}numFmt")
+        if re.search(r"(?i)\[(h+|m+|s+)\]", one.get("formatCode", ""))
+    }
+    numbers = [
+        str(at)
+        for at, one in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+        if one.get("numFmtId") in {*own, "46"}
+    ]
+    if not numbers:
+        return {}
+    styled = rf'(?=[^>]*\ss="(?:{"|".join(numbers)})")(?![^>]*\st="[^n])'.encode()
+    cells = re.findall(
+        _CELL.replace(rb"c\b", rb"c\b" + styled)
+        + rb"[^>/]*>(?:<f\b[^>]*(?:/>|>[^<]*</f>))?<(?:\w+:)?v>([-\d.Ee]+)<",
+        xml,
+    )
+    return {(int(row), _column(letters)): float(days) for letters, row, days in cells}
+
+
+def _column(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**at for at, letter in enumerate(reversed(letters))) - 1
+
+
+def compacted(content: bytes, xml: bytes, sheet: str, name: str) -> Compacted | None:
+    """None if the sheet is dense enough as it is. One far-off cell can make it 17 billion cells."""
+    cells = xml.count(b' r="')
+    last = _ADDRESS.match(xml, max(xml.rfind(b' r="'), 0))
+    letters = max(
+        (count for count in (2, 3) if re.search(rb' r="[A-Z]{%d}' % count, xml)), default=1
+    )
+    if not last or int(last[3]) * 26**letters <= max(SMALL_AREA, AREA_A_CELL * cells):
+        return None
+    addresses = _ADDRESS.findall(xml)
+    rows = sorted({int(row) for _, _, row in addresses})
+    columns = sorted({own for _, own, _ in addresses if own}, key=_column)
+    if len(rows) * len(columns) > max(MOST_AREA, AREA_A_CELL * cells):
+        area = f"{len(rows):,} rows and {len(columns):,} columns"
+        raise LowliftError(f"{name} has a few cells scattered over {area}, and is no table")
+    get_letters = import_extra("openpyxl.utils", "excel").get_column_letter
+    new_rows = {row: b"%d" % at for at, row in enumerate(rows, 1)}
+    new_columns = {own: get_letters(at).encode() for at, own in enumerate(columns, 1)} | {b"": b""}
+    dense = _ADDRESS.sub(lambda one: one[1] + new_columns[one[2]] + new_rows[int(one[3])], xml)
+    dense = re.sub(rb"<(\w+:)?dimension\b[^>]*/>", b"", dense)
+    archive = ZipFile(BytesIO(content))
+    part = sheet_part(archive, sheet)
+    with ZipFile(output := BytesIO(), "w") as copy:
+        for one in archive.namelist():
+            copy.writestr(one, dense if one == part else archive.read(one))
+    return Compacted(output.getvalue(), np.array(rows), np.array(list(map(_column, columns))))

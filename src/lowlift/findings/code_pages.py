@@ -1,0 +1,34 @@
+"""UTF-8 text that a spreadsheet opened in another code page."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+CODE_PAGES = [
+    *(f"cp{number}" for number in (*range(1250, 1259), 437, 850, 852, 866, 874, 932, 949)),
+    *("mac_roman", "mac_cyrillic", "latin_1", "iso8859_2", "iso8859_5", "iso8859_15", "koi8_r"),
+    *("gbk", "big5"),
+]
+# What programs put for a byte that the code page lacks, if they put anything.
+_LOST = re.compile("[\x80-\x9f\ufffd\ue000-\uf8ff?]")
+
+
+def is_misread(original: str, text: str) -> bool:
+    if original.isascii() or text == original:
+        return False
+    readings = (original.encode().decode(page, errors="replace") for page in CODE_PAGES)
+    return _LOST.sub("", text) in {_LOST.sub("", reading) for reading in readings}
+
+
+def as_meant(text: str) -> Iterator[str]:
+    """The texts of which this one may be a misreading."""
+    for page in CODE_PAGES:
+        with suppress(UnicodeError):
+            yield text.encode(page).decode()
+
+
+def has_other_letters(original: str, text: str) -> bool:
+    """Whether a text has the ASCII of the original, and other characters for most of the rest."""
+    skeletons = {re.sub(r"[^\x00-\x3e\x40-\x7f]+", "?", one) for one in (original, text)}
+    wide = [letter for letter in original if not letter.isascii()]
+    return len(skeletons) == 1 and 2 * sum(letter in text for letter in wide) < len(wide)

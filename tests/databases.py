@@ -1,0 +1,102 @@
+"""Databases to test on. PostgreSQL takes part if LOWLIFT_TEST_POSTGRESQL has a server's URL."""
+
+import os
+import sqlite3
+import subprocess
+import tempfile
+import uuid
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import duckdb
+import polars as pl
+from adbc_driver_postgresql import dbapi
+
+POSTGRESQL = os.environ.get("LOWLIFT_TEST_POSTGRESQL")
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+class Sqlite:
+    scheme = "sqlite"
+
+    def __init__(self):
+        self.folder = tempfile.TemporaryDirectory()
+        self.path = Path(self.folder.name, "shop.db")
+        self.url = f"{self.scheme}:///{self.path}"
+
+    def connect(self):
+        return closing(sqlite3.connect(self.path, isolation_level=None))
+
+    def rows(self, query):
+        with self.connect() as connection:
+            return connection.execute(query).fetchall()
+
+    def run(self, script):
+        """Run a script as a shell does, which goes on after an error."""
+        with self.connect() as connection:
+            for statement in script.split(";\n"):
+                with suppress(sqlite3.Error, duckdb.Error):
+                    connection.execute(statement)
+
+    def load(self, name, table):
+        with self.connect() as connection:
+            connection.execute("BEGIN")
+            connection.execute(
+                f"CREATE TABLE {quoted(name)} ({', '.join(map(quoted, table.columns))})"
+            )
+            rows = table.with_columns(pl.col(pl.Date, pl.Datetime).cast(pl.String)).rows()
+            connection.executemany(
+                f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * table.width)})", rows
+            )
+            connection.execute("COMMIT")
+
+    @contextmanager
+    def holding(self, name, table):
+        self.load(name, table)
+        yield
+        self.run(f"DROP TABLE {quoted(name)};\n")
+
+
+class Duckdb(Sqlite):
+    scheme = "duckdb"
+
+    def connect(self):
+        return duckdb.connect(str(self.path))
+
+    def load(self, name, table):
+        with self.connect() as connection:
+            connection.register("given", table.to_arrow())
+            connection.execute(f"CREATE TABLE {quoted(name)} AS SELECT * FROM given")
+
+
+class Postgresql(Sqlite):
+    """Each has a schema of its own, so that tests can run side by side."""
+
+    scheme = "postgresql"
+
+    def __init__(self):
+        schema = f"test_{uuid.uuid4().hex}"
+        self.url = f"{POSTGRESQL}?options=-csearch_path%3D{schema}"
+        self.run(f"CREATE SCHEMA {schema};")
+
+    def rows(self, query):
+        with dbapi.connect(self.url) as connection, connection.cursor() as cursor:
+            cursor.execute(query.strip().rstrip(";"))
+            return cursor.fetchall()
+
+    def run(self, script):
+        subprocess.run(["psql", "-qX", self.url], input=script.encode(), capture_output=True)
+
+    def load(self, name, table):
+        with dbapi.connect(self.url, autocommit=True) as connection, connection.cursor() as cursor:
+            cursor.adbc_ingest(name, table.to_arrow(compat_level=pl.CompatLevel.oldest()))
+
+
+KINDS = [Sqlite, Duckdb, *[Postgresql] * bool(POSTGRESQL)]
+
+
+def databases():
+    return [kind() for kind in KINDS]
