@@ -15,15 +15,14 @@ def shop(request):
     cities = {7: "Boston ", 8: "BOSTON", 9: None}
     rows = (
         f"({at}, {'NULL' if at == 9 else repr(cities.get(at, ['Boston', 'Denver'][at % 2]))}, "
-        f"{at % 7}.5, '2024-01-{at % 28 + 1:02}', '')"
+        f"{at % 7}.5, '2024-01-{at % 27 + 1:02}', '')"
         for at in reversed(range(200))
     )
     columns = (
         f"id INTEGER PRIMARY KEY, {quoted(CITY)} TEXT, price DOUBLE PRECISION, day DATE, note TEXT"
     )
-    database.run(
-        f"CREATE TABLE {quoted(TABLE)} ({columns});\nINSERT INTO {quoted(TABLE)} VALUES {', '.join(rows)};\n"
-    )
+    database.run(f"CREATE TABLE {quoted(TABLE)} ({columns});\n")
+    database.run(f"INSERT INTO {quoted(TABLE)} VALUES {', '.join(rows)};\n")
     database.all = lambda: database.rows(f"SELECT * FROM {quoted(TABLE)} ORDER BY id")
     return database
 

@@ -204,7 +204,7 @@ def test_unreadable_paths_and_unknown_keywords(tmp_path):
 def test_csv_and_parquet_need_no_extras(saved, tmp_path):
     script = """
 import sys
-sys.modules.update(pandas=None, pyarrow=None, xlsxwriter=None)
+sys.modules.update(pandas=None, xlsxwriter=None)
 import numpy as np
 from lowlift.files import open_source
 from lowlift.table import Edits

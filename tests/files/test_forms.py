@@ -258,3 +258,11 @@ def test_output_in_a_code_page_that_lacks_a_letter(saved):
         [sys.executable, "-m", "lowlift", "scan", path], env=environment, capture_output=True
     )
     assert (done.returncode, b"\\u041c" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "convert", [pl.DataFrame.clone, pl.DataFrame.to_arrow, pl.DataFrame.to_pandas]
+)
+def test_bytes_that_are_no_text_are_never_respelt(convert):
+    table = pl.DataFrame({"digest": [b"\0\1abcd"] * 60 + [b"\0\1ABCD", b"\0\1abcd "], "other": "x"})
+    assert lowlift.clean(convert(table)).changes.is_empty()

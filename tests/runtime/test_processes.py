@@ -61,9 +61,9 @@ lowlift.cli.main()
     assert b"Traceback" not in notices
 
 
-def shown(_):
-    result = lowlift.clean(pl.DataFrame({"a": ["x"] * 50 + ["x "], "b": "y"}))
-    checked = lowlift.check(result.table, result.scan.rules)
+def shown(path):
+    result = lowlift.clean(path)
+    checked = lowlift.check(path, result.scan.rules)
     return [
         text for one in (result, result.scan, checked) for text in (repr(one), one._repr_html_())
     ]
@@ -71,10 +71,11 @@ def shown(_):
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.skipif(os.name != "posix", reason="needs fork")
-def test_a_result_prints_in_a_forked_child():
-    expected = shown(None)
+def test_a_result_prints_in_a_forked_child(tmp_path):
+    pl.DataFrame({"a": ["x"] * 50 + ["x "], "b": "y"}).write_csv(path := tmp_path / "in.csv")
+    expected = shown(path)
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(shown, [None]).get(120) == expected
+        assert pool.apply_async(shown, [path]).get(60) == expected
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")

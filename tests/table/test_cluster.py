@@ -111,8 +111,9 @@ def test_a_worker_may_die_mid_run(client, table, folder):
 
 def test_nothing_listens_beyond_loopback(client):
     processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    pids = {process.pid for process in processes}
     sockets = [
-        one for process in processes for one in process.net_connections() if one.status == "LISTEN"
+        one for one in psutil.net_connections() if one.pid in pids and one.status == "LISTEN"
     ]
     assert len(sockets) >= 3
     assert all(ipaddress.ip_address(one.laddr.ip).is_loopback for one in sockets)
@@ -126,7 +127,7 @@ def test_the_command_line_takes_a_scheduler(client, command, folder):
 
 
 def test_parts_with_other_columns_are_refused(tmp_path):
-    with pytest.raises(lowlift.LowliftError, match="must hold Parquet files"):
+    with pytest.raises(lowlift.LowliftError, match="holds no Parquet files"):
         lowlift.scan(tmp_path)
     for name in "ab":
         pl.DataFrame({name: [1]}).write_parquet(tmp_path / f"{name}.parquet")

@@ -117,3 +117,13 @@ def test_what_is_typed_in_a_review_teaches():
 
 def test_a_reopened_finding_is_not_rejected(messy):
     assert lowlift.scan(messy, decisions=reviewed(messy, pl.lit("open"))).learned == []
+
+
+def test_a_name_typed_for_a_whole_cluster_is_kept(tmp_path):
+    table = pl.DataFrame({"land": ["USA"] * 60 + ["US"] * 3 + ["France"] * 60, "other": "x"})
+    typed = table[:63].select(
+        row=pl.int_range(63), column=pl.lit("land"), value="land", kind=pl.lit("name")
+    )
+    decisions = typed.with_columns(suggestion=pl.lit("The States"), accept=pl.lit("yes"))
+    cleaned = lowlift.clean(table[59:61], rules=saved(table, decisions, tmp_path))
+    assert cleaned.table["land"].to_list() == ["The States"] * 2

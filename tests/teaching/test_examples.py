@@ -159,6 +159,7 @@ def test_answers_weigh_the_sources():
         ("1234567890123456", "1.23457E+15"),
         ("3-4", "04-Mar"),
         ("5%", "5.00%"),
+        ("16:11", "04:11:00 PM"),
     ],
 )
 def test_a_spreadsheets_own_respelling_teaches_nothing(value, saved):
@@ -198,3 +199,44 @@ def test_an_untouched_sample_changes_nothing_and_holds_no_formula(
         assert len(lines) == 13
         assert not any(cell.startswith(("=", "@")) for line in lines for cell in line)
     assert lowlift.clean(dirty_file, examples=examples).changes.is_empty()
+
+
+@pytest.mark.parametrize(
+    ("changes", "stays"),
+    [
+        ({"Lee-DUP": "Lee", "Kim-DUP": "Kim"}, "Smith-Jones"),
+        ({"Lee (test)": "Lee", "Kim (test)": "Kim"}, "Ford (Jr)"),
+        ({"Main St": "Main Street", "Oak St": "Oak Street"}, "St Johns Road"),
+        ({"A-123": "123", "A-456": "456"}, "B-789"),
+        ({"-45": "45", "-12": "12"}, "1e-5"),
+    ],
+)
+def test_a_step_goes_no_further_than_its_examples(changes, stays, tmp_path):
+    olds, news = ([*texts, stays] * 20 for texts in (changes, changes.values()))
+    cleaned, result = taught(olds, news, [0, 1])
+    assert cleaned == news
+    result.scan.save_rules(rules := tmp_path / "rules.json")
+    table = pl.DataFrame({"id": range(3), "cell": olds[:3]})
+    assert lowlift.clean(table, rules=rules).table["cell"].to_list() == news[:3]
+
+
+def test_a_saved_date_step_leaves_dates_that_fit_the_new_format(tmp_path):
+    usual = [f"{day.item():%m/%d/%Y}" for day in DAYS]
+    _, result = taught(["25/04/2020", *usual], ["04/25/2020", *usual], [0])
+    result.scan.save_rules(rules := tmp_path / "rules.json")
+    days = pl.DataFrame({"id": [0, 1, 2], "cell": ["03/04/2020", "03/25/2020", "26/04/2020"]})
+    cleaned = lowlift.clean(days, rules=rules).table["cell"].to_list()
+    assert cleaned == ["03/04/2020", "03/25/2020", "04/26/2020"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "usual"), [("03/04/2020", "04/03/2020", "05/06/2020"), ("1,5", "1.5", "2.5")]
+)
+def test_a_correction_is_not_put_down_to_a_spreadsheet(old, new, usual):
+    others = [usual, usual.replace("5", "7")] * 20
+    assert taught([old, *others], [new, *others], [0])[0][0] == new
+
+
+def test_one_country_corrected_to_another_stays_in_its_row():
+    olds = ["Niger"] * 12 + ["Nigeria", "India", "Kenya"] * 150
+    assert taught(olds, ["Nigeria"] * len(olds), [0])[0] == ["Nigeria", *olds[1:]]

@@ -50,7 +50,7 @@ def apply(
     tau
         The highest lift at which a created combination is reported. By default as for scan.
     """
-    with common.running(file, output, changes) as options:
+    with common.running(file, output, changes, tables=[output, changes]) as options:
         refuse_overwriting([findings, rules], [output, changes])
         result = lowlift.apply(file, findings, undo=undo, rules=rules, tau=tau, key=key, **options)
         created = [] if undo else describe_created(result)

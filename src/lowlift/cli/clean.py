@@ -29,7 +29,7 @@ def clean(
         Where to write the log of changed cells.
     """
     outputs = [output, changes, records.report, records.save_rules]
-    with common.running(file, *outputs) as options:
+    with common.running(file, *outputs, tables=[output, changes]) as options:
         refuse_overwriting(overrides.inputs, outputs)
         result = lowlift.clean(file, **overrides.added_to(options))
         records.write(result)

@@ -1,7 +1,7 @@
 """The options that every command on a table takes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,13 +73,22 @@ class Common:
     scheduler: Annotated[str | None, RUNNING] = None
 
     @contextmanager
-    def running(self, file: str, *outputs: Path | None) -> Iterator[RunOptions]:
-        """Refuse bad outputs before any work, then give the options for a public function."""
+    def running(
+        self, file: str, *outputs: Path | None, tables: Sequence[Path | None] = ()
+    ) -> Iterator[RunOptions]:
+        """Refuse bad outputs before any work, then give the options for a public function.
+
+        `tables` are the outputs whose extension chooses their form.
+        """
         if self.threads is not None and self.threads > 0:
             os.environ["POLARS_MAX_THREADS"] = str(self.threads)  # Polars reads it as it loads.
         from lowlift.files import check_outputs
+        from lowlift.files.forms import Form, requested_form
 
         check_outputs([file_of(file) or file], outputs)
+        if not Path(file).is_dir():  # A folder of parts may be given any name.
+            for path in filter(None, tables):
+                requested_form(path, Path(file), Form.CSV)
         with _connected(self.scheduler, self.threads) as client, showing_progress() as progress:
             yield RunOptions(
                 encoding=self.encoding,

@@ -48,7 +48,7 @@ def repair(
     weight
         A column's weight in the similarity, as COLUMN=NUMBER. May be repeated.
     """
-    with common.running(file, output, changes) as options:
+    with common.running(file, output, changes, tables=[output, changes]) as options:
         result = lowlift.repair(
             file,
             tau,

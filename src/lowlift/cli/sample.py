@@ -31,7 +31,7 @@ def sample(
     rows
         How many rows to pick.
     """
-    with common.running(file, output) as options:
+    with common.running(file, output, tables=[output]) as options:
         refuse_overwriting(overrides.inputs, [output])
         picked = lowlift.sample(file, rows, **overrides.added_to(options))
         picked.write(output)

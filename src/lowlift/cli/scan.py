@@ -24,7 +24,7 @@ def scan(
         Where to write all the findings, as .csv or .xlsx.
     """
     outputs = [output, records.report, records.save_rules]
-    with common.running(file, *outputs) as options:
+    with common.running(file, *outputs, tables=[output]) as options:
         refuse_overwriting(overrides.inputs, outputs)
         found = lowlift.scan(file, **overrides.added_to(options))
         records.write(found)

@@ -21,6 +21,8 @@ Action = Literal[
     "keep",
     "cut",
     "replace",
+    "replace start",
+    "replace end",
     "move",
 ]
 NUMBER = "number"  # what `keep` may keep, beside an outline
@@ -69,7 +71,8 @@ def outline_of(text: str) -> str:
 def around_kept(texts: pl.Series, outline: str) -> pl.DataFrame:
     """The first part of each text that has the outline, and its neighbour on either side.
 
-    A neighbour is the nearest word or sign, with a 9 if there are more digits beyond it.
+    A neighbour is the nearest word or sign, or a prefix such as `A-`. It ends in a 9 if there are
+    more digits beyond it.
     """
     runs = {"9": r"\d+", "a": r"\pL+"}
     kept = "".join(runs.get(mark) or _literal(mark) for mark in outline)
@@ -85,7 +88,7 @@ def around_kept(texts: pl.Series, outline: str) -> pl.DataFrame:
 
     return parts.struct.unnest().select(
         "kept",
-        before=neighbour(before, r"(\pL+|[^\pL\s\d])[\s\d]*$"),
+        before=neighbour(before, r"(\pL+[^\pL\s\d]?|[^\pL\s\d])[\s\d]*$"),
         after=neighbour(after, r"^\s*(\pL+|[^\pL\s\d])"),
     )
 
@@ -117,7 +120,12 @@ def _date(step: Step, texts: pl.Series) -> pl.Series:
     written = (seconds * 1000).round().cast(pl.Int64).cast(pl.Datetime("ms")).dt.strftime(step.new)
     # Neither a time of day nor a century may be lost, unless that is all that the step does.
     is_whole = pl.Series(parse_exactly(written.fill_null(""), step.new)) == seconds
-    return _only(is_whole, written)
+    # 03/04/2020 fits two formats. It is in the old one only if no other text is in the new one.
+    fits_old = seconds.is_not_null()
+    fits_new = pl.Series(parse_exactly(texts, step.new)).is_not_nan()
+    are_all_old = (fits_old & ~fits_new).any() and not (fits_new & ~fits_old).any()
+    is_same_day = pl.Series(parse_exactly(texts, step.new)) == seconds
+    return _only(is_whole & (are_all_old | ~fits_new | is_same_day), written)
 
 
 def _number(step: Step, texts: pl.Series) -> pl.Series:
@@ -160,13 +168,15 @@ def _keep(step: Step, texts: pl.Series) -> pl.Series:
 
 def _cut(step: Step, texts: pl.Series) -> pl.Series:
     """A mark between two digits is part of a number."""
-    old = _literal(step.old)
+    old = _literal(step.old) + r"\b" * step.old[-1].isalnum()
     return _only(~texts.str.contains(rf"\d{old}\d"), texts.str.extract(rf"(?s)^(.*?\S)\s*{old}"))
 
 
 def _replace(step: Step, texts: pl.Series) -> pl.Series:
     """Only whole words are replaced, and no mark between two digits."""
     start, end = (r"\b" * mark.isalnum() for mark in (step.old[0], step.old[-1]))
+    start = "^" if step.action == "replace start" else start
+    end = "$" if step.action == "replace end" else end
     old = _literal(step.old)
     new = texts.str.replace_all(start + old + end, step.new.replace("$", "$$"))
     return _only(~texts.str.contains(rf"\d{old}\d") & (new != ""), new)
@@ -195,6 +205,8 @@ ACTIONS: dict[Action, _Meaning] = {
     "keep": _Meaning(_keep, "keep only the {old}", False),
     "cut": _Meaning(_cut, "drop all from the first {old} on", False),
     "replace": _Meaning(_replace, "replace {old} by {new} within a text", False),
+    "replace start": _Meaning(_replace, "replace {old} by {new} at the start of a text", False),
+    "replace end": _Meaning(_replace, "replace {old} by {new} at the end of a text", False),
     "move": _Meaning(
         lambda step, texts: last_words(step, texts)["rest"],
         "move a last word like {old} to {new}, where that is missing",

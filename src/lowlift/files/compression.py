@@ -63,6 +63,10 @@ def _write_zip(stream: IO[bytes], name: str) -> Iterator[IO[bytes]]:
         yield member
 
 
+def _write_xz(stream: IO[bytes], _: str) -> AbstractContextManager[Any]:
+    return lzma.LZMAFile(stream, "wb")
+
+
 BY_SUFFIX = {
     # With no name or time in it, the same table gives the same bytes.
     ".gz": Compression(
@@ -74,9 +78,9 @@ BY_SUFFIX = {
         bz2.open,
         lambda to, _: bz2.BZ2File(to, "wb"),
     ),
-    ".xz": Compression("xz", (b"\xfd7zXZ\0",), lzma.open, lambda to, _: lzma.LZMAFile(to, "wb")),
+    ".xz": Compression("xz", (b"\xfd7zXZ\0",), lzma.open, _write_xz),
     ".zst": Compression(
-        "zstd", (b"\x28\xb5\x2f\xfd",), zstd.open, lambda to, _: zstd.ZstdFile(to, "wb")
+        "zstd", (b"\x28\xb5\x2f\xfd",), zstd.ZstdFile, lambda to, _: zstd.ZstdFile(to, "wb")
     ),
     ".zip": Compression("zip", (b"PK\x03\x04",), _read_zip, _write_zip),
 }

@@ -43,7 +43,7 @@ def open_source(
         from lowlift.files.database.source import DatabaseSource
 
         _refuse_options(options, _OPTIONS - _OF_DATABASES, "a database")
-        return DatabaseSource(data, options.get("table"), options.get("query"), key)
+        return DatabaseSource(data, options.get("table"), options.get("query"), key, threads)
     if isinstance(data, str | os.PathLike):
         return _open_file(Origin(Path(data)), options, threads)
     _refuse_options(options, _OPTIONS, "a dataframe")

@@ -17,7 +17,10 @@ def is_misread(original: str, text: str) -> bool:
     if original.isascii() or text == original:
         return False
     readings = (original.encode().decode(page, errors="replace") for page in CODE_PAGES)
-    return _LOST.sub("", text) in {_LOST.sub("", reading) for reading in readings}
+    if _LOST.sub("", text) in {_LOST.sub("", reading) for reading in readings}:
+        return True
+    # Saving in a code page puts a question mark for each letter that it lacks.
+    return any(text == original.encode(page, "replace").decode(page) for page in CODE_PAGES)
 
 
 def as_meant(text: str) -> Iterator[str]:

@@ -84,9 +84,11 @@ def _checked(step: Step) -> Step:
             "'from' as number, or such as 9:9 a",
         ),
         "cut": (bool(old), "'from'"),
-        "replace": (bool(old) and old not in new, "a 'from' that is not part of its 'to'"),
         "move": (old == mask_of(old) != "", "'from' as a mask, and 'to' as a column"),
     }
+    if step.action.startswith("replace"):
+        is_done_once = bool(old) and step.rewritten(pl.Series([new])).is_null().all()
+        needs[step.action] = (is_done_once, "a 'from' that is not a word of its 'to'")
     is_valid, fields = needs.get(step.action, (True, ""))
     if not is_valid:
         raise LowliftError(f"the step {step.action!r} for {step.column!r} needs {fields}")

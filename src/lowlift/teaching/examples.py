@@ -17,7 +17,7 @@ from lowlift.files import Data, Source, open_source
 from lowlift.findings.escaping import NEEDS_ESCAPE, escaped
 from lowlift.phrases import counted, shown
 from lowlift.table.dataset import Dataset
-from lowlift.teaching.spreadsheets import is_spreadsheet_form
+from lowlift.teaching.spreadsheets import is_spreadsheet_form, takes_usual_mark
 
 MOST_EXAMPLES = 10_000
 RELATED = 0.5  # the similarity of two texts, from which one may be a correction of the other
@@ -48,17 +48,19 @@ def read_examples(data: Data, source: Source, dataset: Dataset) -> tuple[pl.Data
         raise LowliftError(f"{name} has {len(given):,} rows; examples may have {MOST_EXAMPLES:,}")
     rows = _positions(given.to_series(), name, source)
     held = dataset.text_of(dataset.take(rows))
-    lines, respelt = [], 0
+    lines, respelt = [], []
     for typed in given[:, 1:]:
         at = dataset.position(typed.name if typed.name in held else typed.name.removeprefix("'"))
         for row, value, text in zip(rows.tolist(), held.to_series(at), typed, strict=True):
             text = _unescaped(text) if is_file and text != value else text
-            if text != value and is_spreadsheet_form(value, text):
-                respelt += 1
+            is_respelt = text != value and is_spreadsheet_form(value, text)
+            if is_respelt and not takes_usual_mark(value, text, dataset.values[at]):
+                respelt.append(f"{shown(value)} -> {shown(text)}")
             else:
                 lines.append((row, at, value, text, "example"))
-    notes = [f"{name}: passed over {counted(respelt, 'cell')} that a spreadsheet may have respelt"]
-    return pl.DataFrame(lines, ANSWERS, orient="row"), notes * bool(respelt)
+    passed = f"passed over {counted(len(respelt), 'cell')} that a spreadsheet may have respelt"
+    notes = [f"{name}: {passed}, such as {first}" for first in respelt[:1]]
+    return pl.DataFrame(lines, ANSWERS, orient="row"), notes
 
 
 def _unescaped(text: str) -> str:

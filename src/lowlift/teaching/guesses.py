@@ -110,8 +110,10 @@ def _keeps(name: str, changes: list[tuple[str, str]]) -> Iterator[Program]:
 
 
 def _cuts(name: str, old: str, new: str) -> Iterator[Program]:
-    if old.startswith(new) and (mark := re.match(r"\s*([^\w\s])(?=.*\w)", old[len(new) :])):
-        yield Program((Step(name, "cut", mark[1]),), 2)
+    """The mark with its word comes first, so the bare mark needs examples of different words."""
+    tail = re.match(r"\s*(([^\w\s])\W*\w+)", old[len(new) :])
+    if old.startswith(new) and tail:
+        yield from (Program((Step(name, "cut", start),), 2) for start in tail.groups())
 
 
 def _replacements(name: str, old: str, new: str) -> Iterator[Program]:
@@ -122,4 +124,8 @@ def _replacements(name: str, old: str, new: str) -> Iterator[Program]:
     lost, added = ("".join(tokens[start : len(tokens) - end]) for tokens in (olds, news))
     if lost.strip() and (start or end) and not re.search(r"\d", lost + added):
         is_stray = not added and not (start and end) and not re.search(r"[\w.,]", lost)
-        yield Program((Step(name, "replace", lost, added),), 1 if is_stray and len(lost) > 1 else 2)
+        needed = 1 if is_stray and len(lost) > 1 else 2
+        if not (start and end):  # The St of Main St says nothing about St Johns Road.
+            action: Action = "replace end" if start else "replace start"
+            yield Program((Step(name, action, lost, added),), needed)
+        yield Program((Step(name, "replace", lost, added),), needed)

@@ -62,13 +62,19 @@ def _renames(
     """Corrections that hold for a value wherever it stands. Most hold only in their own row."""
     disputed = answers.filter(pl.col("truth").n_unique().over("value") > 1)["value"]
     changes = changes.filter(~pl.col("value").is_in(disputed.implode()))
-    counted = changes.group_by("value", "truth").agg(examples=(pl.col("origin") == "example").sum())
+    is_example = pl.col("origin") == "example"
+    counted = changes.group_by("value", "truth").agg(examples=is_example.sum(), changed=pl.len())
     texts = pl.concat([counted["value"], counted["truth"]]).implode()
     codes = column.values.is_in(texts).arg_true().to_numpy()
     rows = defaultdict(int, zip(column.values.gather(codes), column.counts[codes], strict=True))
     olds_by_new = defaultdict(list)
-    for old, new, examples in counted.sort("truth", "value").rows():
-        if _is_another_form(column, old, new, examples, rows):
+    for old, new, examples, changed in counted.sort("truth", "value").rows():
+        is_name = (
+            re.fullmatch(r"\D*[^\W\d]\D*", old)
+            and not is_missing(pl.Series([old]), MISSING_MARKERS)[0]
+        )
+        is_wholly_renamed = is_name and changed == rows[old] > (RARER if rows[new] else 1)
+        if is_wholly_renamed or _is_another_form(column, old, new, examples, rows):
             olds_by_new[new].append(old)
     for new, olds in olds_by_new.items():
         yield Rename(column.profile.name, tuple(olds), new)

@@ -3,12 +3,15 @@
 import re
 from decimal import Decimal
 
+import polars as pl
+
 from lowlift.columns.parsing import TIME_OF_DAY
 from lowlift.detection.formats.date_readings import read_day, read_time
 from lowlift.findings.escaping import is_respelling
 
 _SHEET_DIGITS = 15
 _YEARS = range(1930, 2030)  # those that a spreadsheet writes with two digits
+_SHORT_DATE = re.compile(r"(\d\d?)[/.]\d\d?[/.](\d\d|\d{4})")
 _DAY_OF_A_MONTH = re.compile(r"(?i)\d\d?-[a-z]{3}|[a-z]{3}-\d\d|\d\d?[/.]\d\d?[/.]\d{2,4}")
 
 
@@ -21,7 +24,21 @@ def is_spreadsheet_form(value: str, text: str) -> bool:
         return bool(_DAY_OF_A_MONTH.fullmatch(text))
     if value.endswith("%") and text.endswith("%"):
         return is_respelling(value[:-1], text[:-1])
+    if re.fullmatch(r"\d\d?:\d\d:00( [AP]M)?", text):
+        return read_time(f" {value}") == read_time(f" {text}") is not None
     return _is_same_moment(value, text)
+
+
+def takes_usual_mark(value: str, text: str, column: pl.Series) -> bool:
+    """Whether a number gets the decimal mark that most of its column has: a true correction."""
+    if value.translate(str.maketrans(",.", ".,")) != text or not re.fullmatch(
+        r"-?\d+[.,]\d+", text
+    ):
+        return False
+    new, old = (".", ",") if "." in text else (",", ".")
+    return (
+        column.str.contains(new, literal=True).sum() > column.str.contains(old, literal=True).sum()
+    )
 
 
 def _is_a_persons(value: str, text: str) -> bool:
@@ -49,7 +66,8 @@ def _is_same_moment(value: str, text: str) -> bool:
     (day, *time), (new_day, *new_time) = (
         re.split(f"(?={TIME_OF_DAY})", one.strip(), maxsplit=1) for one in (value, text)
     )
-    if not re.fullmatch(r"\d\d?[/.]\d\d?[/.](\d\d|\d{4})", new_day):
+    old, new = (_SHORT_DATE.fullmatch(one) for one in (day, new_day))
+    if not new or (old and int(old[1]) != int(new[1])):  # It keeps day and month in their order.
         return False
     days, new_days = ({one for _, one in read_day(one, _YEARS).days} for one in (day, new_day))
     clocks = [read_time(one[0] if one else " 0:00") for one in (time, new_time)]

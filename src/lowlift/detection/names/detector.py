@@ -15,7 +15,7 @@ from lowlift.columns.roles import LONG_TEXT
 from lowlift.columns.words import TOKEN
 from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.names.forms import name_forms
-from lowlift.detection.names.links import WAYS, exact_links, loose_links, same_key
+from lowlift.detection.names.links import WAYS, exact_links, loose_links, meanings_of, same_key
 from lowlift.detection.names.rows import (
     are_chance_neighbours,
     are_side_by_side,
@@ -87,7 +87,7 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
     is_apart = are_side_by_side(table, at, codes, other_codes)
     is_respaced = links["way"].to_numpy() == WAYS.index("letters")
     is_apart |= are_chance_neighbours(table, at, codes, other_codes) & ~is_respaced
-    uses = Counter(dict(forms["words"].explode().value_counts().rows()))
+    uses = Counter(dict(forms["words"].explode(empty_as_null=False).value_counts().rows()))
     measurer = TextMeasurer(column.words, uses)
     pattern = Pattern("name", "", (name,))  # Each cluster gets its own, once the links are weighed.
     pairs = zip(own["text", "words"].rows(), others["text", "words"].rows(), strict=True)
@@ -108,7 +108,8 @@ def _is_subtype(log_rows: float, about_texts: dict[str, float]) -> bool:
 
 def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
     """The `place` of a name, that of the commoner `other`, the `way`, and counts about them."""
-    found = list(exact_links(forms))
+    meanings = meanings_of(forms)
+    found = list(exact_links(forms, meanings))
     if (items := identifiers(table, at)) is not None:
         found.append(("identifier", same_key(pl.Series(items[forms["code"]]).replace(-1, None))))
     # Among codes of one length, or where each row has its own name, a like one is another thing.
@@ -123,7 +124,9 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
         for way, pair in found
     ).unique(["place", "other"], keep="first", maintain_order=True)
     is_same = forms["signature"].gather(links["place"]) == forms["signature"].gather(links["other"])
-    links = links.filter(is_same)
+    # Niger and Nigeria are both on the list of countries.
+    is_other = meanings.gather(links["place"]) != meanings.gather(links["other"])
+    links = links.filter(is_same & ~is_other.fill_null(False))
     places, others, rows = (
         links["place"].to_numpy(),
         links["other"].to_numpy(),

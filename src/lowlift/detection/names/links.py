@@ -19,12 +19,18 @@ Links = tuple[Ints, Ints]
 """Two places in the table of name forms for each link."""
 
 
-def exact_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
+def meanings_of(forms: pl.DataFrame) -> pl.Series:
+    """What each name stands for in a standard list, such as that of countries, or null."""
+    if len(forms) > MOST_LISTED:
+        return pl.Series(dtype=pl.String).clear(len(forms))
+    meanings = standard_names(forms["letters"].to_list(), forms["rows"].to_list())
+    return pl.Series(meanings, dtype=pl.String)
+
+
+def exact_links(forms: pl.DataFrame, meanings: pl.Series) -> Iterator[tuple[str, Links]]:
     yield "letters", same_key(forms["letters"])
     yield "words", same_key(forms["bag"])
-    if len(forms) <= MOST_LISTED:
-        meanings = standard_names(forms["letters"].to_list(), forms["rows"].to_list())
-        yield "standard", same_key(pl.Series(meanings, dtype=pl.String))
+    yield "standard", same_key(meanings)
 
 
 def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
@@ -132,6 +138,8 @@ def _parts(leaders: pl.DataFrame) -> Links:
     """Names that are another with some words left out, at either end or in the middle."""
     words, size = pl.col("words"), pl.col("words").list.len()
     long = leaders.filter(size > 1).select("place", "words")
+    if long.is_empty():
+        return np.arange(0), np.arange(0)
     parts = [
         *(words.list.head(count) for count in (1, 2, 3)),
         *(words.list.head((size.cast(int) - count).clip(1)) for count in (1, 2)),

@@ -47,7 +47,7 @@ def effect_of(column: ProfiledColumn, old: str, new: str) -> Effect:
 
 def are_spelt_alike(*texts: str) -> bool:
     """Whether they differ only in case, spaces, or punctuation that stands beside no digit."""
-    return len({re.sub(r"\s|(?<!\d)[.,'’](?!\d)", "", text.lower()) for text in texts}) == 1
+    return len({re.sub(r"\s|(?<!\d)[.,'’-](?!\d)", "", text.lower()) for text in texts}) == 1
 
 
 def _pattern(lesson: Lesson, *others: str) -> Pattern:

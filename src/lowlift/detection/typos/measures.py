@@ -40,7 +40,7 @@ def measure_texts(hypotheses: Hypotheses) -> Measurements:
         distinct = pairs.group_by("held", "new").agg("at")
         olds = table.dataset.texts_of(distinct["held"].to_numpy()).to_list()
         measured = _compare(table.columns[at], olds, distinct["new"].to_list())
-        places = distinct["at"].explode().drop_nulls().to_numpy()
+        places = distinct["at"].explode(empty_as_null=False).drop_nulls().to_numpy()
         repeats = distinct["at"].list.len().to_numpy()
         for name, values in measured.items():
             found[name][places] = np.repeat(values, repeats)

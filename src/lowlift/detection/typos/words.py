@@ -88,7 +88,14 @@ def find_misspelt_words(column: ProfiledColumn) -> list[Suspect]:
     if not stock:
         return []
     lacking = column.texts.filter(~column.texts.str.contains(rf"\b({'|'.join(stock)})\b"))
-    tokens = lacking.str.extract_all(r"\p{L}{4,}").explode().drop_nulls().unique().sort().to_list()
+    tokens = (
+        lacking.str.extract_all(r"\p{L}{4,}")
+        .explode(empty_as_null=False)
+        .drop_nulls()
+        .unique()
+        .sort()
+        .to_list()
+    )
     near = (
         (tokens[one], stock[other], edits)
         for one, other, edits in zip(*nearby(tokens, stock), strict=True)

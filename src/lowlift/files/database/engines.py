@@ -19,6 +19,9 @@ from lowlift.runtime.extras import first_line, import_extra
 from lowlift.sql_text import identifier, literal
 from lowlift.urls import file_of, without_password
 
+_BATCH_CELLS = 100_000  # Few enough to stay in the processor's cache.
+_CELL_TYPES = pl.Enum(["text", "number", "bytes", "null"])
+_POSTGRESQL_TEXTS = {b"text", b"varchar", b"bpchar", b"name", b"citext"}
 _SQLITE_TYPES = {str: "text", int: "number", float: "number", bytes: "bytes", type(None): "null"}
 
 
@@ -74,22 +77,28 @@ class Sqlite(Engine):
         return Layout([name for _, name in keys], [line[1] for line in lines if line[-1]])
 
     def fetch(self, relation: str, order: str) -> Iterator[Fetched]:
-        """A column may hold values of any type, so each is looked at."""
         cursor = self.connection.execute(f"SELECT * FROM {relation}{order}")
-        rows = cursor.fetchall()
-        for at, (name, *_) in enumerate(cursor.description):
-            values = [row[at] for row in rows]
-            kinds = set(map(type, values)) - {type(None)}
-            dtype = pl.Object() if bytes in kinds else pl.String()
-            if len(kinds) == 1 and bytes not in kinds:
-                typed = pl.Series(values)
-                types = _types_by_nulls(typed, _SQLITE_TYPES[kinds.pop()])
-                yield Fetched(name, series_text(typed), dtype, types)
-            else:
-                types = pl.Series(
-                    [_SQLITE_TYPES[type(one)] for one in values], dtype=pl.Categorical
-                )
-                yield Fetched(name, values_text(values), dtype, types)
+        pieces: list[list[tuple[pl.Series, pl.Series]]] = [[] for _ in cursor.description]
+        while rows := cursor.fetchmany(_BATCH_CELLS // len(pieces) + 1):
+            for own, values in zip(pieces, zip(*rows, strict=True), strict=True):
+                own.append(_sqlite_cells(values))
+        for (name, *_), own in zip(cursor.description, pieces, strict=True):
+            texts, types = (
+                pl.concat(one, rechunk=True)
+                for one in zip(*own or [_sqlite_cells(())], strict=True)
+            )
+            dtype = pl.Object() if (types == "bytes").any() else pl.String()
+            yield Fetched(name, texts, dtype, types)
+
+
+def _sqlite_cells(values: tuple[Any, ...]) -> tuple[pl.Series, pl.Series]:
+    """Texts and types. A column may hold values of any type, so each is looked at."""
+    kinds: set[Any] = set(map(type, values)) - {type(None)}
+    if len(kinds) == 1 and bytes not in kinds:
+        typed = pl.Series(values, dtype=(kind := kinds.pop()))
+        return series_text(typed), _types_by_nulls(typed, _SQLITE_TYPES[kind])
+    types = pl.Series([_SQLITE_TYPES[type(one)] for one in values], dtype=_CELL_TYPES)
+    return values_text(list(values)), types
 
 
 class _TypedEngine(Engine):
@@ -99,7 +108,7 @@ class _TypedEngine(Engine):
     def _arrow(self, query: str) -> Any: ...
 
     def table_names(self) -> list[str]:
-        own = "table_schema = ANY(current_schemas(false))"
+        own = "table_schema = current_schema() OR table_schema = ANY(current_schemas(false))"
         return [
             name
             for (name,) in self.rows(
@@ -123,19 +132,21 @@ class _TypedEngine(Engine):
 
     def _dtype(self, field: Any) -> pl.DataType:
         """A type that takes no text but those it holds is an `Object`."""
-        if b"numeric" in b"".join((field.metadata or {}).values()) or "numeric" in str(field.type):
+        notes = field.metadata or {}
+        name = notes.get(b"POSTGRESQL:type") or notes.get(b"ADBC:postgresql:typname")
+        if name == b"numeric":
             return pl.Decimal(38, 0)
-        dtype = arrow_dtype(field)
-        is_plain = dtype is not None and (
-            dtype.is_numeric() or dtype in (pl.String, pl.Boolean, pl.Date, pl.Time, pl.Datetime)
-        )
-        return dtype if dtype is not None and is_plain and not field.metadata else pl.Object()
+        dtype = None if b"ARROW:extension:name" in notes else arrow_dtype(field)
+        if dtype is None or name == b"money":  # The driver gives money as a number of cents.
+            return pl.Object()
+        if dtype == pl.String:
+            return dtype if name is None or name in _POSTGRESQL_TEXTS else pl.Object()
+        is_plain = dtype.is_numeric() or dtype in (pl.Boolean, pl.Date, pl.Time, pl.Datetime)
+        return dtype if is_plain else pl.Object()
 
 
 def _types_by_nulls(values: pl.Series, kind: str) -> pl.Series:
-    return pl.Series([kind, "null"], dtype=pl.Enum([kind, "null"])).gather(
-        values.is_null().cast(pl.UInt8)
-    )
+    return pl.Series([kind, "null"], dtype=_CELL_TYPES).gather(values.is_null().cast(pl.UInt32))
 
 
 def _as_usual(text: pl.Series, dtype: pl.DataType) -> pl.Series:
@@ -179,7 +190,8 @@ class Postgresql(_TypedEngine):
         lines = self.rows(
             "SELECT attname, attgenerated <> '', EXISTS (SELECT FROM pg_index WHERE indisprimary "
             "AND indrelid = attrelid AND attnum = ANY(indkey)) FROM pg_attribute WHERE attnum > 0 "
-            f"AND NOT attisdropped AND attrelid = CAST({literal(table)} AS regclass) ORDER BY attnum"
+            f"AND NOT attisdropped AND attrelid = CAST({literal(table)} AS regclass) "
+            "ORDER BY attnum"
         )
         return Layout(
             [line[0] for line in lines if line[2]], [line[0] for line in lines if line[1]]

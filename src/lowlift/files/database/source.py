@@ -1,6 +1,7 @@
 """A table in a database. Its rows are numbered from 0, in the order of its primary key."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from typing import IO
 
@@ -25,7 +26,9 @@ class DatabaseSource(TypedSource):
 
     form = Form.SQL
 
-    def __init__(self, url: str, table: str | None, query: str | None, key: str | None) -> None:
+    def __init__(
+        self, url: str, table: str | None, query: str | None, key: str | None, threads: int | None
+    ) -> None:
         with connected(url) as engine:
             self._dialect = engine.dialect
             self._target = None if query and not table else _table_name(engine, table)
@@ -33,16 +36,19 @@ class DatabaseSource(TypedSource):
             relation = f"(\n{query.strip().rstrip(';')}\n)" if query else self._target
             keys = ", ".join(f"t.{identifier(name)}" for name in layout.primary_key)
             order = f" ORDER BY {keys}" if keys and not query else ""
-            header, columns, self.dtypes, self._types = [], [], [], []
-            for name, text, dtype, types in engine.fetch(f"{relation} AS t", order):
-                header.append(name)
-                columns.append(Column.from_text(text))
-                self.dtypes.append(dtype)
-                self._types.append(types)
+            fetched = list(engine.fetch(f"{relation} AS t", order))
+        header = [one.name for one in fetched]
+        self.dtypes = [one.dtype for one in fetched]
+        self._types = [one.types for one in fetched]
+        with ThreadPoolExecutor(min(threads or 2, 2)) as pool:
+            columns = list(pool.map(Column.from_text, (one.text for one in fetched)))
         name = f"{without_password(url).partition('?')[0]} ({table or 'query'})"
         check_width(len(header), name)
         super().__init__(None, header, columns, name=name)
         self.path = file_of(url)
+        self.unjudged_columns = [
+            at for at, one in enumerate(fetched) if one.types is not None and one.dtype == pl.Object
+        ]
         has_own_key = layout.primary_key and set(layout.primary_key) <= set(header)
         self.key_columns = layout.primary_key if has_own_key else [key] if key else []
         self._locks = dict.fromkeys(layout.generated, "the database works this column out")

@@ -2,7 +2,6 @@
 
 import codecs
 import math
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -96,6 +95,7 @@ class Text:
 
 
 def _rank(match: Any) -> tuple[bool, int]:
-    """In the wrong width or byte order, text has NULs or no line ends."""
+    """In the wrong width or byte order, text has no more line ends than NULs."""
     text = str(match)
-    return "\0" in text or not re.search("[\r\n]", text), ENCODINGS.index(match.encoding)
+    is_garbled = max(text.count("\n"), text.count("\r")) <= text.count("\0")
+    return is_garbled, ENCODINGS.index(match.encoding)

@@ -52,9 +52,8 @@ class ArrowSource(TypedSource):
             name in uuids or "uuid" in str(schema.field(at).type) for at, name in enumerate(header)
         ]
         self.dtypes = [pl.Object() if dtype is None else dtype for dtype in dtypes[: len(header)]]
-        self.unjudged_columns = [
-            at for at in range(len(header)) if dtypes[at] is None and not is_uuid[at]
-        ]
+        unknown = [at for at in range(len(header)) if dtypes[at] is None and not is_uuid[at]]
+        self.unjudged_columns = sorted([*unknown, *self._opaque_columns()])
 
     def _whole(self) -> Any:
         return self._frame

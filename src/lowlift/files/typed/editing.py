@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+import pyarrow
 
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
@@ -59,7 +60,7 @@ def arrow_dtype(field: Any) -> pl.DataType | None:
     if re.search("decimal256|interval|union|run_end|list_view|extension", str(field.type)):
         return None
     try:
-        return pl.DataFrame(sys.modules["pyarrow"].schema([field]).empty_table()).dtypes[0]
+        return pl.DataFrame(pyarrow.Table.from_batches([], pyarrow.schema([field]))).dtypes[0]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
 
@@ -91,7 +92,6 @@ def edit_polars(frame: pl.DataFrame, table: Table, edits: Edits) -> pl.DataFrame
 
 
 def edit_arrow(frame: Any, table: Table, edits: Edits) -> Any:
-    pyarrow = sys.modules["pyarrow"]
     for edit in column_edits(table, edits):
         field, values = frame.field(edit.position), frame.column(edit.position)
         if "" in edit.new_texts and not field.nullable:
@@ -101,7 +101,8 @@ def edit_arrow(frame: Any, table: Table, edits: Edits) -> Any:
         chunks = values.cast(working).chunks
         if edit.new_texts:
             chunks.append(_parsed_arrow(edit, field.with_type(working)))
-        values = pyarrow.chunked_array(chunks).take(edit.selection).cast(field.type)
+        selection = pl.Series(edit.selection).to_arrow()  # For NumPy's, PyArrow imports pandas.
+        values = pyarrow.chunked_array(chunks).take(selection).cast(field.type)
         frame = frame.set_column(edit.position, field, values)
     return frame
 
@@ -126,7 +127,7 @@ def edit_pandas(frame: Any, table: Table, edits: Edits) -> Any:
 
 
 def _parsed_arrow(edit: ColumnEdit, field: Any) -> Any:
-    pyarrow, arrow_type = sys.modules["pyarrow"], field.type
+    arrow_type = field.type
     plain = arrow_type.value_type if pyarrow.types.is_dictionary(arrow_type) else arrow_type
     dtype = arrow_dtype(field)
     if dtype != pl.Enum:  # Only its field says which values an enum allows.
@@ -154,6 +155,9 @@ def _parsed_pandas(edit: ColumnEdit, series: Any) -> Any:
         return pandas.Series(
             pandas.Categorical.from_codes([codes[text] for text in edit.new_texts], dtype=dtype)
         )
+    if isinstance(dtype, pandas.ArrowDtype):
+        values = _parsed_arrow(edit, pyarrow.field("", dtype.pyarrow_dtype))
+        return pandas.Series(pandas.arrays.ArrowExtensionArray(values))
     if "" in edit.new_texts and isinstance(dtype, np.dtype) and dtype.kind in "iub":
         raise edit.refusal("", dtype)
     typed = pandas_as_polars(series)

@@ -18,6 +18,7 @@ from lowlift.runtime.extras import first_line
 from lowlift.table import Column, Edits
 
 POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+_NO_TEXT = r"[\x00-\x08\x0e-\x1f]|\\x[0-9a-f]{2}"  # A byte that is no UTF-8 is spelt as \xff.
 
 
 def as_columns(
@@ -38,6 +39,15 @@ def as_columns(
 class TypedSource(Source):
     dtypes: list[pl.DataType]
 
+    def _opaque_columns(self) -> list[int]:
+        """Lists, structs, and bytes that are no text. To recase them would change their meaning."""
+        return [
+            at
+            for at, (dtype, column) in enumerate(zip(self.dtypes, self.table.columns, strict=True))
+            if dtype.is_nested()
+            or (dtype == pl.Binary and column.values.str.contains(_NO_TEXT).any())
+        ]
+
     def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
         return texts_as_stored(texts, self.dtypes[at], self.table.columns[at].values)
 
@@ -49,6 +59,7 @@ class PolarsSource(TypedSource):
         header = self._frame.columns
         super().__init__(None, header, as_columns(header, map(series_text, self._frame)))
         self.dtypes = self._frame.dtypes
+        self.unjudged_columns = self._opaque_columns()
 
     def edited(self, edits: Edits) -> Any:
         frame = self._edited_polars(edits)
@@ -66,6 +77,7 @@ class PandasSource(TypedSource):
         texts = (pandas_text(series) for _, series in frame.items())
         super().__init__(None, header, as_columns(header, texts))
         self.dtypes = [pandas_dtype(series) for _, series in frame.items()]
+        self.unjudged_columns = self._opaque_columns()
 
     def cell_types(self, rows: Ints, columns: Ints) -> pl.Series | None:
         """In a column of objects, the name of each value's class."""
@@ -76,7 +88,7 @@ class PandasSource(TypedSource):
         names = [
             type(self._frame.iat[row, at]).__name__ if is_object[at] else None for row, at in cells
         ]
-        return pl.Series(names, dtype=pl.String)
+        return None if set(names) <= {"str", None} else pl.Series(names, dtype=pl.String)
 
     def edited(self, edits: Edits) -> Any:
         return edit_pandas(self._frame, self.table, edits)

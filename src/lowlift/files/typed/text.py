@@ -2,12 +2,12 @@
 
 import sys
 from datetime import datetime
-from importlib import import_module
 from typing import Any
 from uuid import UUID
 
 import numpy as np
 import polars as pl
+import pyarrow
 
 MIDNIGHT = " 00:00:00"
 
@@ -82,7 +82,7 @@ def _by_category(categories: pl.Series, series: Any) -> pl.Series:
 
 def pandas_as_polars(series: Any) -> pl.Series | None:
     """None where Polars has no type that holds the same values: mixed objects, periods and such."""
-    pandas, pyarrow = sys.modules["pandas"], import_module("pyarrow")
+    pandas = sys.modules["pandas"]
     if isinstance(series.dtype, pandas.CategoricalDtype):
         categories = pandas_as_polars(series.cat.categories.to_series())
         return None if categories is None else _by_category(categories, series)

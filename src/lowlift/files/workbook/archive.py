@@ -13,7 +13,7 @@ from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.workbook.cells import Sheet
 from lowlift.files.workbook.edits import CellEdit
-from lowlift.files.workbook.structure import UNSOUND, WORKBOOK, sheet_part
+from lowlift.files.workbook.structure import UNSOUND, WORKBOOK, number_formats, sheet_part
 
 _PROPERTIES = "docProps/app.xml"
 
@@ -24,7 +24,7 @@ def open_sheet(origin: Origin, name: str) -> Sheet | None:
         archive = ZipFile(io.BytesIO(origin.read()))
         from_1904 = re.search(rb'date1904="(1|true)"', archive.read(WORKBOOK)) is not None
         xml = archive.read(sheet_part(archive, name)).decode()
-        return Sheet(xml, f"{origin.name} (sheet {name!r})", from_1904)
+        return Sheet(xml, f"{origin.name} (sheet {name!r})", from_1904, number_formats(archive))
     except UNSOUND:
         return None
 

@@ -27,8 +27,9 @@ class Cell(NamedTuple):
 
 
 class Sheet:
-    def __init__(self, xml: str, name: str, from_1904: bool) -> None:
+    def __init__(self, xml: str, name: str, from_1904: bool, formats: list[str]) -> None:
         self.xml, self.name = xml, name
+        self._formats = {str(style): one for style, one in enumerate(formats)}
         self._utils = import_extra("openpyxl.utils", "excel")
         self._dates = import_extra("openpyxl.utils.datetime", "excel")
         self._epoch = self._dates.MAC_EPOCH if from_1904 else self._dates.WINDOWS_EPOCH
@@ -86,19 +87,32 @@ class Sheet:
             raise self._refusal(f"changing {self._address(edit)} would lose its formula")
 
     def type_of(self, row: int, column: int) -> str | None:
-        """`text`, `number` (as dates are too), `boolean`, an error such as #N/A, or None."""
+        """`text`, `boolean`, an error such as #N/A, or `number` and its format, as dates have."""
         try:
             cell = self._cell(row, column)
         except LowliftError:
             return None
         if cell.type == "e":
             return re.sub("<[^>]*>", "", cell.content)
-        return {"n": "number", "b": "boolean"}.get(cell.type, "text") if cell.content else None
+        if not cell.content:
+            return None
+        if cell.type == "n":
+            return f"number {self._formats.get(cell.style or '0', '0')}"
+        return "boolean" if cell.type == "b" else "text"
+
+    def _of_type(self, cell: Cell, wanted: str) -> Cell:
+        """The cell with a type that `type_of` named. It keeps its style if that has the format."""
+        kind, _, number_format = wanted.partition(" ")
+        if kind != "number":
+            return cell._replace(type="b" if kind == "boolean" else "s")
+        styles = [cell.style or "0", *self._formats]
+        fitting = (style for style in styles if self._formats.get(style) == number_format)
+        return cell._replace(type="n", style=next(fitting, cell.style))
 
     def _replacement(self, edit: CellEdit, cell: Cell) -> str:
         model = self._cell(edit.model, edit.column)
         if edit.type and (not edit.text or edit.type != self.type_of(edit.model, edit.column)):
-            model = cell._replace(type={"number": "n", "boolean": "b"}.get(edit.type, "s"))
+            model, edit = self._of_type(cell, edit.type), edit._replace(keeps_shape=False)
             (shape,) = shapes_of(pl.Series([edit.text]))
             kind, content = self._new_content(edit._replace(shape=shape), model)
         elif edit.text and edit.model_holds_text and not self._has_formula(model):

@@ -95,22 +95,22 @@ def read_structure(content: bytes, xml: bytes) -> Structure:
     )
 
 
+def number_formats(archive: ZipFile) -> list[str]:
+    """The format of each style: its code or, if it is built in, its number. General is 0."""
+    try:
+        styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    except UNSOUND:
+        return []
+    own = styles.iterfind("{*}numFmts/{*}numFmt")
+    codes = {one.get("numFmtId"): f'"{one.get("formatCode")}"' for one in own}
+    numbers = [one.get("numFmtId", "0") for one in styles.iterfind("{*}cellXfs/{*}xf")]
+    return [codes.get(number, number) for number in numbers]
+
+
 def _durations(content: bytes, xml: bytes) -> dict[tuple[int, int], float]:
     """The days in each cell whose format, such as [h]:mm, counts elapsed time."""
-    try:
-        styles = ElementTree.fromstring(ZipFile(BytesIO(content)).read("xl/styles.xml"))
-    except UNSOUND:
-        return {}
-    own = {
-        one.get("numFmtId")
-        for one in styles.iterfind("{*}numFmts/{*}numFmt")
-        if re.search(r"(?i)\[(h+|m+|s+)\]", one.get("formatCode", ""))
-    }
-    numbers = [
-        str(at)
-        for at, one in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if one.get("numFmtId") in {*own, "46"}
-    ]
+    formats = enumerate(number_formats(ZipFile(BytesIO(content))))
+    numbers = [str(at) for at, one in formats if re.search(r"(?i)^46$|\[(h+|m+|s+)\]", one)]
     if not numbers:
         return {}
     styled = rf'(?=[^>]*\ss="(?:{"|".join(numbers)})")(?![^>]*\st="[^n])'.encode()

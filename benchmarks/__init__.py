@@ -1,0 +1,1 @@
+"""Scripts that measure Lowlift. The tests borrow their generated tables."""
