@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from lowlift.errors import LowliftError, MemoryLimitError
-from lowlift.options import ExampleName, Pruning
+from lowlift.options import Example, ExampleName, Pruning
 from lowlift.runtime import forking as _forking  # noqa: F401  It must be loaded to notice a fork.
+from lowlift.signatures import documented
 
 if TYPE_CHECKING:
     from lowlift.api.apply import ApplyResult, apply
@@ -19,7 +20,13 @@ if TYPE_CHECKING:
     from lowlift.api.sample import SampleResult, sample
     from lowlift.api.scan import ScanResult, scan
     from lowlift.api.sweep import sweep
-    from lowlift.rules import Rules
+    from lowlift.columns.profiles import Profile, Role
+    from lowlift.columns.relations import Relation
+    from lowlift.columns.steps import Step
+    from lowlift.detection.candidates import Pattern
+    from lowlift.detection.knowledge import Rejection, Rename
+    from lowlift.rules import Forbidden, Rules
+    from lowlift.rules.limits import CodePattern, Range
 
 # Loaded on first use, so that importing the package loads neither Numba nor Polars.
 _MODULES = {
@@ -33,7 +40,13 @@ _MODULES = {
     "api.sample": ("SampleResult", "sample"),
     "api.scan": ("ScanResult", "scan"),
     "api.sweep": ("sweep",),
-    "rules": ("Rules",),
+    "rules": ("Forbidden", "Rules"),
+    "columns.profiles": ("Profile", "Role"),
+    "columns.relations": ("Relation",),
+    "columns.steps": ("Step",),
+    "detection.candidates": ("Pattern",),
+    "detection.knowledge": ("Rejection", "Rename"),
+    "rules.limits": ("CodePattern", "Range"),
 }
 
 __all__ = [
@@ -41,17 +54,27 @@ __all__ = [
     "Candidate",
     "CheckResult",
     "CleanResult",
+    "CodePattern",
     "Exported",
+    "Forbidden",
     "Itemset",
     "LowliftError",
     "MemoryLimitError",
     "MineResult",
+    "Pattern",
+    "Profile",
     "Pruning",
+    "Range",
+    "Rejection",
+    "Relation",
+    "Rename",
     "RepairResult",
     "ReviewResult",
+    "Role",
     "Rules",
     "SampleResult",
     "ScanResult",
+    "Step",
     "almost_forbidden",
     "apply",
     "check",
@@ -67,8 +90,20 @@ __all__ = [
 ]
 
 
-def example(name: ExampleName = "adult") -> Path:
-    """The path of an example table: `adult`, a census, or `rodents`, a messy survey of animals."""
+@documented
+def example(name: Example = "adult") -> Path:
+    """Give the path of an example table that comes with Lowlift.
+
+    Returns
+    -------
+    Path
+        A gzipped CSV file.
+
+    Examples
+    --------
+    >>> lowlift.example("rodents").name
+    'rodents.csv.gz'
+    """
     if name not in get_args(ExampleName):
         raise LowliftError(f"the examples are {' and '.join(get_args(ExampleName))}, not {name!r}")
     return Path(__file__).parent / "examples" / f"{name}.csv.gz"

@@ -5,7 +5,7 @@ from typing import SupportsFloat
 
 
 class LowliftError(ValueError):
-    """Bad input or options. The message is one line that names the cause."""
+    """Bad input or options: a `ValueError` whose message is one line that names the cause."""
 
 
 class NoRowsError(LowliftError):
@@ -17,16 +17,16 @@ class NoRowsError(LowliftError):
 
 
 class MemoryLimitError(LowliftError):
-    """The work would need more memory than it may take."""
+    """A `LowliftError` for work that would need more memory than it may take."""
 
     @classmethod
     def of(
         cls, tau: SupportsFloat, limit: int, fitting_size: int = 0, fitting_tau: SupportsFloat = 0
     ) -> "MemoryLimitError":
-        advice = "try a lower tau or a higher --memory-limit"
+        advice = "try a lower tau or a higher `memory_limit`"
         if fitting_size > 1:
-            advice = f"--max-size {fitting_size} would fit"
+            advice = f"`max_size={fitting_size}` would fit"
         elif float(fitting_tau):
-            advice = f"the first step would fit at --tau {float(fitting_tau):.3g}"
+            advice = f"the first step would fit at `tau={float(fitting_tau):.3g}`"
         needs = f"needs more than the memory limit of {limit / 1e6:,.1f} MB"
         return cls(f"tau {float(tau):g} {needs}; {advice}")

@@ -207,7 +207,7 @@ def test_sources_that_disagree_are_weighed_by_their_record():
     assert len(voted.changes) > 0.9 * len(suggested)
     unasked = fix_all(table)
     assert len(unasked.changes) < len(voted.changes) / 2
-    assert "--source site" in unasked.scan.notes[0]
+    assert "`source='site'`" in unasked.scan.notes[0]
     with pytest.raises(lowlift.LowliftError, match="cannot vote"):
         lowlift.scan(table, source="day")
 

@@ -109,6 +109,62 @@ def test_a_table_with_no_primary_key_needs_one_named(refused, command, shop, tmp
     assert len(shop.rows(f"SELECT DISTINCT {quoted(CITY)} FROM copy")) == 3
 
 
+def fixed(database, tmp_path, **options):
+    done = lowlift.clean(database.url, **options)
+    done.write(script := tmp_path / "fixes.sql")
+    database.run(script.read_text("utf-8"))
+    return done
+
+
+def test_an_update_that_fails_takes_the_others_with_it(shop, tmp_path):
+    before = shop.all()
+    renamed = f"SELECT id, {quoted(CITY)}, note AS remark FROM {quoted(TABLE)}"
+    changes = by_hand((7, CITY, "Boston ", "Boston"), (8, "remark", "", "x"))
+    done = lowlift.apply(shop.url, changes, table=TABLE, query=f"{renamed} ORDER BY id")
+    done.write(script := tmp_path / "fixes.sql")
+    shop.run(script.read_text("utf-8"))
+    assert shop.all() == before
+
+
+TRIGGERS = {
+    "sqlite": "CREATE TRIGGER no BEFORE UPDATE ON {table} WHEN old.id = 7 "
+    "BEGIN SELECT RAISE(ROLLBACK, 'no'); END;\n",
+    "postgresql": "CREATE RULE no AS ON UPDATE TO {table} WHERE old.id = 7 DO INSTEAD NOTHING;",
+}
+
+
+def test_an_update_that_a_trigger_stops_takes_the_others_with_it(shop, tmp_path):
+    if shop.scheme not in TRIGGERS:
+        pytest.skip("it has no triggers")
+    before = shop.all()
+    shop.run(TRIGGERS[shop.scheme].format(table=quoted(TABLE)))
+    assert len(fixed(shop, tmp_path, table=TABLE).changes) == 2
+    assert shop.all() == before
+
+
+def test_undo_finds_a_row_by_a_key_of_two_columns_though_other_cells_changed(shop, tmp_path):
+    generated = "STORED" if shop.scheme == "postgresql" else "VIRTUAL"
+    columns = (
+        f"city TEXT, loud TEXT GENERATED ALWAYS AS (upper(city)) {generated}, code TEXT UNIQUE"
+    )
+    shop.run(f"CREATE TABLE t (a INT, b INT, {columns}, PRIMARY KEY (a, b));\n")
+    cells = f"id % 2, id, {quoted(CITY)}, 'K' || id || CASE WHEN id = 7 THEN ' ' ELSE '' END"
+    shop.run(f"INSERT INTO t (a, b, city, code) SELECT {cells} FROM {quoted(TABLE)};\n")
+    done = fixed(shop, tmp_path, table="t")
+    assert set(done.changes["column"]) == {"city"}
+    assert shop.rows("SELECT loud, code FROM t WHERE b = 7") == [("BOSTON", "K7 ")]
+    shop.run("DELETE FROM t WHERE b = 0;\n")
+    lowlift.apply(shop.url, done.changes, undo=True, table="t").write(back := tmp_path / "b.sql")
+    shop.run(back.read_text("utf-8"))
+    assert shop.rows("SELECT city FROM t WHERE b = 7") == [("Boston ",)]
+
+
+def test_a_typed_file_keeps_the_types(shop, tmp_path):
+    lowlift.clean(shop.url, table=TABLE).write(lines := tmp_path / "out.jsonl")
+    lowlift.clean(lines).write(path := tmp_path / "out.parquet")
+    assert pl.read_parquet(path).dtypes[:3] == [pl.Int64, pl.String, pl.Float64]
+
+
 def test_mistakes_are_named(refused, shop, tmp_path):
     assert "the database has the tables" in refused("scan", shop.url)
     assert "the nearest is" in refused("scan", shop.url, "--table", "sails")
@@ -124,6 +180,8 @@ def test_mistakes_are_named(refused, shop, tmp_path):
         "postgresql://ann:s3cret@127.0.0.1:1/shop",
         "postgresql://ann:s3c/r@et@127.0.0.1:1/shop",
         "postgresql://127.0.0.1:1/shop?user=ann&password=s3cret",
+        "postgresql://127.0.0.1:1/shop?user=ann&password=my s3cret",
+        "postgresql://127.0.0.1:1/shop?user=ann&password=my&s3cret",
         "mysql://ann:s3cret@127.0.0.1/shop",
     ],
 )

@@ -60,9 +60,9 @@ def test_only_guesses_are_noted(saved):
     assert open_source(saved(PLAIN)).notes == []
     source = open_source(saved(("Prices\n" + PLAIN.replace(",", ";")).encode("cp1252")))
     assert [note.split("(")[1] for note in source.notes] == [
-        "--header-row)",
-        "--delimiter)",
-        "--encoding)",
+        "`header_row`)",
+        "`delimiter`)",
+        "`encoding`)",
     ]
     assert "--no-header" in open_source(saved("a,x\na,y\nb,y\n")).notes[0]
 
@@ -174,7 +174,7 @@ BAD = [
     (PLAIN, {"delimiter": "::"}, "one ASCII character"),
     (PLAIN, {"header_row": 9}, "no header in row 9"),
     (PLAIN, {"header_row": 1, "no_header": True}, "not both"),
-    (PLAIN, {"sheet": "x"}, "--sheet does not apply"),
+    (PLAIN, {"sheet": "x"}, "`sheet` does not apply"),
 ]
 
 

@@ -265,4 +265,19 @@ def test_output_in_a_code_page_that_lacks_a_letter(saved):
 )
 def test_bytes_that_are_no_text_are_never_respelt(convert):
     table = pl.DataFrame({"digest": [b"\0\1abcd"] * 60 + [b"\0\1ABCD", b"\0\1abcd "], "other": "x"})
-    assert lowlift.clean(convert(table)).changes.is_empty()
+    assert len(lowlift.clean(convert(table)).changes) == 0
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.xlsx"])
+def test_another_form_alters_no_value(tmp_path, name):
+    nanoseconds = pl.Series([1_700_000_000_123_456_789, 0]).cast(pl.Datetime("ns"))
+    table = pl.DataFrame(
+        {
+            "far": [float("inf"), 1.5],
+            "narrow": pl.Series([0.4, 2], dtype=pl.Float32),
+            "when": nanoseconds,
+            "long": pl.Series([90_000_000, 0]).cast(pl.Duration("ms")),
+        }
+    )
+    lowlift.clean(table).write(tmp_path / name)
+    assert open_source(tmp_path / name).table.text().equals(open_source(table).table.text())

@@ -52,7 +52,7 @@ def test_reads_the_sheet_with_the_table(book):
     assert (cells(source), numbers(source)) == (ROWS, [4, 5, 7])
     assert source.notes[:2] == [
         "passed over 1 blank row within the table",
-        "read sheet 'R&D' of 2 (--sheet)",
+        "read sheet 'R&D' of 2 (`sheet`)",
     ]
     with pytest.raises(LowliftError, match="its sheets are 'Cover', 'R&D'"):
         open_source(book, sheet="Data")

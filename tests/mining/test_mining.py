@@ -164,14 +164,14 @@ def test_a_sweep_equals_one_run_for_each_tau(seed):
 
 
 def test_the_memory_limit_names_a_size_that_fits():
-    with pytest.raises(lowlift.MemoryLimitError, match=r"--max-size (\d) would fit") as refusal:
+    with pytest.raises(lowlift.MemoryLimitError, match=r"`max_size=(\d)` would fit") as refusal:
         lowlift.mine(lowlift.example(), 0.1, memory_limit="3MB")
-    size = int(str(refusal.value).split()[-3])
+    size = int(str(refusal.value).split("=")[-1][0])
     assert len(lowlift.mine(lowlift.example(), 0.1, max_size=size, memory_limit="3MB"))
 
 
 def test_the_memory_limit_names_a_tau_when_the_bitsets_do_not_fit():
-    with pytest.raises(lowlift.MemoryLimitError, match="would fit at --tau"):
+    with pytest.raises(lowlift.MemoryLimitError, match="would fit at `tau="):
         lowlift.mine(lowlift.example(), 0.1, memory_limit="200kB")
 
 

@@ -91,7 +91,7 @@ def test_repair_of_a_dask_dataframe_equals_one_machine(client, table):
     whole = table.to_pandas()
     parts = dd.from_map(lambda at: whole.iloc[CUTS[at] : CUTS[at + 1]], range(5), meta=whole[:0])
     expected, result = lowlift.repair(whole, 0.03), lowlift.repair(parts, 0.03, client=client)
-    assert_frame_equal(result.changes, expected.changes)
+    assert_frame_equal(result.changes, pl.DataFrame(expected.changes).cast(result.changes.schema))
     pd.testing.assert_frame_equal(result.table.compute(), expected.table, check_dtype=False)
 
 

@@ -4,27 +4,41 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Unpack
 
-import polars as pl
-
 from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
 from lowlift.detection.knowledge import Knowledge
 from lowlift.detection.settings import Settings
-from lowlift.files import Data
-from lowlift.files.outputs import PathName
 from lowlift.findings import edits_of, read_decisions
 from lowlift.findings.matching import matched_changes
-from lowlift.options import RunOptions, Tau
+from lowlift.options import (
+    Findings,
+    Frame,
+    RowKey,
+    RunOptions,
+    Table,
+    Undo,
+    WatchedRules,
+    WatchedTau,
+)
 from lowlift.phrases import counted
 from lowlift.rules import Rules
 from lowlift.rules.checking import require_columns
 from lowlift.rules.consequences import created_itemsets
 from lowlift.runtime.forking import fork_safe
+from lowlift.signatures import documented
 
 
 @dataclass(frozen=True, repr=False)
 class ApplyResult(ChangedTable):
-    """The table with the accepted changes made, or taken back."""
+    """The table with the accepted changes made, or taken back.
+
+    Examples
+    --------
+    >>> path = lowlift.example("rodents")
+    >>> done = lowlift.apply(path, lowlift.scan(path).findings)
+    >>> done.write("cleaned.csv", changes="log.csv")
+    >>> lowlift.apply("cleaned.csv", "log.csv", undo=True).write("restored.csv")
+    """
 
     _settings: Settings
     _rules: Rules | None
@@ -37,29 +51,49 @@ class ApplyResult(ChangedTable):
 
     @cached_property
     @fork_safe
-    def created(self) -> pl.DataFrame:
+    def created(self) -> Frame:
         """The forbidden itemsets that the changes bring into rows: `row` and `reason`."""
         job = self._job
-        edits = edits_of(self.changes, job.source, job.dataset)
+        edits = edits_of(self._changes, job.source, job.dataset)
         found = created_itemsets(job.dataset, edits, self._settings, self._rules, job.resources)
-        return found.with_columns(row=job.source.row_numbers(found["row"].to_numpy()))
+        numbers = job.source.row_numbers(found["row"].to_numpy())
+        return job.handed_out(found.with_columns(row=numbers))
 
 
 @fork_safe
+@documented
 def apply(
-    data: Data,
-    findings: Data,
+    data: Table,
+    findings: Findings,
     *,
-    undo: bool = False,
-    rules: Rules | PathName | None = None,
-    tau: Tau | None = None,
-    key: str | None = None,
+    undo: Undo = False,
+    rules: WatchedRules = None,
+    tau: WatchedTau = None,
+    key: RowKey = None,
     **options: Unpack[RunOptions],
 ) -> ApplyResult:
-    """Make the changes that a findings table or file accepts; with `undo`, take them back.
+    """Make exactly the changes that a findings table accepts, or take them back.
 
-    Raises `LowliftError` if any of them no longer fits the table. `rules` and `tau` only say
-    what counts as forbidden in `created`.
+    Returns
+    -------
+    ApplyResult
+        The changed table, the log of changes, and any forbidden combinations that they create.
+
+    Raises
+    ------
+    LowliftError
+        If any accepted finding no longer fits the table. No change is then made.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> table = pl.DataFrame({"city": ["Oslo", "Rom"], "open": "yes"})
+    >>> finding = {"row": 1, "column": "city", "value": "Rom", "suggestion": "Rome", "accept": True}
+    >>> done = lowlift.apply(table, pl.DataFrame([finding]))
+    >>> done.table["city"].to_list()
+    ['Oslo', 'Rome']
+    >>> lowlift.apply(done.table, done.changes, undo=True).table.equals(table)
+    True
     """
     known = None if rules is None else Rules.read(rules)
     settings = Settings(tau=tau, knowledge=known.knowledge if known else Knowledge())

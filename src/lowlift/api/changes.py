@@ -12,28 +12,35 @@ from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.files import check_outputs
 from lowlift.findings import edits_of, with_types, write_findings
+from lowlift.options import Frame
 from lowlift.runtime.forking import fork_safe
 from lowlift.table import Edits
 
 
 @dataclass(frozen=True, repr=False)
 class ChangedTable:
-    """`changes` is a findings table with one accepted finding for each changed cell."""
+    """What the results of `clean`, `apply` and `repair` have in common."""
 
     _job: Job
-    changes: pl.DataFrame
+    _changes: pl.DataFrame
     _inputs: tuple[object, ...] = field(default=(), kw_only=True)  # others not to overwrite
     _new_types: list[str | None] | None = field(default=None, kw_only=True)  # from an undo
 
     def __post_init__(self) -> None:
         object.__setattr__(
-            self, "changes", with_types(self.changes, self._job.source, self._job.dataset)
+            self, "_changes", with_types(self._changes, self._job.source, self._job.dataset)
         )
 
     @property
     def _edits(self) -> Edits:
-        edits = edits_of(self.changes, self._job.source, self._job.dataset)
+        edits = edits_of(self._changes, self._job.source, self._job.dataset)
         return edits._replace(types=self._new_types)
+
+    @cached_property
+    @fork_safe
+    def changes(self) -> Frame:
+        """The log: a findings table with one accepted finding for each changed cell."""
+        return self._job.handed_out(self._changes)
 
     @property
     def notes(self) -> list[str]:
@@ -48,21 +55,30 @@ class ChangedTable:
 
     @fork_safe
     def write(self, path: str | PathLike[str], changes: str | PathLike[str] | None = None) -> None:
-        """Write the changed table in the input's form, and any log of changes: both or neither."""
+        """Write the changed table, and any log of the changes. Both appear, or neither.
+
+        Parameters
+        ----------
+        path : path
+            The file to write, in the input's form unless its extension names another. For a
+            database, a .sql file is a script of updates.
+        changes : path or None, default=None
+            Where to write the log, with which `apply` can undo the changes.
+        """
         job = self._job
         check_outputs([job.source.path, *self._inputs], [path, changes])
         job.resources.report("Writing")
 
         def write_log() -> None:
             if changes is not None:
-                write_findings(self.changes, Path(changes), job.source.legacy_encoding)
+                write_findings(self._changes, Path(changes), job.source.legacy_encoding)
 
         job.source.write(self._edits, path, also=write_log)
 
     @fork_safe
     def __repr__(self) -> str:
-        return f"<{len(self.changes):,} changed cells in {self.changes['row'].n_unique():,} rows>"
+        return f"<{len(self._changes):,} changed cells in {self._changes['row'].n_unique():,} rows>"
 
     @fork_safe
     def _repr_html_(self) -> str:
-        return compact_table(self, self.changes.select(FINDING_COLUMNS))
+        return compact_table(self, self._changes.select(FINDING_COLUMNS))

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Unpack
 
@@ -15,11 +15,12 @@ from lowlift.api.job import Job
 from lowlift.api.notebook import compact_table
 from lowlift.detection.taught.rejections import are_excused
 from lowlift.errors import LowliftError
-from lowlift.files import Data, check_outputs
+from lowlift.files import check_outputs
 from lowlift.files.outputs import PathName
+from lowlift.files.typed.sources import PandasSource, as_pandas
 from lowlift.findings.escaping import escaped
 from lowlift.findings.storage import write_cells
-from lowlift.options import RunOptions
+from lowlift.options import FailOnUnseen, Frame, RulesFile, RunOptions, Table, Tolerance
 from lowlift.phrases import counted, shown
 from lowlift.rules import Rules, limits
 from lowlift.rules.checking import (
@@ -31,38 +32,78 @@ from lowlift.rules.checking import (
 )
 from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
+from lowlift.signatures import documented
 from lowlift.table.dataset import Dataset
 
 
 @dataclass(frozen=True, repr=False)
 class CheckResult:
-    """`violations` has a line for each row and rule that it breaks. `unseen` values are none."""
+    """Which rows break the rules, and whether the table passes.
+
+    Attributes
+    ----------
+    notes : list of str
+        What was assumed in reading the table, and where its columns differ from the rules'.
+    height : int
+        The number of rows that were checked.
+    allowed_rows : int
+        How many of them may break the rules.
+    fails_on_unseen : bool
+        Whether an unseen value fails the check.
+
+    Examples
+    --------
+    >>> path = lowlift.example()
+    >>> result = lowlift.check(path, lowlift.scan(path).rules, tolerance="1%")
+    >>> result.passed, result.allowed_rows
+    (True, 488)
+    >>> result.write("violations.csv")
+    """
 
     _inputs: list[object]
-    violations: pl.DataFrame
-    unseen: pl.DataFrame
+    _violations: pl.DataFrame
+    _unseen: pl.DataFrame
+    _is_for_pandas: bool
     notes: list[str]
     height: int
     allowed_rows: int
     fails_on_unseen: bool
 
+    @cached_property
+    @fork_safe
+    def violations(self) -> Frame:
+        """A line for each row and each rule that it breaks: `row`, `key`, `kind` and `reason`."""
+        return as_pandas(self._violations) if self._is_for_pandas else self._violations
+
+    @cached_property
+    @fork_safe
+    def unseen(self) -> Frame:
+        """The values that the learned table did not have. They are no violations."""
+        return as_pandas(self._unseen) if self._is_for_pandas else self._unseen
+
     @property
     def passed(self) -> bool:
         """Whether no more rows break the rules than are tolerated."""
-        has_unseen = self.fails_on_unseen and not self.unseen.is_empty()
+        has_unseen = self.fails_on_unseen and not self._unseen.is_empty()
         return len(self.rows) <= self.allowed_rows and not has_unseen
 
     @property
     @fork_safe
     def rows(self) -> list[int]:
         """The numbers of the rows that break any rule."""
-        return self.violations["row"].unique(maintain_order=True).to_list()
+        return self._violations["row"].unique(maintain_order=True).to_list()
 
     @fork_safe
     def write(self, path: PathName) -> None:
-        """Write the violations."""
+        """Write the violations.
+
+        Parameters
+        ----------
+        path : path
+            The file to write: CSV, or the form that its extension names.
+        """
         check_outputs(self._inputs, [path])
-        write_cells(self.violations.with_columns(escaped(pl.col(pl.String))), Path(path))
+        write_cells(self._violations.with_columns(escaped(pl.col(pl.String))), Path(path))
 
     @fork_safe
     def to_json(self) -> str:
@@ -72,34 +113,53 @@ class CheckResult:
             "rows": self.height,
             "violating_rows": len(self.rows),
             "allowed_rows": self.allowed_rows,
-            "violations": self.violations.to_dicts(),
-            "unseen": self.unseen.to_dicts(),
+            "violations": self._violations.to_dicts(),
+            "unseen": self._unseen.to_dicts(),
             "notes": self.notes,
         }
         return json.dumps(result)
 
     @fork_safe
     def __repr__(self) -> str:
-        rows, unseen = counted(len(self.rows), "row"), counted(len(self.unseen), "unseen value")
-        return f"<{counted(len(self.violations), 'violation')} in {rows}; {unseen}>"
+        rows, unseen = counted(len(self.rows), "row"), counted(len(self._unseen), "unseen value")
+        return f"<{counted(len(self._violations), 'violation')} in {rows}; {unseen}>"
 
     @fork_safe
     def _repr_html_(self) -> str:
-        return compact_table(self, self.violations)
+        return compact_table(self, self._violations)
 
 
 @fork_safe
+@documented
 def check(
-    data: Data,
-    rules: Rules | PathName,
+    data: Table,
+    rules: RulesFile,
     *,
-    tolerance: int | str = 0,
-    fail_on_unseen: bool = False,
+    tolerance: Tolerance = 0,
+    fail_on_unseen: FailOnUnseen = False,
     **options: Unpack[RunOptions],
 ) -> CheckResult:
-    """Find the rows that break the rules, and the values that the learned table did not have.
+    """Find the rows that break saved rules, and the values that the learned table did not have.
 
-    `tolerance` is how many rows may break them: a number, or a percentage such as "0.1%".
+    Returns
+    -------
+    CheckResult
+        The violations, the unseen values, and whether the table `passed`.
+
+    Raises
+    ------
+    LowliftError
+        If the rules cannot be read, or the table lacks a column that they need.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> rules = lowlift.scan(lowlift.example()).rules
+    >>> people = pl.read_csv(lowlift.example(), n_rows=2)
+    >>> lowlift.check(people, rules).passed
+    True
+    >>> lowlift.check(people.with_columns(sex=pl.lit("Female")), rules).rows
+    [1]
     """
     _allowed_rows(tolerance, 0)  # A mistake in it is refused before any work.
     known = Rules.read(rules)
@@ -129,6 +189,7 @@ def check(
         [job.source.path, rules],
         _described(found, known, job),
         unseen_values(view, known),
+        isinstance(job.source, PandasSource),
         notes,
         dataset.height,
         _allowed_rows(tolerance, dataset.height),

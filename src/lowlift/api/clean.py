@@ -2,33 +2,81 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Unpack
-
-import polars as pl
 
 from lowlift.api.changes import ChangedTable
 from lowlift.api.scan import ScanResult, scan
-from lowlift.files import Data
 from lowlift.files.outputs import PathName
-from lowlift.options import ScanOptions
+from lowlift.options import Frame, ScanOptions, Table
 from lowlift.runtime.forking import fork_safe
+from lowlift.signatures import documented
 
 
 @dataclass(frozen=True, repr=False)
 class CleanResult(ChangedTable):
-    """`review` holds the findings that were not applied, and `scan` the whole scan."""
+    """The cleaned table, what was changed in it, and what is left for review.
 
-    review: pl.DataFrame
+    Attributes
+    ----------
+    scan : ScanResult
+        The scan whose accepted findings were applied.
+
+    Examples
+    --------
+    >>> done = lowlift.clean(lowlift.example("rodents"))
+    >>> done.changes["effect"].unique().to_list()
+    ['respell']
+    >>> done.write("cleaned.csv", changes="log.csv")
+    """
+
     scan: ScanResult
 
+    @cached_property
+    @fork_safe
+    def review(self) -> Frame:
+        """The findings that were not applied, and wait for a person."""
+        return self._job.handed_out(self.scan._findings.filter(accept=False))
+
     def report(self, path: PathName, show: Sequence[str] = ()) -> None:
-        """Write a page of what was changed, and of what is left for review."""
+        """Write a web page of what was changed, and of what is left for review.
+
+        Parameters
+        ----------
+        path : path
+            The HTML file to write.
+        show : sequence of str, default=()
+            Columns to show for every finding. Otherwise the page has only the key, and the columns
+            that bear on each finding.
+        """
         self.scan._report(path, show, is_applied=True)
 
 
 @fork_safe
-def clean(data: Data, **options: Unpack[ScanOptions]) -> CleanResult:
-    """Scan, apply the confident respellings and what `fix` adds, and keep the rest for review."""
+@documented
+def clean(data: Table, **options: Unpack[ScanOptions]) -> CleanResult:
+    """Fix how values are written, and list the findings that would change their meaning.
+
+    This is a `scan` whose accepted findings are applied. By default those are only the confident
+    respellings; `fix` adds more.
+
+    Returns
+    -------
+    CleanResult
+        The cleaned table, the log of changes, and the findings that are left for review.
+
+    Raises
+    ------
+    LowliftError
+        If the table cannot be read, or an option does not fit it.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> table = pl.DataFrame({"city": ["Oslo", "Rome"] * 20 + ["ROME "], "open": "yes"})
+    >>> done = lowlift.clean(table)
+    >>> done.table["city"][40]
+    'Rome'
+    """
     found = scan(data, **options)
-    accepted, others = (found.findings.filter(accept=accept) for accept in (True, False))
-    return CleanResult(found._job, accepted, others, found, _inputs=found._inputs)
+    return CleanResult(found._job, found._findings.filter("accept"), found, _inputs=found._inputs)

@@ -1,18 +1,31 @@
 """`export`: rules in the language of another tool."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Self
 
 from lowlift.errors import LowliftError
-from lowlift.files.outputs import PathName
+from lowlift.options import Language, QueriedTable, RulesFile
 from lowlift.rules import Rules
 from lowlift.rules.holoclean import to_holoclean
 from lowlift.rules.near_misses import near_misses
 from lowlift.rules.sql import to_sql
+from lowlift.signatures import documented
 
 
 class Exported(str):
-    """The exported text. `notes` say where it differs from `check`."""
+    """The exported rules, as a string.
+
+    Attributes
+    ----------
+    notes : sequence of str
+        Where the export differs from `check`, such as rules that the language cannot express.
+
+    Examples
+    --------
+    >>> exported = lowlift.export(lowlift.scan(lowlift.example()).rules, "holoclean")
+    >>> exported.startswith("t1&")
+    True
+    """
 
     notes: Sequence[str]
 
@@ -22,10 +35,23 @@ class Exported(str):
         return exported
 
 
-def export(
-    rules: Rules | PathName, to: Literal["sql", "holoclean"], *, table: str = "data"
-) -> Exported:
-    """Give a query for the rows of `table` that break the rules, or denial constraints."""
+@documented
+def export(rules: RulesFile, to: Language, *, table: QueriedTable = "data") -> Exported:
+    """Give saved rules as an SQL query, or as denial constraints for HoloClean.
+
+    The query returns the rows that `check` reports. It runs on SQLite, DuckDB and PostgreSQL.
+
+    Returns
+    -------
+    Exported
+        The text, with notes on where it differs from `check`.
+
+    Examples
+    --------
+    >>> rules = lowlift.scan(lowlift.example()).rules
+    >>> '"people"' in lowlift.export(rules, "sql", table="people")
+    True
+    """
     if to not in ("sql", "holoclean"):
         raise LowliftError(f"rules can be exported to sql or holoclean, not {to!r}")
     known = Rules.read(rules)

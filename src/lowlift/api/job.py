@@ -11,7 +11,8 @@ from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files import Data, Source, open_source
 from lowlift.files.partitions import PartitionedSource, is_partitioned, spread
-from lowlift.options import RunOptions
+from lowlift.files.typed.sources import PandasSource, as_pandas
+from lowlift.options import Frame, RunOptions
 from lowlift.runtime.resources import Resources
 from lowlift.table import Written
 from lowlift.table.dataset import Dataset
@@ -55,6 +56,10 @@ class Job:
         return Written(
             stored.fill_null(texts), self.source.locks(rows, columns).fill_null(obstacles)
         )
+
+    def handed_out(self, frame: pl.DataFrame) -> Frame:
+        """A result's table, in pandas if the caller's was."""
+        return as_pandas(frame) if isinstance(self.source, PandasSource) else frame
 
     def positions(self, row_numbers: Sequence[int] | Ints) -> Ints:
         """The places in the table of rows that the user named."""

@@ -5,26 +5,58 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple, Unpack, overload
+from typing import Annotated, Any, NamedTuple, Unpack, overload
 
 import numpy as np
 import polars as pl
 
 from lowlift.api.job import Job
 from lowlift.errors import LowliftError
-from lowlift.files import Data
 from lowlift.mining import Holders, Itemsets, Query, Search, parse_tau
 from lowlift.mining.measures import least_likely, score, search_everything
-from lowlift.options import MeasureName, Pruning, RunOptions, Tau
+from lowlift.options import (
+    ALL_PRUNING,
+    Frame,
+    MaxSize,
+    Measure,
+    MeasureName,
+    Option,
+    OptionalTau,
+    PruningRules,
+    RequiredTau,
+    RunOptions,
+    Table,
+    Top,
+)
 from lowlift.runtime.forking import fork_safe
+from lowlift.signatures import documented
 
-ALL_RULES = Pruning()
+ChangeableRows = Annotated[Iterable[int], Option("The numbers of the rows that may change.")]
 
 
 class Itemset(NamedTuple):
-    """Values by column; the rows seen and expected; their ratio; and the rows' numbers.
+    """A combination of values, and how unlikely it is.
 
-    `score` is the value of the chosen measure, which by default is the lift.
+    Attributes
+    ----------
+    items : dict of str to str
+        The value of each of its columns.
+    support : int
+        The number of rows that hold it.
+    expected : float
+        The number of rows that its parts predict, under the split that predicts fewest.
+    lift : float
+        The support over the expected rows.
+    rows : list of int
+        The numbers of the rows that hold it.
+    score : float
+        The value of the chosen measure, which by default is the lift.
+
+    Examples
+    --------
+    >>> itemset = lowlift.mine(lowlift.example(), 0.01)[0]
+    >>> itemset.support, round(itemset.expected)
+    (1, 6536)
     """
 
     items: dict[str, str]
@@ -37,7 +69,23 @@ class Itemset(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class MineResult(Sequence[Itemset]):
-    """Itemsets, least likely first. The search counted `visited` itemsets."""
+    """A sequence of `Itemset`, the least likely first.
+
+    Attributes
+    ----------
+    visited : int
+        How many itemsets the search counted.
+    max_size : int or None
+        The most values that an itemset could have.
+    measure : str
+        The measure that each `score` gives.
+
+    Examples
+    --------
+    >>> found = lowlift.mine(lowlift.example(), 0.01)
+    >>> len(found), len(found.dirty_rows)
+    (5, 29)
+    """
 
     _job: Job
     _found: Itemsets
@@ -57,8 +105,11 @@ class MineResult(Sequence[Itemset]):
         return list(self._job.source.row_numbers(np.unique(self._holders.rows)).tolist())
 
     @fork_safe
-    def to_frame(self) -> pl.DataFrame:
-        """One row an itemset, with its columns and values as lists."""
+    def to_frame(self) -> Frame:
+        """Give a table with a row for each itemset, whose columns and values are lists."""
+        return self._job.handed_out(self._frame())
+
+    def _frame(self) -> pl.DataFrame:
         counts = {"support": pl.Int64, "expected": pl.Float64, "lift": pl.Float64}
         names = {"columns": pl.List(pl.String), "values": pl.List(pl.String)}
         schema: dict[str, Any] = {**names, **counts, "rows": pl.List(pl.Int64), "score": pl.Float64}
@@ -83,7 +134,7 @@ class MineResult(Sequence[Itemset]):
 
     @fork_safe
     def _repr_html_(self) -> str:
-        return self.to_frame().drop("score")._repr_html_()
+        return self._frame().drop("score")._repr_html_()
 
     @cached_property
     def _itemsets(self) -> list[Itemset]:
@@ -102,25 +153,40 @@ class MineResult(Sequence[Itemset]):
 
 
 @fork_safe
+@documented
 def mine(
-    data: Data,
-    tau: Tau | None = None,
+    data: Table,
+    tau: OptionalTau = None,
     *,
-    max_size: int | None = None,
-    measure: MeasureName = "lift",
-    top: int | None = None,
-    pruning: Pruning = ALL_RULES,
+    max_size: MaxSize = None,
+    measure: Measure = "lift",
+    top: Top = None,
+    pruning: PruningRules = ALL_PRUNING,
     **options: Unpack[RunOptions],
 ) -> MineResult:
-    """Find every itemset whose lift is at most `tau`. Each distinct cell text is a value.
+    """Find every forbidden itemset: each combination of values whose lift is at most `tau`.
 
-    With `top` and no `tau`, find that many least likely itemsets under `measure` instead, among
-    those of up to `max_size` values (3 by default).
+    The search is exact, and takes the table literally: each distinct cell text is a value.
+
+    Returns
+    -------
+    MineResult
+        The itemsets, the least likely first.
+
+    Raises
+    ------
+    MemoryLimitError
+        If the search would pass the memory limit. The message names options that would fit.
+
+    Examples
+    --------
+    >>> lowlift.mine(lowlift.example(), tau=0.01)[0].items
+    {'relationship': 'Husband', 'sex': 'Female'}
     """
     if tau is None and top is None:
-        raise LowliftError("give --tau, or --top for the least likely itemsets")
+        raise LowliftError("give `tau`, or `top` for the least likely itemsets")
     if measure != "lift" and (top is None or tau is not None):
-        raise LowliftError(f"the measure {measure!r} goes with --top, and not with --tau")
+        raise LowliftError(f"the measure {measure!r} goes with `top`, and not with `tau`")
     query = Query(Fraction(1) if tau is None else parse_tau(tau), max_size, pruning=pruning)
     job = Job.open(data, options)
     search = (search_everything if tau is None else Search)(job.dataset, query, job.resources)
@@ -134,18 +200,28 @@ def _result(job: Job, search: Search, found: Itemsets, measure: MeasureName) -> 
 
 
 @fork_safe
+@documented
 def almost_forbidden(
-    data: Data,
-    tau: Tau,
-    rows: Iterable[int],
+    data: Table,
+    tau: RequiredTau,
+    rows: ChangeableRows,
     *,
-    max_size: int | None = None,
+    max_size: MaxSize = None,
     **options: Unpack[RunOptions],
 ) -> MineResult:
-    """Find every itemset that some change to these rows could make forbidden.
+    """Find every itemset that some change to the given rows could make forbidden.
 
-    An itemset's `support` and `rows` cover only the other rows, and there may be none. Its `lift`
-    is the lowest, and `expected` the highest, that a change could give it.
+    Returns
+    -------
+    MineResult
+        The itemsets. The `support` and `rows` of each cover only the other rows, and there may be
+        none. Its `lift` is the lowest, and its `expected` the highest, that a change could give it.
+
+    Examples
+    --------
+    >>> risks = lowlift.almost_forbidden(lowlift.example(), 0.001, rows=[2], max_size=2)
+    >>> {"relationship": "Husband", "sex": "Female"} in [one.items for one in risks]
+    True
     """
     exact_tau, job = parse_tau(tau), Job.open(data, options)
     block = np.unique(job.positions(list(rows)))

@@ -1,9 +1,9 @@
 """`repair`: the exact method, with its guarantee."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, NamedTuple, Unpack
+from typing import Annotated, NamedTuple, Unpack
 
 import numpy as np
 import polars as pl
@@ -11,10 +11,20 @@ import polars as pl
 from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
 from lowlift.errors import LowliftError
-from lowlift.files import Data
 from lowlift.findings import SCHEMA, locate, with_effects
 from lowlift.mining import Query, Search, parse_tau
-from lowlift.options import RunOptions, SafetyName, SimilarityName, Tau
+from lowlift.options import (
+    BlockSize,
+    MaxSize,
+    Option,
+    RequiredTau,
+    RowKey,
+    RunOptions,
+    Safety,
+    Similarity,
+    Table,
+    Weights,
+)
 from lowlift.phrases import describe_itemset
 from lowlift.repairing.exact import repair_exactly
 from lowlift.repairing.loop import Chooser, DirtyRows
@@ -22,10 +32,29 @@ from lowlift.repairing.paper import repair_in_blocks
 from lowlift.repairing.proposals import Proposals
 from lowlift.repairing.similarity import measure_for
 from lowlift.runtime.forking import fork_safe
+from lowlift.signatures import documented
 
 
 class Candidate(NamedTuple):
-    """A safe repair of a row: new values by column, and the donor that has them."""
+    """A safe repair of one row, as `repair` offers it to `choose`.
+
+    Attributes
+    ----------
+    changes : dict of str to str
+        The new value of each column that would change.
+    donor_row : int
+        The number of the clean row that has these values.
+    similarity : float
+        How alike the two rows are, from 0 to 1.
+
+    Examples
+    --------
+    >>> def keep_sex(number, row, candidates):
+    ...     return next((one for one in candidates if "sex" not in one.changes), None)
+    >>> done = lowlift.repair(lowlift.example(), 0.01, choose=keep_sex)
+    >>> "sex" in done.changes["column"]
+    False
+    """
 
     changes: dict[str, str]
     donor_row: int
@@ -33,33 +62,71 @@ class Candidate(NamedTuple):
 
 
 Choose = Callable[[int, dict[str, str], list[Candidate]], Candidate | None]
+OptionalChoose = Annotated[
+    Choose | None,
+    Option(
+        "Called with a row's number, its cells, and its safe candidates, the best first. It "
+        "returns one of them, or None to leave the row. It is asked again if its choice proves "
+        "unsafe after later repairs."
+    ),
+]
 
 
 @dataclass(frozen=True, repr=False)
 class RepairResult(ChangedTable):
-    """Forbidden itemsets remain only in the `unrepaired` rows, which are unchanged."""
+    """The repaired table, and the log of its changes.
+
+    Attributes
+    ----------
+    unrepaired : list of int
+        The numbers of the dirty rows that have no safe repair. They are unchanged, and are the only
+        rows that still hold a forbidden itemset.
+
+    Examples
+    --------
+    >>> done = lowlift.repair(lowlift.example(), 0.01)
+    >>> done.unrepaired
+    []
+    >>> done.write("repaired.csv", changes="log.csv")
+    """
 
     unrepaired: list[int]
 
 
 @fork_safe
+@documented
 def repair(
-    data: Data,
-    tau: Tau,
+    data: Table,
+    tau: RequiredTau,
     *,
-    max_size: int | None = None,
-    safety: SafetyName = "exact",
-    block_size: int | Literal["all"] | None = None,
-    similarity: SimilarityName = "lin",
-    weights: Mapping[str, float] | None = None,
-    choose: Choose | None = None,
-    key: str | None = None,
+    max_size: MaxSize = None,
+    safety: Safety = "exact",
+    block_size: BlockSize = None,
+    similarity: Similarity = "lin",
+    weights: Weights = None,
+    choose: OptionalChoose = None,
+    key: RowKey = None,
     **options: Unpack[RunOptions],
 ) -> RepairResult:
     """Repair the rows that hold forbidden itemsets, and make no new itemset forbidden.
 
-    `choose(row_number, row, candidates)` may pick among a row's safe candidates, which come best
-    first, or return None to leave the row.
+    This makes a table consistent, which is not always right. To correct errors, use `clean`.
+
+    Returns
+    -------
+    RepairResult
+        The repaired table, the log of changes, and the rows that could not be repaired.
+
+    Raises
+    ------
+    MemoryLimitError
+        If the search would pass the memory limit. The message names options that would fit.
+
+    Examples
+    --------
+    >>> done = lowlift.repair(lowlift.example(), tau=0.01)
+    >>> len(lowlift.mine(done.table, tau=0.01))
+    0
     """
     query = Query(parse_tau(tau), max_size)
     _check_safety(safety, block_size, query.tau)
@@ -88,7 +155,7 @@ def _check_safety(safety: str, block_size: int | str | None, tau: Fraction) -> N
     if safety == "paper" and tau > Fraction(3, 4):
         raise LowliftError(f"the paper's test holds only for tau up to 0.75, not {float(tau):g}")
     if block_size is not None and safety != "paper":
-        raise LowliftError("a block size applies only to the paper's test (--safety paper)")
+        raise LowliftError("a block size applies only to the paper's test (`safety='paper'`)")
     if block_size not in (None, "all") and not (isinstance(block_size, int) and block_size > 0):
         raise LowliftError(f"the block size must be 'all' or 1 or more, not {block_size!r}")
 

@@ -6,31 +6,66 @@ import tempfile
 import webbrowser
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Unpack
 
 from lowlift.api.scan import ScanResult, scan
-from lowlift.files import Data
 from lowlift.files.outputs import PathName
-from lowlift.options import ScanOptions
+from lowlift.options import Option, ScanOptions, Table
+from lowlift.signatures import documented
+
+PagePath = Annotated[
+    PathName | None, Option("Where to write the page. By default in a new temporary folder.")
+]
+OpensBrowser = Annotated[bool, Option("Open the page in a browser, if there is a screen.")]
 
 
 @dataclass(frozen=True)
 class ReviewResult:
-    """The page's `path`, whether a browser was started with it, and the `scan` that it shows."""
+    """Where the page for review is.
+
+    Attributes
+    ----------
+    path : Path
+        The HTML file.
+    is_opened : bool
+        Whether a browser was started with it.
+    scan : ScanResult
+        The scan that the page shows.
+
+    Examples
+    --------
+    >>> lowlift.review(lowlift.example("rodents"), browser=False).is_opened
+    False
+    """
 
     path: Path
     is_opened: bool
     scan: ScanResult
 
 
+@documented
 def review(
-    data: Data,
-    path: PathName | None = None,
+    data: Table,
+    path: PagePath = None,
     *,
-    browser: bool = True,
+    browser: OpensBrowser = True,
     **options: Unpack[ScanOptions],
 ) -> ReviewResult:
-    """Scan, write a page with whole rows that only this user can read, and open it."""
+    """Scan, and open a web page on which to decide about the findings.
+
+    The page shows whole rows, so only this user can read its file. Download the decisions from it,
+    and give them to `apply`, or to `clean` as `decisions`.
+
+    Returns
+    -------
+    ReviewResult
+        The page's path, and the scan.
+
+    Examples
+    --------
+    >>> lowlift.review(lowlift.example("rodents"), "review.html", browser=False).path.name
+    'review.html'
+    """
     found = scan(data, **options)
     page = Path(path or Path(tempfile.mkdtemp(prefix="lowlift-"), "review.html"))
     found._report(page, None, is_applied=False)

@@ -15,16 +15,17 @@ from lowlift.columns.profiles import Profile
 from lowlift.detection.candidates import Pattern
 from lowlift.detection.detect import Detection, detect
 from lowlift.detection.settings import Settings
-from lowlift.files import Data, check_outputs
+from lowlift.files import check_outputs
 from lowlift.files.outputs import PathName
 from lowlift.findings import locate, read_decisions, write_findings
-from lowlift.options import RunOptions, ScanOptions
+from lowlift.options import Frame, RunOptions, ScanOptions, Table
 from lowlift.phrases import shown
 from lowlift.rules import Rules
 from lowlift.rules.checking import require_columns
 from lowlift.rules.learning import learn_rules
 from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
+from lowlift.signatures import documented
 from lowlift.teaching.examples import refuse_strangers
 
 _TAUGHT_BY = ("rules", "decisions", "examples")
@@ -32,15 +33,31 @@ _TAUGHT_BY = ("rules", "decisions", "examples")
 
 @dataclass(frozen=True, repr=False)
 class ScanResult:
-    """`findings` lists the suspect cells, most confident first. `clean` makes the accepted ones."""
+    """What `scan` found, and how it took the table.
+
+    Examples
+    --------
+    >>> found = lowlift.scan(lowlift.example("rodents"))
+    >>> found.key
+    'recordID'
+    >>> found.write("findings.csv")
+    >>> found.report("report.html", show=["locality"])
+    >>> found.save_rules("rules.json")
+    """
 
     _job: Job
     _settings: Settings
     _detection: Detection
-    findings: pl.DataFrame
+    _findings: pl.DataFrame
     _learned: tuple[str, ...] = ()
     _notes: tuple[str, ...] = ()
     _inputs: tuple[object, ...] = ()  # other files, which no output may overwrite
+
+    @cached_property
+    @fork_safe
+    def findings(self) -> Frame:
+        """The findings table, with a row for each suspect cell. `clean` makes the accepted ones."""
+        return self._job.handed_out(self._findings)
 
     @property
     def notes(self) -> list[str]:
@@ -96,16 +113,38 @@ class ScanResult:
 
     @fork_safe
     def write(self, path: PathName) -> None:
-        """Write the findings: as CSV, or as the extension says."""
+        """Write the findings, for review in a spreadsheet.
+
+        Parameters
+        ----------
+        path : path
+            The file to write: CSV, or the form that its extension names, such as .xlsx.
+        """
         self._check_output(path)
-        write_findings(self.findings, Path(path), self._job.source.legacy_encoding)
+        write_findings(self._findings, Path(path), self._job.source.legacy_encoding)
 
     def save_rules(self, path: PathName) -> None:
+        """Write `rules`, for `check` and for later scans.
+
+        Parameters
+        ----------
+        path : path
+            The JSON file to write.
+        """
         self._check_output(path)
         self.rules.write(path)
 
     def report(self, path: PathName, show: Sequence[str] = ()) -> None:
-        """Write a page for review. It has the columns in `show` beside those of each finding."""
+        """Write a web page on which another person can review the findings.
+
+        Parameters
+        ----------
+        path : path
+            The HTML file to write.
+        show : sequence of str, default=()
+            Columns to show for every finding. Otherwise the page has only the key, and the columns
+            that bear on each finding.
+        """
         self._report(path, show, is_applied=False)
 
     @fork_safe
@@ -115,23 +154,44 @@ class ScanResult:
         self._check_output(path)
         job = self._job
         job.resources.report("Writing the report")
-        parts = job.source, job.dataset, self._settings, self._detection, self.findings
+        parts = job.source, job.dataset, self._settings, self._detection, self._findings
         write_report(Subject(*parts, is_applied), path, [show] if isinstance(show, str) else show)
 
     def _check_output(self, path: PathName) -> None:
         check_outputs([self._job.source.path, *self._inputs], [path])
 
     def __repr__(self) -> str:
-        return f"<{len(self.findings):,} findings in {len(self.patterns):,} patterns>"
+        return f"<{len(self._findings):,} findings in {len(self.patterns):,} patterns>"
 
     @fork_safe
     def _repr_html_(self) -> str:
-        return compact_table(self, self.findings.select(FINDING_COLUMNS))
+        return compact_table(self, self._findings.select(FINDING_COLUMNS))
 
 
 @fork_safe
-def scan(data: Data, **options: Unpack[ScanOptions]) -> ScanResult:
-    """Find the cells that are probably wrong, each with a reason and a confidence."""
+@documented
+def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
+    """Find the cells that are probably wrong, each with a reason and a confidence.
+
+    A scan needs no rules and no labels, and changes nothing.
+
+    Returns
+    -------
+    ScanResult
+        The findings, and how each column was taken.
+
+    Raises
+    ------
+    LowliftError
+        If the table cannot be read, or an option does not fit it.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> table = pl.DataFrame({"city": ["Oslo", "Rome"] * 20 + ["Rome "], "open": "yes"})
+    >>> lowlift.scan(table).findings.select("row", "column", "value", "suggestion").rows()
+    [(40, 'city', 'Rome ', 'Rome')]
+    """
     running = cast(dict[str, Any], dict(options))
     inputs = rules, decisions, examples = tuple(running.pop(name, None) for name in _TAUGHT_BY)
     given = {field.name: running.pop(field.name, None) for field in fields(Settings)}

@@ -23,6 +23,7 @@ from lowlift.cli import (
     scan,
     sweep,
 )
+from lowlift.cli.flags import as_command
 from lowlift.cli.terminal import notice
 from lowlift.errors import LowliftError
 from lowlift.urls import without_password
@@ -51,7 +52,7 @@ COMMANDS: list[Callable[..., int | None]] = [
     example.example,
 ]
 for order, command in enumerate(COMMANDS):
-    app.command(command, sort_key=order)
+    app.command(as_command(command), sort_key=order)
 
 
 def run(arguments: Sequence[str]) -> int:

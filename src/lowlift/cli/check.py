@@ -1,54 +1,46 @@
 """`lowlift check`."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 import lowlift
-from lowlift.cli.common import (
-    DEFAULTS,
-    Common,
-    File,
-    OptionalOutput,
-    refuse_overwriting,
-)
+from lowlift.cli.common import OptionalOutput, running
+from lowlift.cli.flags import with_flags
 from lowlift.cli.summary import describe_check, show
 from lowlift.cli.terminal import notice
+from lowlift.options import FailOnUnseen, RulesFile, RunOptions, Table, Tolerance
 
 VIOLATIONS = 1
 
 
 def check(
-    file: File,
+    file: Table,
     /,
     *,
-    rules: Path,
+    rules: RulesFile,
     output: OptionalOutput = None,
-    tolerance: str = "0",
-    fail_on_unseen: bool = False,
+    tolerance: Tolerance = "0",
+    fail_on_unseen: FailOnUnseen = False,
     json: bool = False,
-    common: Common = DEFAULTS,
+    **options: Unpack[RunOptions],
 ) -> int:
     """Test a table against stored rules. The exit status is 1 if too many rows break them.
 
     Parameters
     ----------
-    rules
-        A rules file from scan --save-rules.
     output
         Where to write all the violations.
-    tolerance
-        How many rows may break the rules: a number, or a percentage such as 0.1%.
-    fail_on_unseen
-        Also fail on a value that the learned table did not have.
     json
         Print the whole result as JSON.
     """
-    with common.running(file, output, Path("-") if json else None) as options:
-        refuse_overwriting([rules], [output])
+    with running(file, options, [output], [Path("-") if json else None], [rules]):
         result = lowlift.check(
             file, rules, tolerance=tolerance, fail_on_unseen=fail_on_unseen, **options
         )
         if output:
             result.write(output)
     notice(*result.notes)
+    result = replace(result, notes=list(map(with_flags, result.notes)))
     show([result.to_json()] if json else describe_check(result), beside=[output])
     return 0 if result.passed else VIOLATIONS

@@ -1,23 +1,24 @@
 """`lowlift clean`."""
 
 from pathlib import Path
+from typing import Unpack
 
 import lowlift
-from lowlift.cli.common import DEFAULTS, Common, File, Output, refuse_overwriting
-from lowlift.cli.scan_options import NO_OVERRIDES, NO_RECORDS, Overrides, Records
+from lowlift.cli.common import Output, running
+from lowlift.cli.records import NO_RECORDS, Records
 from lowlift.cli.summary import describe_waiting, summarize_scan
+from lowlift.options import ScanOptions, Table
 from lowlift.phrases import counted
 
 
 def clean(
-    file: File,
+    file: Table,
     /,
     *,
     output: Output,
     changes: Path | None = None,
     records: Records = NO_RECORDS,
-    overrides: Overrides = NO_OVERRIDES,
-    common: Common = DEFAULTS,
+    **options: Unpack[ScanOptions],
 ) -> None:
     """Fix how values are written, and list what would change their meaning.
 
@@ -29,9 +30,8 @@ def clean(
         Where to write the log of changed cells.
     """
     outputs = [output, changes, records.report, records.save_rules]
-    with common.running(file, *outputs, tables=[output, changes]) as options:
-        refuse_overwriting(overrides.inputs, outputs)
-        result = lowlift.clean(file, **overrides.added_to(options))
+    with running(file, options, [output, changes], [records.report, records.save_rules]):
+        result = lowlift.clean(file, **options)
         records.write(result)
         result.write(output, changes)
     total = f"Changed {counted(len(result.changes), 'cell')} and wrote {output}."

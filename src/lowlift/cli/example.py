@@ -1,15 +1,9 @@
 """`lowlift example`."""
 
 import lowlift
-from lowlift.options import ExampleName
+from lowlift.options import Example
 
 
-def example(name: ExampleName = "adult", /) -> None:
-    """Print the path of an example table.
-
-    Parameters
-    ----------
-    name
-        A large census table, or a small and messy survey of animals.
-    """
+def example(name: Example = "adult", /) -> None:
+    """Print the path of an example table."""
     print(lowlift.example(name))

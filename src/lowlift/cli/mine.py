@@ -4,13 +4,21 @@ import csv
 import io
 import json
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Unpack
 
 import lowlift
-from lowlift.cli.common import DEFAULTS, RESEARCH, Common, File, Format
+from lowlift.cli.common import Format, running
 from lowlift.cli.terminal import aligned, notice, some_rows
-from lowlift.errors import LowliftError
-from lowlift.options import MeasureName, Pruning
+from lowlift.options import (
+    ALL_PRUNING,
+    MaxSize,
+    Measure,
+    OptionalTau,
+    PruningRules,
+    RunOptions,
+    Table,
+    Top,
+)
 from lowlift.phrases import counted, name_items
 
 if TYPE_CHECKING:
@@ -18,39 +26,27 @@ if TYPE_CHECKING:
 
 
 def mine(
-    file: File,
+    file: Table,
     /,
     *,
-    tau: str | None = None,
-    max_size: int | None = None,
+    tau: OptionalTau = None,
+    max_size: MaxSize = None,
     format: Format = "table",
-    measure: Annotated[MeasureName, RESEARCH] = "lift",
-    top: Annotated[int | None, RESEARCH] = None,
-    pruning: Annotated[str | None, RESEARCH] = None,
-    common: Common = DEFAULTS,
+    measure: Measure = "lift",
+    top: Top = None,
+    pruning: PruningRules = ALL_PRUNING,
+    **options: Unpack[RunOptions],
 ) -> None:
     """List every forbidden itemset, lowest lift first.
 
     Parameters
     ----------
-    tau
-        The highest lift (rows seen over rows expected) that is forbidden, above 0 and below 1.
-    max_size
-        The most values in an itemset. With --top it is 3 by default.
     format
         How to print the itemsets.
-    measure
-        The measure of likeliness for --top.
-    top
-        List only this many, the least likely. Needs no --tau.
-    pruning
-        Prune with only these rules, between commas: min-support, support-diff, lift-denominator,
-        frequency-bound, split-bound; or `none`.
     """
-    rules = _parse_pruning(pruning)
-    with common.running(file) as options:
+    with running(file, options):
         found = lowlift.mine(
-            file, tau, max_size=max_size, measure=measure, top=top, pruning=rules, **options
+            file, tau, max_size=max_size, measure=measure, top=top, pruning=pruning, **options
         )
     notice(*found.notes)
     {"table": _print_table, "csv": _print_csv, "jsonl": _print_json_lines}[format](found)
@@ -59,16 +55,6 @@ def mine(
         f"{counted(len(found), 'itemset')}{limit} in {counted(len(found.dirty_rows), 'row')}"
         f" ({found.visited:,} itemsets visited)."
     )
-
-
-def _parse_pruning(text: str | None) -> Pruning:
-    if text is None:
-        return Pruning()
-    chosen = {name.strip().replace("-", "_") for name in text.split(",")} - {"none"}
-    if unknown := chosen - set(Pruning._fields):
-        rules = ", ".join(Pruning._fields).replace("_", "-")
-        raise LowliftError(f"there is no pruning rule {min(unknown)!r}; the rules are {rules}")
-    return Pruning(*(rule in chosen for rule in Pruning._fields))
 
 
 def _print_table(found: "MineResult") -> None:

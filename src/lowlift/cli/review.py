@@ -1,21 +1,22 @@
 """`lowlift review`."""
 
+from typing import Unpack
+
 import lowlift
-from lowlift.cli.common import DEFAULTS, Common, File, OptionalOutput, refuse_overwriting
-from lowlift.cli.scan_options import NO_OVERRIDES, Overrides
+from lowlift.cli.common import OptionalOutput, running
 from lowlift.cli.summary import show
 from lowlift.cli.terminal import notice
+from lowlift.options import ScanOptions, Table
 from lowlift.phrases import counted
 
 
 def review(
-    file: File,
+    file: Table,
     /,
     *,
     output: OptionalOutput = None,
     no_browser: bool = False,
-    overrides: Overrides = NO_OVERRIDES,
-    common: Common = DEFAULTS,
+    **options: Unpack[ScanOptions],
 ) -> None:
     """Scan, and open a page on which to decide about the findings. It shows whole rows.
 
@@ -26,9 +27,8 @@ def review(
     no_browser
         Only print the page's path.
     """
-    with common.running(file, output) as options:
-        refuse_overwriting(overrides.inputs, [output])
-        page = lowlift.review(file, output, browser=not no_browser, **overrides.added_to(options))
+    with running(file, options, other_outputs=[output]):
+        page = lowlift.review(file, output, browser=not no_browser, **options)
     notice(*page.scan.notes)
     waiting = counted(int((~page.scan.findings["accept"]).sum()), "open finding")
     show(

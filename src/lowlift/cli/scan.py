@@ -1,20 +1,22 @@
 """`lowlift scan`."""
 
+from typing import Unpack
+
 import lowlift
-from lowlift.cli.common import DEFAULTS, Common, File, OptionalOutput, refuse_overwriting
-from lowlift.cli.scan_options import NO_OVERRIDES, NO_RECORDS, Overrides, Records
+from lowlift.cli.common import OptionalOutput, running
+from lowlift.cli.records import NO_RECORDS, Records
 from lowlift.cli.summary import describe_waiting, summarize_scan
+from lowlift.options import ScanOptions, Table
 from lowlift.phrases import counted
 
 
 def scan(
-    file: File,
+    file: Table,
     /,
     *,
     output: OptionalOutput = None,
     records: Records = NO_RECORDS,
-    overrides: Overrides = NO_OVERRIDES,
-    common: Common = DEFAULTS,
+    **options: Unpack[ScanOptions],
 ) -> None:
     """List the cells that are probably wrong, each with a reason and a confidence.
 
@@ -24,9 +26,8 @@ def scan(
         Where to write all the findings, as .csv or .xlsx.
     """
     outputs = [output, records.report, records.save_rules]
-    with common.running(file, *outputs, tables=[output]) as options:
-        refuse_overwriting(overrides.inputs, outputs)
-        found = lowlift.scan(file, **overrides.added_to(options))
+    with running(file, options, [output], [records.report, records.save_rules]):
+        found = lowlift.scan(file, **options)
         records.write(found)
         if output:
             found.write(output)

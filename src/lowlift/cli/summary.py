@@ -1,5 +1,6 @@
 """Results as lines for the terminal."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -22,10 +23,7 @@ MOST_LESSONS = 4
 
 def show(lines: list[str], beside: Iterable[Path | None]) -> None:
     """Print to standard output, unless one of the outputs goes there."""
-    if "-" in map(str, beside):
-        notice(*lines)
-    else:
-        print(*lines, sep="\n")
+    print(*lines, sep="\n", file=sys.stderr if "-" in map(str, beside) else sys.stdout)
 
 
 def describe_columns(found: "ScanResult") -> list[str]:

@@ -1,23 +1,23 @@
 """`lowlift sweep`."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
 import lowlift
-from lowlift.cli.common import DEFAULTS, Common, File, Format
+from lowlift.cli.common import Format, running
 from lowlift.cli.terminal import aligned
-from lowlift.options import DEFAULT_TAUS
+from lowlift.options import DEFAULT_TAUS, MaxSize, RunOptions, Table
 
 
 def sweep(
-    file: File,
+    file: Table,
     /,
     *,
     tau: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
-    max_size: int | None = None,
+    max_size: MaxSize = None,
     format: Format = "table",
-    common: Common = DEFAULTS,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Show how many itemsets and dirty rows each of several thresholds gives.
 
@@ -25,12 +25,10 @@ def sweep(
     ----------
     tau
         The thresholds. By default seven, from 0.001 to 0.1.
-    max_size
-        The most values in an itemset.
     format
         How to print the counts.
     """
-    with common.running(file) as options:
+    with running(file, options):
         counts = lowlift.sweep(file, tau or DEFAULT_TAUS, max_size=max_size, **options)
     if format == "table":
         rows = [[f"{number:,}" for number in row] for row in counts.iter_rows()]

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from lowlift.cli.flags import with_flags
 from lowlift.options import Progress
 
 QUIET_SECONDS = 1.0
 
 
-def notice(*lines: str) -> None:
-    for line in lines:
-        print(line, file=sys.stderr)
+def notice(*messages: str) -> None:
+    for message in messages:
+        print(with_flags(message), file=sys.stderr)
 
 
 def aligned(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:

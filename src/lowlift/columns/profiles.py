@@ -17,20 +17,41 @@ Combination = Mapping[str, str]
 
 
 class Role(StrEnum):
+    """What a column holds, which decides how it is judged.
+
+    Categories, numbers and dates are mined. In a key, nearly every row has its own value. A name
+    column holds names, codes or free text, with too many values to mine.
+    """
+
     CATEGORY = "category"
     NUMBER = "number"
     DATE = "date"
-    KEY = "key"  # nearly every row has its own value
-    NAME = "name"  # names, codes and free text: too many values to mine
+    KEY = "key"
+    NAME = "name"
     IGNORED = "ignored"
 
 
 @dataclass(frozen=True)
 class Profile:
-    """How a column is read. `missing` lists its markers, the most common first.
+    """How one column is read.
 
-    Quantities are binned for mining: each of the `edges` starts a bin, after a first one that is
-    open below. The bin that starts at a value in `exact` holds that value alone.
+    Attributes
+    ----------
+    name : str
+        The column's name.
+    role : Role
+        What it holds.
+    reason : str
+        Why it has that role.
+    missing : tuple of str
+        The texts that stand for a missing value in it, the most common first.
+    notation : str or None
+        For numbers, the decimal mark. For dates, a format such as %Y-%m-%d.
+    edges : tuple of float
+        Numbers and dates are put in bins for mining. Each edge starts a bin, and one more bin holds
+        all that is lower. A date is given in seconds since 1970.
+    exact : tuple of float
+        The edges whose bin holds that one value alone.
     """
 
     name: str

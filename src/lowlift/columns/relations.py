@@ -21,10 +21,19 @@ NOISE = 1e-12  # of floating point arithmetic, relative to the result
 
 @dataclass(frozen=True)
 class Relation:
-    """The first of the `columns` follows from the others, or is at most the second.
+    """A relation between the cells of one row, such as gross = net + tax.
 
-    `rounding` is how far each column's numbers may be from their exact values.
-    A calendar's columns are the day, the month, and perhaps the year.
+    Attributes
+    ----------
+    kind : str
+        One of order, copy, sum, product, age, calendar, year, month and day.
+    columns : tuple of str
+        The first column follows from the others. In an order, it is at most the second. A
+        calendar's columns are the day, the month, and perhaps the year.
+    rounding : tuple of float
+        How far each column's numbers may be from their exact values.
+    factor : float
+        A constant by which a product is multiplied.
     """
 
     kind: RelationKind

@@ -38,7 +38,20 @@ _CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
 
 @dataclass(frozen=True)
 class Step:
-    """What `old` and `new` mean depends on the action; `ACTIONS` puts each in words."""
+    """A saved fix that rewrites the texts of one column, whatever their values.
+
+    Attributes
+    ----------
+    column : str
+        The column's name.
+    action : str
+        What the step does, such as trim, date or replace.
+    old, new : str
+        What is rewritten, and into what. For a date these are two formats. `describe()` puts the
+        step in words.
+    beside : tuple of str
+        For the action keep: the words that may be dropped next to the kept part.
+    """
 
     column: str
     action: Action

@@ -28,9 +28,20 @@ CELLS = pl.Schema(
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
-    """One thing that is odd about the table, in words, with the columns that it involves.
+    """One thing that is odd about the table. It may give rise to many findings.
 
-    `items` are the odd values by column, where the pattern has any, and `seen` counts their rows.
+    Attributes
+    ----------
+    kind : str
+        The kind of evidence, such as spelling or group.
+    text : str
+        The pattern in words.
+    columns : tuple of str
+        The columns that it involves.
+    items : mapping of str to str
+        The odd values by column, if the pattern is about particular values.
+    seen, expected : int and float, or None
+        The rows that hold those values, and the rows that were expected to.
     """
 
     kind: str

@@ -36,7 +36,19 @@ def _where(cells: Mapping[str, str]) -> str:
 
 
 class Rename(NamedTuple):
-    """Some values of a column become another, perhaps only in rows that have certain cells."""
+    """A saved fix that turns some values of a column into another.
+
+    Attributes
+    ----------
+    column : str
+        The column's name.
+    olds : tuple of str
+        The values to replace.
+    new : str
+        The value to write for them.
+    where : mapping of str to str
+        If not empty, the fix holds only in the rows that have these cells.
+    """
 
     column: str
     olds: tuple[str, ...]
@@ -49,9 +61,20 @@ class Rename(NamedTuple):
 
 
 class Rejection(NamedTuple):
-    """Findings that are not to be raised: about some values, of one kind, or both.
+    """Findings that a person has rejected, and that are not to be raised again.
 
-    A kind alone may be narrowed to the findings that involve some other `columns`.
+    Attributes
+    ----------
+    column : str
+        The column that the findings are about.
+    values : tuple of str
+        If not empty, only the findings about these values are rejected.
+    where : mapping of str to str
+        If not empty, only those in rows that have these cells.
+    kind : str or None
+        If given, only those of this kind.
+    columns : tuple of str
+        If not empty, only those that also involve these other columns.
     """
 
     column: str

@@ -139,7 +139,7 @@ def _profile(dataset: Dataset, at: int, settings: Settings) -> Profile:
     if own.role is Role.IGNORED:
         return own
     if name == settings.key:
-        return replace(own, role=Role.KEY, reason="you named it as the key")
+        return replace(own, role=Role.KEY, reason="it was given as the key")
     known = settings.knowledge.profiles.get(name)
     if known is None or name in settings.bins:
         return own

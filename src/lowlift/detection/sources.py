@@ -4,7 +4,6 @@ Only the user knows whether such reports should agree: shops may truly ask diffe
 sources vote only when their column is named, each weighed by how often it gives the winning value.
 """
 
-import shlex
 from typing import NamedTuple
 
 import numpy as np
@@ -132,7 +131,7 @@ def suggest_source(table: ProfiledTable) -> list[str]:
                 name, things = (shown(table.dataset.names[at]) for at in (source, thing))
                 return [
                     f"each {name} has one row for each {things}, and they disagree; if they "
-                    f"should agree, --source {shlex.quote(name)} lets them vote"
+                    f"should agree, `source={table.dataset.names[source]!r}` lets them vote"
                 ]
     return []
 

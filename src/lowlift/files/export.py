@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from itertools import chain
 from typing import IO, Any
@@ -47,15 +47,33 @@ def write_frame(frame: pl.DataFrame, form: Form, stream: IO[bytes]) -> None:
     elif form is Form.ARROW:
         frame.write_ipc(content, compat_level=pl.CompatLevel.oldest())
     else:
-        binary = (series_text(one).alias(one.name) for one in frame if one.dtype == pl.Binary)
-        frame.with_columns(binary).write_ndjson(content)
+        _with_texts(frame, _is_lost_in_json).write_ndjson(content)
     stream.write(content.getbuffer())
+
+
+def _with_texts(frame: pl.DataFrame, is_lost: Callable[[pl.Series], bool]) -> pl.DataFrame:
+    """A column that the form would alter is written as its text."""
+    return frame.with_columns(series_text(one).alias(one.name) for one in frame if is_lost(one))
+
+
+def _is_lost_in_json(column: pl.Series) -> bool:
+    is_infinite = column.dtype.is_float() and column.is_infinite().any()
+    return is_infinite or column.dtype == pl.Binary or column.dtype.is_temporal()
+
+
+def _is_lost_in_a_sheet(column: pl.Series) -> bool:
+    if column.dtype == pl.Datetime:
+        return (column.dt.nanosecond() % 1_000_000 != 0).any()
+    return column.dtype == pl.Duration
 
 
 def write_workbook(header: list[str], frame: pl.DataFrame, stream: IO[bytes]) -> None:
     if frame.height >= SHEET_ROWS:
         raise LowliftError(f"{frame.height:,} rows do not fit a sheet; write .csv or .parquet")
     xlsxwriter = import_extra("xlsxwriter", "excel")
+    # Widened as it is, the 32-bit float 0.4 would become 0.4000000059604645.
+    frame = frame.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
+    frame = _with_texts(frame, _is_lost_in_a_sheet)
     archive = io.BytesIO()
     try:
         with xlsxwriter.Workbook(archive, {"constant_memory": True}) as book:

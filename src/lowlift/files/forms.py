@@ -37,8 +37,8 @@ _READ = {
 }
 _AS_CSV = "save the table as CSV or Parquet"
 _REFUSED = {
-    rb"SQLite format 3\0": ("an SQLite database", "name it as sqlite:///{name}, with --table"),
-    rb".{8}DUCK..\0\0": ("a DuckDB database", "name it as duckdb:///{name}, with --table"),
+    rb"SQLite format 3\0": ("an SQLite database", "name it as sqlite:///{name}, with `table`"),
+    rb".{8}DUCK..\0\0": ("a DuckDB database", "name it as duckdb:///{name}, with `table`"),
     rb"PGDMP[\0-\x09]": ("a PostgreSQL dump", "restore it, and give the database's URL"),
     rb"\0\x01\0\0Standard (Jet|ACE) DB": ("an Access database", _AS_CSV),
     rb"PARE": ("an encrypted Parquet file", _AS_CSV),

@@ -108,12 +108,12 @@ def _looks_like_data(rows: Sequence[Row], index: int, by_any_number: bool = Fals
 def _notes(rows: Sequence[Row], index: int, name: str) -> list[str]:
     has_title, took = any(map(_filled, rows[:index])), f"took row {index + 1} as the header"
     if len(rows[index]) > 2 and 2 * _filled(rows[index]) <= len(rows[index]):
-        return [f"{took}, though it leaves many columns unnamed (--header-row)"]
+        return [f"{took}, though it leaves many columns unnamed (`header_row`)"]
     if not _looks_like_data(rows, index):
-        return [f"{took} (--header-row)"] if has_title else []
+        return [f"{took} (`header_row`)"] if has_title else []
     if has_title:
         raise LowliftError(
             f"{name}: row {index + 1} looks like data, and no row above it names every column; "
-            "give --header-row, --no-header or --delimiter"
+            "give `header_row`, `no_header` or `delimiter`"
         )
-    return [f"{took}, though it looks like data (--no-header)"]
+    return [f"{took}, though it looks like data (`no_header`)"]

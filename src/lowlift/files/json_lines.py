@@ -17,6 +17,7 @@ from lowlift.files.forms import Form
 from lowlift.files.header import check_width
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
+from lowlift.files.typed.parsing import NUMBER_TYPES, typed_if_exact
 from lowlift.table import Column, Edits
 
 BATCH_LINES = 50_000
@@ -86,6 +87,18 @@ class JsonLinesSource(Source):
             [TYPES[self._types[column][row]] for row, column in cells], dtype=pl.String
         )
 
+    def _edited_polars(self, edits: Edits) -> pl.DataFrame:
+        """A column of numbers, or of booleans, has that type. Any other is text."""
+        columns = []
+        for text, types in zip(super()._edited_polars(edits), self._types, strict=True):
+            kinds = {TYPES[code] for code in np.unique(types)} - {"absent", "null"}
+            if kinds == {"number"}:
+                text = typed_if_exact(text, NUMBER_TYPES)
+            elif kinds == {"boolean"}:
+                text = typed_if_exact(text, [pl.Boolean()])
+            columns.append(text)
+        return pl.DataFrame(columns)
+
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is not self.form:
             return super()._write_as(form, edits, stream)
@@ -122,7 +135,12 @@ def _text(value: Any) -> str:
     if value is None or value is _ABSENT:
         return ""
     is_number = type(value) in (int, Decimal)
-    return str(value) if is_number else json.dumps(value, ensure_ascii=False, default=float)
+    # As in any typed table, a whole float has no ".0".
+    return (
+        str(value).removesuffix(".0")
+        if is_number
+        else json.dumps(value, ensure_ascii=False, default=float)
+    )
 
 
 def _type_for(text: str, old: str, usual: tuple[str, str]) -> str:

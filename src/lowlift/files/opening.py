@@ -38,7 +38,7 @@ def open_source(
     if unknown := options.keys() - _OPTIONS:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if options.get("no_header") and options.get("header_row") is not None:
-        raise LowliftError("give --header-row or --no-header, not both")
+        raise LowliftError("give `header_row` or `no_header`, not both")
     if is_url(data):
         from lowlift.files.database.source import DatabaseSource
 
@@ -87,7 +87,7 @@ def _open_file(origin: Origin, options: ReadOptions, threads: int | None) -> Sou
 def _refuse_options(options: ReadOptions, names: Set[str], kind: str) -> None:
     for name, value in options.items():
         if name in names and value is not None and value is not False:
-            raise LowliftError(f"--{name.replace('_', '-')} does not apply to {kind}")
+            raise LowliftError(f"`{name}` does not apply to {kind}")
 
 
 def _is_instance(data: object, module: str, name: str) -> bool:

@@ -69,7 +69,7 @@ class PartitionedSource(Source):
         self.path = Path(data) if isinstance(data, str | os.PathLike) else None
         self.name = str(self.path or "the dataframe")
         if given := [name for name, value in options.items() if value not in (None, False)]:
-            raise LowliftError(f"--{given[0].replace('_', '-')} does not apply to a table in parts")
+            raise LowliftError(f"`{given[0]}` does not apply to a table in parts")
         self._files = find_parts(self.path) if self.path else []
         sources = self._open()
         summaries = {at: one for at, one in enumerate(sources.map(_summarise)) if one}

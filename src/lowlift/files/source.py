@@ -1,6 +1,7 @@
 """A table as the user gave it, and the way back to that form."""
 
 import hashlib
+import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
@@ -71,6 +72,15 @@ class Source:
     def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
         """Each text as a column would give it back, or null if the column cannot hold it."""
         return texts
+
+    def row_keys(self, rows: Ints | None = None) -> pl.Series:
+        """The key of each row of a database's table. A key of several cells is a JSON list."""
+        names = self.table.names
+        cells = [self.table.columns[names.index(name)].text(rows) for name in self.key_columns]
+        if len(cells) == 1:
+            return cells[0]
+        keys = [json.dumps(row, ensure_ascii=False) for row in zip(*cells, strict=True)]
+        return pl.Series(keys, dtype=pl.String)
 
     def locks(self, rows: Ints, columns: Ints) -> pl.Series:
         """Why each cell cannot be changed, or null if it can."""

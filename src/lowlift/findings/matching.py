@@ -51,6 +51,10 @@ def matched_changes(
     is_same = _is_same_row(
         changes, rows, _as_first_seen(rows, proposed, dataset.names), source, dataset
     )
+    if source.key_columns:
+        has_key = changes["key"].eq_missing(source.row_keys(changes["position"].to_numpy()))
+        # With the change that is to be undone, the database may have updated other cells.
+        is_same |= has_key & undo
     _refuse(changes.filter(~is_same), "is in another row than the finding saw, or a changed one")
     now = fingerprints(rows[row] for row in changes["row"])
     left = changes.with_columns(fingerprint=now, value="held").drop("held").filter(IS_CHANGE)
@@ -73,12 +77,13 @@ def _renumbered(
     The changed table may have been written in a form that numbers them in another way.
     """
     positions = findings["position"] if undo else findings["position"].clear(len(findings))
-    if len(source.key_columns) == 1:
-        at = dataset.position(source.key_columns[0])
-        keys = findings["key"].fill_null("")
-        by_key = pl.Series(source.table.columns[at].rows_holding(keys))
-        is_found = (by_key >= 0) & (keys != "") & (dataset.counts[at].max() == 1)
-        positions = by_key.zip_with(is_found, positions)
+    if source.key_columns:
+        for name in source.key_columns:
+            dataset.position(name)  # It refuses a name that the table lacks.
+        rows = source.row_keys().alias("key").to_frame().with_row_index("found")
+        rows = rows.filter(pl.col("key").is_unique(), pl.col("key") != "")
+        found = findings.select("key").join(rows, on="key", how="left", maintain_order="left")
+        positions = found["found"].cast(pl.Int64).fill_null(positions)
     numbers = pl.Series(source.row_numbers(positions.fill_null(0).to_numpy()))
     return findings.with_columns(row=numbers.zip_with(positions.is_not_null(), findings["row"]))
 

@@ -11,6 +11,7 @@ import polars as pl
 from lowlift.errors import LowliftError, NoRowsError
 from lowlift.files import Data, open_source
 from lowlift.files.origin import Origin
+from lowlift.files.typed.text import pandas_text
 from lowlift.findings.escaping import is_respelling, may_be_mangled, unescaped
 from lowlift.findings.schema import SCHEMA
 from lowlift.phrases import counted, shown
@@ -75,7 +76,15 @@ def read_decisions(data: Data) -> Decisions:
 
 
 def _as_frame(data: Data) -> pl.DataFrame:
-    return data if isinstance(data, pl.DataFrame) else pl.DataFrame(data)
+    if not hasattr(data, "isna"):
+        return data if isinstance(data, pl.DataFrame) else pl.DataFrame(data)
+    # In pandas, a column may mix True with "yes", which Polars would refuse.
+    return pl.DataFrame(
+        {
+            str(name): pandas_text(cells).set(pl.Series(cells.isna().to_numpy()), None)
+            for name, cells in data.items()
+        }
+    )
 
 
 def _read_text(path: Data) -> tuple[pl.DataFrame, str | None]:

@@ -56,6 +56,8 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
         donor_row=donor_numbers.set(donors.is_null(), None),
         fingerprint=fingerprints(dataset.text_of(items).iter_rows()).gather(at),
     )
+    if len(source.key_columns) > 1:
+        located = located.with_columns(key=source.row_keys(rows).gather(at))
     return located.select(SCHEMA.names()).cast(SCHEMA)
 
 

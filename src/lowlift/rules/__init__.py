@@ -1,5 +1,6 @@
 """What a scan learned, kept for checking other tables."""
 
-from lowlift.rules.model import Forbidden, Rules
+from lowlift.rules.model import Forbidden
+from lowlift.rules.stored import Rules
 
 __all__ = ["Forbidden", "Rules"]

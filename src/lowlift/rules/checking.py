@@ -12,7 +12,7 @@ from lowlift.columns.profiles import Combination, Profile, Role
 from lowlift.columns.view import View
 from lowlift.errors import LowliftError
 from lowlift.mining import Holders, find_holders
-from lowlift.rules.model import Rules
+from lowlift.rules.model import RuleSet
 from lowlift.table.dataset import Block, Dataset
 from lowlift.table.pairs import count_pairs
 
@@ -20,12 +20,12 @@ MINORITY = 4  # A more even split is as likely to be two things that share a nam
 UNSEEN = pl.Schema({"column": pl.String, "value": pl.String, "rows": pl.Int64})
 
 
-def require_columns(rules: Rules, dataset: Dataset, name: str) -> None:
+def require_columns(rules: RuleSet, dataset: Dataset, name: str) -> None:
     if lacking := [column for column in rules.needed_columns if column not in dataset.names]:
         raise LowliftError(f"{name} has no column {lacking[0]!r}, which the rules need")
 
 
-def view_by(rules: Rules, dataset: Dataset) -> View:
+def view_by(rules: RuleSet, dataset: Dataset) -> View:
     """The table in the rules' categories and bins."""
     unknown = Profile("", Role.IGNORED, "the rules do not have it")
     profiles = [rules.columns.get(name, replace(unknown, name=name)) for name in dataset.names]
@@ -69,7 +69,7 @@ def _rows_with_pairs(block: Block, first: int, second: int, is_suspect: Flags, p
     return rows[pl.Series(keys).is_in(pl.Series(pairs).implode()).to_numpy()] + block.start
 
 
-def unseen_values(view: View, rules: Rules) -> pl.DataFrame:
+def unseen_values(view: View, rules: RuleSet) -> pl.DataFrame:
     """The values whose category or bin the learned table did not have, commonest first."""
     found, dataset = [pl.DataFrame(schema=UNSEEN)], view.source
     for column, (codes, labels) in view.recodings.items():

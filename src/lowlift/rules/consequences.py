@@ -11,7 +11,7 @@ from lowlift.detection.detect import detect
 from lowlift.detection.settings import Settings
 from lowlift.phrases import describe_itemset
 from lowlift.rules.checking import holders_of, view_by
-from lowlift.rules.model import Rules
+from lowlift.rules.model import RuleSet
 from lowlift.runtime.resources import Resources
 from lowlift.table import Edits
 from lowlift.table.dataset import Dataset
@@ -21,7 +21,7 @@ CREATED = pl.Schema({"row": pl.Int64, "reason": pl.String})
 
 
 def created_itemsets(
-    before: Dataset, edits: Edits, settings: Settings, rules: Rules | None, resources: Resources
+    before: Dataset, edits: Edits, settings: Settings, rules: RuleSet | None, resources: Resources
 ) -> pl.DataFrame:
     """Each edited row's position, with each forbidden itemset that it holds only since the edits.
 

@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 from lowlift.columns.profiles import MISSING_LABEL, Combination
-from lowlift.rules.model import Rules
+from lowlift.rules.model import RuleSet
 
 # The syntax has no escapes: its parser splits at these, and finds operators anywhere in the text.
 _UNSAFE_VALUE = re.compile(r"""[&,'"\x00-\x1f\x85\u2028\u2029]""")
@@ -13,7 +13,7 @@ _UNSAFE_NAME = re.compile(rf"[.()]|IQ|LTE|GTE|{_UNSAFE_VALUE.pattern}")
 _NULLS = {"", "#N/A", "N/A", "n/a", "NA", "NULL", "null", "NaN", "nan"}
 
 
-def to_holoclean(rules: Rules) -> tuple[str, list[str]]:
+def to_holoclean(rules: RuleSet) -> tuple[str, list[str]]:
     """The constraints, and a note on the rules that the syntax cannot express."""
     by_rule = [_denials(rule.items, rules) for rule in rules.enforced]
     by_rule += [
@@ -31,7 +31,7 @@ def to_holoclean(rules: Rules) -> tuple[str, list[str]]:
     return "".join(f"{line}\n" for line in lines), [note] * bool(left_out)
 
 
-def _denials(items: Combination, rules: Rules) -> list[str]:
+def _denials(items: Combination, rules: RuleSet) -> list[str]:
     """One for each way to write the combination's missing values."""
     choices = [
         [f'EQ(t1.{name},"{text}")' for text in _texts(name, label, rules)]
@@ -40,7 +40,7 @@ def _denials(items: Combination, rules: Rules) -> list[str]:
     return ["t1&" + "&".join(predicates) for predicates in product(*choices)]
 
 
-def _texts(name: str, label: str, rules: Rules) -> list[str]:
+def _texts(name: str, label: str, rules: RuleSet) -> list[str]:
     """As HoloClean holds them: stripped and in lower case. It compares numbers as text too."""
     profile = rules.columns[name]
     if _UNSAFE_NAME.search(name) or (profile.is_binned and label != MISSING_LABEL):

@@ -21,7 +21,8 @@ from lowlift.mining import Itemsets, Query, Search, find_holders
 from lowlift.rules.checking import outvoted_rows
 from lowlift.rules.learning_fixes import learn_fixes
 from lowlift.rules.learning_limits import learn_limits
-from lowlift.rules.model import Forbidden, Rules
+from lowlift.rules.model import Forbidden
+from lowlift.rules.stored import Rules
 from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited

@@ -16,7 +16,15 @@ from lowlift.table.dataset import Dataset
 
 
 class Range(NamedTuple):
-    """The lowest and the highest number, or time in seconds, that a column may hold."""
+    """The bounds within which a column's numbers or dates must lie.
+
+    Attributes
+    ----------
+    column : str
+        The column's name.
+    low, high : float or None
+        The lowest and the highest value allowed. A date is given in seconds since 1970.
+    """
 
     column: str
     low: float | None = None
@@ -24,6 +32,16 @@ class Range(NamedTuple):
 
 
 class CodePattern(NamedTuple):
+    """The shapes that a column's codes may have.
+
+    Attributes
+    ----------
+    column : str
+        The column's name.
+    masks : tuple of str
+        Each shape, with 9 for a digit, A for a capital and a for a small letter: AA-9999.
+    """
+
     column: str
     masks: tuple[str, ...]
 

@@ -8,13 +8,21 @@ from typing import NamedTuple
 from lowlift.columns.profiles import Combination, Profile
 from lowlift.columns.steps import Step
 from lowlift.detection.knowledge import Knowledge, Lesson, Rejection, Rename
-from lowlift.files.outputs import PathName
 from lowlift.phrases import counted, name_items, roughly
 from lowlift.rules.limits import Limit, columns_of
 
 
 class Forbidden(NamedTuple):
-    """A combination, with the rows seen and expected in the learned table. A person's has none."""
+    """A combination of values that no row should hold.
+
+    Attributes
+    ----------
+    items : mapping of str to str
+        The value of each column. For a number or date it is the label of a bin.
+    seen, expected : int and float, or None
+        The rows that held it in the learned table, and those that its parts predicted. A rule
+        that a person wrote has neither.
+    """
 
     items: Combination
     seen: int | None = None
@@ -28,8 +36,8 @@ class Forbidden(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Rules:
-    """`values` are the labels that each mined column had. A determinant precedes its dependent."""
+class RuleSet:
+    """Rules in memory. `lowlift.Rules` adds reading and writing, and documents the fields."""
 
     columns: Mapping[str, Profile]
     values: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -40,18 +48,6 @@ class Rules:
     forbidden: Sequence[Forbidden] = ()
     limits: Sequence[Limit] = ()
     lessons: Sequence[Lesson] = ()
-
-    @classmethod
-    def read(cls, source: "Rules | PathName") -> "Rules":
-        """Read a rules file; rules that are already read pass through."""
-        from lowlift.rules.reading import read_rules  # It builds on this module.
-
-        return source if isinstance(source, Rules) else read_rules(source)
-
-    def write(self, path: PathName) -> None:
-        from lowlift.rules.writing import write_rules
-
-        write_rules(self, path)
 
     @cached_property
     def enforced(self) -> list[Forbidden]:
@@ -92,7 +88,8 @@ class Rules:
         named = set()
         for lesson in self.lessons:
             if isinstance(lesson, Step):
-                named |= {lesson.column} if lesson.action in ("keep", "replace") else set()
+                has_words = lesson.action.startswith(("keep", "cut", "replace"))
+                named |= {lesson.column} if has_words else set()
             elif isinstance(lesson, Rename) or lesson.values:
                 named |= {lesson.column, *lesson.where}
         return [

@@ -9,14 +9,14 @@ from rapidfuzz.process import extractOne
 from lowlift.detection.knowledge import Rename
 from lowlift.detection.taught.topics import folded
 from lowlift.phrases import shown
-from lowlift.rules.model import Rules
+from lowlift.rules.model import RuleSet
 from lowlift.table.dataset import Dataset
 
 MOST_COMPARED = 5000
 SHORTEST_MISSPELT = 5
 
 
-def near_misses(rules: Rules, dataset: Dataset | None = None) -> list[str]:
+def near_misses(rules: RuleSet, dataset: Dataset | None = None) -> list[str]:
     """A note for each value that neither table has, where one has a value much like it."""
     notes = []
     for name, label in dict.fromkeys(_labels(rules)):
@@ -32,7 +32,7 @@ def near_misses(rules: Rules, dataset: Dataset | None = None) -> list[str]:
     return notes
 
 
-def _labels(rules: Rules) -> Iterator[tuple[str, str]]:
+def _labels(rules: RuleSet) -> Iterator[tuple[str, str]]:
     for items in [*rules.impossible, *rules.legitimate, *(one.items for one in rules.forbidden)]:
         yield from items.items()
     for lesson in rules.lessons:

@@ -13,7 +13,7 @@ from lowlift.columns.profiles import MISSING_LABEL, Combination, Profile, Role
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName
-from lowlift.rules.model import Forbidden, Rules
+from lowlift.rules.model import Forbidden, RuleSet
 from lowlift.rules.reading_limits import read_limits
 from lowlift.rules.stored_lessons import SHAPES, read_lessons
 from lowlift.rules.writing import FORMAT, VERSION
@@ -38,7 +38,7 @@ _DOCUMENT = {
 _TYPE_NAMES = {str: "text in quotes", dict: "an object", list: "a list"}
 
 
-def read_rules(path: PathName) -> Rules:
+def read_rules(path: PathName) -> RuleSet:
     origin = Origin(Path(path))
     content = origin.read()
     try:
@@ -46,7 +46,7 @@ def read_rules(path: PathName) -> Rules:
     except (ValueError, RecursionError) as error:
         raise LowliftError(f"{origin.name} is damaged, or is no rules file: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise LowliftError(f"{origin.name} is no rules file; scan --save-rules makes one")
+        raise LowliftError(f"{origin.name} is no rules file; a scan makes one with `save_rules`")
     if (version := document.get("version")) not in range(1, VERSION + 1):
         is_newer = isinstance(version, int) and version > VERSION
         advice = "upgrade Lowlift" if is_newer else "the file is damaged"
@@ -83,7 +83,7 @@ def _checked(part: Any, shape: Any, place: str) -> Any:
     return {name: _checked(one, shapes[name], f"{name!r}{within}") for name, one in given.items()}
 
 
-def _rules(document: dict[str, Any]) -> Rules:
+def _rules(document: dict[str, Any]) -> RuleSet:
     columns = {entry["name"]: _profile(entry) for entry in document["columns"]}
     if len(columns) < len(document["columns"]):
         raise LowliftError("two columns have the same name")
@@ -91,7 +91,7 @@ def _rules(document: dict[str, Any]) -> Rules:
     pairs = [(one["determinant"], one["dependent"]) for one in document.get("dependencies", [])]
     for name in [*(name for pair in pairs for name in pair), *filter(None, [document.get("key")])]:
         labels.profile(name)
-    return Rules(
+    return RuleSet(
         columns,
         {entry["name"]: entry["values"] for entry in document["columns"] if "values" in entry},
         document.get("key"),

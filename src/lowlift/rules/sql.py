@@ -7,7 +7,7 @@ from lowlift.columns.profiles import MISSING_LABEL, Combination, Profile
 from lowlift.detection.knowledge import Rejection
 from lowlift.rules.checking import MINORITY
 from lowlift.rules.limits import columns_of
-from lowlift.rules.model import Rules
+from lowlift.rules.model import RuleSet
 from lowlift.rules.sql_labels import (
     among,
     cell_text,
@@ -23,7 +23,7 @@ _TRUTHS = {"true t yes y 1": ["true", "1"], "false f no n 0": ["false", "0"]}
 _TRUTH_WORDS = " ".join(_TRUTHS).split()
 
 
-def to_sql(rules: Rules, table: str) -> tuple[str, list[str]]:
+def to_sql(rules: RuleSet, table: str) -> tuple[str, list[str]]:
     """The query, and notes on where it asks more of the table than `check` does."""
     source = f"{'.'.join(map(identifier, table.split('.')))} AS t"
     combined = {name for rule in rules.enforced for name in rule.items}
@@ -99,7 +99,7 @@ def _bins(profile: Profile, name: str, source: str) -> list[str]:
     ]
 
 
-def _holds(combination: Combination, rules: Rules, bins: dict[str, str]) -> str:
+def _holds(combination: Combination, rules: RuleSet, bins: dict[str, str]) -> str:
     def has(name: str, label: str) -> str:
         if rules.columns[name].is_binned:
             return f"{bins[name]}.label = {literal(label)}"

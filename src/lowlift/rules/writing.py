@@ -10,7 +10,7 @@ from lowlift.columns.relations import Relation
 from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
 from lowlift.rules.limits import CodePattern, Range
-from lowlift.rules.model import Rules
+from lowlift.rules.model import RuleSet
 from lowlift.rules.stored_lessons import as_entries
 
 FORMAT, VERSION = "lowlift-rules", 2
@@ -18,7 +18,7 @@ FORMAT, VERSION = "lowlift-rules", 2
 _on_one_line = partial(json.dumps, ensure_ascii=False)
 
 
-def write_rules(rules: Rules, path: PathName) -> None:
+def write_rules(rules: RuleSet, path: PathName) -> None:
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -47,7 +47,7 @@ def _laid_out(part: object) -> str:
     return "[\n" + ",\n".join(f"    {_on_one_line(entry)}" for entry in part) + "\n  ]"
 
 
-def _column(profile: Profile, rules: Rules) -> dict[str, Any]:
+def _column(profile: Profile, rules: RuleSet) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": profile.name, "role": profile.role}
     entry["missing"] = profile.missing
     if profile.notation:
@@ -69,7 +69,7 @@ def _relation(relation: Relation) -> dict[str, Any]:
     return entry
 
 
-def _range(limit: Range, rules: Rules) -> dict[str, Any]:
+def _range(limit: Range, rules: RuleSet) -> dict[str, Any]:
     bounds = {"low": limit.low, "high": limit.high}
     profile = rules.columns[limit.column]
     spelled = {side: _quantity(one, profile) for side, one in bounds.items() if one is not None}

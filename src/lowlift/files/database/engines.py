@@ -17,12 +17,12 @@ from lowlift.files.typed.editing import arrow_dtype
 from lowlift.files.typed.text import series_text, values_text
 from lowlift.runtime.extras import first_line, import_extra
 from lowlift.sql_text import identifier, literal
-from lowlift.urls import file_of, without_password
+from lowlift.urls import file_of, name_of, without_password
 
 _BATCH_CELLS = 100_000  # Few enough to stay in the processor's cache.
-_CELL_TYPES = pl.Enum(["text", "number", "bytes", "null"])
+_CELL_TYPES = pl.Enum(["text", "number", "real", "bytes", "null"])
 _POSTGRESQL_TEXTS = {b"text", b"varchar", b"bpchar", b"name", b"citext"}
-_SQLITE_TYPES = {str: "text", int: "number", float: "number", bytes: "bytes", type(None): "null"}
+_SQLITE_TYPES = {str: "text", int: "number", float: "real", bytes: "bytes", type(None): "null"}
 
 
 class Fetched(NamedTuple):
@@ -37,6 +37,7 @@ class Fetched(NamedTuple):
 class Layout(NamedTuple):
     primary_key: list[str]
     generated: list[str]
+    unique: list[str]  # the columns of unique constraints, to which other tables may refer
 
 
 class Engine(ABC):
@@ -72,9 +73,16 @@ class Sqlite(Engine):
         return [name for (name,) in self.rows(f"SELECT name FROM sqlite_master WHERE {kinds}")]
 
     def layout(self, table: str) -> Layout:
-        lines = self.rows(f"PRAGMA table_xinfo({table.removeprefix(identifier('main') + '.')})")
-        keys = sorted((place, name) for _, name, *_, place, _ in lines if place)
-        return Layout([name for _, name in keys], [line[1] for line in lines if line[-1]])
+        name = table.removeprefix(identifier("main") + ".")
+        lines = self.rows(f"PRAGMA table_xinfo({name})")
+        keys = sorted((place, column) for _, column, *_, place, _ in lines if place)
+        indexes = [line[1] for line in self.rows(f"PRAGMA index_list({name})") if line[2]]
+        unique = [
+            line[2]
+            for one in indexes
+            for line in self.rows(f"PRAGMA index_info({identifier(one)})")
+        ]
+        return Layout([column for _, column in keys], [one[1] for one in lines if one[-1]], unique)
 
     def fetch(self, relation: str, order: str) -> Iterator[Fetched]:
         cursor = self.connection.execute(f"SELECT * FROM {relation}{order}")
@@ -169,7 +177,16 @@ class Duckdb(_TypedEngine):
 
     def layout(self, table: str) -> Layout:
         lines = self.rows(f"DESCRIBE {table}")
-        return Layout([line[0] for line in lines if line[3] == "PRI"], [])
+        # Only a table's definition tells which columns are generated.
+        tables = self.rows("SELECT table_name, sql FROM duckdb_tables()")
+        definition = "".join(sql for name, sql in tables if table.endswith(identifier(name)))
+        generated = [
+            name
+            for name, kind, *_ in lines
+            if re.search(rf'[ ("]{re.escape(name)}"? {re.escape(kind)} GENERATED', definition)
+        ]
+        keys, unique = ([one[0] for one in lines if one[3] == key] for key in ("PRI", "UNI"))
+        return Layout(keys, generated, unique)
 
 
 class Postgresql(_TypedEngine):
@@ -187,21 +204,28 @@ class Postgresql(_TypedEngine):
             return cursor.fetch_arrow_table()
 
     def layout(self, table: str) -> Layout:
+        # An index may include further columns, which come after those of its key.
+        indexed = (
+            "EXISTS (SELECT FROM pg_index WHERE {} AND indrelid = attrelid "
+            "AND attnum = ANY((CAST(indkey AS int2[]))[0:indnkeyatts - 1]))"
+        )
+        tests = indexed.format("indisprimary"), "attgenerated <> ''", indexed.format("indisunique")
         lines = self.rows(
-            "SELECT attname, attgenerated <> '', EXISTS (SELECT FROM pg_index WHERE indisprimary "
-            "AND indrelid = attrelid AND attnum = ANY(indkey)) FROM pg_attribute WHERE attnum > 0 "
+            f"SELECT attname, {', '.join(tests)} FROM pg_attribute WHERE attnum > 0 "
             f"AND NOT attisdropped AND attrelid = CAST({literal(table)} AS regclass) "
             "ORDER BY attnum"
         )
-        return Layout(
-            [line[0] for line in lines if line[2]], [line[0] for line in lines if line[1]]
-        )
+        return Layout(*([line[0] for line in lines if line[at]] for at in (1, 2, 3)))
+
+    def table_names(self) -> list[str]:
+        views = "SELECT matviewname FROM pg_matviews WHERE schemaname = ANY(current_schemas(false))"
+        return [*super().table_names(), *(name for (name,) in self.rows(views))]
 
 
 @contextmanager
 def connected(url: str) -> Iterator[Engine]:
     """Whatever goes wrong in a driver becomes one line with no password."""
-    name, scheme = without_password(url), re.split(r"[+:]", url)[0].lower()
+    name, scheme = name_of(url), re.split(r"[+:]", url)[0].lower()
     path = file_of(url)
     if scheme not in ("postgresql", "postgres") and path is None:
         kinds = "sqlite:///FILE, duckdb:///FILE or postgresql://USER@HOST/NAME"
@@ -227,7 +251,7 @@ def _without_parts(message: str, url: str) -> str:
     """A driver that misreads a password takes its pieces for a host or a port, and names them."""
     found = re.search(r"://[^:/@]*:(.*)@", url)
     pieces = re.split(r"[@/:?&=,\[\]]", found[1]) if found else []
-    pieces += re.findall(r"(?i)password=([^&]*)", url)
+    pieces += re.split(r"[\s&=]", "".join(re.findall(r"(?is)password=(.*)", url)))
     for piece in sorted({*pieces, *map(unquote, pieces)} - {""}, key=len, reverse=True):
         message = re.sub(rf"(?<![A-Za-z]){re.escape(piece)}(?![A-Za-z])", "***", message)
     return message

@@ -1,7 +1,8 @@
 """A script that makes all its updates or none.
 
-Each update is guarded by its row's key and old values. The script counts the rows that fit each
-guard, and last breaks a constraint unless every count is one. So it also holds where a client goes
+Each update is guarded by its row's key and old values. The script counts the rows that fit the
+guard before the update, and those that hold the new values after it. Last, it breaks a constraint
+unless every count is one. So it also holds where a trigger skips an update, or where a client goes
 on after an error, as SQLite's shell does.
 """
 
@@ -13,7 +14,7 @@ from lowlift.sql_text import identifier, literal
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?")
 _COUNTS = "lowlift_guards"
-_VERDICT = "a_row_has_changed_since_it_was_read"  # The database's error gives this name.
+_VERDICT = "a_row_has_changed_or_refused_its_update"  # The database's error gives this name.
 _BEGIN = {
     "sqlite": "BEGIN IMMEDIATE;",
     "duckdb": "BEGIN;",
@@ -43,16 +44,20 @@ def update_script(dialect: str, table: str, updates: list[Update]) -> Iterator[s
     yield _BEGIN[dialect]
     yield f"CREATE TEMPORARY TABLE {_COUNTS} (matched BIGINT);"
     for keys, olds, news in updates:
-        tests = [*(_is(cell, dialect) for cell in keys), *(_holds(cell, dialect) for cell in olds)]
-        guard = " AND ".join(tests)
+        row = [_is(cell, dialect) for cell in keys]
+        before, after = (
+            " AND ".join([*row, *(_holds(cell, dialect) for cell in cells)])
+            for cells in (olds, news)
+        )
         changes = ", ".join(f"{identifier(cell.column)} = {_value(cell, dialect)}" for cell in news)
-        if dialect == "sqlite":  # There a failed update does not end the transaction.
-            yield f"UPDATE OR ABORT {table} SET {changes} WHERE {guard};"
-            yield f"INSERT INTO {_COUNTS} VALUES (changes());"
+        yield f"INSERT INTO {_COUNTS} SELECT count(*) FROM {table} WHERE {before};"
+        if dialect == "sqlite":  # A trigger's rollback drops the counts, and so stops the rest.
+            is_going_on = f"EXISTS (SELECT 1 FROM {_COUNTS})"
+            yield f"UPDATE OR ABORT {table} SET {changes} WHERE {before} AND {is_going_on};"
         else:
-            yield f"INSERT INTO {_COUNTS} SELECT count(*) FROM {table} WHERE {guard};"
-            yield f"UPDATE {table} SET {changes} WHERE {guard};"
-    constraint = f"CONSTRAINT {_VERDICT} CHECK (unchanged = {len(updates)})"
+            yield f"UPDATE {table} SET {changes} WHERE {before};"
+        yield f"INSERT INTO {_COUNTS} SELECT count(*) FROM {table} WHERE {after};"
+    constraint = f"CONSTRAINT {_VERDICT} CHECK (unchanged = {2 * len(updates)})"
     insert = "INSERT OR ROLLBACK" if dialect == "sqlite" else "INSERT"
     yield f"CREATE TEMPORARY TABLE {_VERDICT} (unchanged BIGINT {constraint});"
     yield f"{insert} INTO {_VERDICT} SELECT count(*) FROM {_COUNTS} WHERE matched = 1;"
@@ -63,8 +68,8 @@ def update_script(dialect: str, table: str, updates: list[Update]) -> Iterator[s
 def _value(cell: Cell, dialect: str) -> str:
     if not cell.text and cell.type != "text":
         return "NULL"
-    if cell.type == "number" and _NUMBER.fullmatch(cell.text):
-        return cell.text
+    if cell.type in ("number", "real") and _NUMBER.fullmatch(cell.text):
+        return cell.text + ".0" * (cell.type == "real" and cell.text.lstrip("-").isdecimal())
     # Shells and editors change the line ends of a file, so none stands in a text.
     function = "char" if dialect == "sqlite" else "chr"
     pieces = re.split(r"([\r\n\x1a])", cell.text)
@@ -80,7 +85,9 @@ def _is(cell: Cell, dialect: str) -> str:
 
 def _holds(cell: Cell, dialect: str) -> str:
     """Exactly, though the column's collation may pass over letter case."""
-    if cell.text and (cell.is_odd or cell.type == "text") and dialect != "sqlite":
-        exactly = ' COLLATE "C"'
-        return f"CAST({identifier(cell.column)} AS TEXT){exactly} = {_value(cell, dialect)}"
-    return _is(cell, dialect) + " COLLATE BINARY" * (cell.type == "text" and dialect == "sqlite")
+    value = _value(cell, dialect)
+    is_text = cell.is_odd or cell.type == "text" or (dialect == "sqlite" and "'" in value)
+    if value == "NULL" or not is_text:
+        return _is(cell, dialect)
+    collation = "BINARY" if dialect == "sqlite" else '"C"'
+    return f"CAST({identifier(cell.column)} AS TEXT) COLLATE {collation} = {value}"

@@ -14,11 +14,12 @@ from lowlift.files.database.engines import Engine, Layout, connected
 from lowlift.files.database.script import Cell, Update, update_script
 from lowlift.files.forms import Form
 from lowlift.files.header import check_width
+from lowlift.files.typed.parsing import NUMBER_TYPES, typed_if_exact
 from lowlift.files.typed.sources import TypedSource
 from lowlift.phrases import shown
 from lowlift.sql_text import identifier
 from lowlift.table import Column, Edits
-from lowlift.urls import file_of, without_password
+from lowlift.urls import file_of, name_of
 
 
 class DatabaseSource(TypedSource):
@@ -32,7 +33,7 @@ class DatabaseSource(TypedSource):
         with connected(url) as engine:
             self._dialect = engine.dialect
             self._target = None if query and not table else _table_name(engine, table)
-            layout = engine.layout(self._target) if self._target else Layout([], [])
+            layout = engine.layout(self._target) if self._target else Layout([], [], [])
             relation = f"(\n{query.strip().rstrip(';')}\n)" if query else self._target
             keys = ", ".join(f"t.{identifier(name)}" for name in layout.primary_key)
             order = f" ORDER BY {keys}" if keys and not query else ""
@@ -42,7 +43,7 @@ class DatabaseSource(TypedSource):
         self._types = [one.types for one in fetched]
         with ThreadPoolExecutor(min(threads or 2, 2)) as pool:
             columns = list(pool.map(Column.from_text, (one.text for one in fetched)))
-        name = f"{without_password(url).partition('?')[0]} ({table or 'query'})"
+        name = f"{name_of(url)} ({table or 'query'})"
         check_width(len(header), name)
         super().__init__(None, header, columns, name=name)
         self.path = file_of(url)
@@ -51,7 +52,8 @@ class DatabaseSource(TypedSource):
         ]
         has_own_key = layout.primary_key and set(layout.primary_key) <= set(header)
         self.key_columns = layout.primary_key if has_own_key else [key] if key else []
-        self._locks = dict.fromkeys(layout.generated, "the database works this column out")
+        self._locks = dict.fromkeys(layout.unique, "the column is unique, and rows may refer to it")
+        self._locks |= dict.fromkeys(layout.generated, "the database works this column out")
         self._locks |= dict.fromkeys(self.key_columns, "the column is the table's key")
 
     def locks(self, rows: Ints, columns: Ints) -> pl.Series:
@@ -60,7 +62,7 @@ class DatabaseSource(TypedSource):
         )
 
     def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
-        if self.dtypes[at] == pl.Decimal:  # Its scale is the database's business.
+        if self.dtypes[at] == pl.Decimal(38, 0):  # PostgreSQL's numeric, whose scale is not known
             return texts.set(~texts.str.contains(r"^(-?\d+(\.\d+)?)?$").fill_null(True), None)
         return super().as_stored(at, texts)
 
@@ -72,13 +74,21 @@ class DatabaseSource(TypedSource):
                 found.scatter(own, types.gather(rows[own]).cast(pl.String))
         return found
 
+    def _edited_polars(self, edits: Edits) -> pl.DataFrame:
+        """In SQLite the cells have types, and the columns have none."""
+        columns = zip(super()._edited_polars(edits), self.dtypes, self._types, strict=True)
+        return pl.DataFrame(
+            typed_if_exact(text, NUMBER_TYPES if _are_numbers(types) else [dtype])
+            for text, dtype, types in columns
+        )
+
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is not Form.SQL:
             return super()._write_as(form, edits, stream)
         if self._target is None:
-            raise LowliftError("a script needs the table to update: give --table with the --query")
+            raise LowliftError("a script needs the table to update: give `table` with the `query`")
         if not self.key_columns:
-            raise LowliftError(f"{self.name} has no primary key to guard the updates; give --key")
+            raise LowliftError(f"{self.name} has no primary key to guard the updates; give `key`")
         for line in update_script(self._dialect, self._target, self._updates(edits)):
             stream.write(f"{line}\n".encode())
         return None
@@ -103,6 +113,9 @@ class DatabaseSource(TypedSource):
     def _checked_key(self, rows: Ints) -> Sequence[str]:
         if lacking := [name for name in self.key_columns if name not in self.table.names]:
             raise LowliftError(f"there is no column {lacking[0]!r}")
+        for at in map(self.table.names.index, self.key_columns):
+            if at in self.unjudged_columns:
+                raise LowliftError(f"a script cannot name rows by the bytes in {self.header[at]!r}")
         keys = pl.DataFrame(
             [self.table.columns[self.table.names.index(name)].text() for name in self.key_columns]
         )
@@ -127,12 +140,20 @@ class DatabaseSource(TypedSource):
         return str(known.mode().min()) if len(known) else "text"
 
 
+def _are_numbers(types: pl.Series | None) -> bool:
+    return types is not None and set(types.unique()) - {"null"} in (
+        {"number"},
+        {"real"},
+        {"number", "real"},
+    )
+
+
 def _table_name(engine: Engine, table: str | None) -> str:
     """The name in SQL. A full stop divides a schema from its table, unless a table is so named."""
     names = engine.table_names()
     if table is None:
         some = ", ".join(map(shown, sorted(names)[:10]))
-        raise LowliftError(f"give --table or --query; the database has the tables: {some}")
+        raise LowliftError(f"give `table` or `query`; the database has the tables: {some}")
     if same := [name for name in names if name == table] or [
         name for name in names if name.lower() == table.lower()
     ]:

@@ -68,7 +68,7 @@ class Text:
         fitting = from_bytes(self.origin.read(), cp_isolation=ENCODINGS, threshold=math.inf)
         best = min(fitting, key=_rank, default=None)
         if best is None:
-            advice = "it is binary, or needs --encoding"
+            advice = "it is binary, or needs `encoding`"
             raise LowliftError(f"{self.origin.name} is not UTF-8, UTF-16 or cp1252 text; {advice}")
         return self._exact_codec(best.encoding)
 
@@ -90,7 +90,7 @@ class Text:
         return self._not_text(line, f"is not {self.encoding} text")
 
     def _not_text(self, line: int, problem: str) -> LowliftError:
-        advice = "the file is binary, or needs --encoding"
+        advice = "the file is binary, or needs `encoding`"
         return LowliftError(f"{self.origin.name}: line {line} {problem}; {advice}")
 
 

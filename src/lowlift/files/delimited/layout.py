@@ -51,10 +51,10 @@ def find_layout(
     if len(header.names) == 1 and not given:
         raise LowliftError(
             f"{name} has a single column: no comma, semicolon, tab or bar divides its header; "
-            "give --delimiter"
+            "give `delimiter`"
         )
     if not given and head.delimiter in ";|":
-        header.notes.append(f"took {head.delimiter!r} as the delimiter (--delimiter)")
+        header.notes.append(f"took {head.delimiter!r} as the delimiter (`delimiter`)")
     return Layout(head, header), chain(seen, chunks)
 
 

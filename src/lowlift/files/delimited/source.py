@@ -34,7 +34,7 @@ class DelimitedSource(Source):
         super().__init__(origin, header.names[: len(columns)], columns, skipped)
         self.notes += header.notes
         if not options.get("encoding") and self._text.encoding not in (None, "utf-8"):
-            self.notes.append(f"took the encoding to be {self._text.encoding} (--encoding)")
+            self.notes.append(f"took the encoding to be {self._text.encoding} (`encoding`)")
 
     @property
     def legacy_encoding(self) -> str | None:

@@ -1,13 +1,15 @@
 """The typed value of a text that a column does not hold yet."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
 
 import polars as pl
 
-from lowlift.files.typed.text import series_text
+from lowlift.files.typed.text import MIDNIGHT, series_text
 
+NUMBER_TYPES = (pl.Int64(), pl.Float64())
 _YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")  # 01/02/2024 is two dates.
 _OFFSET = re.compile(r":.*[-+Z]")
 
@@ -58,3 +60,24 @@ def _duration(text: str, dtype: pl.Duration) -> pl.Series | None:
     offset = re.sub(r" -?", "", text).replace("µ", "u")
     start = pl.Series([0], dtype=pl.Datetime(dtype.time_unit))
     return start.dt.offset_by(offset) - start
+
+
+def typed_if_exact(text: pl.Series, dtypes: Sequence[pl.DataType]) -> pl.Series:
+    """The column in the first of the types that gives back each cell's text, or else as text."""
+    for dtype in dtypes:
+        with suppress(pl.exceptions.PolarsError):
+            typed = _cast(text, dtype)
+            if typed is not None and series_text(typed).eq_missing(text).all():
+                return typed.alias(text.name)
+    return text
+
+
+def _cast(text: pl.Series, dtype: pl.DataType) -> pl.Series | None:
+    if dtype == pl.Boolean:
+        return text == "true"
+    if isinstance(dtype, pl.Datetime):
+        moments = text.str.replace(r"^([^ ]+)$", f"${{1}}{MIDNIGHT}")
+        return moments.str.to_datetime(time_unit=dtype.time_unit, time_zone=dtype.time_zone)
+    if dtype.is_decimal():
+        return text.str.to_decimal(inference_length=len(text))
+    return text.cast(dtype) if dtype.is_numeric() or dtype == pl.Date else None

@@ -107,3 +107,9 @@ class PandasSource(TypedSource):
             return super()._write_as(form, edits, stream)
         frame = self.edited(edits).reset_index(named, allow_duplicates=True).reset_index(drop=True)
         return PandasSource(frame)._write_as(form, Edits(np.arange(0), np.arange(0), []), stream)
+
+
+def as_pandas(frame: pl.DataFrame) -> Any:
+    """Whole numbers stay whole, also where some are null."""
+    gapped = [one.name for one in frame if one.dtype.is_integer() and one.has_nulls()]
+    return frame.to_pandas().astype(dict.fromkeys(gapped, "Int64"))

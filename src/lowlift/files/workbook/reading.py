@@ -48,7 +48,7 @@ def read_sheet(origin: Origin, wanted: str | None) -> tuple[SheetText, list[str]
         raise LowliftError(f"{origin.name} is not a workbook, or is corrupt: {cause}") from None
     sheet = read[-1] if read[-1].is_table else read[0]
     is_guessed = wanted is None and len(names) > 1
-    return sheet, [f"read sheet {sheet.name!r} of {len(names)} (--sheet)"] * is_guessed
+    return sheet, [f"read sheet {sheet.name!r} of {len(names)} (`sheet`)"] * is_guessed
 
 
 def _read(book: Any, content: bytes, name: str, place: str) -> SheetText:

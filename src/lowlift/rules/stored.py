@@ -1,0 +1,57 @@
+"""Rules that can be read from a file, and written to one."""
+
+from lowlift.files.outputs import PathName
+from lowlift.rules.model import RuleSet
+from lowlift.rules.reading import read_rules
+from lowlift.rules.writing import write_rules
+
+
+class Rules(RuleSet):
+    """What a scan learned about a table, kept for cleaning and checking others like it.
+
+    Attributes
+    ----------
+    columns : mapping of str to Profile
+        How each column was taken: its role, its missing markers and its bins.
+    values : mapping of str to sequence of str
+        The values, or the labels of the bins, that each mined column had.
+    key : str or None
+        The column that names a row.
+    forbidden : sequence of Forbidden
+        The combinations that were far rarer than their parts predict.
+    impossible, legitimate : sequence of mapping of str to str
+        The combinations that a person has declared wrong, and those declared right.
+    dependencies : sequence of (str, str)
+        Pairs of columns in which the first determines the second.
+    limits : sequence of Range, CodePattern or Relation
+        What single cells, or the numbers and dates of one row, must keep to.
+    lessons : sequence of Step, Rename or Rejection
+        The saved fixes, and the findings that are not to be raised again.
+
+    Examples
+    --------
+    >>> lowlift.scan(lowlift.example()).rules.write("rules.json")
+    >>> lowlift.Rules.read("rules.json").columns["sex"].role.value
+    'category'
+    """
+
+    @classmethod
+    def read(cls, source: "Rules | PathName") -> "Rules":
+        """Read a rules file of any released format version.
+
+        Parameters
+        ----------
+        source : Rules or path
+            The file. Rules that are already read pass through.
+        """
+        return source if isinstance(source, Rules) else cls(**vars(read_rules(source)))
+
+    def write(self, path: PathName) -> None:
+        """Write the rules as JSON that a person can edit.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        """
+        write_rules(self, path)
