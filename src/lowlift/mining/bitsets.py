@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 
 from lowlift.arrays import Codes, Flags, Ints, Words
 from lowlift.runtime.jit import helper, lean_kernel
+from lowlift.table.codes import count_codes
 
 ONE = np.uint64(1)
 NARROW = 16  # words; a projection would gain too little
@@ -67,15 +68,17 @@ class _Frames(NamedTuple):
 def build(codes: list[Codes], ranks: list[Codes], rare: int, items: int) -> Bitsets:
     """Index some rows. `ranks` maps each column's codes to ranks, or to -1 for items left out."""
     width = -(-len(codes[0]) // 64)
-    words = np.zeros((items - rare) * width, np.uint64)
-    rare_counts = np.zeros(rare + 1, np.int64)
-    used = [(column, rank) for column, rank in zip(codes, ranks, strict=True) if len(rank)]
-    with_rare = [pair for pair in used if _set_bits(*pair, width, words, rare_counts)]
-    rare_starts = np.cumsum(rare_counts)
-    rare_rows, cursors = np.empty(rare_starts[-1], np.int32), rare_starts[:-1].copy()
-    for pair in with_rare:
-        _list_rare(*pair, cursors, rare_rows)
-    return Bitsets(width, words, rare_starts, rare_rows)
+    words = np.zeros(max((items - rare) * width, 1), np.uint64)
+    rows, found = np.empty(len(codes[0]) + 1, np.int32), [np.empty((2, 0), np.int32)]
+    for column, rank in zip(codes, ranks, strict=True):
+        if len(rank):
+            own = rows[: _set_bits(column, rank, rare, width, words, rows)]
+            found.append(np.stack([rank[column[own]], own]))
+    rare_ranks, rare_rows = np.concatenate(found, axis=1)
+    rare_starts = np.append(0, np.cumsum(count_codes(rare_ranks, rare)))
+    listed = np.empty_like(rare_rows)
+    _list_rare(rare_ranks, rare_rows, rare_starts[:-1].copy(), listed)
+    return Bitsets(width, words[: (items - rare) * width], rare_starts, listed)
 
 
 def count(bitsets: Bitsets, candidates: Candidates, supports: Ints) -> None:
@@ -142,25 +145,25 @@ _extract = _extract_in_hardware if HAS_PEXT else _extract_bit_by_bit
 
 
 @lean_kernel
-def _set_bits(codes: Codes, ranks: Codes, width: int, words: Words, rare_counts: Ints) -> bool:
-    rare, has_rare = len(rare_counts) - 1, False
+def _set_bits(codes: Codes, ranks: Codes, rare: int, width: int, words: Words, rows: Codes) -> int:
+    """Set the common items' bits, and list the rows of the rare ones. Return how many those are."""
+    listed = 0
     for row in range(len(codes)):
         rank = ranks[np.uint32(codes[row])]
-        if rank >= rare:
-            words[np.uint64((rank - rare) * width + (row >> 6))] |= ONE << np.uint64(row & 63)
-        elif rank >= 0:
-            rare_counts[rank + 1] += 1
-            has_rare = True
-    return has_rare
+        # There is no branch, since no processor could predict it. A rare item sets no bit.
+        is_common = np.uint64(rank >= rare)
+        place = np.uint64((rank - rare) * width + (row >> 6)) * is_common
+        words[place] |= is_common << np.uint64(row & 63)
+        rows[np.uint64(listed)] = row
+        listed += np.uint32(rank) < np.uint32(rare)
+    return listed
 
 
 @lean_kernel
-def _list_rare(codes: Codes, ranks: Codes, cursors: Ints, rare_rows: Codes) -> None:
-    for row in range(len(codes)):
-        rank = ranks[codes[row]]
-        if 0 <= rank < len(cursors):
-            rare_rows[cursors[rank]] = row
-            cursors[rank] += 1
+def _list_rare(ranks: Codes, rows: Codes, cursors: Ints, listed: Codes) -> None:
+    for at in range(len(rows)):
+        listed[cursors[ranks[at]]] = rows[at]
+        cursors[ranks[at]] += 1
 
 
 @helper

@@ -67,7 +67,7 @@ def balanced(left: Any, right: Any, spare: Any) -> Any:
 
 
 def propose(
-    level: Level, bounds: Bounds, first_partners: Ints, start: int, stop: int, most: int
+    level: Level, bounds: Bounds, partners: Ints, start: int, stop: int, most: int
 ) -> tuple[Candidates, Codes]:
     """Extend some nodes in every way whose subsets all survived; also link to those subsets."""
     size = level.nodes.items.shape[1]
@@ -78,7 +78,7 @@ def propose(
     lasts, subsets = np.empty(most, np.int32), np.empty((most + 1, size + 1), np.int32)
     cursors = np.empty((2, size), np.int64)
     whole = Candidates(prefixes, starts, lasts)
-    used = _propose(level, bounds, first_partners, start, stop, cursors, whole, subsets)
+    used = _propose(level, bounds, partners, start, stop, cursors, whole, subsets)
     return Candidates(prefixes[:used], starts[: used + 1], lasts[: starts[used]]), subsets
 
 
@@ -91,11 +91,11 @@ def judge(
     return kept.head(counts[0]), suspects.head(counts[1])
 
 
-def find_partners(level: Level, bounds: Bounds) -> tuple[Ints, Ints]:
-    """For each node, the first later sibling that is common enough to extend it, and how many."""
-    firsts, counts = np.empty((2, len(level.lasts)), np.int64)
-    _find_partners(level, bounds, firsts, counts)
-    return firsts, counts
+def count_partners(nodes: Nodes, bounds: Bounds) -> Ints:
+    """For each node, how many later siblings are common enough to extend it: the last ones."""
+    counts = np.empty(len(nodes.support), np.int64)
+    _count_partners(nodes, bounds, counts)
+    return counts
 
 
 @helper
@@ -105,22 +105,24 @@ def _can_meet(bounds: Bounds, left: int, right: int) -> bool:
 
 
 @lean_kernel
-def _find_partners(level: Level, bounds: Bounds, firsts: Ints, counts: Ints) -> None:
-    for node in range(len(firsts)):
-        first = end = level.child_starts[level.nodes.subsets[node, -1] + 1]
-        support = level.nodes.support[node]
+def _count_partners(nodes: Nodes, bounds: Bounds, counts: Ints) -> None:
+    last, end = nodes.items.shape[1] - 1, len(counts)
+    for node in range(len(counts) - 1, -1, -1):
+        if nodes.subsets[node, last] != nodes.subsets[end - 1, last]:
+            end = node + 1
+        first = end
         while first > node + 1 and _can_meet(
-            bounds, support, bounds.item_support[level.lasts[first - 1]]
+            bounds, nodes.support[node], bounds.item_support[nodes.items[first - 1, last]]
         ):
             first -= 1
-        firsts[node], counts[node] = first, end - first
+        counts[node] = end - first
 
 
 @lean_kernel
 def _propose(
     level: Level,
     bounds: Bounds,
-    first_partners: Ints,
+    partners: Ints,
     start: int,
     stop: int,
     cursors: Ints,
@@ -131,14 +133,14 @@ def _propose(
     last = nodes.items.shape[1] - 1
     used = count = 0
     for node in range(start, stop):
-        end = child_starts[nodes.subsets[node, last] + 1]
-        if first_partners[node] == end:
+        if partners[node] == 0:
             continue
+        end = child_starts[nodes.subsets[node, last] + 1]
         # Each subset's children are sorted, so one pass over each finds all the extensions.
         for at in range(last):
             below = nodes.subsets[node, at]
             cursors[0, at], cursors[1, at] = child_starts[below], child_starts[below + 1]
-        for sibling in range(first_partners[node], end):
+        for sibling in range(end - partners[node], end):
             item = lasts[sibling]
             survives = bounds.item_column[item] != bounds.item_column[lasts[node]] and _can_meet(
                 bounds, nodes.support[sibling], bounds.item_support[lasts[node]]

@@ -11,7 +11,7 @@ from lowlift.arrays import Codes, Ints
 from lowlift.errors import MemoryLimitError
 from lowlift.mining.index import Index, rank_items
 from lowlift.mining.itemsets import Itemsets
-from lowlift.mining.level import Bounds, Level, Nodes, find_partners, judge, propose
+from lowlift.mining.level import Bounds, Level, Nodes, count_partners, judge, propose
 from lowlift.mining.query import Query
 from lowlift.mining.splits import is_low, least_products
 from lowlift.runtime.resources import Resources
@@ -20,7 +20,8 @@ from lowlift.table.dataset import Dataset
 SUSPECTS_AT_ONCE = 1 << 14
 CANDIDATES_A_TASK = 1 << 17
 ROWS_A_TASK = 1 << 36  # candidates × rows; small enough that Ctrl-C is soon heard
-ROWS_WORTH_A_THREAD = 1 << 26
+ROWS_WORTH_A_THREAD = 1 << 25
+ROWS_WORTH_A_TASK = 1 << 31  # More tasks than threads even out the load, but each has a fixed cost.
 
 
 class Search:
@@ -41,12 +42,13 @@ class Search:
         self._bounds = _bounds(query, self.height, supports[items], dataset.columns_of(items))
         self._levels: list[Nodes] = []
         ranks = np.arange(len(items), dtype=np.int32)[:, None]
-        self._add_level(Nodes(ranks, np.zeros_like(ranks), supports[items]))
+        nodes = Nodes(ranks, np.zeros_like(ranks), supports[items])
+        self._add_level(nodes, count_partners(nodes, self._bounds))
 
     @property
     def pending(self) -> int:
         """At most how many candidates the next step counts; 0 when the search is complete."""
-        return int(self._partners.sum()) if self.size != self.query.max_size else 0
+        return int(self._partners_before[-1]) if self.size != self.query.max_size else 0
 
     def run(self) -> Itemsets:
         """All the itemsets, lowest lift first."""
@@ -63,13 +65,15 @@ class Search:
     def step(self) -> Iterator[Itemsets]:
         """Yield the itemsets of the next size, a batch at a time."""
         self.size += 1
-        kept, kept_bytes = [], 0
+        kept, kept_partners, kept_bytes = [], [], 0
         stage = f"Mining itemsets of {self.size} values"
         suspects: list[Nodes] = []
-        for counted, nodes, suspected in self.resources.map(stage, self._visit, self._tasks()):
+        visits = self.resources.map(stage, self._visit, self._tasks())
+        for counted, nodes, partners, suspected in visits:
             self.visited += counted
             if self.size != self.query.max_size:
                 kept.append(nodes)
+                kept_partners.append(partners)
                 kept_bytes += sum(array.nbytes for array in nodes) + 28 * len(nodes.support)
                 self._check_memory(2 * kept_bytes, self.size)
             suspects += [suspected] if len(suspected.support) else []
@@ -82,7 +86,7 @@ class Search:
             nodes = Nodes.concatenate(kept)
             self._bytes += nodes.subsets.nbytes + nodes.support.nbytes
             del kept
-            self._add_level(nodes)
+            self._add_level(nodes, np.concatenate(kept_partners))
 
     def _choose_items(self, supports: Ints) -> tuple[Codes, int]:
         items, rare = _useful_items(self.query, self.height, supports)
@@ -95,32 +99,35 @@ class Search:
             raise MemoryLimitError.of(self.query.tau, self.resources.memory, fitting_tau=query.tau)
         return items, rare
 
-    def _add_level(self, nodes: Nodes) -> None:
+    def _add_level(self, nodes: Nodes, partners: Ints) -> None:
         below = self._levels[-1].support if self._levels else np.array([self.height])
         children = np.bincount(nodes.subsets[:, -1], minlength=len(below))
         child_starts = np.append(0, np.cumsum(children))
         self._level = Level(nodes, nodes.items[:, -1].copy(), child_starts, below)
-        self._first_partners, self._partners = find_partners(self._level, self._bounds)
+        self._partners, self._partners_before = partners, np.append(0, np.cumsum(partners))
         # Lower levels serve only to look up supports.
         self._levels.append(nodes._replace(items=nodes.items[:0].copy()))
 
     def _tasks(self) -> list[tuple[int, int]]:
         """Cut the level into runs of nodes with about as many candidates each."""
-        before = np.append(0, np.cumsum(self._partners))
+        before = self._partners_before
         total = int(before[-1])
         largest = max(min(CANDIDATES_A_TASK, ROWS_A_TASK // self.height), 1)
-        shared = min(4 * self.resources.workers, total * self.height // ROWS_WORTH_A_THREAD)
-        count = max(-(-total // largest), shared)
-        cuts = np.searchsorted(before, np.linspace(0, total, count + 1))
-        return list(pairwise(np.unique(cuts).tolist()))
+        work, workers = total * self.height, self.resources.workers
+        threads = max(min(workers, work // ROWS_WORTH_A_THREAD), 1)
+        tasks = max(-(-total // largest), min(4 * workers, work // ROWS_WORTH_A_TASK), 1)
+        count = threads * -(-tasks // threads)
+        cuts = np.searchsorted(before, [total * at // count for at in range(count + 1)])
+        return list(pairwise(sorted(set(cuts.tolist()))))
 
-    def _visit(self, task: tuple[int, int]) -> tuple[int, Nodes, Nodes]:
-        level, bounds = self._level, self._bounds
-        most = int(self._partners[slice(*task)].sum())
-        candidates, subsets = propose(level, bounds, self._first_partners, *task, most)
+    def _visit(self, task: tuple[int, int]) -> tuple[int, Nodes, Ints, Nodes]:
+        """The number of candidates, those to extend with their partners, and the suspects."""
+        level, bounds, (start, stop) = self._level, self._bounds, task
+        most = int(self._partners_before[stop] - self._partners_before[start])
+        candidates, subsets = propose(level, bounds, self._partners, start, stop, most)
         supports = self.index.count(candidates)
         kept, suspects = judge(level, bounds, candidates, subsets, supports)
-        return len(supports), kept, suspects
+        return len(supports), kept, count_partners(kept, bounds), suspects
 
     def _confirm(self, suspects: Nodes) -> Itemsets:
         product = least_products(suspects, self._levels, self.query.slack)

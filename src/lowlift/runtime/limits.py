@@ -1,8 +1,8 @@
 """The memory and the cores that a container, a batch system or `ulimit` leaves to this process."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -20,13 +20,11 @@ def available_cores() -> int:
 
 
 def available_memory() -> int:
-    per_node, per_core = (
-        _numbers(os.environ.get(f"SLURM_MEM_PER_{one}")) for one in ("NODE", "CPU")
-    )
-    limits = [psutil.virtual_memory().total, *_cgroup_limits()]
-    limits += [MIB * size for size in per_node] + [
-        MIB * size * available_cores() for size in per_core
-    ]
+    limits = [_machine_memory(CGROUPS, OWN_CGROUPS)]
+    for mebibytes in _numbers(os.environ.get("SLURM_MEM_PER_NODE")):
+        limits.append(MIB * mebibytes)
+    for mebibytes in _numbers(os.environ.get("SLURM_MEM_PER_CPU")):
+        limits.append(MIB * mebibytes * available_cores())
     if hasattr(psutil, "RLIMIT_AS"):
         limits += _numbers(str(psutil.Process().rlimit(psutil.RLIMIT_AS)[0]))
     return int(min(limits))
@@ -37,14 +35,16 @@ def _numbers(*texts: str | None) -> list[int]:
     return [int(text) for text in texts if text and text.strip().isdecimal() and int(text)]
 
 
-def _cgroup_limits() -> Iterator[int]:
+@cache
+def _machine_memory(cgroups: Path, own_cgroups: Path) -> int:
     """A job's limit may be on its own control group, or on any above it."""
-    lines = OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else []
+    limits = [psutil.virtual_memory().total]
+    lines = own_cgroups.read_text().splitlines() if own_cgroups.exists() else []
     for group in {Path(line.split(":", 2)[-1].lstrip("/")) for line in lines}:
         for place in (group, *group.parents):
-            for file in (
-                CGROUPS / place / "memory.max",
-                CGROUPS / "memory" / place / "memory.limit_in_bytes",
-            ):
+            newer = cgroups / place / "memory.max"
+            older = cgroups / "memory" / place / "memory.limit_in_bytes"
+            for file in (newer, older):
                 with suppress(OSError):
-                    yield from _numbers(file.read_text())
+                    limits += _numbers(file.read_text())
+    return int(min(limits))

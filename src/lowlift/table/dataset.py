@@ -16,6 +16,7 @@ import polars as pl
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
 from lowlift.table import Table
+from lowlift.table.codes import recode
 from lowlift.table.shards import LocalShards, Shards
 
 
@@ -69,6 +70,14 @@ class Dataset:
         """How many rows hold each item."""
         return np.concatenate(self.counts)
 
+    @cached_property
+    def _texts(self) -> pl.Series:
+        """Each item's text. It shares its memory with the columns' values."""
+        texts = self.values[0].clone()
+        for values in self.values[1:]:
+            texts.append(values)
+        return texts
+
     def position(self, name: str) -> int:
         """Find a column that the user named."""
         if name in self.names:
@@ -81,14 +90,16 @@ class Dataset:
         return np.searchsorted(self.offsets, items, side="right") - 1
 
     def texts_of(self, items: Codes) -> pl.Series:
-        return pl.concat(self.values, rechunk=False).gather(items)
+        return self._texts.gather(items)
 
     def named(self, itemsets: Codes) -> list[dict[str, str]]:
         """Itemsets, padded with -1, as values by column name."""
         items = np.unique(itemsets[itemsets >= 0])
         names = [self.names[column] for column in self.columns_of(items)]
         pairs = dict(
-            zip(items.tolist(), zip(names, self.texts_of(items), strict=True), strict=True)
+            zip(
+                items.tolist(), zip(names, self.texts_of(items).to_list(), strict=True), strict=True
+            )
         )
         return [dict(pairs[item] for item in row if item >= 0) for row in itemsets.tolist()]
 
@@ -193,5 +204,5 @@ def _recode(block: Block, kept: list[int], new_codes: dict[int, Codes]) -> Block
     codes = list(block.codes)
     for column, new in new_codes.items():
         if not np.array_equal(new, np.arange(len(new))):
-            codes[column] = new[codes[column]]
+            codes[column] = recode(codes[column], new)
     return Block(block.start, [codes[column] for column in kept])

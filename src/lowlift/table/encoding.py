@@ -5,24 +5,28 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lowlift.arrays import Codes
+from lowlift.table.codes import recode
 
-FEW_TEXTS = 1000
+FEW_TEXTS = 2500
 """Up to this many, Python is done before Polars has planned a query."""
 
 
 def sorted_codes(text: pl.Series) -> tuple[pl.Series, Codes]:
     if len(text) <= FEW_TEXTS:
-        cells = text.to_list()
-        codes = {value: code for code, value in enumerate(sorted(set(cells)))}
-        values = pl.Series(text.name, list(codes), pl.String)
-        return values, np.array([codes[cell] for cell in cells], np.int32)
+        values, codes = sorted_few(text.to_list())
+        return values.alias(text.name), codes
     # With categories of its own, a column's values are numbered from 0 as they appear.
     unsorted = text.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
     values = text.gather(example_rows(unsorted, int(unsorted.max()) + 1))
     order = values.arg_sort()
     ranks = np.empty(len(values), np.int32)
     ranks[order.to_numpy()] = np.arange(len(values), dtype=np.int32)
-    return values.gather(order), ranks[unsorted]
+    return values.gather(order), recode(unsorted, ranks)
+
+
+def sorted_few(cells: list[str]) -> tuple[pl.Series, Codes]:
+    codes = {value: code for code, value in enumerate(sorted(set(cells)))}
+    return pl.Series("", list(codes), pl.String), np.array([codes[one] for one in cells], np.int32)
 
 
 def example_rows(codes: NDArray[np.integer], count: int) -> NDArray[np.uint32]:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Ints
+from lowlift.table.codes import count_codes, recode
 from lowlift.table.encoding import example_rows, is_all_distinct, sorted_codes
 
 
@@ -67,7 +68,7 @@ class Column:
             in_order = (codes[1:] > codes[:-1]).all()
             return cls.from_text((texts if in_order else texts.gather(codes)).alias(name))
         values, recoded = sorted_codes(texts)
-        return cls(name, values, recoded[codes])
+        return cls(name, values, recode(codes, recoded))
 
     def renamed(self, name: str) -> "Column":
         return replace(self, name=name)
@@ -90,7 +91,7 @@ class Column:
     @cached_property
     def counts(self) -> Ints:
         """How many rows hold each value."""
-        return np.bincount(self.codes, minlength=len(self.values))
+        return count_codes(self.codes, len(self.values))
 
     def text(self, rows: Ints | None = None) -> pl.Series:
         return self.values.gather(self.codes if rows is None else self.codes[rows]).alias(self.name)

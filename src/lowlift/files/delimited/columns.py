@@ -14,9 +14,11 @@ from lowlift.arrays import Codes, Flags, Ints
 from lowlift.files.delimited.records import Block, Coded, row_error
 from lowlift.files.header import Header
 from lowlift.table import Column
-from lowlift.table.encoding import FEW_TEXTS
+from lowlift.table.codes import recode
+from lowlift.table.encoding import FEW_TEXTS, sorted_few
 
 _PENDING_BYTES = 2**21
+_MOST_BLOCKS = 4  # that wait to be gathered
 
 
 def read_columns(
@@ -45,7 +47,7 @@ def read_columns(
 
 
 def _on_second_thread(jobs: Iterator[Callable[[], Coded]]) -> Iterator[Coded]:
-    """Code blocks while the next ones are read and split, which takes about as long."""
+    """Code blocks while the next ones are read and split. When it is ahead, this thread helps."""
     running: deque[Future[Coded]] = deque()
     first, second = next(jobs), next(jobs, None)
     if second is None:
@@ -53,8 +55,12 @@ def _on_second_thread(jobs: Iterator[Callable[[], Coded]]) -> Iterator[Coded]:
         return
     with ThreadPoolExecutor(1) as pool:
         for job in chain([first, second], jobs):
-            running.append(pool.submit(job))
-            if len(running) > 2:
+            if sum(not future.done() for future in running) < 2:
+                running.append(pool.submit(job))
+            else:
+                running.append(Future())
+                running[-1].set_result(job())
+            while running and (running[0].done() or len(running) > _MOST_BLOCKS):
                 yield running.popleft().result()
         yield from (future.result() for future in running)
 
@@ -77,7 +83,8 @@ class _ColumnPieces:
         self._pending, self._codes, self._count = bytearray(), bytearray(), 0
 
     def add(self, codes: Codes, count: int, texts: bytes) -> None:
-        self._codes += (codes + self._count).data
+        codes += self._count
+        self._codes += codes.data
         self._pending += texts
         self._count += count
         if len(self._pending) > _PENDING_BYTES:
@@ -89,6 +96,10 @@ class _ColumnPieces:
 
     def merged(self) -> Column:
         """The pieces are let go, so that they and the whole are not held together for long."""
+        if self.is_small and not self._texts:
+            values, new_codes = sorted_few(self._pending.decode().split("\0")[:-1])
+            if len(values) < len(self._codes) // 4:  # Some value repeats.
+                return Column("", values, recode(np.frombuffer(self._codes, np.int32), new_codes))
         pieces, codes = [*self._texts, self._take_pending()], self._codes
         self._texts, self._codes = [], bytearray()
         texts = pl.concat(pieces) if len(pieces) > 1 else pieces[0]
@@ -96,7 +107,5 @@ class _ColumnPieces:
 
     def _take_pending(self) -> pl.Series:
         joined, self._pending = self._pending.decode(), bytearray()
-        if self.is_small:
-            return pl.Series(joined.split("\0")[:-1], dtype=pl.String)
         pieces: pl.Series = pl.Series([joined]).str.split("\0")[0]
         return pieces.head(-1)
