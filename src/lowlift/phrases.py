@@ -1,6 +1,7 @@
 """Plain words for values and counts."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 LONGEST_VALUE = 60
 
@@ -15,6 +16,7 @@ def roughly(number: float) -> str:
     return f"{rounded:,.0f}" if rounded >= 10 else f"{rounded:g}"
 
 
+@lru_cache(maxsize=1 << 12)
 def shown(value: str) -> str:
     """A cell's text on one short line, quoted where it would otherwise be hard to see."""
     if not value:

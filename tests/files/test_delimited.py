@@ -64,7 +64,7 @@ def test_only_guesses_are_noted(saved):
         "`delimiter`)",
         "`encoding`)",
     ]
-    assert "--no-header" in open_source(saved("a,x\na,y\nb,y\n")).notes[0]
+    assert "no_header" in open_source(saved("a,x\na,y\nb,y\n")).notes[0]
 
 
 def test_positions_invert_row_numbers(saved):

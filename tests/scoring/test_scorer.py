@@ -22,12 +22,12 @@ def walk(stored, measured):
     return total
 
 
-@pytest.mark.parametrize("forest", ["alone", "among_rivals"])
+@pytest.mark.parametrize("forest", json.loads(MODEL.read_bytes()))
 def test_the_trees_give_what_a_plain_walk_gives(forest):
     stored, rng = json.loads(MODEL.read_bytes())[forest], np.random.default_rng(0)
-    features = {name: rng.normal(1, 3, 20).round(2) for name in stored["features"][::2]}
+    features = {name: rng.normal(1, 3, 70).round(2) for name in stored["features"][::2]}
     expected = [
-        walk(stored, {name: float(own[at]) for name, own in features.items()}) for at in range(20)
+        walk(stored, {name: float(own[at]) for name, own in features.items()}) for at in range(70)
     ]
     assert Forest.from_json(stored).log_odds(features) == pytest.approx(expected)
 

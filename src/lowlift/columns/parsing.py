@@ -17,6 +17,7 @@ from lowlift.errors import LowliftError
 MISSING_MARKERS = ("", "?", "n/a", "na", "n.a.", "#n/a", "<na>", "null", "nan", "-", "--", "\\n")
 DECIMAL_MARKS = (".", ",")
 SAMPLE_VALUES = 400
+FEW_VALUES = 3000  # Up to this many, Python is done before Polars has planned its queries.
 SECONDS_A_DAY = 86_400
 DAYS_A_YEAR = 365.25
 SECONDS_A_YEAR = DAYS_A_YEAR * SECONDS_A_DAY
@@ -53,6 +54,8 @@ _DATE_START = r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}|\p{L}{3,9} \d\d?, \d{4})"
 def is_missing(values: pl.Series, markers: Collection[str]) -> Flags:
     """Markers count in any letter case and with spaces around them. A blank always counts."""
     folded = {"", *(marker.strip().lower() for marker in markers)}
+    if len(values) <= FEW_VALUES:
+        return np.array([text.strip().lower() in folded for text in values.to_list()], np.bool_)
     is_short = values.str.len_bytes() <= max(map(len, folded))
     short = np.flatnonzero((is_short | values.str.contains(r"^\s|\s$")).to_numpy())
     missing = np.zeros(len(values), np.bool_)

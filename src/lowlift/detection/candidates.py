@@ -24,6 +24,7 @@ CELLS = pl.Schema(
         "verdict": pl.String,  # only from a detector that judges by rule
     }
 )
+_NO_CELLS = pl.DataFrame(schema=CELLS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +74,17 @@ class Candidates:
 
     @classmethod
     def none(cls) -> "Candidates":
-        return cls([], pl.DataFrame(schema=CELLS))
+        return cls([], _NO_CELLS.clone())
 
     @classmethod
     def concatenate(cls, parts: Iterable["Candidates"]) -> "Candidates":
         patterns: list[Pattern] = []
         cells = []
         for part in filter(None, parts):
-            cells.append(part.cells.with_columns(pl.col("pattern") + len(patterns)))
+            numbers = part.cells["pattern"] + len(patterns)
+            cells.append(
+                part.cells.clone().replace_column(part.cells.get_column_index("pattern"), numbers)
+            )
             patterns += part.patterns
         return cls(patterns, pl.concat(cells, how="diagonal")) if cells else cls.none()
 

@@ -89,9 +89,11 @@ def detect(
     table, respellings, doubtful = scan.respell(original)
     inferred = respellings.cells.filter(pl.col("verdict").is_null())["column"].to_numpy()
     past_typos = np.bincount(inferred, minlength=len(dataset.names)).astype(np.float64)
-    listed = [scan.judge(one, table) for one in scan.detectors(Stage.LISTING)]
-    apart = [scan.weigh_apart(one, table) for one in scan.detectors(Stage.APART)]
-    others = Candidates.concatenate([*doubtful, scan.weigh(table, past_typos), *listed, *apart])
+    # Weighing is mostly kernels, which leave Python's lock to the detectors that work apart.
+    with resources.beside(partial(scan.weigh, table, past_typos)) as weighed:
+        listed = [scan.judge(one, table) for one in scan.detectors(Stage.LISTING)]
+        apart = [scan.weigh_apart(one, table) for one in scan.detectors(Stage.APART)]
+        others = Candidates.concatenate([*doubtful, weighed(), *listed, *apart])
     found, lessons = shortlist(respellings, others, dataset), list[Lesson]()
     if len(settings.knowledge.given_answers):
         found, lessons = follow_answers(found, original, table, scan.by_verdict)
@@ -107,7 +109,7 @@ def detect(
         table.cached(mine_combinations),
         [(one.determinant, one.dependent) for one in dependencies],
         table.cached(find_relations) if "relation" in settings.evidence else [],
-        table.notes + (suggest_source(table) if uses_groups else []),
+        sorted(table.notes) + (suggest_source(table) if uses_groups else []),
         lessons,
     )
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 from rapidfuzz.distance import OSA
@@ -69,7 +70,7 @@ def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Susp
 
 
 def _outline(mask: str) -> str:
-    return re.sub(r"(.)\1+", r"\1", mask)
+    return "".join(mark for mark, _ in groupby(mask))
 
 
 def _foreign_to_categories(column: ProfiledColumn) -> Iterator[Suspect]:

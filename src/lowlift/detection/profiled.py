@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,6 +38,7 @@ class ProfiledTable:
     _about_table: dict[object, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # on searches that were cut short
     remarks: list[str] = field(default_factory=list)  # on what a person's answers have taught
+    _locks: dict[object, Lock] = field(default_factory=dict)
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, resources: Resources) -> "ProfiledTable":
@@ -71,8 +73,9 @@ class ProfiledTable:
 
     def cached(self, function: Callable[["ProfiledTable"], Result]) -> Result:
         """The function's result for this table, worked out once."""
-        if function not in self._about_table:
-            self._about_table[function] = function(self)
+        with self._locks.setdefault(function, Lock()):  # Two threads may ask at once.
+            if function not in self._about_table:
+                self._about_table[function] = function(self)
         return self._about_table[function]
 
     def cached_for(self, columns: list[int], name: object, work: Callable[[], Result]) -> Result:

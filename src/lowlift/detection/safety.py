@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from lowlift.arrays import Ints
 from lowlift.columns.view import View
 from lowlift.detection.candidates import CELL, Candidates, as_edits
 from lowlift.detection.combinations.detector import patterns_of
@@ -31,26 +32,37 @@ def refuse_unsafe(findings: Candidates, original: Dataset, table: ProfiledTable)
     cells = _refuse(cells, impossible_changes(table, changes))
     exposed = Candidates.none()
     while mined is not None and len(inferred := cells.filter(_IS_INFERRED)):
+        lists_exposed = "combination" in table.settings.evidence and _changes_meaning(cells)
+        rows = inferred.filter(pl.col("column").is_in(table.view.columns))["row"].to_numpy()
+        if not (lists_exposed or len(rows)):
+            break
         cleaned = View.of(edited(original, as_edits(cells.filter("accept"))), table.profiles)
-        blocked, exposed = _mine_again(cleaned, table, mined)
+        blocked, exposed = _mine_again(cleaned, table, mined, None if lists_exposed else rows)
         unsafe = blocked.join(inferred, on=CELL, how="semi", maintain_order="left")
         if unsafe.is_empty():
             break
         cells = _refuse(cells, unsafe)
         exposed = Candidates.none()
-    changes_meaning = (cells["accept"] & (cells["effect"] != "respell")).any()
-    if not (exposed and changes_meaning and "combination" in table.settings.evidence):
+    if not exposed:
         return findings.with_cells(cells)
     unlisted = exposed.cells.join(cells, on=CELL, how="anti", maintain_order="left")
     return Candidates.concatenate([findings.with_cells(cells), exposed.with_cells(unlisted)])
 
 
+def _changes_meaning(cells: pl.DataFrame) -> bool:
+    return (cells["accept"] & (cells["effect"] != "respell")).any()
+
+
 def _mine_again(
-    cleaned: View, table: ProfiledTable, mined: Combinations
+    cleaned: View, table: ProfiledTable, mined: Combinations, only_rows: Ints | None
 ) -> tuple[pl.DataFrame, Candidates]:
-    """The cells of the cleaned table's forbidden itemsets, and findings for the new itemsets."""
+    """The cells of the cleaned table's forbidden itemsets, and findings for the new itemsets.
+
+    If only some rows matter, the search keeps to their values, and there are no findings.
+    """
     dataset, knowledge = cleaned.dataset, table.settings.knowledge
-    search = Search(dataset, Query(mined.tau, mined.max_size), table.resources)
+    items = None if only_rows is None else np.unique(dataset.take(only_rows))
+    search = Search(dataset, Query(mined.tau, mined.max_size, items=items), table.resources)
     forbidden = search.run()
     forbidden = forbidden[
         ~has_subset_among(forbidden.items, cleaned.itemsets_of(knowledge.legitimate)[0])
@@ -61,6 +73,9 @@ def _mine_again(
         [f"leave the forbidden {name_items(one)}" for one in dataset.named(itemsets)],
         dtype=pl.String,
     )
+    blocked = cells.select(*CELL, fault=faults.gather(cells["itemset"]))
+    if only_rows is not None:
+        return blocked, Candidates.none()
 
     old = mined.rarities[mined.rarities.lift(dataset.height) <= float(mined.tau)]
     known, _ = cleaned.itemsets_of(table.view.dataset.named(old.items))
@@ -77,9 +92,7 @@ def _mine_again(
         patterns, row=firsts["row"], column=firsts["column"], pattern=at, reason=reasons
     )
     marks = {"confidence": EXPOSED_CONFIDENCE, "is_confident": False, "accept": False}
-    return cells.select(*CELL, fault=faults.gather(cells["itemset"])), exposed.with_cells(
-        exposed.cells.with_columns(**marks)
-    )
+    return blocked, exposed.with_cells(exposed.cells.with_columns(**marks))
 
 
 def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:

@@ -203,10 +203,11 @@ def _differs_as_names_do(token: str, word: str) -> bool:
     return len(pairs) == 1 and pairs[0] <= _VOWELS and ("y" in pairs[0] or token[-1] != word[-1])
 
 
+@lru_cache(maxsize=1 << 14)
 def _shape(text: str) -> str:
     """The text with each run of digits, capitals or small letters as one character."""
     classes = (
         "9" if one.isdigit() else "A" if one.isupper() else "a" if one.islower() else one
         for one in text
     )
-    return re.sub(r"([9Aa])\1+", r"\1", "".join(classes))
+    return re.sub(r"(?<=([9Aa]))\1+", "", "".join(classes))

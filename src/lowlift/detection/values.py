@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial, wraps
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from lowlift.arrays import Floats, Ints
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.profiles import Role
 from lowlift.detection.candidates import Candidates, Pattern
@@ -15,6 +16,7 @@ from lowlift.detection.profiled import ProfiledTable
 from lowlift.options import Effect
 from lowlift.phrases import counted, shown
 from lowlift.scoring.verdicts import Verdict
+from lowlift.table.sampling import rank_in_run
 
 _NONE = Candidates.none()
 _FORMULA = re.compile(r"[=@]|[-+].*[^\d.,]")
@@ -55,32 +57,47 @@ def by_column(
 
 def cells_of(table: ProfiledTable, at: int, suspects: Iterable[Suspect]) -> Candidates:
     """The cells of one column that hold the suspects."""
-    column, numbers, lines = table.columns[at], dict[Pattern, int](), []
+    column, kept, suggestions = table.columns[at], [], []
     excused = table.settings.knowledge.legitimate_values.get(column.profile.name, ())
-    for code, pattern, text, effect, verdict, measurements in suspects:
+    for suspect in suspects:
+        code, text = suspect.code, suspect.suggestion
         if excused and column.values[code] in excused:
             continue
         suggestion = None if text is None else column.as_value(code, text)
         # A leading space or escape may be all that keeps a spreadsheet from running the text.
         if suggestion and _FORMULA.match(suggestion) and not _FORMULA.match(column.values[code]):
             continue
-        number = numbers.setdefault(pattern, len(numbers))
-        line = {
-            "code": code,
-            "suggestion": suggestion,
-            "effect": effect,
-            "verdict": verdict and verdict.value,
-        }
-        lines.append({**line, "pattern": number, **(measurements or {})})
-    if not lines:
+        kept.append(suspect)
+        suggestions.append(suggestion)
+    if not kept:
         return _NONE
-    values = pl.DataFrame(lines, infer_schema_length=None)
-    codes = np.unique(values["code"].to_numpy())
-    rows, held = table.dataset.rows_with((codes + table.dataset.offsets[at]).astype(np.int32))
-    cells = pl.DataFrame({"row": rows, "code": codes[held]}).join(
-        values, on="code", maintain_order="left_right"
-    )
-    return Candidates.of(list(numbers), column=at, **cells.drop("code").to_dict())
+    numbers: dict[Pattern, int] = {}
+    fields: dict[str, Any] = {
+        "pattern": np.array([numbers.setdefault(one.pattern, len(numbers)) for one in kept]),
+        "suggestion": pl.Series(suggestions, dtype=pl.String),
+        "effect": pl.Series([one.effect for one in kept], dtype=pl.String),
+        "verdict": pl.Series([one.verdict and one.verdict.value for one in kept], dtype=pl.String),
+        **_measurements(kept),
+    }
+    rows, suspect_of = _rows_holding(table, at, np.array([one.code for one in kept]))
+    cells = {name: values[suspect_of] for name, values in fields.items()}
+    return Candidates.of(list(numbers), row=rows, column=at, **cells)
+
+
+def _measurements(suspects: list[Suspect]) -> dict[str, Floats]:
+    """A detector gives all the suspects of one column the same measurements, in one order."""
+    names = list(suspects[0].measurements or ())
+    lines = [tuple(one.measurements.values()) for one in suspects if one.measurements]
+    return dict(zip(names, np.array(lines, np.float64).T, strict=True)) if names else {}
+
+
+def _rows_holding(table: ProfiledTable, at: int, codes: Ints) -> tuple[Ints, Ints]:
+    """Pairs of a row and the place of a code that it holds. The codes may repeat."""
+    order = np.argsort(codes, kind="stable")
+    distinct, starts, repeats = np.unique(codes[order], return_index=True, return_counts=True)
+    rows, held = table.dataset.rows_with((distinct + table.dataset.offsets[at]).astype(np.int32))
+    pairs = np.repeat(np.arange(len(rows)), repeats[held])
+    return rows[pairs], order[starts[held[pairs]] + rank_in_run(pairs)]
 
 
 def one_pattern(

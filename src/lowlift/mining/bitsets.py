@@ -13,7 +13,7 @@ from numba import config, types
 from numba.extending import intrinsic
 
 from lowlift.arrays import Codes, Flags, Ints, Words
-from lowlift.runtime.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, kernel
 from lowlift.table.codes import count_codes
 
 ONE = np.uint64(1)
@@ -144,7 +144,7 @@ def _extract_bit_by_bit(word: np.uint64, mask: np.uint64) -> np.uint64:
 _extract = _extract_in_hardware if HAS_PEXT else _extract_bit_by_bit
 
 
-@lean_kernel
+@kernel
 def _set_bits(codes: Codes, ranks: Codes, rare: int, width: int, words: Words, rows: Codes) -> int:
     """Set the common items' bits, and list the rows of the rare ones. Return how many those are."""
     listed = 0
@@ -155,11 +155,11 @@ def _set_bits(codes: Codes, ranks: Codes, rare: int, width: int, words: Words, r
         place = np.uint64((rank - rare) * width + (row >> 6)) * is_common
         words[place] |= is_common << np.uint64(row & 63)
         rows[np.uint64(listed)] = row
-        listed += np.uint32(rank) < np.uint32(rare)
+        listed += int(np.uint32(rank) < np.uint32(rare))
     return listed
 
 
-@lean_kernel
+@kernel
 def _list_rare(ranks: Codes, rows: Codes, cursors: Ints, listed: Codes) -> None:
     for at in range(len(rows)):
         listed[cursors[ranks[at]]] = rows[at]
@@ -217,7 +217,7 @@ def _intersect(covers: _Covers, source: int, target: int, bitset: Words) -> None
     )
 
 
-@lean_kernel
+@kernel
 def _list_holders(bitsets: Bitsets, itemsets: Codes, covers: _Covers, pairs: Ints) -> int:
     rare, found = len(bitsets.rare_starts) - 1, 0
     for itemset in range(len(itemsets)):
@@ -237,7 +237,7 @@ def _list_holders(bitsets: Bitsets, itemsets: Codes, covers: _Covers, pairs: Int
     return found
 
 
-@lean_kernel
+@kernel
 def _count(
     bitsets: Bitsets, candidates: Candidates, covers: _Covers, frames: _Frames, supports: Ints
 ) -> None:

@@ -12,7 +12,7 @@ from numba.extending import register_jitable
 from lowlift.arrays import Codes, Ints
 from lowlift.mining.bitsets import Candidates
 from lowlift.options import Pruning
-from lowlift.runtime.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, kernel
 
 
 class Nodes(NamedTuple):
@@ -83,12 +83,17 @@ def propose(
 
 
 def judge(
-    level: Level, bounds: Bounds, candidates: Candidates, subsets: Codes, supports: Ints
+    level: Level,
+    bounds: Bounds,
+    candidates: Candidates,
+    subsets: Codes,
+    supports: Ints,
+    is_last: bool,
 ) -> tuple[Nodes, Nodes]:
     """The candidates worth extending, and those that the quick splits leave forbidden."""
     kept, suspects = (Nodes.empty(len(supports), subsets.shape[1]) for _ in range(2))
     counts = _judge(level, bounds, candidates, subsets, supports, kept, suspects)
-    return kept.head(counts[0]), suspects.head(counts[1])
+    return kept.head(0 if is_last else counts[0]), suspects.head(counts[1])
 
 
 def count_partners(nodes: Nodes, bounds: Bounds) -> Ints:
@@ -104,7 +109,7 @@ def _can_meet(bounds: Bounds, left: int, right: int) -> bool:
     return product >= bounds.min_product or not bounds.pruning.min_support
 
 
-@lean_kernel
+@kernel
 def _count_partners(nodes: Nodes, bounds: Bounds, counts: Ints) -> None:
     last, end = nodes.items.shape[1] - 1, len(counts)
     for node in range(len(counts) - 1, -1, -1):
@@ -118,7 +123,7 @@ def _count_partners(nodes: Nodes, bounds: Bounds, counts: Ints) -> None:
         counts[node] = end - first
 
 
-@lean_kernel
+@kernel
 def _propose(
     level: Level,
     bounds: Bounds,
@@ -171,7 +176,7 @@ def _propose(
     return used
 
 
-@lean_kernel
+@kernel
 def _judge(
     level: Level,
     bounds: Bounds,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from lowlift.arrays import Ints
+from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
 from lowlift.options import Pruning, Tau
 
@@ -12,7 +12,8 @@ from lowlift.options import Pruning, Tau
 class Query:
     """Itemsets with lift at most `tau`, or that could get there if `slack` rows changed.
 
-    Supports are counted without the rows of `block`.
+    Supports are counted without the rows of `block`. If `items` are given, only the itemsets made
+    of them are found.
     """
 
     tau: Fraction
@@ -20,6 +21,7 @@ class Query:
     slack: int = 0
     block: Ints | None = None
     pruning: Pruning = field(default_factory=Pruning)
+    items: Codes | None = None
 
     def __post_init__(self) -> None:
         if self.max_size is not None and self.max_size < 2:

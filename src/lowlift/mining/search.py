@@ -126,7 +126,8 @@ class Search:
         most = int(self._partners_before[stop] - self._partners_before[start])
         candidates, subsets = propose(level, bounds, self._partners, start, stop, most)
         supports = self.index.count(candidates)
-        kept, suspects = judge(level, bounds, candidates, subsets, supports)
+        is_last = self.size == self.query.max_size
+        kept, suspects = judge(level, bounds, candidates, subsets, supports, is_last)
         return len(supports), kept, count_partners(kept, bounds), suspects
 
     def _confirm(self, suspects: Nodes) -> Itemsets:
@@ -149,7 +150,10 @@ def _useful_items(query: Query, height: int, supports: Ints) -> tuple[Codes, int
     """The items that can be in a result, rarest first, and how many can only lead an itemset."""
     min_product = _min_product(query, height) if query.pruning.min_support else 1
     least = -(-min_product // (int(supports.max()) + query.slack)) - query.slack
-    items = rank_items(np.flatnonzero(supports >= least).astype(np.int32), supports)
+    items = np.flatnonzero(supports >= least).astype(np.int32)
+    items = rank_items(
+        items if query.items is None else np.intersect1d(items, query.items), supports
+    )
     rare = np.count_nonzero((supports[items] + query.slack) ** 2 < min_product)
     return items, int(rare)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.runtime.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, kernel
 
 NEAR_DONORS = 48
 PROPOSALS_A_SIZE = 64
@@ -42,7 +42,7 @@ def _list_musts(conflict: Flags, donors: Codes, donor: int, columns: Ints, musts
             musts[at] |= int(is_in) << min(cell, LAST_BIT)
 
 
-@lean_kernel
+@kernel
 def _copy_cells(
     conflict: Flags,
     donors: Codes,

@@ -10,7 +10,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.repairing.watch import Effects
-from lowlift.runtime.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, kernel
 
 CELL_COST = 0.25  # An itemset that lacks one row costs 1 at first.
 
@@ -95,7 +95,7 @@ def _cost(players: _Players, stakes: Stakes, option: int) -> float:
     return float(cost)
 
 
-@lean_kernel
+@kernel
 def _play(
     players: _Players, choices: Ints, stay_weights: Floats, stakes: Stakes, push: float, sweeps: int
 ) -> None:

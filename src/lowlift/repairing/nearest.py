@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.runtime.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, kernel
 
 LIN, OVERLAP, OCCURRENCE = range(3)
 FEW_DONORS = 128
@@ -174,7 +174,7 @@ def _shares_rare_value(query: _Query, donor: Codes, own: Codes, before: int) -> 
     return shares
 
 
-@lean_kernel
+@kernel
 def _search(
     trie: Trie,
     measure: Measure,

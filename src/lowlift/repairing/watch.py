@@ -8,7 +8,7 @@ import numpy as np
 from lowlift.arrays import Codes, Flags, Ints
 from lowlift.mining import count_itemsets, stack_padded
 from lowlift.repairing.parts import Mentions, index_mentions, parts_of
-from lowlift.runtime.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, kernel
 from lowlift.table.dataset import Dataset
 
 ALONE: Any = np.int64(1)  # A plain constant would compile its callee once more.
@@ -187,7 +187,7 @@ def _any_broken(lifts: _Lifts, parts: Codes, start: int, stop: int) -> bool:
     return False
 
 
-@lean_kernel
+@kernel
 def _test(
     parts: _Parts, lifts: _Lifts, old: Codes, proposals: Codes, first_only: bool, safe: Flags
 ) -> None:
@@ -214,14 +214,14 @@ def _test(
             return
 
 
-@lean_kernel
+@kernel
 def _change(parts: _Parts, lifts: _Lifts, old: Codes, new: Codes) -> None:
     for row, other, step in ((old, new, -1), (new, old, 1)):
         count = _list_own_parts(parts, lifts, row, other, parts.lost, NO_GROUP)
         _add(lifts.support, parts.lost, count, step)
 
 
-@lean_kernel
+@kernel
 def _list_effects(
     parts: _Parts,
     lifts: _Lifts,

@@ -8,23 +8,33 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function, **options: bool) -> Function:
-    """Compile a function that Python calls."""
-    compiled = njit(nogil=True, **_COMMON, **options)(function)
+class _MachineCode(FunctionCache):  # type: ignore[misc]
+    """Numba's own cache first loads all that compiling would need, which is a fifth of a short run.
+
+    A kernel that makes no arrays needs none of it.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It may make no arrays, so its caller passes them in.
+
+    It then counts no references, and so compiles and runs faster.
+    """
+    compiled = njit(nogil=True, _nrt=False, **_COMMON)(function)
     with suppress(RuntimeError):  # With no writable folder, each run compiles afresh.
-        compiled.enable_caching()
+        compiled._cache = _MachineCode(function)
     return cast(Function, compiled)
-
-
-def lean_kernel(function: Function) -> Function:
-    """A kernel that makes no arrays. It counts no references, so it compiles and runs faster."""
-    return kernel(function, _nrt=False)
 
 
 def helper(function: Function) -> Function:

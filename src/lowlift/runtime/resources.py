@@ -3,9 +3,11 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
+from threading import Event, Lock
 from typing import TypeVar
 
 from lowlift.errors import LowliftError
@@ -23,6 +25,8 @@ class Resources:
     threads: int | None = None
     memory_limit: int | str | None = None
     progress: Progress | None = None
+    _is_stopped: Event = field(default_factory=Event, init=False, compare=False)
+    _reporting: Lock = field(default_factory=Lock, init=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.threads is not None and self.threads < 1:
@@ -42,8 +46,11 @@ class Resources:
         return int(DEFAULT_MEMORY_SHARE * available_memory())
 
     def report(self, stage: str, done: int = 0, total: int = 1) -> None:
+        if self._is_stopped.is_set():
+            raise CancelledError
         if self.progress:
-            self.progress(stage, done, total)
+            with self._reporting:
+                self.progress(stage, done, total)
 
     def map(
         self, stage: str, function: Callable[[Task], Result], tasks: Sequence[Task]
@@ -58,6 +65,21 @@ class Resources:
         for done, result in enumerate(results, 1):
             self.report(stage, done, len(tasks))
             yield result
+
+    @contextmanager
+    def beside(self, work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+        """Start some work on another thread, if there may be one. Yield a call for its result."""
+        if self.workers == 1:
+            yield work
+            return
+        thread = ThreadPoolExecutor(1)
+        try:
+            yield thread.submit(work).result
+        except BaseException:
+            self._is_stopped.set()  # The work ends at its next report, so Ctrl-C is soon heard.
+            raise
+        finally:
+            thread.shutdown()
 
     def _on_threads(
         self, function: Callable[[Task], Result], tasks: Sequence[Task]

@@ -2,17 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from lowlift.arrays import Codes, Floats
-from lowlift.runtime.jit import lean_kernel
+from lowlift.arrays import Codes, Floats, Ints, Words
+from lowlift.runtime.jit import kernel
 
 UNMEASURED = -99.0
 """Stands for a measurement that a candidate lacks. It is below all true ones."""
 
 Features = Mapping[str, Floats]
+
+BATCH = 64  # candidates; their measurements stay in the processor's cache
+MOST_LEAVES = 64
 
 
 @dataclass(frozen=True)
@@ -38,36 +43,97 @@ class Forest:
         )
 
     def log_odds(self, features: Features) -> Floats:
-        matrix = as_matrix(features, self.features)
-        sums = np.zeros(len(matrix))
-        _add_leaves(
-            matrix, self.roots, self.tested, self.thresholds, self.children, self.leaves, sums
-        )
-        return sums
+        by_feature = as_matrix(features, self.features).T
+        sums = np.zeros(by_feature.shape[1] + BATCH)
+        batch, reachable = np.zeros((len(by_feature), BATCH)), np.empty(BATCH, np.uint64)
+        _add_leaves(by_feature.ravel(), self._tests, batch, reachable, sums)
+        return sums[:-BATCH]
+
+    @cached_property
+    def _tests(self) -> "_Tests":
+        size, trees = len(self.tested), len(self.roots)
+        order, kept = np.empty(size, np.int32), np.empty(size, np.uint64)
+        starts, leaves = np.zeros(trees + 1, np.int64), np.zeros((trees, MOST_LEAVES), np.int32)
+        stack = np.empty((2 * MOST_LEAVES + 1, 2), np.int64)
+        _list_tests(self.roots, self.children, stack, order, kept, starts, leaves)
+        order = order[: starts[-1]]
+        return _Tests(starts, self.tested[order], self.thresholds[order], kept, self.leaves[leaves])
+
+
+class _Tests(NamedTuple):
+    """The forest as QuickScorer (Lucchese et al., 2015) has it, so that no test is a branch.
+
+    A tree's leaves are bits, from left to right. A measurement above a node's threshold rules out
+    the leaves of its left child, and keeps the others. The leftmost that is left is the answer.
+    """
+
+    starts: Ints  # each tree's first test
+    tested: Codes
+    thresholds: Floats
+    kept: Words
+    leaves: Floats  # by tree and bit
 
 
 def as_matrix(features: Features, names: list[str]) -> Floats:
     """A row for each candidate. Rounding keeps the last bits of a sum from tipping a test."""
-    size = len(next(iter(features.values())))
-    matrix = np.full((size, len(names)), UNMEASURED)
-    for at, name in enumerate(names):
+    by_feature = np.full((len(names), len(next(iter(features.values())))), UNMEASURED)
+    for line, name in zip(by_feature, names, strict=True):
         if name in features:
-            matrix[:, at] = features[name]
-    return np.nan_to_num(matrix, copy=False, nan=UNMEASURED).round(4)
+            values = features[name]
+            np.copyto(line, values, where=values == values)  # NaN differs from itself.
+    return by_feature.round(4, out=by_feature).T
 
 
-@lean_kernel
-def _add_leaves(
-    matrix: Floats,
+@kernel
+def _list_tests(
     roots: Codes,
-    tested: Codes,
-    thresholds: Floats,
     children: Codes,
-    leaves: Floats,
-    sums: Floats,
+    stack: Ints,
+    order: Codes,
+    kept: Words,
+    starts: Ints,
+    leaves: Codes,
 ) -> None:
-    for row in range(len(matrix)):
-        for node in roots:
-            while node >= 0:
-                node = children[node, int(matrix[row, tested[node]] > thresholds[node])]
-            sums[row] += leaves[~node]
+    """Walk each tree from left to right. A node is met again once its left child is done."""
+    tests = 0
+    for tree in range(len(roots)):
+        stack[0, 0], stack[0, 1] = roots[tree], -1
+        depth, bits = 1, 0
+        while depth:
+            depth -= 1
+            node, first_bit = stack[depth, 0], stack[depth, 1]
+            if node < 0:
+                leaves[tree, bits] = ~node
+                bits += 1
+            elif first_bit < 0:
+                stack[depth, 1] = bits
+                stack[depth + 1, 0], stack[depth + 1, 1] = children[node, 0], -1
+                depth += 2
+            else:
+                order[tests], kept[tests] = node, ~((1 << bits) - (1 << first_bit))
+                tests += 1
+                stack[depth, 0], stack[depth, 1] = children[node, 1], -1
+                depth += 1
+        starts[tree + 1] = tests
+
+
+@kernel
+def _add_leaves(
+    by_feature: Floats, tests: _Tests, batch: Floats, reachable: Words, sums: Floats
+) -> None:
+    size, everything = len(sums) - BATCH, ~np.uint64(0)
+    for first in range(0, size, BATCH):
+        count = min(BATCH, size - first)
+        for feature in range(len(batch)):
+            for at in range(count):
+                batch[feature, at] = by_feature[np.uint64(feature * size + first + at)]
+        for tree in range(len(tests.leaves)):
+            for at in range(len(reachable)):
+                reachable[at] = everything
+            for test in range(tests.starts[tree], tests.starts[tree + 1]):
+                measured = batch[tests.tested[test]]
+                threshold, kept = tests.thresholds[test], tests.kept[test]
+                for at in range(len(reachable)):
+                    reachable[at] &= kept if measured[at] > threshold else everything
+            for at in range(count):
+                sums[np.uint64(first + at)] += tests.leaves[tree, trailing_zeros(reachable[at])]

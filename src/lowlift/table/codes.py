@@ -3,7 +3,7 @@
 import numpy as np
 
 from lowlift.arrays import Codes, Ints
-from lowlift.runtime.jit import lean_kernel
+from lowlift.runtime.jit import kernel
 
 # A common code is counted in several places, so that one addition need not wait for another.
 LANES = 4
@@ -26,17 +26,17 @@ def recode(codes: Codes, new_codes: Codes) -> Codes:
 
 
 def _plain(codes: Codes) -> Codes:
-    return np.require(codes, np.int32, "CW")
+    return np.require(codes, np.int32, ["C", "W"])
 
 
-@lean_kernel
+@kernel
 def _count(codes: Codes, counts: Ints) -> None:
     last_lane = counts.shape[1] - 1
     for row in range(len(codes)):
         counts[np.uint32(codes[row]), np.uint64(row & last_lane)] += 1
 
 
-@lean_kernel
+@kernel
 def _recode(codes: Codes, new_codes: Codes, recoded: Codes) -> None:
     for row in range(len(codes)):
         recoded[row] = new_codes[np.uint32(codes[row])]

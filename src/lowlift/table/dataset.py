@@ -16,7 +16,7 @@ import polars as pl
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
 from lowlift.table import Table
-from lowlift.table.codes import recode
+from lowlift.table.codes import count_codes, recode
 from lowlift.table.shards import LocalShards, Shards
 
 
@@ -147,8 +147,8 @@ class Dataset:
 
     def of_items(self, items: Codes) -> "Dataset":
         """A small dataset in this process, with the same items and the given rows."""
-        supports = np.bincount(items.ravel(), minlength=self.offsets[-1])
-        block = Block(0, list((items - self.offsets[:-1]).T.copy()))
+        supports = count_codes(items.ravel(), int(self.offsets[-1]))
+        block = Block(0, list(np.subtract(items.T, self.offsets[:-1, None], order="C")))
         counts = np.split(supports, self.offsets[1:-1])
         return Dataset(self.names, self.values, counts, LocalShards([block]))
 

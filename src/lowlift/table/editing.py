@@ -1,11 +1,13 @@
 """Writing texts into a dataset, also texts that it does not hold yet."""
 
+from itertools import count
+
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.table.dataset import Dataset
-from lowlift.table.encoding import sorted_codes
+from lowlift.table.encoding import FEW_TEXTS, sorted_codes
 from lowlift.table.table import Edits
 
 
@@ -15,6 +17,10 @@ def find_items(dataset: Dataset, columns: Ints, texts: pl.Series) -> Codes:
     for column in np.unique(columns).tolist():
         values, is_own = dataset.values[column], columns == column
         own = texts.filter(is_own)
+        if len(values) <= FEW_TEXTS:
+            known_items = dict(zip(values.to_list(), count(int(dataset.offsets[column]))))
+            items[is_own] = [known_items.get(text, -1) for text in own.to_list()]
+            continue
         codes = values.is_in(own.unique().implode()).arg_true()
         known = codes.cast(pl.Int32) + int(dataset.offsets[column])
         found = own.replace_strict(values.gather(codes), known, default=-1, return_dtype=pl.Int32)

@@ -35,7 +35,9 @@ def find_combinations(table: ProfiledTable) -> Candidates:
     suggested = view.exact_items[others.items]
     lifts = np.append(found.suspects.lift(dataset.height), np.zeros(len(found.impossible)))
     # Each blamed column has its own pattern, so that accepting one changes one cell of a row.
-    patterns = patterns_of(dataset, found.suspects) + _rule_patterns(dataset, found.impossible)
+    used = np.unique(reasons[reasons < len(found.suspects)])
+    patterns = dict(zip(used.tolist(), patterns_of(dataset, found.suspects[used]), strict=True))
+    patterns |= enumerate(_rule_patterns(dataset, found.impossible), len(found.suspects))
     blamed, pattern = np.unique(reasons * len(dataset.names) + columns, return_inverse=True)
     return Candidates.of(
         [patterns[at] for at in blamed // len(dataset.names)],

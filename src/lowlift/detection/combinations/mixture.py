@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Codes, Floats
-from lowlift.runtime.jit import lean_kernel
+from lowlift.arrays import Codes, Floats, Ints
+from lowlift.runtime.jit import helper, kernel
 from lowlift.table.dataset import Dataset
 
 MOST_COMPONENTS = 64
 ROWS_A_COMPONENT = 40
 ROUNDS = 20
+NEGLIGIBLE = 10  # A component whose log chance is so far below the best gets no share of a row.
 SMOOTHING = 0.3  # rows' worth of the whole table that each component is blended with
 
 
@@ -27,19 +28,20 @@ class Mixture(NamedTuple):
         for component, seed in enumerate(_spread_out(rows, components)):
             sums[seed, component] = SMOOTHING
         sizes = np.full(components, SMOOTHING)
+        distinct, repeats = _distinct(rows)
+        scratch = np.empty(components), np.empty(components + 1, np.int64)
         for _ in range(ROUNDS):
             log_weights = np.log((sizes + 0.01) / sizes.sum())
             log_chances = np.log((sums + SMOOTHING * overall) / (sizes + SMOOTHING))
             sums = np.zeros_like(sums)
             sizes = np.zeros_like(sizes)
-            _assign(rows, log_weights, log_chances, np.empty(components), sums, sizes)
+            _assign(distinct, repeats, log_weights, log_chances, *scratch, sums, sizes)
         return cls(log_weights, np.vstack([log_chances, np.zeros(components)]))
 
     def by_component(self, itemsets: Codes) -> Floats:
         """The log chance of each itemset, or whole row, together with each component."""
-        logs = np.tile(self.log_weights, (len(itemsets), 1))
-        for items in itemsets.T:
-            logs += self.log_chances[items]
+        logs = np.empty((len(itemsets), len(self.log_weights)))
+        _add_up(np.require(itemsets, np.int32, ["C", "W"]), *self, logs)
         return logs
 
     def log_chance(self, itemsets: Codes) -> Floats:
@@ -49,6 +51,13 @@ class Mixture(NamedTuple):
 def log_sum(logs: Floats) -> Floats:
     top = logs.max(axis=-1)
     return top + np.log(np.exp(logs - top[..., None]).sum(axis=-1))
+
+
+def _distinct(rows: Codes) -> tuple[Codes, Ints]:
+    """Each different row, and how often it occurs."""
+    whole = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+    _, firsts, repeats = np.unique(whole, return_index=True, return_counts=True)
+    return rows[firsts], repeats
 
 
 def _spread_out(rows: Codes, count: int) -> list[Codes]:
@@ -63,25 +72,47 @@ def _spread_out(rows: Codes, count: int) -> list[Codes]:
     return seeds
 
 
-@lean_kernel
-def _assign(
-    rows: Codes, log_weights: Floats, log_chances: Floats, logs: Floats, sums: Floats, sizes: Floats
-) -> None:
+@helper
+def _add_row(items: Codes, log_weights: Floats, log_chances: Floats, logs: Floats) -> None:
+    for component in range(len(logs)):
+        logs[component] = log_weights[component]
+    for item in items:
+        own = log_chances[item]
+        for component in range(len(logs)):
+            logs[component] += own[component]
+
+
+@kernel
+def _add_up(rows: Codes, log_weights: Floats, log_chances: Floats, logs: Floats) -> None:
     for row in range(len(rows)):
+        _add_row(rows[row], log_weights, log_chances, logs[row])
+
+
+@kernel
+def _assign(
+    rows: Codes,
+    repeats: Ints,
+    log_weights: Floats,
+    log_chances: Floats,
+    logs: Floats,
+    likely: Ints,
+    sums: Floats,
+    sizes: Floats,
+) -> None:
+    """Share each row out among its likely components, which are few."""
+    for row in range(len(rows)):
+        _add_row(rows[row], log_weights, log_chances, logs)
+        top, total, count = -np.inf, 0.0, 0
         for component in range(len(logs)):
-            logs[component] = log_weights[component]
-        for item in rows[row]:
-            for component in range(len(logs)):
-                logs[component] += log_chances[item, component]
-        top, total = -np.inf, 0.0
+            top = logs[component] if logs[component] > top else top
         for component in range(len(logs)):
-            top = max(top, logs[component])
-        for component in range(len(logs)):
-            logs[component] = np.exp(logs[component] - top) if logs[component] > top - 10 else 0.0
+            likely[np.uint64(count)] = component
+            count += logs[component] > top - NEGLIGIBLE
+        for component in likely[:count]:
+            logs[component] = np.exp(logs[component] - top)
             total += logs[component]
-        for component in range(len(logs)):
-            if logs[component]:
-                share = logs[component] / total
-                sizes[component] += share
-                for item in rows[row]:
-                    sums[item, component] += share
+        for component in likely[:count]:
+            share = repeats[row] * logs[component] / total
+            sizes[component] += share
+            for item in rows[row]:
+                sums[np.uint32(item), np.uint64(component)] += share

@@ -50,7 +50,7 @@ def is_beyond_chance(itemsets: Itemsets, search: Search) -> Flags:
 def has_subset_among(itemsets: Codes, others: Codes) -> Flags:
     """Which itemsets are, or contain, one of the others."""
     found, width = np.zeros(len(itemsets), np.bool_), itemsets.shape[1]
-    for size in range(1, width + 1):
+    for size in np.unique((others >= 0).sum(axis=1)).tolist():
         for positions in combinations(range(width), size):
             found |= is_among(itemsets[:, positions], others)
     return found

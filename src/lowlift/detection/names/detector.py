@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 import polars as pl
@@ -34,6 +34,7 @@ MOST_NAMES = 500_000
 MOST_LINKS, MOST_LINKS_A_NAME = 10_000, 3
 MOST_CELLS = 500_000  # for links that are not exact
 EXACT_WAYS = 4  # the first of the WAYS
+_WAY_FLAGS = {way: {f"by_{one}": float(one == way) for one in WAYS} for way in WAYS}
 _NO_NAME = re.compile(r"\S*[\d@_]\S*|\w+://.*|[\W\d]*\w{0,3}")
 
 
@@ -79,25 +80,26 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
     links = _links(table, at, forms) if len(forms) > 1 else pl.DataFrame()
     if links.is_empty() or (links := _within_limits(table, name, links)).is_empty():
         return
-    own, others = forms[links["place"]], forms[links["other"]]
-    codes, other_codes = (one["code"].to_numpy().astype(np.int64) for one in (own, others))
+    all_codes = forms["code"].to_numpy().astype(np.int64)
+    codes, other_codes = (all_codes[links[side].to_numpy()] for side in ("place", "other"))
     measured = links.drop("place", "other").with_columns(
         **measure_dependents(table, at, codes, other_codes), **_describe(column, forms)
     )
     is_apart = are_side_by_side(table, at, codes, other_codes)
     is_respaced = links["way"].to_numpy() == WAYS.index("letters")
     is_apart |= are_chance_neighbours(table, at, codes, other_codes) & ~is_respaced
-    uses = Counter(dict(forms["words"].explode(empty_as_null=False).value_counts().rows()))
-    measurer = TextMeasurer(column.words, uses)
+    texts, words = forms["text"].to_list(), forms["words"].to_list()
+    measurer = TextMeasurer(column.words, Counter(chain.from_iterable(words)))
     pattern = Pattern("name", "", (name,))  # Each cluster gets its own, once the links are weighed.
-    pairs = zip(own["text", "words"].rows(), others["text", "words"].rows(), strict=True)
-    for link, (line, (one, other)) in enumerate(zip(measured.to_dicts(), pairs, strict=True)):
-        way = WAYS[line.pop("way")]
-        about_texts = not is_apart[link] and measurer.measure(way, Name(*one), Name(*other))
+    ways, numbers = measured["way"].to_list(), measured.drop("way").cast(pl.Float64)
+    lines = (dict(zip(numbers.columns, line, strict=True)) for line in numbers.to_numpy().tolist())
+    pairs = zip(links["place"].to_list(), links["other"].to_list(), lines, strict=True)
+    for link, (one, other, line) in enumerate(pairs):
+        way, names = WAYS[ways[link]], (Name(texts[at], words[at]) for at in (one, other))
+        about_texts = not is_apart[link] and measurer.measure(way, *names)
         if about_texts and not (way == "part" and _is_subtype(line["rows"], about_texts)):
-            line |= about_texts | {f"by_{one}": one == way for one in WAYS}
-            measurements = {key: float(value) for key, value in line.items()}
-            yield Suspect(int(codes[link]), pattern, other[0], "replace", None, measurements)
+            measurements = {**line, **about_texts, **_WAY_FLAGS[way]}
+            yield Suspect(int(codes[link]), pattern, texts[other], "replace", None, measurements)
 
 
 def _is_subtype(log_rows: float, about_texts: dict[str, float]) -> bool:

@@ -44,9 +44,11 @@ def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
 
 def same_key(keys: pl.Series) -> Links:
     """Each name with the first that has its key."""
-    places = keys.alias("key").to_frame().with_row_index("place")
-    places = places.filter(pl.col("key").is_duplicated()).drop_nulls()
-    return _as_links(places.select("place", other=pl.first("place").over("key")))
+    firsts: dict[str, int] = {}
+    known = [(at, key) for at, key in enumerate(keys.to_list()) if key is not None]
+    pairs = [(at, first) for at, key in known if (first := firsts.setdefault(key, at)) != at]
+    places, others = np.array(pairs, np.int64).reshape(-1, 2).T
+    return places, others
 
 
 def _as_links(pairs: pl.DataFrame) -> Links:
@@ -146,7 +148,10 @@ def _parts(leaders: pl.DataFrame) -> Links:
         *(words.list.slice(count) for count in (1, 2)),
         *(words.list.head(at).list.concat(words.list.slice(at + 1)) for at in (1, 2)),
     ]
-    keys = pl.concat(long.select("place", phrase=part.list.join(" ")) for part in parts)
+    phrases = long.select(
+        "place", *(one.list.join(" ").alias(str(at)) for at, one in enumerate(parts))
+    )
+    keys = phrases.unpivot(index="place", value_name="phrase").drop("variable")
     pairs = keys.join(leaders.select("phrase", other="place"), on="phrase", maintain_order="left")
     pairs = pairs.unique(maintain_order=True)
     return _as_links(pairs.filter(pl.len().over("other") <= MOST_CONTAINERS))

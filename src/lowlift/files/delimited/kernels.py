@@ -17,7 +17,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from lowlift.arrays import Codes, Flags, Ints, Words
-from lowlift.runtime.jit import helper, lean_kernel
+from lowlift.runtime.jit import helper, kernel
 
 i64 = cast(Callable[[Any], int], np.int64)
 Bytes = NDArray[np.uint8]
@@ -47,7 +47,7 @@ def _matches(_context: Any, data: Any, start: Any, byte: Any) -> Any:
     return types.uint64(data, types.int64, types.uint8), generate
 
 
-@lean_kernel
+@kernel
 def find_marks(data: Bytes, size: int, delimiter: int, marks: Offsets) -> int:
     """List where delimiters, quotes and line ends are."""
     count = 0
@@ -84,7 +84,7 @@ def _is_blank(data: Bytes, start: int, stop: int, delimiter: int) -> bool:
     return start == stop
 
 
-@lean_kernel
+@kernel
 def split_records(
     data: Bytes,
     size: int,
@@ -150,7 +150,7 @@ def _same_tail(words: Words, start: int, other: int, length: int) -> bool:
     return True
 
 
-@lean_kernel
+@kernel
 def code_cells(
     words: Words,
     bounds: Offsets,
@@ -204,7 +204,7 @@ def _is_quoted(data: Bytes, start: int, stop: int) -> bool:
     return position == stop - 1
 
 
-@lean_kernel
+@kernel
 def copy_texts(data: Bytes, bounds: Offsets, cells: Ints, texts: Bytes, starts: Ints) -> None:
     """Copy the cells without their quoting, each followed by a zero byte."""
     size = starts[0] = 0

@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-import pyarrow
 
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files.typed.parsing import parse_value
 from lowlift.files.typed.text import pandas_as_polars, pandas_text
+from lowlift.runtime.extras import pyarrow
 from lowlift.table import Edits, Table
 
 # How undo gets a value of its old class back from its text, in a column of objects.

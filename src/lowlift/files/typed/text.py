@@ -7,7 +7,8 @@ from uuid import UUID
 
 import numpy as np
 import polars as pl
-import pyarrow
+
+from lowlift.runtime.extras import pyarrow
 
 MIDNIGHT = " 00:00:00"
 
