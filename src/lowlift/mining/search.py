@@ -29,7 +29,7 @@ class Search:
 
     def __init__(self, dataset: Dataset, query: Query, resources: Resources) -> None:
         self.query, self.resources, self.height = query, resources, dataset.height
-        self.size = 1
+        self.size, self._is_last = 1, False
         supports = dataset.supports
         if query.block is not None:
             supports = supports - np.bincount(
@@ -48,7 +48,7 @@ class Search:
     @property
     def pending(self) -> int:
         """At most how many candidates the next step counts; 0 when the search is complete."""
-        return int(self._partners_before[-1]) if self.size != self.query.max_size else 0
+        return 0 if self._is_last else int(self._partners_before[-1])
 
     def run(self) -> Itemsets:
         """All the itemsets, lowest lift first."""
@@ -62,16 +62,22 @@ class Search:
         itemsets = Itemsets.concatenate(found)
         return itemsets.sorted_by(itemsets.lift(self.height))
 
-    def step(self) -> Iterator[Itemsets]:
-        """Yield the itemsets of the next size, a batch at a time."""
+    def step(self, most_pending: float = math.inf) -> Iterator[Itemsets]:
+        """Yield the itemsets of the next size, a batch at a time.
+
+        The search ends with this size if the next would have over `most_pending` candidates.
+        """
         self.size += 1
+        self._is_last, pending = self.size == self.query.max_size, 0
         kept, kept_partners, kept_bytes = [], [], 0
         stage = f"Mining itemsets of {self.size} values"
         suspects: list[Nodes] = []
         visits = self.resources.map(stage, self._visit, self._tasks())
         for counted, nodes, partners, suspected in visits:
             self.visited += counted
-            if self.size != self.query.max_size:
+            pending += int(partners.sum())
+            self._is_last |= pending > most_pending
+            if not self._is_last:
                 kept.append(nodes)
                 kept_partners.append(partners)
                 kept_bytes += sum(array.nbytes for array in nodes) + 28 * len(nodes.support)
@@ -82,7 +88,7 @@ class Search:
                 suspects = []
         if suspects:
             yield self._confirm(Nodes.concatenate(suspects))
-        if kept:
+        if kept and not self._is_last:
             nodes = Nodes.concatenate(kept)
             self._bytes += nodes.subsets.nbytes + nodes.support.nbytes
             del kept
@@ -126,8 +132,7 @@ class Search:
         most = int(self._partners_before[stop] - self._partners_before[start])
         candidates, subsets = propose(level, bounds, self._partners, start, stop, most)
         supports = self.index.count(candidates)
-        is_last = self.size == self.query.max_size
-        kept, suspects = judge(level, bounds, candidates, subsets, supports, is_last)
+        kept, suspects = judge(level, bounds, candidates, subsets, supports, self._is_last)
         return len(supports), kept, count_partners(kept, bounds), suspects
 
     def _confirm(self, suspects: Nodes) -> Itemsets:

@@ -32,9 +32,10 @@ def measure_combinations(hypotheses: Hypotheses) -> Measurements:
     rows = dataset.take(distinct)
     changed = rows[at]
     places = np.arange(len(own)), np.searchsorted(view.columns, hypotheses.columns[own])
-    held_share = dataset.supports[changed[places]] / dataset.height
-    changed[places] = view.mined_items(hypotheses.suggested[own])
-    gain = found.model.log_chance(changed) - found.model.log_chance(rows)[at]
+    held, suggested = changed[places], view.mined_items(hypotheses.suggested[own])
+    held_share = dataset.supports[held] / dataset.height
+    changed[places] = suggested
+    gain = found.model.log_gain(rows, at, held, suggested)
     odds, lifts = gain + np.log(held_share), _lowest_lifts(hypotheses, found, changed)
     hypotheses.note(measured, own, {"mixture_odds": odds, "lift_after": lifts})
     return measured

@@ -47,10 +47,18 @@ class Mixture(NamedTuple):
     def log_chance(self, itemsets: Codes) -> Floats:
         return log_sum(self.by_component(itemsets))
 
+    def log_gain(self, rows: Codes, at: Ints, held: Codes, new: Codes) -> Floats:
+        """How much likelier each of `rows[at]` would be with a new item for the one it holds."""
+        logs = self.by_component(rows)
+        changed = logs[at] - self.log_chances[held] + self.log_chances[new]
+        return log_sum(changed) - log_sum(logs)[at]
+
 
 def log_sum(logs: Floats) -> Floats:
-    top = logs.max(axis=-1)
-    return top + np.log(np.exp(logs - top[..., None]).sum(axis=-1))
+    """For each line, the logarithm of the sum of the numbers whose logarithms it has."""
+    sums = np.empty(len(logs))
+    _log_sum(logs, sums)
+    return sums
 
 
 def _distinct(rows: Codes) -> tuple[Codes, Ints]:
@@ -116,3 +124,15 @@ def _assign(
             sizes[component] += share
             for item in rows[row]:
                 sums[np.uint32(item), np.uint64(component)] += share
+
+
+@kernel
+def _log_sum(logs: Floats, sums: Floats) -> None:
+    for line in range(len(logs)):
+        top, total = -np.inf, 0.0
+        for log in logs[line]:
+            top = log if log > top else top
+        for log in logs[line]:
+            if log > top - 2 * NEGLIGIBLE:
+                total += np.exp(log - top)
+        sums[line] = top + np.log(total)

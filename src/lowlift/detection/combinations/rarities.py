@@ -31,13 +31,13 @@ def find_rarities(dataset: Dataset, tau: Fraction, resources: Resources) -> Rari
     # With one row of slack, the search also gives the itemsets that no row holds.
     search = Search(dataset, Query(tau, LARGEST_SIZE, slack=1), resources)
     found = Itemsets.concatenate([])
+    affordable = min(MOST_CANDIDATES, MOST_ROWS_COUNTED // dataset.height)
     while search.pending:
-        level = Itemsets.concatenate(list(search.step()))
+        level = Itemsets.concatenate(list(search.step(affordable)))
         level = level[is_beyond_chance(level, search)]
         level = level[~has_subset_among(level.items, found.items)]
         found = Itemsets.concatenate([found, level])
-        is_affordable = search.pending <= min(MOST_CANDIDATES, MOST_ROWS_COUNTED // dataset.height)
-        if not is_affordable or (search.size > 2 and not level.support.any()):
+        if search.size > 2 and not level.support.any():
             break
     return Rarities(found.sorted_by(found.lift(dataset.height)), max(search.size, 2))
 

@@ -9,6 +9,7 @@ from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.columns.profiles import Profile, Role
 from lowlift.detection.arithmetic import shuffled
 from lowlift.detection.profiled import ProfiledTable
+from lowlift.runtime.jit import kernel
 
 SAMPLE_ROWS = 20_000
 MOST_PAIRS = 4000
@@ -40,16 +41,24 @@ def measure_agreement(table: ProfiledTable) -> Agreement:
     is_used = np.array([one.profile.role is not Role.IGNORED for one in table.columns])
     is_used &= [own.max() > 1 for own in counts]
     top_items = np.array([own.argmax() for own in counts]) + dataset.offsets[:-1]
-    sample = dataset.take(table.sample[:SAMPLE_ROWS])
+
+    def without_blanks(items: Codes) -> Codes:
+        return np.where(missing[items], np.int32(-1), items)
+
+    sample = without_blanks(dataset.take(table.sample[:SAMPLE_ROWS]))
 
     def measure(column: int) -> tuple[Floats, Flags, Flags]:
         is_sampled_well = dataset.height <= SAMPLE_ROWS or len(counts[column]) < 2000
-        rows = sample if is_sampled_well else _sample_groups(table, column, counts[column])
-        known = np.flatnonzero(~missing[rows[:, column]])
+        rows = (
+            sample
+            if is_sampled_well
+            else without_blanks(_sample_groups(table, column, counts[column]))
+        )
+        known = np.flatnonzero(rows[:, column] >= 0)
         order = known[np.argsort(rows[known, column], kind="stable")]
         pairs = np.flatnonzero(np.diff(rows[order, column]) == 0)
         pairs = pairs[:: len(pairs) // MOST_PAIRS + 1]
-        return _agreement(rows[order[pairs]], rows[order[pairs + 1]], missing, top_items)
+        return _agreement(rows, order[pairs], order[pairs + 1], top_items)
 
     measured = np.zeros((width, width))
     is_sure, is_strong = np.zeros((2, width, width), np.bool_)
@@ -80,20 +89,30 @@ def _sample_groups(table: ProfiledTable, column: int, counts: Ints) -> Codes:
 
 
 def _agreement(
-    one: Codes, other: Codes, missing: Flags, top_items: Ints
+    rows: Codes, ones: Ints, others: Ints, top_items: Ints
 ) -> tuple[Floats, Flags, Flags]:
-    """Compare pairs of rows from one group with as many pairs from anywhere."""
-    is_known, other_is_known = ~missing[one], ~missing[other]
-    is_unusual = one != top_items
-    pairs, agreeing, unusual = [], [], []
-    for partners in (slice(None), shuffled(len(other))):
-        agrees = (one == other[partners]) & is_known
-        pairs.append((is_known & other_is_known[partners]).sum(axis=0))
-        agreeing.append(agrees.sum(axis=0))
-        unusual.append((agrees & is_unusual).sum(axis=0))
+    """Compare pairs of rows from one group with as many pairs from anywhere. A blank is -1."""
+    counts = np.zeros((2, 3, rows.shape[1]), np.int32)
+    for own, partners in zip(counts, (others, others[shuffled(len(others))]), strict=True):
+        _compare_rows(rows, ones, partners, top_items.astype(np.int32), *own)
+    pairs, agreeing, unusual = counts.transpose(1, 0, 2)
     share, chance = (agreeing[at] / pairs[at].clip(1) for at in range(2))
     # Where one value fills the column, only agreement on the others shows a dependency.
     is_sure = (pairs[0] >= LEAST_PAIRS) & (unusual[0] >= unusual[1] + 4 * np.sqrt(unusual[1] + 1))
     beyond_chance = ((share - chance) / (1 - chance).clip(1e-9)).clip(-1)
     is_strong = (beyond_chance >= STRONG_AGREEMENT) | ((share > 0.9) & (beyond_chance > 0.2))
     return beyond_chance, is_sure, is_strong
+
+
+@kernel
+def _compare_rows(
+    rows: Codes, ones: Ints, others: Ints, tops: Codes, known: Codes, alike: Codes, unusual: Codes
+) -> None:
+    """By column: the pairs with no blank, those that agree, and those that do on a rare value."""
+    for pair in range(len(ones)):
+        one, other = rows[ones[pair]], rows[others[pair]]
+        for column in range(len(one)):
+            agrees = (one[column] >= 0) & (one[column] == other[column])
+            known[column] += (one[column] >= 0) & (other[column] >= 0)
+            alike[column] += agrees
+            unusual[column] += agrees & (one[column] != tops[column])

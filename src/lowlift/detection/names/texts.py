@@ -13,6 +13,7 @@ from lowlift.detection.names.vocabulary import CONTRASTS, DESIGNATORS, DIRECTED,
 _ORDINAL = re.compile(r"\w|[ivx]{2,4}|jr")
 _GRADE = re.compile(r"(?<![A-Z])[IVX]{1,4}$|(?<= )[IVX]{1,4}(?=[-,/(])")
 _NEGATION = re.compile("un|non|in|im|dis|a|re|pre")
+_NO_VOWELS = str.maketrans("", "", "aeiouyh")
 COMMON_ZIPF = 3.0
 NAN = float("nan")
 
@@ -42,17 +43,16 @@ class TextMeasurer:
             return None
         if _adds_particle(name.text, other.text):
             return None
-        grades = [_GRADE.findall(one.text) for one in (name, other)]
-        if all(grades) and grades[0] != grades[1]:
+        if (grade := _GRADE.findall(name.text)) and _GRADE.findall(other.text) not in ([], grade):
             return None
         if way in ("spelling", "part") and _tell_apart(own, others):
             return None
-        shorter, longer = sorted((name, other), key=lambda one: len("".join(one.words)))
         joined = "".join(name.words), "".join(other.words)
+        shorter, longer = (name, other) if len(joined[0]) <= len(joined[1]) else (other, name)
         differing = "".join(own), "".join(others)
         extra = own + others
         initials = "".join(word[0] for word in shared)
-        same_consonants = len({re.sub("[aeiouyh]", "", one) for one in joined}) == 1
+        same_consonants = joined[0].translate(_NO_VOWELS) == joined[1].translate(_NO_VOWELS)
         is_respelling = same_consonants or OSA.distance(*joined) < 2
         if way == "spelling" and not is_respelling and self._are_words(extra):
             return None  # Preschool and Prof-school
@@ -74,9 +74,9 @@ class TextMeasurer:
             "own_zipf": min(map(self.zipf, own), default=NAN),
             "other_zipf": min(map(self.zipf, others), default=NAN),
             "shared_zipf": min(map(self.zipf, shared), default=NAN),
-            "own_uses": min((self._uses[word] for word in own), default=NAN),
-            "other_uses": min((self._uses[word] for word in others), default=NAN),
-            "shared_uses": min((self._uses[word] for word in shared), default=NAN),
+            "own_uses": min(map(self._uses.__getitem__, own), default=NAN),
+            "other_uses": min(map(self._uses.__getitem__, others), default=NAN),
+            "shared_uses": min(map(self._uses.__getitem__, shared), default=NAN),
             "shortest_difference": min(map(len, extra), default=NAN),
             "designator_share": sum(word in DESIGNATORS for word in extra) / max(len(extra), 1),
             "adds_acronym": len(initials) > 1 and any(initials in word for word in extra),

@@ -15,6 +15,9 @@ def nearby(texts: list[str], anchors: list[str]) -> tuple[Ints, Ints, Ints]:
     lengths = np.array(list(map(len, anchors)), np.int64)
     allowed = np.where(lengths > LONGEST_TEXT, 0, (1 + (lengths + 3) // 7).clip(max=MOST_EDITS))
     clipped = [[text[: 2 * LONGEST_TEXT] for text in some] for some in (texts, anchors)]
-    distances = cdist(*clipped, scorer=OSA.distance, score_cutoff=MOST_EDITS, dtype=np.uint8)
-    first, second = np.nonzero((distances <= allowed.astype(np.uint8)) & (distances > 0))
+    most = int(allowed.max(initial=0))
+    distances = cdist(*clipped, scorer=OSA.distance, score_cutoff=most, dtype=np.uint8)
+    # As an unsigned byte, one less than no edits is too many.
+    is_near = distances - np.uint8(1) < allowed.astype(np.uint8)
+    first, second = np.divmod(np.flatnonzero(is_near), max(len(anchors), 1))
     return first, second, distances[first, second].astype(np.int64)
