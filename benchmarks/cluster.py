@@ -1,12 +1,15 @@
-"""One Dask worker against two, and the bytes that travel for each level of the search."""
+"""One Dask worker against two, the bytes that travel, and the memory of the caller."""
 
 import argparse
 import itertools
+import subprocess
+import sys
 import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
 
+import polars as pl
 import psutil
 from measuring import markdown
 from tables import generate
@@ -46,18 +49,41 @@ def measure(folder: Path, workers: int) -> dict[str, list[float]]:
     return stages
 
 
+def callers_peak(folder: Path, call: str) -> float:
+    """The MiB that a fresh process needs for one call, without those of its workers."""
+    script = f"""
+import sys, lowlift
+from lowlift.table.cluster import connect
+with connect("local", 2) as client:
+    lowlift.{call.format("sys.argv[1], client=client")}
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+    return int(subprocess.check_output([sys.executable, "-c", script, folder])) / 1024
+
+
+def write_parts(table: pl.DataFrame, folder: Path) -> Path:
+    folder.mkdir()
+    for at, part in enumerate(table.iter_slices(len(table) // PARTS)):
+        part.write_parquet(folder / f"part.{at}.parquet")
+    return folder
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=4_000_000)
     height = parser.parse_args().rows
+    calls = {"mine": "mine({}, tau=0.01, max_size=2)", "scan": "scan({})"}
     with tempfile.TemporaryDirectory() as scratch:
-        for at, part in enumerate(generate(height).table.iter_slices(height // PARTS)):
-            part.write_parquet(Path(scratch, f"part.{at}.parquet"))
-        one, two = (measure(Path(scratch), workers) for workers in (1, 2))
+        heights = height // 2, height, 2 * height
+        folders = [write_parts(generate(one).table, Path(scratch, str(one))) for one in heights]
+        one, two = (measure(folders[1], workers) for workers in (1, 2))
+        peaks = [
+            [name, *(callers_peak(own, call) for own in folders)] for name, call in calls.items()
+        ]
     rows = [
         [stage, one[stage][0], two[stage][0], one[stage][0] / two[stage][0], two[stage][1]]
         for stage in one
     ]
-    print(
-        markdown([f"{height:,} rows", "One worker s", "Two workers s", "Ratio", "MB moved"], rows)
-    )
+    times = ["One worker s", "Two workers s", "Ratio"]
+    print(markdown([f"{height:,} rows", *times, "MB moved"], rows))
+    print(markdown(["Caller's peak MiB", *(f"{one:,} rows" for one in heights)], peaks))

@@ -158,9 +158,7 @@ def mining_table(results: Results) -> str:
     return markdown(["Table", "Itemsets", "Dirty rows", "Seconds", *visited], rows)
 
 
-def write_tables(
-    subjects: dict[str, Subject], results: Results, quality: Path, output: Path
-) -> None:
+def write_tables(subjects: dict[str, Subject], results: Results, output: Path) -> None:
     adult, measures = subjects["adult"].frame, ("lift", "independence", "confidence")
     sizes = [
         [name, one.dataset.height, len(one.dataset.supports), one.frame.width]
@@ -170,15 +168,6 @@ def write_tables(
         [name_items(one.items) for one in lowlift.mine(adult, top=5, measure=name)]
         for name in measures
     ]
-    pair = [Subject(quality / "adult_rule" / f"{kind}.csv.gz") for kind in ("dirty", "clean")]
-    unsafe = [
-        runs.against_plain_repair(*pair, Fraction(tau)) for tau in ("0.03", "0.05", "0.1", "0.15")
-    ]
-    outcomes = [
-        f"{who}: {what}"
-        for who in ("No test", "Ours")
-        for what in ("left", "created", "wrong cells")
-    ]
     examples = lowlift.repair(adult, 0.01).changes.unique(
         "pattern", keep="first", maintain_order=True
     )
@@ -187,9 +176,6 @@ def write_tables(
         "Table 6": markdown(measures, zip(*least, strict=True)),
         "Figures 6 to 9, at the highest τ": mining_table(results),
         "Table 7": frequency_bound_table(results),
-        "In place of Table 8 and Figure 13": markdown(
-            ["τ", "Itemsets", "Wrong cells", *outcomes], unsafe
-        ),
         "Table 9": repair_table(results),
         "Figure 16": markdown(
             ["Reason", "Column", "From", "To"],
@@ -202,7 +188,7 @@ def write_tables(
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="has mining/ and quality/")
+    parser.add_argument("--data", type=Path, required=True, help="has mining/")
     parser.add_argument("--output", type=Path, required=True, help="a folder for the results")
     parser.add_argument(
         "--cap", type=float, default=4, help=f"seconds a run; {REPAIR_CAPS} times that a repair"
@@ -213,4 +199,4 @@ if __name__ == "__main__":
     lowlift.repair(subjects["credit_card"].frame, 0.1)  # Load the kernels before anything is timed.
     results = run_all(subjects, given.cap)
     draw_figures(results, given.output)
-    write_tables(subjects, results, given.data / "quality", given.output)
+    write_tables(subjects, results, given.output)

@@ -12,8 +12,6 @@ import polars as pl
 
 import lowlift
 from lowlift.mining import Itemsets, Query, Search, find_holders
-from lowlift.repairing.loop import DirtyRows
-from lowlift.repairing.similarity import measure_for
 from lowlift.runtime.resources import Resources
 from lowlift.table import Table
 from lowlift.table.dataset import Dataset
@@ -148,36 +146,3 @@ def _mean_similarity(table: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) 
     )
     shared = np.where(old.to_numpy() == new.to_numpy(), before, before + after)
     return float(np.mean(2 * np.log(shared).sum(axis=1) / np.log(before * after).sum(axis=1)))
-
-
-class _NoTest:
-    def allows(
-        self, old: np.ndarray, proposals: np.ndarray, first_only: bool = False
-    ) -> np.ndarray:
-        return np.ones(len(proposals), np.bool_)
-
-    def change(self, old: np.ndarray, new: np.ndarray) -> None:
-        """Nothing is kept, since nothing is tested."""
-
-
-def against_plain_repair(subject: Subject, truth: Subject, tau: Fraction) -> list[object]:
-    """Itemsets left and created, and cells still wrong: with no safety test, then with ours."""
-    dataset, (found, _), figures = subject.dataset, subject.forbidden(tau), []
-    dirty = DirtyRows(
-        dataset,
-        found,
-        find_holders(dataset, found.items),
-        measure_for(dataset, "lin", {}),
-        Resources(),
-    )
-    dirty.repair(range(len(dirty.positions)), _NoTest())
-    plain = dataset.text_of(dirty.current_dataset().take(np.arange(dataset.height)))
-    known = {frozenset(items.items()) for items in dataset.named(found.items)}
-    for table in (plain, lowlift.repair(subject.frame, tau).table):
-        after = {frozenset(one.items.items()) for one in lowlift.mine(table, tau)}
-        figures += [len(after & known), len(after - known), wrong_cells(table, truth)]
-    return [float(tau), len(found), wrong_cells(subject.frame, truth), *figures]
-
-
-def wrong_cells(table: pl.DataFrame, truth: Subject) -> int:
-    return int((table.to_numpy() != truth.frame.to_numpy()).sum())

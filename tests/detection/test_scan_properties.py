@@ -8,7 +8,7 @@ import pytest
 from tables import frame
 
 import lowlift
-from lowlift.detection.combinations.mixture import _assign
+from lowlift.detection.combinations.mixture import Mixture, _assign
 
 ODD_VALUES = [
     ["", "?", "N/A", "NA", " "],
@@ -121,11 +121,27 @@ def test_rows_are_shared_among_components_by_their_chances(seed):
     rows = (rng.integers(3, size=(20, 4)) + np.arange(0, 12, 3)).astype(np.int32)
     weights, chances = rng.uniform(0.2, 1, 5), rng.uniform(0.2, 1, (12, 5))
     sums, sizes, expected = np.zeros((12, 5)), np.zeros(5), np.zeros((12, 5))
-    _assign(rows, np.log(weights), np.log(chances), np.empty(5), sums, sizes)
-    for row in rows:
+    repeats, scratch = rng.integers(1, 4, 20), (np.empty(5), np.empty(6, np.int64))
+    _assign(rows, repeats, np.log(weights), np.log(chances), *scratch, sums, sizes)
+    for row in rows.repeat(repeats, axis=0):
         joint = [
             weights[kind] * math.prod(chances[item, kind] for item in row) for kind in range(5)
         ]
         expected[row] += [one / sum(joint) for one in joint]
     assert sums == pytest.approx(expected)
     assert sizes == pytest.approx(expected[:3].sum(axis=0))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_gain_of_a_new_item_is_the_ratio_of_the_rows_chances(seed):
+    rng = np.random.default_rng(seed)
+    rows = (rng.integers(3, size=(20, 4)) + np.arange(0, 12, 3)).astype(np.int32)
+    weights, chances = rng.uniform(0.2, 1, 5), rng.uniform(0.01, 1, (12, 5))
+    new = rng.integers(3, size=20).astype(np.int32)
+
+    def chance(row):
+        return sum(weights[at] * math.prod(chances[item, at] for item in row) for at in range(5))
+
+    expected = [chance([item, *row[1:]]) / chance(row) for row, item in zip(rows, new, strict=True)]
+    gains = Mixture(np.log(weights), np.log(chances)).log_gain(rows, np.arange(20), rows[:, 0], new)
+    assert np.exp(gains) == pytest.approx(expected)

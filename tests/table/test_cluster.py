@@ -10,6 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lowlift
+from lowlift.files import identifiers
 from lowlift.table.cluster import connect
 
 CUTS = [0, 7, 7, 5000, 5064, 16_000]  # uneven, and one part is empty
@@ -133,3 +134,41 @@ def test_parts_with_other_columns_are_refused(tmp_path):
         pl.DataFrame({name: [1]}).write_parquet(tmp_path / f"{name}.parquet")
     with pytest.raises(lowlift.LowliftError, match="same columns"):
         lowlift.scan(tmp_path)
+
+
+def in_parts(table, folder):
+    folder.mkdir()
+    for at, part in enumerate(table.iter_slices(3000)):
+        part.write_parquet(folder / f"part.{at}.parquet")
+    return folder
+
+
+@pytest.fixture
+def orders(table, monkeypatch):
+    monkeypatch.setattr(identifiers, "MOST_SENT", 1000)
+    return table.select(pl.format("A-{}", pl.col("id") + 10**6).alias("order"), *table.columns[:6])
+
+
+def test_sound_identifiers_stay_on_the_workers(client, orders, tmp_path):
+    folder = in_parts(orders, tmp_path / "parts")
+    done, expected = lowlift.clean(folder, client=client), lowlift.clean(orders)
+    assert len(done._job.dataset.values[0]) == 1
+    assert_frame_equal(done.scan.findings, expected.scan.findings)
+    assert done.table.equals(expected.table)
+    assert lowlift.apply(folder, done.changes, client=client).table.equals(expected.table)
+    done.report(page := tmp_path / "page.html")
+    assert identifiers.STAND_IN not in page.read_text("utf-8")
+    checked, alone = (
+        lowlift.check(one, done.scan.rules, client=client) for one in (folder, orders)
+    )
+    assert checked.violations.equals(alone.violations)
+
+
+@pytest.mark.parametrize("fault", ["repeats", "is padded"])
+def test_identifiers_with_a_fault_are_sent_and_judged(client, orders, tmp_path, fault):
+    odd = orders[5] if fault == "repeats" else orders[5].with_columns(order=pl.lit("A-2000000 "))
+    folder = in_parts(pl.concat([orders, odd]), tmp_path / "parts")
+    found = lowlift.scan(folder, client=client)
+    assert len(orders) in found.findings.filter(column="order")["row"]
+    assert "were sent here" in found.notes[0]
+    assert len(lowlift.scan(folder, client=client, ignore="order")._job.dataset.values[0]) == 1

@@ -43,6 +43,6 @@ def test_an_edited_dataset_is_what_reading_the_edited_table_gives(seed):
     found = edited(dataset_of(frame), Edits(rows, columns, texts))
     for row, column, text in zip(rows.tolist(), columns.tolist(), texts, strict=True):
         frame[row, column] = text
-    assert found.text_of(found.take(np.arange(12))).equals(frame)
+    assert found.rows_text(np.arange(12)).equals(frame)
     for values, counts, column in zip(found.values, found.counts, frame, strict=True):
         assert list(zip(values, counts, strict=True)) == sorted(Counter(column).items())

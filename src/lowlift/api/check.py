@@ -11,7 +11,7 @@ from typing import Unpack
 import numpy as np
 import polars as pl
 
-from lowlift.api.job import Job
+from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import compact_table
 from lowlift.detection.taught.rejections import are_excused
 from lowlift.errors import LowliftError
@@ -163,7 +163,9 @@ def check(
     """
     _allowed_rows(tolerance, 0)  # A mistake in it is refused before any work.
     known = Rules.read(rules)
-    job = Job.open(data, options)
+    job = Job.open(
+        data, options, withholding=PLAIN_IDENTIFIERS._replace(needed=known.needed_columns)
+    )
     dataset = job.dataset
     require_columns(known, dataset, job.source.name)
     view = view_by(known, dataset)
@@ -226,7 +228,7 @@ def _described(found: pl.DataFrame, rules: Rules, job: Job) -> pl.DataFrame:
     rows, dataset = found["row"].to_numpy(), job.dataset
     keys = pl.Series(dtype=pl.String).clear(len(rows))
     if rules.key in dataset.names:
-        keys = dataset.texts_of(dataset.take(rows)[:, dataset.position(rules.key)])
+        keys = dataset.column_text(rows, dataset.position(rules.key))
     return pl.DataFrame({"row": job.source.row_numbers(rows), "key": keys}).hstack(about)
 
 

@@ -8,8 +8,10 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
+from lowlift.columns.keys import holds_plain_identifiers
 from lowlift.errors import LowliftError
 from lowlift.files import Data, Source, open_source
+from lowlift.files.identifiers import Withholding
 from lowlift.files.partitions import PartitionedSource, is_partitioned, spread
 from lowlift.files.typed.sources import PandasSource, as_pandas
 from lowlift.options import Frame, RunOptions
@@ -18,6 +20,7 @@ from lowlift.table import Written
 from lowlift.table.dataset import Dataset
 
 LARGE_BLOCK_BYTES = 31 << 20
+PLAIN_IDENTIFIERS = Withholding(holds_plain_identifiers)
 _UNFIT = "the table's type or encoding cannot hold the new text"
 
 
@@ -28,7 +31,13 @@ class Job:
     resources: Resources
 
     @classmethod
-    def open(cls, data: Data, options: RunOptions, key: str | None = None) -> "Job":
+    def open(
+        cls,
+        data: Data,
+        options: RunOptions,
+        key: str | None = None,
+        withholding: Withholding | None = PLAIN_IDENTIFIERS,
+    ) -> "Job":
         reading = cast(dict[str, Any], dict(options))
         resources = Resources(
             *(reading.pop(name, None) for name in ("threads", "memory_limit", "progress"))
@@ -39,7 +48,7 @@ class Job:
         # that follow. Until then it returns each to the system, which costs a tenth of a short job.
         np.empty(LARGE_BLOCK_BYTES, np.uint8)
         if is_partitioned(data):
-            parts = PartitionedSource(data, client, reading)
+            parts = PartitionedSource(data, client, reading, withholding)
             return cls(parts, parts.dataset, resources)
         source = open_source(data, threads=resources.threads, key=key, **reading)
         dataset = Dataset.from_table(source.table)

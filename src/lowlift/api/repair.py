@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.api.changes import ChangedTable
-from lowlift.api.job import Job
+from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.errors import LowliftError
 from lowlift.findings import SCHEMA, locate, with_effects
 from lowlift.mining import Query, Search, parse_tau
@@ -130,7 +130,7 @@ def repair(
     """
     query = Query(parse_tau(tau), max_size)
     _check_safety(safety, block_size, query.tau)
-    job = Job.open(data, options, key)
+    job = Job.open(data, options, key, PLAIN_IDENTIFIERS._replace(needed=list(weights or ())))
     measure = measure_for(job.dataset, similarity, weights or {})
     search = Search(job.dataset, query, job.resources)
     forbidden = search.run()

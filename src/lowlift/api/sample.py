@@ -49,7 +49,7 @@ class SampleResult:
 
     def _numbered_rows(self) -> pl.DataFrame:
         job = self.scan._job
-        texts = job.dataset.text_of(job.dataset.take(self._rows))
+        texts = job.dataset.rows_text(self._rows)
         numbers = pl.Series(number_column(texts.columns), job.source.row_numbers(self._rows))
         return texts.insert_column(0, numbers)
 

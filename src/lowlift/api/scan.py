@@ -8,14 +8,16 @@ from typing import Any, Unpack, cast
 
 import polars as pl
 
-from lowlift.api.job import Job
+from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.api.teaching import teach
 from lowlift.columns.profiles import Profile
+from lowlift.columns.steps import Step
 from lowlift.detection.candidates import Pattern
 from lowlift.detection.detect import Detection, detect
 from lowlift.detection.settings import Settings
 from lowlift.files import check_outputs
+from lowlift.files.identifiers import Withholding
 from lowlift.files.outputs import PathName
 from lowlift.findings import locate, read_decisions, write_findings
 from lowlift.options import Frame, RunOptions, ScanOptions, Table
@@ -200,7 +202,9 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     if known:
         given["knowledge"] = known.knowledge
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
-    job = Job.open(data, cast(RunOptions, running), settings.key)
+    is_taught = reviewed is not None or examples is not None
+    withholding = None if is_taught else _withholding(settings)
+    job = Job.open(data, cast(RunOptions, running), settings.key, withholding)
     settings, notes = _fitted_to_source(settings, job)
     if known:
         require_columns(
@@ -215,6 +219,17 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     return ScanResult(
         job, settings, detection, findings, teaching.learned, (*notes, *teaching.notes), inputs
     )
+
+
+def _withholding(settings: Settings) -> Withholding:
+    """On a cluster, a column of identifiers must come here if a saved fix or rejection names it."""
+    needed = {*settings.bins}
+    for lesson in settings.knowledge.lessons:
+        if not isinstance(lesson, Step):
+            needed |= {lesson.column, *lesson.where}
+        elif lesson.action != "trim":
+            needed.add(lesson.column)
+    return PLAIN_IDENTIFIERS._replace(needed=needed, ignored=settings.ignore)
 
 
 def _fitted_to_source(settings: Settings, job: Job) -> tuple[Settings, list[str]]:

@@ -4,8 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.column import Margins, ProfiledColumn
+from lowlift.columns.masks import fit_masks, usual_masks
 from lowlift.columns.profiles import Role
+from lowlift.columns.roles import profile_column
+from lowlift.table import Column
 
 # One word with a digit in it. That leaves out streets, e-mail and web addresses, names, and 12kg.
 _IDENTIFIER = re.compile(r"(?=.*\d)(?![\d.]+[a-z]{1,3}$)[A-Za-z0-9#{][A-Za-z0-9_/#.}-]{0,39}")
@@ -21,6 +24,17 @@ def choose_key(columns: Sequence[ProfiledColumn]) -> int | None:
         if column.profile.role is Role.KEY and is_unique and _are_identifiers(column.sample):
             return at
     return None
+
+
+def holds_plain_identifiers(column: Column) -> bool:
+    """Whether the column could be the key, and has no value that a detector would doubt."""
+    profile = profile_column(column.name, column.values, column.counts, is_first=True)
+    profiled = ProfiledColumn(profile, column.values, column.counts, Margins())
+    if profile.missing or choose_key([profiled]) is None:
+        return False
+    if masks := usual_masks(profiled):
+        return fit_masks(column.values, masks).all()
+    return column.values.str.contains(r"^[\w/#.{}-]+$").all() and not len(profiled.unusual)
 
 
 def _are_identifiers(sample: list[str]) -> bool:

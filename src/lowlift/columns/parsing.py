@@ -117,7 +117,10 @@ def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
     if len(values) > SAMPLE_VALUES and counts.max() == 1:  # Such values are in the rows' order.
         hashes = np.where(counts > 0, values.hash().to_numpy(), np.iinfo(np.uint64).max)
         size = min(SAMPLE_VALUES, counts.sum())
-        chosen = np.argpartition(hashes, size)[:size]
+        # Nearly always, the few hashes under this bound are enough.
+        low = np.flatnonzero(hashes < np.uint64(2**64 * min(4 * size / len(values), 0.5)))
+        low = low if len(low) > size else np.arange(len(hashes))
+        chosen = low[np.argpartition(hashes[low], size)[:size]]
         return values.gather(chosen).sort()
     rows = np.linspace(1, counts.sum(), min(SAMPLE_VALUES, counts.sum()))
     return values.gather(np.searchsorted(counts.cumsum(), rows))

@@ -1,6 +1,7 @@
 """Deciding what a column is, from its values and their counts."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ PARSED_SHARE = 0.6
 LONG_CODE_DIGITS = 7
 LONG_TEXT = 60  # characters
 NOT_CODES = ["TRUE", "FALSE", "YES", "NULL"]  # Beside these, NA is what R writes for missing.
+_SHORT_CODE = re.compile("[A-Z][a-z]|[A-Z]{2,5}")
 RANGE_LABEL = r"^\d{1,3} ?- ?\d{1,3}$"
 
 
@@ -70,9 +72,9 @@ def profile_column(
 
 def _markers_for(values: pl.Series) -> list[str]:
     """Among short codes such as EMEA or De, NA is one of them, and beside + so is a minus."""
-    sample = values if len(values) <= 2000 else values.clear()
-    is_code = sample.str.contains("^([A-Z][a-z]|[A-Z]{2,5})$") & ~sample.is_in(NOT_CODES)
-    is_codes = is_code.sum() > max(len(sample) / 2, 1)
+    sample = values.to_list() if len(values) <= 2000 else []
+    codes = sum(bool(_SHORT_CODE.fullmatch(text)) and text not in NOT_CODES for text in sample)
+    is_codes = codes > max(len(sample) / 2, 1)
     ordinary = ["na"] * bool(is_codes) + ["-", "--"] * ("+" in sample)
     return [marker for marker in MISSING_MARKERS if marker not in ordinary]
 

@@ -10,6 +10,7 @@ import polars as pl
 from lowlift.arrays import Codes, Ints
 from lowlift.columns.profiles import Combination, Profile
 from lowlift.table.dataset import Dataset
+from lowlift.table.editing import find_items
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,15 +70,12 @@ class View:
 
     def itemsets_of(self, combinations: Sequence[Combination]) -> tuple[Codes, Ints]:
         """The combinations whose labels the table all has, as padded items, and their indexes."""
-        wanted: dict[str, set[str]] = {}
-        for name, label in {pair for one in combinations for pair in one.items()}:
-            wanted.setdefault(name, set()).add(label)
-        known = {}
-        for column, name in enumerate(self.dataset.names):
-            if name in wanted:
-                labels = self.dataset.values[column]
-                for code in labels.is_in(list(wanted[name])).arg_true():
-                    known[name, labels[code]] = int(self.dataset.offsets[column]) + code
+        places = {name: at for at, name in enumerate(self.dataset.names)}
+        pairs = list({pair for one in combinations for pair in one.items() if pair[0] in places})
+        columns = np.array([places[name] for name, _ in pairs], np.int64)
+        labels = pl.Series([label for _, label in pairs], dtype=pl.String)
+        found = find_items(self.dataset, columns, labels).tolist()
+        known = {pair: item for pair, item in zip(pairs, found, strict=True) if item >= 0}
         at = [index for index, one in enumerate(combinations) if one.items() <= known.keys()]
         itemsets = np.full((len(at), max([2, *map(len, combinations)])), -1, np.int32)
         for itemset, index in zip(itemsets, at, strict=True):

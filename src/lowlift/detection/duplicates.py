@@ -21,7 +21,8 @@ def find_duplicates(table: ProfiledTable) -> Candidates:
     dataset, profiles, key = table.dataset, table.profiles, table.key
     used = [at for at, profile in enumerate(profiles) if profile.role is not Role.IGNORED]
     counts, height = [dataset.counts[at] for at in used], dataset.height
-    if not used or min(own.max() for own in counts) == 1:
+    has_identifiers = any(name not in table.settings.ignore for name in dataset.withheld)
+    if not used or has_identifiers or min(own.max() for own in counts) == 1:
         return Candidates.none()
     # The pairs of equal rows that independent columns would give.
     expected = height**2 / 2 * np.prod([((own / height) ** 2).sum() for own in counts])

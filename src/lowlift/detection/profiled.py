@@ -112,8 +112,11 @@ class ProfiledTable:
     @cached_property
     def key(self) -> int | None:
         """The column that names a row."""
-        given = self.settings.key
-        return choose_key(self.columns) if given is None else self.dataset.position(given)
+        if self.settings.key is not None:
+            return self.dataset.position(self.settings.key)
+        withheld = set(self.dataset.withheld) - set(self.settings.ignore)
+        keys = [choose_key(self.columns), *map(self.dataset.position, withheld)]
+        return min((at for at in keys if at is not None), default=None)
 
     @cached_property
     def order(self) -> RowOrder:
@@ -137,6 +140,8 @@ def _profile(dataset: Dataset, at: int, settings: Settings) -> Profile:
     name = dataset.names[at]
     if name in settings.ignore:
         return Profile(name, Role.IGNORED, "you asked to ignore it")
+    if name in dataset.withheld:
+        return Profile(name, Role.IGNORED, "sound identifiers, which stay on the workers")
     values, counts = dataset.values[at], dataset.counts[at]
     own = profile_column(name, values, counts, settings.missing, settings.bins.get(name), at == 0)
     if own.role is Role.IGNORED:

@@ -18,7 +18,7 @@ from lowlift.detection.profiled import ProfiledTable
 from lowlift.errors import LowliftError
 from lowlift.phrases import shown
 from lowlift.table.editing import find_items
-from lowlift.table.pairs import count_pairs
+from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
 
 DISPUTED = (0.2, 0.97)  # agreement beyond chance
 FEWEST_SOURCES = 3
@@ -153,12 +153,12 @@ def _has_one_row_each(table: ProfiledTable, thing: int, source: int) -> bool:
 
 
 def _vote(groups: Codes, items: Codes, weights: Floats) -> _Vote:
-    keys, at = np.unique((groups.astype(np.int64) << 32) + items, return_inverse=True)
+    keys, at = np.unique(pair_keys(groups, items), return_inverse=True)
     votes = np.bincount(at, weights)
-    _, group_of = np.unique(keys >> 32, return_inverse=True)
+    _, group_of = np.unique(firsts_of(keys), return_inverse=True)
     order = np.lexsort([-votes, group_of])
     firsts: Ints = np.flatnonzero(np.diff(group_of[order], prepend=-1))
     has_second = np.bincount(group_of) > 1
     seconds = np.append(votes[order], 0)[firsts + 1] * has_second
     margins = (votes[order[firsts]] - seconds) / np.bincount(group_of, votes).clip(1e-9)
-    return _Vote(keys[order[firsts]].astype(np.int32)[group_of[at]], margins[group_of[at]])
+    return _Vote(seconds_of(keys[order[firsts]])[group_of[at]], margins[group_of[at]])

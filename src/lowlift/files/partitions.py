@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -22,10 +23,13 @@ from lowlift.errors import LowliftError, NoRowsError
 from lowlift.files import Data, Source, check_outputs, open_source
 from lowlift.files.folders import Part, find_parts
 from lowlift.files.forms import Form
+from lowlift.files.identifiers import Withholding, as_sent, choose_withheld, own_texts
 from lowlift.files.outputs import PathName
 from lowlift.files.typed.parsing import texts_as_stored
 from lowlift.files.typed.sources import TypedSource
 from lowlift.table import Column, Edits
+from lowlift.table.cluster import ClusterShards
+from lowlift.table.codes import recode
 from lowlift.table.dataset import Block, Dataset
 from lowlift.table.encoding import sorted_codes
 from lowlift.table.shards import LocalShards, Shards, itself
@@ -63,7 +67,9 @@ class PartitionedSource(Source):
 
     form = Form.PARQUET
 
-    def __init__(self, data: Data, client: Any, options: dict[str, Any]) -> None:
+    def __init__(
+        self, data: Data, client: Any, options: dict[str, Any], withholding: Withholding | None
+    ) -> None:
         self.origin, self.notes, self._skipped = None, [], np.empty(0, np.int64)
         self._frame, self._client = data, client
         self.path = Path(data) if isinstance(data, str | os.PathLike) else None
@@ -72,7 +78,10 @@ class PartitionedSource(Source):
             raise LowliftError(f"`{given[0]}` does not apply to a table in parts")
         self._files = find_parts(self.path) if self.path else []
         sources = self._open()
-        summaries = {at: one for at, one in enumerate(sources.map(_summarise)) if one}
+        withheld: list[str] = []
+        if withholding and isinstance(sources, ClusterShards):
+            withheld, self.notes = choose_withheld(sources, withholding)
+        summaries = {at: one for at, one in enumerate(sources.map(_summarise, withheld)) if one}
         if not summaries:
             raise LowliftError(f"{self.name} has no rows")
         first, *others = summaries.values()
@@ -89,12 +98,12 @@ class PartitionedSource(Source):
             *(_merge(list(summaries.values()), at) for at in range(len(first.names))), strict=True
         )
         layouts = {
-            at: (start, own)
+            at: (start, own, withheld)
             for (at, (start, _)), *own in zip(self._spans.items(), *codes, strict=True)
         }
-        self.dataset = Dataset(
-            first.names, list(values), list(counts), sources.derive_each(_block, layouts)
-        )
+        blocks = sources.derive_each(_block, layouts)
+        fetchers = {name: partial(_fetch, sources, self._spans, name) for name in withheld}
+        self.dataset = Dataset(first.names, list(values), list(counts), blocks, fetchers)
 
     @property
     def height(self) -> int:
@@ -155,8 +164,6 @@ class PartitionedSource(Source):
         parts = self._frame.to_delayed()
         if self._client is None:
             return LocalShards([_open_part(part.compute()) for part in parts])
-        from lowlift.table.cluster import ClusterShards
-
         return ClusterShards(self._client, self._client.compute(parts)).derive(_open_part)
 
     def _by_part(self, edits: Edits) -> dict[int, Edits]:
@@ -204,8 +211,6 @@ class _EditPart:
 def _shards(values: Sequence[Any], client: Any) -> Shards[Any]:
     if client is None:
         return LocalShards(values)
-    from lowlift.table.cluster import ClusterShards
-
     return ClusterShards.of(client, values)
 
 
@@ -230,10 +235,10 @@ def _open_part(part: Any) -> Source | None:
         return None
 
 
-def _summarise(source: Source | None) -> _Summary | None:
+def _summarise(source: Source | None, withheld: list[str]) -> _Summary | None:
     if source is None:
         return None
-    columns = source.table.columns
+    columns = [as_sent(one, withheld) for one in source.table.columns]
     return _Summary(
         source.header,
         source.table.names,
@@ -244,12 +249,24 @@ def _summarise(source: Source | None) -> _Summary | None:
     )
 
 
-def _block(source: Source, layout: tuple[int, list[Codes]]) -> Block:
-    start, new_codes = layout
+def _block(source: Source, layout: tuple[int, list[Codes], list[str]]) -> Block:
+    start, new_codes, withheld = layout
+    columns = (as_sent(one, withheld) for one in source.table.columns)
     return Block(
-        start,
-        [new[column.codes] for new, column in zip(new_codes, source.table.columns, strict=True)],
+        start, [recode(one.codes, new) for new, one in zip(new_codes, columns, strict=True)]
     )
+
+
+def _fetch(
+    sources: Shards[Source | None], spans: dict[int, tuple[int, int]], name: str, rows: Ints
+) -> pl.Series:
+    """The texts of some rows in a column that was left on the workers."""
+    places = {
+        at: np.flatnonzero((rows >= start) & (rows < stop)) for at, (start, stop) in spans.items()
+    }
+    tasks = {at: (rows[own] - spans[at][0], name) for at, own in places.items()}
+    texts = pl.concat(sources.derive_each(own_texts, tasks).map(itself))
+    return texts.gather(np.argsort(np.concatenate(list(places.values()))))
 
 
 def _digest(source: Source | None) -> str:

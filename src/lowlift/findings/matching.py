@@ -118,7 +118,7 @@ def _current_rows(changes: pl.DataFrame, source: Source, dataset: Dataset) -> Ro
     positions = source.positions(numbers)
     outside = changes.filter(pl.col("row").is_in(numbers[positions < 0].tolist()))
     _refuse(outside, f"is not in {source.name}")
-    texts = dataset.text_of(dataset.take(positions))
+    texts = dataset.rows_text(positions)
     return dict(zip(numbers.tolist(), map(list, texts.iter_rows()), strict=True))
 
 

@@ -44,17 +44,17 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
     """Make findings of cells that give `row`, `column` and `donor_row` as positions."""
     rows, at = np.unique(cells["row"].to_numpy(), return_inverse=True)
     items, columns = dataset.take(rows), cells["column"].to_numpy()
-    donors = cells["donor_row"]
+    texts, donors = dataset.rows_text(rows), cells["donor_row"]
     donor_numbers = pl.Series(source.row_numbers(donors.fill_null(0).to_numpy()))
     located = cells.with_columns(
         row=source.row_numbers(rows)[at],
         position=rows[at],
-        key=None if key is None else dataset.texts_of(items[at, key]),
+        key=None if key is None else texts.to_series(key).gather(at),
         column=pl.Series(dataset.names).gather(columns),
         value=dataset.texts_of(items[at, columns]),
         linked=cells.get_column("linked", default=None),
         donor_row=donor_numbers.set(donors.is_null(), None),
-        fingerprint=fingerprints(dataset.text_of(items).iter_rows()).gather(at),
+        fingerprint=fingerprints(texts.iter_rows()).gather(at),
     )
     if len(source.key_columns) > 1:
         located = located.with_columns(key=source.row_keys(rows).gather(at))

@@ -14,6 +14,7 @@ from lowlift.report.clusters import preferred_name_cells
 from lowlift.report.histograms import histograms
 from lowlift.report.peers import find_peers
 from lowlift.report.subject import Subject
+from lowlift.table.encoding import sorted_codes
 
 
 def page_content(subject: Subject, show: Sequence[str] | None) -> dict[str, Any]:
@@ -71,11 +72,10 @@ def _columns(subject: Subject, rows: Ints, is_visible: Flags) -> list[dict[str, 
     """Each column as its texts, and for each row a place among them, or -1."""
     dataset, columns = subject.dataset, []
     for at in np.flatnonzero(is_visible.any(axis=0)).tolist():
-        items, places = np.unique(
-            dataset.column_items(rows[is_visible[:, at]], at), return_inverse=True
-        )
+        texts, places = sorted_codes(dataset.column_text(rows[is_visible[:, at]], at))
         codes = np.full(len(rows), -1)
         codes[is_visible[:, at]] = places
-        texts = dataset.texts_of(items).to_list()
-        columns.append({"name": dataset.names[at], "texts": texts, "codes": codes.tolist()})
+        columns.append(
+            {"name": dataset.names[at], "texts": texts.to_list(), "codes": codes.tolist()}
+        )
     return columns

@@ -14,7 +14,7 @@ from lowlift.errors import LowliftError
 from lowlift.mining import Holders, find_holders
 from lowlift.rules.model import RuleSet
 from lowlift.table.dataset import Block, Dataset
-from lowlift.table.pairs import count_pairs
+from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
 
 MINORITY = 4  # A more even split is as likely to be two things that share a name.
 UNSEEN = pl.Schema({"column": pl.String, "value": pl.String, "rows": pl.Int64})
@@ -45,14 +45,14 @@ def outvoted_rows(view: View, determinant: int, dependent: int, one_in: int = MI
     """The rows whose value at most `one_in` so many of their group have. Blanks have no vote."""
     dataset = view.source
     keys, counts = count_pairs(dataset, determinant, dependent)
-    groups, codes = keys >> 32, keys.astype(np.int32)
+    groups, codes = firsts_of(keys), seconds_of(keys)
     is_split = np.bincount(groups)[groups] > 1
     if not is_split.any():
         return np.empty(0, np.int64)
     groups, codes, counts = groups[is_split], codes[is_split], counts[is_split]
     votes = counts * (_is_known(view, determinant, groups) & _is_known(view, dependent, codes))
     is_outvoted = (votes > 0) & (one_in * votes <= np.bincount(groups, votes)[groups])
-    pairs = (groups[is_outvoted] << 32) + codes[is_outvoted]
+    pairs = pair_keys(groups[is_outvoted], codes[is_outvoted])
     is_suspect = np.bincount(groups[is_outvoted], minlength=len(dataset.counts[determinant])) > 0
     found = dataset.blocks.map(_rows_with_pairs, determinant, dependent, is_suspect, pairs)
     return np.concatenate(found)
@@ -65,7 +65,7 @@ def _is_known(view: View, column: int, codes: Ints | Codes) -> Flags:
 
 def _rows_with_pairs(block: Block, first: int, second: int, is_suspect: Flags, pairs: Ints) -> Ints:
     rows = np.flatnonzero(is_suspect[block.codes[first]])
-    keys = (block.codes[first][rows].astype(np.int64) << 32) + block.codes[second][rows]
+    keys = pair_keys(block.codes[first][rows], block.codes[second][rows])
     return rows[pl.Series(keys).is_in(pl.Series(pairs).implode()).to_numpy()] + block.start
 
 

@@ -9,15 +9,20 @@ from fractions import Fraction
 
 import numpy as np
 
-from lowlift.arrays import Floats
+from lowlift.arrays import Flags, Floats
 from lowlift.columns.profiles import Profile
 from lowlift.columns.view import View
 from lowlift.detection.candidates import CELL, as_edits
-from lowlift.detection.combinations.rarities import has_subset_among, is_beyond_chance
+from lowlift.detection.combinations.rarities import (
+    has_subset_among,
+    is_beyond_chance,
+    minimal_levels,
+    search_with_empty_itemsets,
+)
 from lowlift.detection.detect import Detection
 from lowlift.detection.knowledge import Knowledge
 from lowlift.errors import LowliftError
-from lowlift.mining import Itemsets, Query, Search, find_holders
+from lowlift.mining import Itemsets, Search, find_holders
 from lowlift.rules.checking import outvoted_rows
 from lowlift.rules.learning_fixes import learn_fixes
 from lowlift.rules.learning_limits import learn_limits
@@ -92,8 +97,7 @@ def _trust(height: int, detection: Detection) -> Floats:
 
 def _choose_itemsets(dataset: Dataset, size: int, trust: Floats, resources: Resources) -> Itemsets:
     """The minimal itemsets whose lift, were one more row to hold them, is under the limit."""
-    # With one row of slack, the search also gives the itemsets that no row holds.
-    search = Search(dataset, Query(HIGHEST_LIFT, size, slack=1), resources)
+    search = search_with_empty_itemsets(dataset, HIGHEST_LIFT, size, resources)
     rare = _rare_itemsets(search)
     lifts = (rare.support + 1) * dataset.height / rare.product
     is_chosen = lifts < _lift_limit(dataset, rare[rare.support > 0], trust)
@@ -106,14 +110,12 @@ def _choose_itemsets(dataset: Dataset, size: int, trust: Floats, resources: Reso
 
 def _rare_itemsets(search: Search) -> Itemsets:
     """Those that would be empty or beyond chance without one row, and have no empty subset."""
-    found = Itemsets.concatenate([])
-    while search.pending:
-        level = Itemsets.concatenate(list(search.step()))
+
+    def is_rare(level: Itemsets) -> Flags:
         without_one = replace(level, support=(level.support - 1).clip(0))
-        level = level[(level.support == 1) | is_beyond_chance(without_one, search)]
-        level = level[~has_subset_among(level.items, found.items[found.support == 0])]
-        found = Itemsets.concatenate([found, level])
-    return found
+        return (level.support == 1) | is_beyond_chance(without_one, search)
+
+    return Itemsets.concatenate(list(minimal_levels(search, is_rare, most_support=0)))
 
 
 def _lift_limit(dataset: Dataset, seen: Itemsets, trust: Floats) -> float:

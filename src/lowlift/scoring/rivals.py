@@ -10,6 +10,7 @@ import numpy as np
 
 from lowlift.arrays import Flags, Floats, Ints
 from lowlift.scoring.trees import Features
+from lowlift.table.pairs import pair_keys
 
 
 class Places(NamedTuple):
@@ -24,12 +25,14 @@ class Places(NamedTuple):
 
 def rival_features(places: Places, features: Features, log_odds: Floats) -> dict[str, Floats]:
     chances = 1 / (1 + np.exp(-log_odds))
-    cells = (places.rows << 16) + places.columns
+    cells = pair_keys(places.rows, places.columns)
     in_cell = _others_sum(cells, chances)
     in_row = _others_sum(places.rows, chances)
-    by_witness = [_sum_at(cells, chances, (places.rows << 16) + one) for one in places.witnesses.T]
+    by_witness = [
+        _sum_at(cells, chances, pair_keys(places.rows, one)) for one in places.witnesses.T
+    ]
     height, width = np.exp(features["rows"]), features["columns"]
-    changes = (places.held << 32) + places.suggested
+    changes = pair_keys(places.held, places.suggested)
     alike = _others_sum(changes, np.ones(len(chances)))
     is_confident = (chances > 0.5).astype(np.float64)
     return {
@@ -57,7 +60,10 @@ def outweighed(places: Places, chances: Floats) -> Flags:
     is_outweighed = np.zeros(len(chances), np.bool_)
     at, side = np.nonzero(places.witnesses >= 0)
     own, other = places.columns[at], places.witnesses[at, side]
-    pairs = (places.rows[at] << 32) + (np.minimum(own, other) << 16) + np.maximum(own, other)
+    _, both = np.unique(
+        pair_keys(np.minimum(own, other), np.maximum(own, other)), return_inverse=True
+    )
+    pairs = pair_keys(places.rows[at], both)
     order = np.lexsort([own, -chances[at], pairs])
     leaders = order[np.searchsorted(pairs[order], pairs)]
     is_outweighed[at[own != own[leaders]]] = True

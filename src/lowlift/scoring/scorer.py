@@ -11,6 +11,7 @@ import numpy as np
 from lowlift.arrays import Floats, Ints
 from lowlift.scoring.rivals import Places, rival_features
 from lowlift.scoring.trees import Features, Forest
+from lowlift.table.pairs import pair_keys
 
 HIGHEST_CONFIDENCE = 0.995
 HOPELESS_LOG_ODDS = -7.0  # No rival's doing lifts a candidate from below this into the findings.
@@ -50,7 +51,7 @@ class FittedScorer:
 
 def _exclusive(rows: Ints, columns: Ints, chances: Floats) -> Floats:
     """A cell has one true value, so the chances of its candidates add up to 1 at most."""
-    _, cells = np.unique((rows << 16) + columns, return_inverse=True)
+    _, cells = np.unique(pair_keys(rows, columns), return_inverse=True)
     return (chances / np.bincount(cells, chances).clip(1)[cells]).clip(max=HIGHEST_CONFIDENCE)
 
 

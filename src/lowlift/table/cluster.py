@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from multiprocessing import resource_tracker
+from operator import getitem
 from threading import current_thread, main_thread
 from typing import Any
 
@@ -19,6 +20,7 @@ from lowlift.runtime.limits import available_cores
 from lowlift.table.shards import Result, Shards, itself
 
 CONNECT_SECONDS = 10
+MOST_PIECES = 64
 LOOPBACK = "127.0.0.1"
 
 
@@ -56,6 +58,16 @@ class ClusterShards:
         calls = ClusterShards.of(self.client, [_Call(function, own) for own in args.values()])
         shards = [self.futures[at] for at in args]
         return ClusterShards(self.client, self.client.map(_run, calls.futures, shards, pure=False))
+
+    def shuffled(self, split: Callable[..., list[Any]], *args: Any) -> "ClusterShards":
+        """Exchange pieces between the workers. Each new shard lists one piece of every old one.
+
+        `split` is called with a shard, the number of pieces to make, and the other arguments.
+        """
+        count = min(len(self.futures), MOST_PIECES)
+        parts = self._submit(split, (count, *args))
+        pieces = (self.client.map(getitem, parts, [at] * len(parts)) for at in range(count))
+        return ClusterShards(self.client, [self.client.submit(list, own) for own in pieces])
 
     def _submit(self, function: Callable[..., Any], args: tuple[Any, ...]) -> list[Any]:
         # As a task of its own, the call travels once to each worker, however many shards it has.

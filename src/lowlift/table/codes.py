@@ -14,18 +14,19 @@ def count_codes(codes: Codes, distinct: int) -> Ints:
     """How often each of the codes from 0 to `distinct` occurs."""
     lanes = LANES if distinct <= FEW_CODES else 1
     counts = np.zeros((distinct, lanes), np.int64)
-    _count(_plain(codes), counts)
+    _count(plain_codes(codes), counts)
     return counts.sum(axis=1) if lanes > 1 else counts[:, 0]
 
 
 def recode(codes: Codes, new_codes: Codes) -> Codes:
     """The same as `new_codes[codes]`."""
     recoded = np.empty(len(codes), np.int32)
-    _recode(_plain(codes), _plain(new_codes), recoded)
+    _recode(plain_codes(codes), plain_codes(new_codes), recoded)
     return recoded
 
 
-def _plain(codes: Codes) -> Codes:
+def plain_codes(codes: Codes) -> Codes:
+    """The codes as a kernel takes them. Any other layout would compile it again."""
     return np.require(codes, np.int32, ["C", "W"])
 
 

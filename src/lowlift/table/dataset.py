@@ -4,8 +4,8 @@ The engine never touches rows directly. It sends functions to the shards and add
 return, so the same code serves both places.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
 from lowlift.table import Table
 from lowlift.table.codes import count_codes, recode
+from lowlift.table.encoding import find_codes
 from lowlift.table.shards import LocalShards, Shards
 
 
@@ -40,12 +41,14 @@ class Dataset:
     """Each column's name, distinct values and their counts, and the blocks that hold the codes.
 
     An *item* is a value of a column. Items are numbered through all the columns in turn.
+    A column in `withheld` has one stand-in value here, and a function that fetches its true texts.
     """
 
     names: list[str]
     values: list[pl.Series]
     counts: list[Ints]
     blocks: Shards[Block]
+    withheld: Mapping[str, Callable[[Ints], pl.Series]] = field(default_factory=dict)
 
     @classmethod
     def from_table(cls, table: Table) -> "Dataset":
@@ -131,19 +134,29 @@ class Dataset:
     def rows_like(self, cells: Mapping[str, str]) -> Ints:
         """The rows that hold all these texts, which are given by column name."""
         columns = [self.position(name) for name in cells]
-        codes = [
-            self.values[at].index_of(text) for at, text in zip(columns, cells.values(), strict=True)
-        ]
-        if None in codes:
+        codes = np.concatenate(
+            [
+                find_codes(self.values[at], pl.Series([text]))
+                for at, text in zip(columns, cells.values(), strict=True)
+            ]
+        )
+        if codes.min() < 0:
             return np.empty(0, np.int64)
-        items = self.offsets[columns] + np.array(codes, np.int32)
+        items = self.offsets[columns] + codes
         rows, _ = self.rows_with(items[:1])
         return rows[(self.take(rows)[:, columns] == items).all(axis=1)]
 
-    def text_of(self, items: Codes) -> pl.DataFrame:
-        """The text of rows that are given as items."""
-        columns = zip(self.names, self.values, (items - self.offsets[:-1]).T, strict=True)
-        return pl.DataFrame({name: values.gather(at) for name, values, at in columns})
+    def column_text(self, rows: Ints, column: int) -> pl.Series:
+        """The text that some rows have in one column."""
+        if fetch := self.withheld.get(self.names[column]):
+            return fetch(rows)
+        return self.values[column].gather(self.column_items(rows, column) - self.offsets[column])
+
+    def rows_text(self, rows: Ints) -> pl.DataFrame:
+        """The text of some whole rows."""
+        columns = zip(self.names, self.values, (self.take(rows) - self.offsets[:-1]).T, strict=True)
+        texts = {name: values.gather(codes) for name, values, codes in columns}
+        return pl.DataFrame(texts | {name: fetch(rows) for name, fetch in self.withheld.items()})
 
     def of_items(self, items: Codes) -> "Dataset":
         """A small dataset in this process, with the same items and the given rows."""
@@ -159,7 +172,7 @@ class Dataset:
         np.subtract.at(supports, self.take(rows)[np.arange(len(rows)), columns], 1)
         np.add.at(supports, items, 1)
         blocks = self.blocks.derive(_overwrite, rows, columns, items - self.offsets[columns])
-        return Dataset(self.names, self.values, np.split(supports, self.offsets[1:-1]), blocks)
+        return replace(self, counts=np.split(supports, self.offsets[1:-1]), blocks=blocks)
 
     def recoded(
         self, recodings: dict[int, tuple[Codes, pl.Series]], keep_others: bool = False
@@ -176,6 +189,7 @@ class Dataset:
             [values[column] for column in kept],
             [counts[column] for column in kept],
             self.blocks.derive(_recode, kept, new_codes),
+            self.withheld if keep_others else {},
         )
 
 

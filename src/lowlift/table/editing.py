@@ -1,13 +1,13 @@
 """Writing texts into a dataset, also texts that it does not hold yet."""
 
-from itertools import count
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.table.dataset import Dataset
-from lowlift.table.encoding import FEW_TEXTS, sorted_codes
+from lowlift.table.encoding import find_codes, sorted_codes
 from lowlift.table.table import Edits
 
 
@@ -15,16 +15,9 @@ def find_items(dataset: Dataset, columns: Ints, texts: pl.Series) -> Codes:
     """The item for each text in the column beside it, or -1 if the column lacks the text."""
     items = np.full(len(texts), -1, np.int32)
     for column in np.unique(columns).tolist():
-        values, is_own = dataset.values[column], columns == column
-        own = texts.filter(is_own)
-        if len(values) <= FEW_TEXTS:
-            known_items = dict(zip(values.to_list(), count(int(dataset.offsets[column]))))
-            items[is_own] = [known_items.get(text, -1) for text in own.to_list()]
-            continue
-        codes = values.is_in(own.unique().implode()).arg_true()
-        known = codes.cast(pl.Int32) + int(dataset.offsets[column])
-        found = own.replace_strict(values.gather(codes), known, default=-1, return_dtype=pl.Int32)
-        items[is_own] = found.fill_null(-1).to_numpy()
+        is_own = columns == column
+        codes = find_codes(dataset.values[column], texts.filter(is_own))
+        items[is_own] = np.where(codes >= 0, codes + dataset.offsets[column], -1)
     return items
 
 
@@ -36,7 +29,7 @@ def widened(dataset: Dataset, columns: Ints, texts: pl.Series) -> Dataset:
         new = texts.filter(is_new & (columns == column)).unique(maintain_order=True)
         values[column] = pl.concat([values[column], new])
         counts[column] = np.append(counts[column], np.zeros(len(new), np.int64))
-    return Dataset(dataset.names, values, counts, dataset.blocks)
+    return replace(dataset, values=values, counts=counts)
 
 
 def edited(dataset: Dataset, edits: Edits) -> Dataset:

@@ -29,6 +29,16 @@ def sorted_few(cells: list[str]) -> tuple[pl.Series, Codes]:
     return pl.Series("", list(codes), pl.String), np.array([codes[one] for one in cells], np.int32)
 
 
+def find_codes(values: pl.Series, texts: pl.Series) -> Codes:
+    """The place of each text among some distinct values, or -1."""
+    if len(values) <= FEW_TEXTS:
+        codes = dict(zip(values.to_list(), range(len(values)), strict=True))
+    else:
+        held = values.is_in(texts.implode()).arg_true()
+        codes = dict(zip(values.gather(held).to_list(), held.to_list(), strict=True))
+    return np.array([codes.get(text, -1) for text in texts.to_list()], np.int32)
+
+
 def example_rows(codes: NDArray[np.integer], count: int) -> NDArray[np.uint32]:
     """For each code, a row that has it."""
     rows = np.zeros(count, np.uint32)

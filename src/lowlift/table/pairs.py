@@ -1,13 +1,29 @@
-"""Counting the rows of each pair of values from two columns."""
+"""Pairs of numbers as single keys, and counting the rows of each pair of values."""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from lowlift.arrays import Ints
+from lowlift.arrays import Codes, Ints
 from lowlift.table.dataset import Block, Dataset
 
 
+def pair_keys(firsts: ArrayLike, seconds: NDArray[Any] | int) -> Ints:
+    """One key for each pair of 32-bit numbers. The keys sort as the pairs do."""
+    return (np.asarray(firsts, np.int64) << 32) + seconds
+
+
+def firsts_of(keys: Ints) -> Ints:
+    return keys >> 32
+
+
+def seconds_of(keys: Ints) -> Codes:
+    return keys.astype(np.int32)
+
+
 def count_pairs(dataset: Dataset, first: int, second: int) -> tuple[Ints, Ints]:
-    """Sorted keys, each a code of the first column above one of the second, and their rows."""
+    """The sorted keys of the pairs of codes that two columns hold, and the rows of each."""
     sizes = len(dataset.counts[first]), len(dataset.counts[second])
     parts = dataset.blocks.map(_count_pairs, first, second, sizes)
     keys, counts = parts[0]
@@ -15,7 +31,7 @@ def count_pairs(dataset: Dataset, first: int, second: int) -> tuple[Ints, Ints]:
         keys, at = np.unique(np.concatenate([keys for keys, _ in parts]), return_inverse=True)
         counts = np.bincount(at, np.concatenate([counts for _, counts in parts])).astype(np.int64)
     groups, codes = np.divmod(keys, sizes[1])
-    return (groups << 32) + codes, counts
+    return pair_keys(groups, codes), counts
 
 
 def _count_pairs(

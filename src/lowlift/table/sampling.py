@@ -9,6 +9,7 @@ from lowlift.arrays import Codes, Ints, Words
 from lowlift.table.dataset import Block, Dataset
 
 BUCKET_BITS = 18
+_SLICE_ROWS = 1 << 15
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Hashed = dict[int, Words | None]
@@ -37,12 +38,12 @@ class RowOrder:
 
     def sample(self, size: int) -> Ints:
         """At most so many rows, in this order. Any run of them is a fair sample too."""
-        blocks, quotas = self.dataset.blocks, None
+        blocks, quotas = self.dataset.blocks.derive(_hashed_block, self.hashed), None
         if self.dataset.height > size:
             # Equal rows share a bucket, so each bucket gives rows in proportion to its size.
-            before = np.sum(blocks.map(_count_buckets, self.hashed), axis=0).cumsum()
+            before = np.sum(blocks.map(_count_buckets), axis=0).cumsum()
             quotas = np.diff(before * size // self.dataset.height, prepend=0)
-        parts = blocks.map(_first_in_buckets, self.hashed, quotas)
+        parts = blocks.map(_first_in_buckets, quotas)
         rows, hashes = map(np.concatenate, zip(*parts, strict=True))
         rows, _ = _within_quotas(rows, hashes, quotas)
         return rows[np.random.default_rng(0).permutation(len(rows))]
@@ -50,12 +51,15 @@ class RowOrder:
 
 def hash_rows(block: Block, hashed: Hashed) -> Words:
     hashes = np.zeros(block.height, np.uint64)
-    for column, of_code in hashed.items():
-        codes = block.codes[column]
-        hashes += codes.view(np.uint32) if of_code is None else of_code[codes]
-        hashes *= _MIXER
-    hashes ^= hashes >> np.uint64(32)
-    hashes *= _MIXER
+    # A slice's hashes stay in the processor's cache from one column to the next.
+    for start in range(0, block.height, _SLICE_ROWS):
+        own = hashes[start : start + _SLICE_ROWS]
+        for column, of_code in hashed.items():
+            codes = block.codes[column][start : start + _SLICE_ROWS]
+            own += codes.view(np.uint32) if of_code is None else of_code[codes]
+            own *= _MIXER
+        own ^= own >> np.uint64(32)
+        own *= _MIXER
     return hashes
 
 
@@ -63,14 +67,20 @@ def _buckets(hashes: Words) -> Ints:
     return (hashes >> np.uint64(64 - BUCKET_BITS)).view(np.int64)
 
 
-def _count_buckets(block: Block, hashed: Hashed) -> Ints:
-    return np.bincount(_buckets(hash_rows(block, hashed)), minlength=1 << BUCKET_BITS)
+def _hashed_block(block: Block, hashed: Hashed) -> tuple[int, Words]:
+    return block.start, hash_rows(block, hashed)
 
 
-def _first_in_buckets(block: Block, hashed: Hashed, quotas: Ints | None) -> tuple[Ints, Words]:
-    hashes = hash_rows(block, hashed)
-    rows = np.arange(block.height) if quotas is None else np.flatnonzero(quotas[_buckets(hashes)])
-    return _within_quotas(rows + block.start, hashes[rows], quotas)
+def _count_buckets(block: tuple[int, Words]) -> Ints:
+    return np.bincount(_buckets(block[1]), minlength=1 << BUCKET_BITS)
+
+
+def _first_in_buckets(block: tuple[int, Words], quotas: Ints | None) -> tuple[Ints, Words]:
+    start, hashes = block
+    rows = (
+        np.arange(len(hashes)) if quotas is None else np.flatnonzero((quotas > 0)[_buckets(hashes)])
+    )
+    return _within_quotas(rows + start, hashes[rows], quotas)
 
 
 def _within_quotas(rows: Ints, hashes: Words, quotas: Ints | None) -> tuple[Ints, Words]:
@@ -84,4 +94,6 @@ def _within_quotas(rows: Ints, hashes: Words, quotas: Ints | None) -> tuple[Ints
 
 def rank_in_run(sorted_keys: Ints) -> Ints:
     """How many equal keys come before each."""
-    return np.arange(len(sorted_keys)) - np.searchsorted(sorted_keys, sorted_keys)
+    places = np.arange(len(sorted_keys))
+    starts_run = np.append(True, sorted_keys[1:] != sorted_keys[:-1])[: len(places)]
+    return places - np.maximum.accumulate(places * starts_run)

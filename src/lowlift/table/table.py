@@ -10,7 +10,7 @@ import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.table.codes import count_codes, recode
-from lowlift.table.encoding import example_rows, is_all_distinct, sorted_codes
+from lowlift.table.encoding import example_rows, find_codes, is_all_distinct, sorted_codes
 
 
 class Edits(NamedTuple):
@@ -75,10 +75,9 @@ class Column:
 
     def rows_holding(self, texts: pl.Series) -> Ints:
         """For each text a row that holds it, or -1."""
-        codes = np.flatnonzero(self.values.is_in(texts.implode()).to_numpy())
-        examples = example_rows(self.codes, len(self.values))
-        rows = dict(zip(self.values.gather(codes), examples[codes].tolist(), strict=True))
-        return np.array([rows.get(text, -1) for text in texts], np.int64)
+        codes = find_codes(self.values, texts)
+        examples = example_rows(self.codes, len(self.values)).astype(np.int64)
+        return np.where(codes >= 0, examples[codes], -1)
 
     def edited(self, rows: Ints, texts: pl.Series) -> "Column":
         codes = self.codes.copy()

@@ -46,7 +46,7 @@ def _located(decisions: Decisions, source: Source, dataset: Dataset) -> pl.DataF
     ).filter(pl.col("row") >= 0, pl.col("column") >= 0)
     rows, at = np.unique(located["row"].to_numpy(), return_inverse=True)
     items = dataset.take(rows)
-    now = fingerprints(dataset.text_of(items).iter_rows()).gather(at)
+    now = fingerprints(dataset.rows_text(rows).iter_rows()).gather(at)
     held = dataset.texts_of(items[at, located["column"].to_numpy()])
     located = located.filter(
         (pl.col("fingerprint") == now).fill_null(True), pl.col("value") == held

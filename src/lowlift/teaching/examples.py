@@ -47,7 +47,7 @@ def read_examples(data: Data, source: Source, dataset: Dataset) -> tuple[pl.Data
     if len(given) > MOST_EXAMPLES:
         raise LowliftError(f"{name} has {len(given):,} rows; examples may have {MOST_EXAMPLES:,}")
     rows = _positions(given.to_series(), name, source)
-    held = dataset.text_of(dataset.take(rows))
+    held = dataset.rows_text(rows)
     lines, respelt = [], []
     for typed in given[:, 1:]:
         at = dataset.position(typed.name if typed.name in held else typed.name.removeprefix("'"))

@@ -6,6 +6,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.runtime.jit import helper, kernel
+from lowlift.table.codes import plain_codes
 from lowlift.table.dataset import Dataset
 
 MOST_COMPONENTS = 64
@@ -41,7 +42,7 @@ class Mixture(NamedTuple):
     def by_component(self, itemsets: Codes) -> Floats:
         """The log chance of each itemset, or whole row, together with each component."""
         logs = np.empty((len(itemsets), len(self.log_weights)))
-        _add_up(np.require(itemsets, np.int32, ["C", "W"]), *self, logs)
+        _add_up(plain_codes(itemsets), *self, logs)
         return logs
 
     def log_chance(self, itemsets: Codes) -> Floats:

@@ -1,7 +1,9 @@
 """Mining for a scan: the itemsets too rare for chance, up to a size that the data sets."""
 
 import math
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -28,18 +30,40 @@ class Rarities(NamedTuple):
 
 
 def find_rarities(dataset: Dataset, tau: Fraction, resources: Resources) -> Rarities:
-    # With one row of slack, the search also gives the itemsets that no row holds.
-    search = Search(dataset, Query(tau, LARGEST_SIZE, slack=1), resources)
+    search = search_with_empty_itemsets(dataset, tau, LARGEST_SIZE, resources)
     found = Itemsets.concatenate([])
     affordable = min(MOST_CANDIDATES, MOST_ROWS_COUNTED // dataset.height)
-    while search.pending:
-        level = Itemsets.concatenate(list(search.step(affordable)))
-        level = level[is_beyond_chance(level, search)]
-        level = level[~has_subset_among(level.items, found.items)]
+    for level in minimal_levels(search, partial(is_beyond_chance, search=search), affordable):
         found = Itemsets.concatenate([found, level])
         if search.size > 2 and not level.support.any():
             break
     return Rarities(found.sorted_by(found.lift(dataset.height)), max(search.size, 2))
+
+
+def search_with_empty_itemsets(
+    dataset: Dataset, tau: Fraction, max_size: int, resources: Resources
+) -> Search:
+    """With one row of slack, a search also gives the itemsets that no row holds."""
+    return Search(dataset, Query(tau, max_size, slack=1), resources)
+
+
+def minimal_levels(
+    search: Search,
+    is_wanted: Callable[[Itemsets], Flags],
+    most_candidates: float = math.inf,
+    most_support: float = math.inf,
+) -> Iterator[Itemsets]:
+    """The wanted itemsets of each size in turn, but none that contains an earlier one.
+
+    Only an itemset with at most `most_support` rows rules out its supersets.
+    """
+    earlier = Itemsets.concatenate([])
+    while search.pending:
+        level = Itemsets.concatenate(list(search.step(most_candidates)))
+        level = level[is_wanted(level)]
+        level = level[~has_subset_among(level.items, earlier.items)]
+        earlier = Itemsets.concatenate([earlier, level[level.support <= most_support]])
+        yield level
 
 
 def is_beyond_chance(itemsets: Itemsets, search: Search) -> Flags:

@@ -75,7 +75,10 @@ class Reference:
         related = self.table.cached(measure_agreement).association[
             self.columns[target], self.columns
         ]
-        ranked = [at for at in np.argsort(-related, kind="stable").tolist() if at != target]
+        least = np.sort(related)[-MOST_SINGLES - 1 :][0]
+        best = np.flatnonzero(related >= least)
+        best = best[np.argsort(-related[best], kind="stable")]
+        ranked = best[best != target][:MOST_SINGLES].tolist()
         affordable = max(MOST_VISITS // (self.rows.counted * len(self.columns)), 6)
         singles = [(at, at) for at in ranked[: min(MOST_SINGLES, affordable)]]
         paired = min(MOST_PAIRED, int((2 * max(affordable - len(singles), 0)) ** 0.5))

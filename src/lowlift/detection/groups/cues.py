@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from lowlift.arrays import Floats, Ints
+from lowlift.arrays import Codes, Floats, Ints
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.parsing import parse
 from lowlift.columns.profiles import Role
@@ -12,6 +12,8 @@ from lowlift.detection.groups.agreement import measure_agreement
 from lowlift.detection.groups.dependencies import Dependency
 from lowlift.detection.hypotheses import Hypotheses, Measurements
 from lowlift.detection.profiled import ProfiledTable
+from lowlift.runtime.jit import kernel
+from lowlift.table.codes import plain_codes
 from lowlift.table.dataset import Block
 
 MOST_STEPS = 200
@@ -69,16 +71,30 @@ def _times(column: ProfiledColumn) -> Floats:
     return parse(column.values, column.profile.notation or ".")
 
 
-def _spans(block: Block, columns: tuple[int, int, int], usual: Ints, times: Floats) -> Floats:
+def _spans(block: Block, columns: tuple[int, int, int], usual: Codes, times: Floats) -> Floats:
     """For each group, the first and the last time of its usual value."""
-    groups, values, moments = (block.codes[at] for at in columns)
-    rows = np.flatnonzero(usual[groups] == values)
-    rows = rows[~np.isnan(times[moments[rows]])]
+    groups, values, moments = (plain_codes(block.codes[at]) for at in columns)
     first = np.full(len(usual), np.inf)
     last = np.full(len(usual), -np.inf)
-    np.minimum.at(first, groups[rows], times[moments[rows]])
-    np.maximum.at(last, groups[rows], times[moments[rows]])
+    _widen_spans(groups, values, moments, usual, times.copy(), first, last)
     return np.stack([first, last])
+
+
+@kernel
+def _widen_spans(
+    groups: Codes,
+    values: Codes,
+    moments: Codes,
+    usual: Codes,
+    times: Floats,
+    first: Floats,
+    last: Floats,
+) -> None:
+    for row in range(len(groups)):
+        group, time = groups[row], times[moments[row]]
+        if usual[group] == values[row] and not np.isnan(time):
+            first[group] = min(first[group], time)
+            last[group] = max(last[group], time)
 
 
 def measure_explanations(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Measurements:

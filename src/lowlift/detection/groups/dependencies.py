@@ -8,7 +8,8 @@ import numpy as np
 from lowlift.arrays import Codes, Flags, Ints
 from lowlift.detection.groups.agreement import Agreement, measure_agreement
 from lowlift.detection.profiled import ProfiledTable
-from lowlift.table.pairs import count_pairs
+from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
+from lowlift.table.sampling import rank_in_run
 
 MOST_DETERMINANTS = 6
 MOST_ROWS_COUNTED = 100_000_000  # dependencies × rows
@@ -37,17 +38,17 @@ class Dependency:
         return items - self.first_item
 
     def rows_with(self, groups: Ints | Codes, items: Codes) -> Ints:
-        keys = (groups.astype(np.int64) << 32) + items
+        keys = pair_keys(groups, items)
         at = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[at] == keys, self.counts[at], 0)
 
     @cached_property
     def items(self) -> Codes:
-        return self.keys.astype(np.int32)
+        return seconds_of(self.keys)
 
     @cached_property
     def groups(self) -> Ints:
-        return self.keys >> 32
+        return firsts_of(self.keys)
 
     @cached_property
     def is_dissent(self) -> Flags:
@@ -76,11 +77,13 @@ def find_dependencies(table: ProfiledTable) -> list[Dependency]:
 
 def _strongest_pairs(agreement: Agreement, most: int) -> list[tuple[int, int]]:
     """Each column's best determinant first, then each one's second best, and so on."""
-    ranks = np.argsort(
-        -agreement.beyond_chance * agreement.is_strong, axis=0, kind="stable"
-    ).argsort(axis=0)
-    pairs = np.argwhere(agreement.is_strong & (ranks < MOST_DETERMINANTS))
-    return pairs[np.argsort(ranks[*pairs.T], kind="stable")[:most]].tolist()
+    determinants, dependents = np.nonzero(agreement.is_strong)
+    strengths = agreement.beyond_chance[determinants, dependents]
+    order = np.lexsort([determinants, -strengths, dependents])
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = rank_in_run(dependents[order])
+    chosen = np.argsort(ranks, kind="stable")[: min(most, np.sum(ranks < MOST_DETERMINANTS))]
+    return np.column_stack([determinants, dependents])[chosen].tolist()
 
 
 def count_dependency(table: ProfiledTable, determinant: int, dependent: int) -> Dependency:
@@ -91,14 +94,14 @@ def count_dependency(table: ProfiledTable, determinant: int, dependent: int) -> 
         [determinant, dependent], count_pairs, lambda: count_pairs(dataset, determinant, dependent)
     )
     keys = keys + int(dataset.offsets[dependent])
-    is_known = ~missing[(keys >> 32) + first_item] & ~missing[keys.astype(np.int32)]
+    is_known = ~missing[firsts_of(keys) + first_item] & ~missing[seconds_of(keys)]
     keys, counts = keys[is_known], counts[is_known]
-    group_of = keys >> 32
+    group_of = firsts_of(keys)
     usual_counts = np.zeros(groups, np.int64)
     usual_items = np.full(groups, -1, np.int32)
     np.maximum.at(usual_counts, group_of, counts)
     leads = counts == usual_counts[group_of]
-    usual_items[group_of[leads]] = keys[leads].astype(np.int32)
+    usual_items[group_of[leads]] = seconds_of(keys[leads])
     usual_items[np.bincount(group_of[leads], minlength=groups) > 1] = -1
     sizes = np.bincount(group_of, counts, groups).astype(np.int64)
     blanks = table.columns[determinant].known_counts - sizes

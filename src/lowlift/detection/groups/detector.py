@@ -9,6 +9,7 @@ from lowlift.detection.groups.dependencies import Dependency, find_dependencies
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.phrases import shown
 from lowlift.table.dataset import Block, Dataset
+from lowlift.table.pairs import pair_keys
 
 # One dependency may propose so many cells, and a share of the rows more, up to a limit.
 ALWAYS_ALLOWED, MOST_SHARE, MOST_MORE = 2000, 0.1, 100_000
@@ -51,7 +52,7 @@ def _dissent(dataset: Dataset, dependency: Dependency) -> Candidates:
         dataset.blocks.map(_dissenting_rows, *columns, usual_codes), axis=1
     )
     is_blank = dependency.rows_with(own, codes + first) == 0
-    is_chosen = np.isin((own << 32) + codes + first, dependency.keys[odds > least])
+    is_chosen = np.isin(pair_keys(own, codes + first), dependency.keys[odds > least])
     is_chosen |= is_blank & (blank_odds[own] > least)
     own = own[is_chosen]
     return group_candidates(dataset, dependency, rows[is_chosen], own, dependency.usual_items[own])

@@ -21,7 +21,11 @@ def find_misplaced_cells(table: ProfiledTable) -> Candidates:
     if table.dataset.height < FEWEST_ROWS or len(table.columns) < 2:
         return Candidates.none()
     table.resources.report("Looking for misplaced cells")
-    ignored = {at for at, name in enumerate(table.dataset.names) if name in table.settings.ignore}
+    ignored = {
+        at
+        for at, name in enumerate(table.dataset.names)
+        if name in (*table.settings.ignore, *table.dataset.withheld)
+    }
     moves = [
         one
         for one in (*find_moves(table), *find_joined_cells(table))
@@ -32,7 +36,7 @@ def find_misplaced_cells(table: ProfiledTable) -> Candidates:
     alike = Counter((move.way, tuple(move.texts)) for move in moves)
     numbers = {kind: number for number, kind in enumerate(alike)}
     dataset = table.dataset
-    rows = dataset.text_of(dataset.take(np.array([move.row for move in moves]))).iter_rows()
+    rows = dataset.rows_text(np.array([move.row for move in moves])).iter_rows()
     lines = []
     for move, old in zip(moves, rows, strict=True):
         kind = move.way, tuple(move.texts)

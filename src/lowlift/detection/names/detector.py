@@ -119,12 +119,12 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
     is_code = len(forms) > 50 and max(lengths.values()) > 0.9 * lengths.total()
     if table.profiles[at].role is not Role.KEY and not is_code:
         found += loose_links(forms)
-    links = pl.concat(
-        pl.DataFrame({"place": np.maximum(*pair), "other": np.minimum(*pair)}).with_columns(
-            way=WAYS.index(way)
-        )
-        for way, pair in found
-    ).unique(["place", "other"], keep="first", maintain_order=True)
+    ends = np.concatenate([pair for _, pair in found], axis=1)
+    if not ends.size:
+        return pl.DataFrame()
+    way_numbers = np.concatenate([np.full(len(pair[0]), WAYS.index(way)) for way, pair in found])
+    links = pl.DataFrame({"place": ends.max(axis=0), "other": ends.min(axis=0), "way": way_numbers})
+    links = links.unique(["place", "other"], keep="first", maintain_order=True)
     is_same = forms["signature"].gather(links["place"]) == forms["signature"].gather(links["other"])
     # Niger and Nigeria are both on the list of countries.
     is_other = meanings.gather(links["place"]) != meanings.gather(links["other"])

@@ -1,6 +1,9 @@
 """Pairs of names that may mean one thing. Each way to find them takes a sort or a join."""
 
-from collections.abc import Iterator
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,14 +12,23 @@ from rapidfuzz.process import cpdist
 
 from lowlift.arrays import Ints
 from lowlift.detection.names.standards import standard_names
+from lowlift.detection.names.vocabulary import NO_VOWELS
 
 WINDOW = 3  # A name is compared with so many neighbours in each sorted order.
 MOST_LISTED = 3000
-MOST_CONTAINERS = 20
+MOST_CONTAINERS, MOST_MEANINGS = 20, 3  # of a part, and of an acronym
+_ACRONYM = re.compile(r"[^\W\d_]{2,7}")
 WAYS = ("letters", "words", "standard", "identifier", "acronym", "abbreviation", "spelling", "part")
 
 Links = tuple[Ints, Ints]
 """Two places in the table of name forms for each link."""
+
+
+class _Leader(NamedTuple):
+    place: int
+    phrase: str
+    words: list[str]
+    tokens: list[str]
 
 
 def meanings_of(forms: pl.DataFrame) -> pl.Series:
@@ -35,7 +47,9 @@ def exact_links(forms: pl.DataFrame, meanings: pl.Series) -> Iterator[tuple[str,
 
 def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
     """Only the commonest name with each set of words takes part."""
-    leaders = forms.with_row_index("place").filter(pl.col("bag").is_first_distinct())
+    places = forms["bag"].arg_unique().sort()
+    fields = (forms[name].gather(places).to_list() for name in ("phrase", "words", "tokens"))
+    leaders = list(map(_Leader, places.to_list(), *fields))
     yield "acronym", _acronyms(leaders)
     yield "abbreviation", _abbreviations(leaders)
     yield "spelling", _near_spellings(leaders)
@@ -45,57 +59,60 @@ def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
 def same_key(keys: pl.Series) -> Links:
     """Each name with the first that has its key."""
     firsts: dict[str, int] = {}
-    known = [(at, key) for at, key in enumerate(keys.to_list()) if key is not None]
-    pairs = [(at, first) for at, key in known if (first := firsts.setdefault(key, at)) != at]
-    places, others = np.array(pairs, np.int64).reshape(-1, 2).T
-    return places, others
+    known = ((at, key) for at, key in enumerate(keys.to_list()) if key is not None)
+    return _as_links((at, firsts.setdefault(key, at)) for at, key in known)
 
 
-def _as_links(pairs: pl.DataFrame) -> Links:
-    first, second = pairs.select("place", "other").cast(pl.Int64).to_numpy().T
-    return first[first != second], second[first != second]
+def _as_links(pairs: Iterable[tuple[int, int]], most_for_second: float = math.inf) -> Links:
+    """Each pair once. A second name that is in too many pairs is too vague, and loses them all."""
+    distinct = dict.fromkeys(pair for pair in pairs if pair[0] != pair[1])
+    first, second = np.array(list(distinct), np.int64).reshape(-1, 2).T
+    is_kept = np.bincount(second)[second] <= most_for_second
+    return first[is_kept], second[is_kept]
 
 
-def _initials(words: str) -> pl.Expr:
-    return pl.col(words).list.eval(pl.element().str.head(1)).list.join("")
+def _initials(words: list[str]) -> str:
+    return "".join([word[0] for word in words])
 
 
-def _acronyms(leaders: pl.DataFrame) -> Links:
-    is_short = pl.col("phrase").str.contains(r"^\pL{2,7}$")
-    short = leaders.filter(is_short).select(other="place", key="phrase")
-    long = leaders.filter(pl.col("words").list.len() > 1) if len(short) else leaders.clear()
-    keys = [long.select("place", key=_initials(words)) for words in ("words", "tokens")]
-    pairs = pl.concat(keys).unique(maintain_order=True).join(short, on="key", maintain_order="left")
-    return _as_links(pairs.filter(pl.len().over("other") <= 3))
+def _acronyms(leaders: list[_Leader]) -> Links:
+    short = {one.phrase: one.place for one in leaders if _ACRONYM.fullmatch(one.phrase)}
+    long = [one for one in leaders if len(one.words) > 1] if short else []
+    keys = [(one.place, _initials(one.words)) for one in long]
+    keys += [(one.place, _initials(one.tokens)) for one in long]
+    return _as_links(((place, short[key]) for place, key in keys if key in short), MOST_MEANINGS)
 
 
-def _neighbours(leaders: pl.DataFrame, *order: pl.Expr) -> tuple[pl.DataFrame, Ints, Ints]:
-    """The names in some order, and the pairs of lines that are close in it."""
-    ordered = leaders.sort(*order, "place")
-    first = np.concatenate([np.arange(len(ordered) - step) for step in range(1, WINDOW + 1)])
-    second = np.concatenate([np.arange(step, len(ordered)) for step in range(1, WINDOW + 1)])
-    return ordered, first, second
+def _neighbours(sort_keys: Sequence[Any]) -> Links:
+    """The pairs of places in a list whose keys are close once they are sorted."""
+    order = np.array(sorted(range(len(sort_keys)), key=sort_keys.__getitem__), np.int64)
+    steps = range(1, WINDOW + 1)
+    first = np.concatenate([order[:-step] for step in steps])
+    return first, np.concatenate([order[step:] for step in steps])
 
 
-def _abbreviations(leaders: pl.DataFrame) -> Links:
+def _abbreviations(leaders: list[_Leader]) -> Links:
     """Names with the same initials, where one has only letters of the other, in their order."""
-    blocked = leaders.with_columns(initials=_initials("words"))
-    blocked = blocked.filter(pl.col("initials").is_duplicated())
-    ordered, first, second = _neighbours(blocked, pl.col("initials"), pl.col("words").list.last())
-    initials = ordered["initials"].hash().to_numpy()
-    lengths = ordered["phrase"].str.len_chars().to_numpy().astype(np.int64)
-    is_possible = (initials[first] == initials[second]) & (
-        abs(lengths[first] - lengths[second]) > 1
+    initials = [_initials(one.words) for one in leaders]
+    _, blocks, sizes = np.unique(_hashes(initials), return_inverse=True, return_counts=True)
+    shared = np.flatnonzero(sizes[blocks] > 1)
+    close = _neighbours([(initials[at], leaders[at].words[-1]) for at in shared.tolist()])
+    first, second = shared[close[0]], shared[close[1]]
+    phrases = np.array([one.phrase for one in leaders], object)
+    lengths = np.array(list(map(len, phrases)))
+    gaps = abs(lengths[first] - lengths[second])
+    is_possible = (blocks[first] == blocks[second]) & (gaps > 1)
+    first, second, gaps = first[is_possible], second[is_possible], gaps[is_possible]
+    is_within = cpdist(phrases[first], phrases[second], scorer=Indel.distance) == gaps
+    return _as_links(
+        (leaders[one].place, leaders[other].place)
+        for one, other in zip(first[is_within], second[is_within], strict=True)
+        if _is_abbreviation(*sorted(phrases[[one, other]], key=len))
     )
-    first, second = first[is_possible], second[is_possible]
-    phrases = ordered["phrase"].to_numpy()
-    dropped = cpdist(phrases[first], phrases[second], scorer=Indel.distance)
-    is_within = dropped == abs(lengths[first] - lengths[second])
-    first, second = first[is_within], second[is_within]
-    pairs = zip(phrases[first], phrases[second], strict=True)
-    is_short_form = np.array([_is_abbreviation(*sorted(pair, key=len)) for pair in pairs], np.bool_)
-    places = ordered["place"].to_numpy().astype(np.int64)
-    return places[first[is_short_form]], places[second[is_short_form]]
+
+
+def _hashes(texts: list[str]) -> Ints:
+    return np.array(list(map(hash, texts)), np.int64)
 
 
 def _is_abbreviation(short: str, long: str) -> bool:
@@ -112,46 +129,31 @@ def _is_abbreviation(short: str, long: str) -> bool:
     )
 
 
-def _near_spellings(leaders: pl.DataFrame) -> Links:
+def _near_spellings(leaders: list[_Leader]) -> Links:
     """Names a few letters apart, or with the same consonants: Bangalore and Bengaluru."""
-    joined = pl.col("phrase").str.replace_all(" ", "", literal=True)
-    leaders = leaders.select("place", joined=joined).filter(pl.col("joined").str.len_chars() >= 4)
-    leaders = leaders.with_columns(consonants=pl.col("joined").str.replace_all("[aeiouyh]", ""))
-    found = []
-    for order in (pl.col("joined"), pl.col("joined").str.reverse(), pl.col("consonants")):
-        ordered, first, second = _neighbours(leaders, order)
-        texts, lengths = ordered["joined"].to_numpy(), ordered["joined"].str.len_chars().to_numpy()
-        consonants = ordered["consonants"].hash().to_numpy()
-        has_many = ordered["consonants"].str.len_chars().to_numpy() >= 5
-        is_alike = (consonants[first] == consonants[second]) & has_many[first]
-        allowed = np.where(
-            is_alike, 4, (1 + np.minimum(lengths[first], lengths[second]) // 8).clip(max=3)
-        )
-        is_near = (
-            cpdist(texts[first], texts[second], scorer=OSA.distance, score_cutoff=4) <= allowed
-        )
-        places = ordered["place"].to_numpy().astype(np.int64)
-        found.append([places[first[is_near]], places[second[is_near]]])
-    first, second = np.concatenate(found, axis=1)
-    return first, second
+    by_place = {one.place: text for one in leaders if len(text := "".join(one.words)) >= 4}
+    places, joined = np.array(list(by_place), np.int64), list(by_place.values())
+    consonants = [text.translate(NO_VOWELS) for text in joined]
+    orders = joined, [text[::-1] for text in joined], consonants
+    first, second = np.concatenate(list(map(_neighbours, orders)), axis=1)
+    texts, lengths = np.array(joined, object), np.array(list(map(len, joined)), np.int64)
+    skeletons = _hashes(consonants)
+    has_many = np.array([len(one) >= 5 for one in consonants], np.bool_)
+    is_alike = (skeletons[first] == skeletons[second]) & has_many[first]
+    by_length = 1 + np.minimum(lengths[first], lengths[second]) // 8
+    allowed = np.where(is_alike, 4, by_length.clip(max=3))
+    is_near = cpdist(texts[first], texts[second], scorer=OSA.distance, score_cutoff=4) <= allowed
+    return places[first[is_near]], places[second[is_near]]
 
 
-def _parts(leaders: pl.DataFrame) -> Links:
+def _parts(leaders: list[_Leader]) -> Links:
     """Names that are another with some words left out, at either end or in the middle."""
-    words, size = pl.col("words"), pl.col("words").list.len()
-    long = leaders.filter(size > 1).select("place", "words")
-    if long.is_empty():
-        return np.arange(0), np.arange(0)
-    parts = [
-        *(words.list.head(count) for count in (1, 2, 3)),
-        *(words.list.head((size.cast(int) - count).clip(1)) for count in (1, 2)),
-        *(words.list.slice(count) for count in (1, 2)),
-        *(words.list.head(at).list.concat(words.list.slice(at + 1)) for at in (1, 2)),
-    ]
-    phrases = long.select(
-        "place", *(one.list.join(" ").alias(str(at)) for at, one in enumerate(parts))
-    )
-    keys = phrases.unpivot(index="place", value_name="phrase").drop("variable")
-    pairs = keys.join(leaders.select("phrase", other="place"), on="phrase", maintain_order="left")
-    pairs = pairs.unique(maintain_order=True)
-    return _as_links(pairs.filter(pl.len().over("other") <= MOST_CONTAINERS))
+    places = {one.phrase: one.place for one in leaders}
+    pairs = []
+    for place, _, words, _ in leaders:
+        if len(words) > 1:
+            starts = words[:1], words[:2], words[:3], words[:-1], words[:-2]
+            others = words[1:], words[2:], words[:1] + words[2:], words[:2] + words[3:]
+            phrases = map(" ".join, starts + others)
+            pairs += [(place, places[phrase]) for phrase in phrases if phrase in places]
+    return _as_links(pairs, MOST_CONTAINERS)

@@ -10,7 +10,7 @@ from lowlift.columns.profiles import Role
 from lowlift.detection.groups.agreement import measure_agreement
 from lowlift.detection.groups.dependencies import Dependency, find_dependencies
 from lowlift.detection.profiled import ProfiledTable
-from lowlift.table.pairs import count_pairs
+from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
 
 FIRM_AGREEMENT, LOOSE_AGREEMENT = 0.9, 0.3
 MANY_LINKS = 50
@@ -68,7 +68,7 @@ def are_chance_neighbours(table: ProfiledTable, at: int, codes: Ints, others: In
     if len(codes) < MANY_LINKS or agreement[witness] < LOOSE_AGREEMENT:
         return np.zeros(len(codes), np.bool_)
     keys, _ = count_pairs(table.dataset, at, witness)
-    held = pl.DataFrame({"code": keys >> 32, "category": keys.astype(np.int32)})
+    held = pl.DataFrame({"code": firsts_of(keys), "category": seconds_of(keys)})
     links = pl.DataFrame({"code": codes, "other": others}).with_row_index("link")
     shared = links.join(held, on="code").join(
         held.rename({"code": "other"}), on=["other", "category"]
@@ -90,14 +90,14 @@ def are_side_by_side(table: ProfiledTable, at: int, codes: Ints, others: Ints) -
     weights = np.random.default_rng(0).integers(1 << 40, size=len(shared))
     _, contests = np.unique(items[:, shared] @ weights, return_inverse=True)
     names = items[:, at] - table.dataset.offsets[at]
-    entries = np.unique((names.astype(np.int64) << 32) + contests)
+    entries = np.unique(pair_keys(names, contests))
     met = np.zeros(len(codes), np.bool_)
     if len(entries) < 0.98 * len(items) or contests.max() > 0.7 * len(items):
         return met
-    starts = np.searchsorted(entries, np.arange(len(table.columns[at].counts) + 1) << 32)
+    starts = np.searchsorted(entries, pair_keys(np.arange(len(table.columns[at].counts) + 1), 0))
     for link, (code, other) in enumerate(zip(codes, others, strict=True)):
-        own = entries[starts[code] : starts[code + 1]][:50] & 0xFFFFFFFF
-        wanted = (other << 32) + own
+        own = seconds_of(entries[starts[code] : starts[code + 1]][:50])
+        wanted = pair_keys(other, own)
         places = np.searchsorted(entries, wanted).clip(max=len(entries) - 1)
         # Two rows can meet by chance, so most of the rarer name's rows must.
         met[link] = 2 * np.sum(entries[places] == wanted) > max(len(own), 2)

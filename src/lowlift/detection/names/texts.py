@@ -8,12 +8,17 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from lowlift.columns.words import WordList
-from lowlift.detection.names.vocabulary import CONTRASTS, DESIGNATORS, DIRECTED, PARTICLES
+from lowlift.detection.names.vocabulary import (
+    CONTRASTS,
+    DESIGNATORS,
+    DIRECTED,
+    NO_VOWELS,
+    PARTICLES,
+)
 
 _ORDINAL = re.compile(r"\w|[ivx]{2,4}|jr")
 _GRADE = re.compile(r"(?<![A-Z])[IVX]{1,4}$|(?<= )[IVX]{1,4}(?=[-,/(])")
 _NEGATION = re.compile("un|non|in|im|dis|a|re|pre")
-_NO_VOWELS = str.maketrans("", "", "aeiouyh")
 COMMON_ZIPF = 3.0
 NAN = float("nan")
 
@@ -52,7 +57,7 @@ class TextMeasurer:
         differing = "".join(own), "".join(others)
         extra = own + others
         initials = "".join(word[0] for word in shared)
-        same_consonants = joined[0].translate(_NO_VOWELS) == joined[1].translate(_NO_VOWELS)
+        same_consonants = joined[0].translate(NO_VOWELS) == joined[1].translate(NO_VOWELS)
         is_respelling = same_consonants or OSA.distance(*joined) < 2
         if way == "spelling" and not is_respelling and self._are_words(extra):
             return None  # Preschool and Prof-school

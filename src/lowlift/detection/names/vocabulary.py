@@ -28,3 +28,5 @@ CONTRASTS = _words(
 )
 DIRECTED = r"\b(to|vs?|versus|from|than|before|after|then)\b|[/>→|;]| - "
 """With these, another word order is another meaning."""
+
+NO_VOWELS = str.maketrans("", "", "aeiouyh")

@@ -8,7 +8,7 @@ import polars as pl
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from lowlift.arrays import Codes, Floats
+from lowlift.arrays import Codes, Floats, Ints
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.relations import Relation
 from lowlift.columns.words import TOKEN
@@ -17,6 +17,7 @@ from lowlift.detection.explanations import explained_shares
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.relations.search import Held, cells_in, find_relations
 from lowlift.phrases import counted
+from lowlift.table.pairs import pair_keys
 
 MOST_SOLVED = 20_000  # rows of one relation
 EXPLAINED = 0.75
@@ -30,7 +31,9 @@ def find_broken_relations(table: ProfiledTable) -> Candidates:
     columns = [
         (one, at) for one in broken for at in map(table.dataset.position, one.relation.columns)
     ]
-    breaches = np.sort(np.concatenate([[], *((one.rows << 16) + at for one, at in columns)]))
+    breaches = np.sort(
+        np.concatenate([np.arange(0), *(pair_keys(one.rows, at) for one, at in columns)])
+    )
     equations = Counter(
         name for one in held if one.relation.kind != "order" for name in one.relation.columns
     )
@@ -49,15 +52,18 @@ def _without_explained(table: ProfiledTable, held: Held) -> Held:
 
 
 def _candidates(
-    table: ProfiledTable, held: Held, breaches: Floats, equations: Counter[str]
+    table: ProfiledTable, held: Held, breaches: Ints, equations: Counter[str]
 ) -> Candidates:
     dataset, relation, rows = table.dataset, held.relation, held.rows
     columns = np.array([dataset.position(name) for name in relation.columns])
     items = dataset.take(rows)
     cells = cells_in(table, relation, items)
-    keys = (rows[:, None] << 16) + columns
-    involved = np.searchsorted(breaches, keys, "right") - np.searchsorted(breaches, keys)
-    measured = _measure(table, held, cells) | {"most_breaches": involved.max(axis=1)}
+    keys = pair_keys(rows[:, None], columns)
+    firsts, ends = np.searchsorted(breaches, keys), np.searchsorted(breaches, keys, "right")
+    involved = (ends - firsts).astype(np.float64)
+    measured = _measure(table, held, cells) | {
+        "most_breaches": involved.max(axis=1).astype(np.float64)
+    }
     kept = 1 - np.mean(held.excess > 0)
     text = f"{relation.describe_breach()}: {counted(len(rows), 'row')}, where {kept:.1%} agree"
     patterns = [Pattern("relation", text, relation.columns, seen=len(rows))]
