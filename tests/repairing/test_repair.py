@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import naive
@@ -8,6 +9,7 @@ from tables import frame
 
 import lowlift
 from lowlift.repairing import donors as donors_module
+from lowlift.repairing import exact
 from lowlift.repairing.donors import DonorIndex
 from lowlift.repairing.similarity import measure_for
 from lowlift.table import Table
@@ -139,3 +141,21 @@ def test_a_table_with_no_clean_row_is_left_alone():
     rows = [("a", "x"), ("b", "y")]
     assert lowlift.repair(frame(rows), 0.9).table.equals(frame(rows))
     assert lowlift.repair(pl.DataFrame({"only": ["a", "b"]}), 0.9).changes.is_empty()
+
+
+def in_blocks(seed):
+    """Every mix of a few values, many times over, as in a table of kinds of mushroom."""
+    rng, rows = random.Random(seed), []
+    for _ in range(rng.randint(6, 12)):
+        choices = [rng.sample("abc", rng.choice([1, 1, 2])) for _ in range(4)]
+        rows += list(itertools.product(*choices)) * rng.choice([2, 4, 12, 20])
+    return rows
+
+
+@pytest.mark.parametrize("seed", [24, 49, 62])
+def test_a_block_of_rows_takes_one_change_where_no_row_can_move_alone(seed, monkeypatch):
+    monkeypatch.setattr(exact, "move_together", lambda *_, **__: None)
+    rows = in_blocks(seed)
+    result = lowlift.repair(frame(rows), "0.3")
+    check_guarantee(rows, "0.3", result)
+    assert result.unrepaired == []

@@ -14,6 +14,7 @@ import numpy as np
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import MemoryLimitError
 from lowlift.mining import Query, Search, stack_padded
+from lowlift.repairing.blocks import move_blocks
 from lowlift.repairing.loop import DirtyRows
 from lowlift.repairing.together import move_together
 from lowlift.repairing.watch import Watch
@@ -22,7 +23,7 @@ from lowlift.table.dataset import Dataset
 WATCH_MARGIN = Fraction(3, 2)
 MENDING_ROUNDS = 6
 SMALL_GROUP = 4
-FEW_ROWS = 4
+FEW_ROWS, MANY_ROWS = 4, 64
 BYTES_A_PART = 200
 
 
@@ -68,7 +69,12 @@ def _watch(dirty: DirtyRows, dataset: Dataset, query: Query, near: Codes) -> Wat
 
 def _move_stuck_rows(dirty: DirtyRows, watch: Watch, group: int) -> None:
     before, stuck, was_safe = dirty.current.copy(), len(dirty.unchanged()), not len(watch.broken())
-    move_together(dirty, watch, push=True, group=group)
+    # Where most rows are stuck, they lie in blocks, and weighing distant donors is time lost.
+    looks_far = stuck <= max(len(dirty.positions) // 2, MANY_ROWS)
+    move_together(dirty, watch, push=True, group=group, looks_far=looks_far)
+    while _take_back(dirty, watch):
+        pass
+    move_blocks(dirty, watch)
     _settle(dirty, watch, before, retry=True)
     if was_safe and len(dirty.unchanged()) >= stuck:
         joint = dirty.current.copy()

@@ -22,7 +22,9 @@ HELPERS_A_STAGE = 4
 MOST_PLAYERS = 10_000
 
 
-def move_together(dirty: DirtyRows, watch: Watch, push: bool, group: int) -> None:
+def move_together(
+    dirty: DirtyRows, watch: Watch, push: bool, group: int, looks_far: bool = True
+) -> None:
     """Mend what is broken and, with `push`, move the unchanged rows. Some breaks may remain.
 
     No row enters an empty itemset that needs more than a `group` of rows.
@@ -32,7 +34,7 @@ def move_together(dirty: DirtyRows, watch: Watch, push: bool, group: int) -> Non
         stuck = dirty.unchanged().tolist() if is_pushing else []
         broken = watch.broken().tolist()
         if stuck or broken:
-            negotiation.recruit(stuck, broken)
+            negotiation.recruit(stuck, broken, looks_far)
             negotiation.settle(float(is_pushing))
 
 
@@ -49,7 +51,7 @@ class _Negotiation:
         self._helpers_asked: Counter[int] = Counter()
         self._troubled: set[int] = set()
 
-    def recruit(self, stuck: list[int], broken: list[int]) -> None:
+    def recruit(self, stuck: list[int], broken: list[int], looks_far: bool) -> None:
         """Bring in the stuck rows, the rows of broken itemsets, and rows that could enter those."""
         troubled, wishes = set(stuck), {}
         for itemset in broken:
@@ -59,7 +61,7 @@ class _Negotiation:
         self._troubled |= troubled
 
         def prepare(row: int) -> Options:
-            if row in troubled:
+            if row in troubled and looks_far:
                 self.dirty.proposer.look_further(row)
             if row in wishes:
                 self.dirty.proposer.look_further(row, wishes[row])
