@@ -1,4 +1,4 @@
-"""Compressed files: told by their first bytes when read, and by their name when written."""
+"""Compressed files, recognised by their first bytes when read and by their name when written."""
 
 import bz2
 import gzip
@@ -21,7 +21,10 @@ _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
 class Compression(NamedTuple):
-    """`write` also takes the name of what is compressed."""
+    """A compression format: its magic bytes, and functions that wrap a stream to read or write it.
+
+    `write` also takes the name of the uncompressed file, which a zip archive stores.
+    """
 
     name: str
     magic: tuple[bytes, ...]
@@ -87,7 +90,10 @@ BY_SUFFIX = {
 
 
 def compression_of(stream: IO[bytes]) -> Compression | None:
-    """A workbook is a zip archive too, but is read as it is. So is one that is damaged."""
+    """Recognise a stream's compression by its first bytes, or return None.
+
+    A workbook is a zip archive too, but counts as uncompressed. So does a damaged zip archive.
+    """
     start = stream.read(16)
     found = next((one for one in BY_SUFFIX.values() if start.startswith(one.magic)), None)
     if found is not BY_SUFFIX[".zip"]:
@@ -106,6 +112,7 @@ def plain_name(path: Path) -> str:
 
 @contextmanager
 def open_output(temporary: Path, final: Path) -> Iterator[IO[bytes]]:
+    """Open `temporary` for writing, with the compression that the name of `final` asks for."""
     compression = BY_SUFFIX.get(final.suffix.lower())
     with temporary.open("wb") as stream:
         if compression is None:

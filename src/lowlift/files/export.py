@@ -40,7 +40,7 @@ def write_delimited(header: list[str], table: Table, form: Form, stream: IO[byte
 
 
 def write_frame(frame: pl.DataFrame, form: Form, stream: IO[bytes]) -> None:
-    """As Parquet, Arrow or JSON Lines."""
+    """Write a frame as Parquet, Arrow or JSON Lines."""
     content = io.BytesIO()  # Polars would report a full disk as a fault in the data.
     if form is Form.PARQUET:
         frame.write_parquet(content)
@@ -52,7 +52,7 @@ def write_frame(frame: pl.DataFrame, form: Form, stream: IO[bytes]) -> None:
 
 
 def _with_texts(frame: pl.DataFrame, is_lost: Callable[[pl.Series], bool]) -> pl.DataFrame:
-    """A column that the form would alter is written as its text."""
+    """Convert to text each column that `is_lost`: one that the output format would alter."""
     return frame.with_columns(series_text(one).alias(one.name) for one in frame if is_lost(one))
 
 
@@ -95,7 +95,7 @@ def _write_sheet(book: Any, rows: Iterable[Iterable[Any]]) -> None:
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any, formats: dict[type, Any]) -> None:
-    """What a sheet cannot hold exactly is written as text, and text is never a formula."""
+    """Write one value. What a sheet cannot hold exactly becomes text, and never a formula."""
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
     elif isinstance(value, int | float) and abs(value) < _EXACT_IN_A_SHEET:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from lowlift.errors import LowliftError
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
-# Such a table's log says which of its files still count.
+# Signs of table formats in which a transaction log says which files still count.
 _LOGGED_TABLES = {
     "_delta_log": "a Delta Lake table",
     ".hoodie": "a Hudi table",
@@ -21,7 +21,10 @@ _NO_DATA = re.compile(
 
 
 class Part(NamedTuple):
-    """`labels` are the values that folders such as year=2024 give to all its rows."""
+    """One Parquet file of a folder. `within` is its path relative to that folder.
+
+    `labels` are the values that subfolders such as year=2024 give to all its rows.
+    """
 
     path: Path
     within: Path
@@ -29,7 +32,7 @@ class Part(NamedTuple):
 
 
 def find_parts(folder: Path) -> list[Part]:
-    """In natural order, so that part.10 comes after part.9."""
+    """List a folder's Parquet files in natural order, so that part.10 comes after part.9."""
     root = folder.resolve()
     _refuse_logged(root, folder)
     parts = list(_parts_in(root, root, folder))
@@ -45,7 +48,7 @@ def find_parts(folder: Path) -> list[Part]:
 
 
 def _refuse_logged(root: Path, folder: Path) -> None:
-    """The user may also have named a folder within such a table."""
+    """Refuse a table with a transaction log, such as Delta Lake, or a data folder within one."""
     while True:
         for pattern, kind in _LOGGED_TABLES.items():
             if any(root.glob(pattern)):

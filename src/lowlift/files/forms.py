@@ -1,4 +1,4 @@
-"""The forms of table that Lowlift reads and writes, and those that it knows only to refuse."""
+"""The file formats (*forms*) that Lowlift reads and writes, and those it recognises to refuse."""
 
 import json
 import re
@@ -67,7 +67,7 @@ _HEAD_BYTES = 1 << 20
 
 
 def form_of(origin: Origin) -> Form:
-    """Go by content, since extensions lie. What is nothing else is taken for delimited text."""
+    """Recognise a file's form by its content, not its extension. The default is delimited text."""
     head = origin.read(_HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
     for form, magic in _READ.items():
         if re.match(magic, head):

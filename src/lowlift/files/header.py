@@ -17,13 +17,18 @@ Row = list[str]
 
 
 class Header(NamedTuple):
+    """The column names as given, the number of rows before the data, and notes for the user."""
+
     names: list[str]
     rows_above_data: int
     notes: list[str]
 
 
 def find_header(rows: Sequence[Row], width: int, name: str, options: ReadOptions) -> Header:
-    """`rows` are the first of the file, and `width` is the number of cells that most have."""
+    """Find the header in a file's first `rows`, passing over titles and comments.
+
+    `width` is the number of cells that most rows have, and `name` names the file in messages.
+    """
     check_width(width, name)
     if not any(map(_filled, rows)):
         raise LowliftError(f"{name} is empty")
@@ -58,6 +63,7 @@ def distinct_names(header: list[str]) -> list[str]:
 
 
 def _first_not(rows: Sequence[Row], passed_over: Callable[[int], bool]) -> int:
+    """Return the index of the first row not `passed_over`, or else of the first that has text."""
     filled = (index for index, row in enumerate(rows) if _filled(row))
     kept = (index for index in range(len(rows)) if not passed_over(index))
     return next(chain(kept, filled))
@@ -73,7 +79,10 @@ def _is_remark(row: Row, width: int) -> bool:
 
 
 def _is_title(rows: Sequence[Row], index: int, width: int) -> bool:
-    """A sparse row may be a header with empty names, so it is a title only above a better one."""
+    """Whether a row is a title or a comment above the header.
+
+    A sparse row may be a header with empty names, so it is a title only above a better header.
+    """
     if _is_remark(rows[index], width):
         return True
     if not _may_be_title(rows, index, width):
@@ -93,7 +102,7 @@ def _may_be_title(rows: Sequence[Row], index: int, width: int) -> bool:
 
 
 def _looks_like_data(rows: Sequence[Row], index: int, by_any_number: bool = False) -> bool:
-    """Names do not recur in their own columns, and are not all numbers."""
+    """Whether a row looks like data: all numbers, or with a cell that recurs in its column."""
     row = rows[index]
     numbers = [bool(_NUMBER.fullmatch(cell)) for cell in row if cell.strip()]
     if all(numbers) or (by_any_number and any(numbers)):

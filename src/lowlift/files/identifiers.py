@@ -23,7 +23,11 @@ STAND_IN = "(on the workers)"
 
 
 class Withholding(NamedTuple):
-    """Which columns may stay on the workers. One that is `ignored` need not be plain or unique."""
+    """The policy on which nearly unique columns may stay on the workers.
+
+    `is_plain` tests that a column has no oddly written value. Columns that are `needed` never stay,
+    and those that are `ignored` may stay even with odd or repeated values.
+    """
 
     is_plain: Callable[[Column], bool]
     needed: Collection[str] = ()
@@ -49,6 +53,7 @@ def choose_withheld(sources: ClusterShards, policy: Withholding) -> tuple[list[s
 
 
 def _is_sound(sources: ClusterShards, name: str, policy: Withholding) -> bool:
+    """Whether a column is plain in every part, and has no value twice in the whole table."""
     if not all(sources.map(_is_plain, name, policy.is_plain)):
         return False
     return all(sources.shuffled(_values_by_hash, name).map(_are_distinct))
@@ -69,7 +74,7 @@ def _is_plain(source: Source | None, name: str, is_plain: Callable[[Column], boo
 
 
 def _values_by_hash(source: Source | None, buckets: int, name: str) -> list[pl.Series]:
-    """Equal values fall into the same bucket, in whichever part they are."""
+    """Split a part's values into buckets by hash, so that equal values of all parts meet."""
     values = pl.Series(name, dtype=pl.String) if source is None else _column(source, name).values
     bucket_of = values.hash() % buckets
     return [values.filter(bucket_of == bucket) for bucket in range(buckets)]
@@ -81,7 +86,7 @@ def _are_distinct(pieces: list[pl.Series]) -> bool:
 
 
 def as_sent(column: Column, withheld: Collection[str]) -> Column:
-    """The column as the caller sees it."""
+    """Return the column as the caller gets it: if it is withheld, with only the stand-in value."""
     if column.name not in withheld:
         return column
     return Column(column.name, pl.Series([STAND_IN]), np.zeros(len(column.codes), np.int32))

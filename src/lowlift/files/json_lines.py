@@ -88,7 +88,7 @@ class JsonLinesSource(Source):
         )
 
     def _edited_polars(self, edits: Edits) -> pl.DataFrame:
-        """A column of numbers, or of booleans, has that type. Any other is text."""
+        """Return the edited table as text, except for columns of numbers or of booleans."""
         columns = []
         for text, types in zip(super()._edited_polars(edits), self._types, strict=True):
             kinds = {TYPES[code] for code in np.unique(types)} - {"absent", "null"}
@@ -144,7 +144,10 @@ def _text(value: Any) -> str:
 
 
 def _type_for(text: str, old: str, usual: tuple[str, str]) -> str:
-    """The type of the column's other cells if the text fits it, or else the cell's own."""
+    """Choose a new text's JSON type: the column's usual one, the cell's `old` one, or else text.
+
+    The first that fits the text is taken. A blank gets the usual type of the column's blanks.
+    """
     blank, other = usual
     if not text:
         return blank
@@ -155,6 +158,7 @@ def _type_for(text: str, old: str, usual: tuple[str, str]) -> str:
 
 
 def _with_value(line: str, key: str, text: str, kind: str) -> str:
+    """Return the line with one key's value replaced, added or removed, and all else as it was."""
     is_bare = kind in _BARE and re.fullmatch(_BARE[kind], text)
     value = text if is_bare else json.dumps(text, ensure_ascii="\\u" in line)
     if not text and kind != "text":

@@ -1,4 +1,4 @@
-"""Telling what kind of table the user gave."""
+"""Opening whatever table the user gave, with the reader for its kind."""
 
 import os
 import sys
@@ -32,8 +32,8 @@ def open_source(
 ) -> Source:
     """Read a file, standard input ("-"), a database or a dataframe.
 
-    Text takes two threads at most. A database with no primary key needs the `key` for its script.
-    The readers are imported late, since some load Numba or PyArrow.
+    A text file is read on two threads at most. A database table with no primary key needs `key` for
+    its script of updates. The readers are imported late, since some load Numba or PyArrow.
     """
     if unknown := options.keys() - _OPTIONS:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
@@ -91,5 +91,5 @@ def _refuse_options(options: ReadOptions, names: Set[str], kind: str) -> None:
 
 
 def _is_instance(data: object, module: str, name: str) -> bool:
-    """Whoever holds such an object has imported its library already."""
+    """Test for a library's class without importing it: whoever holds an instance already has."""
     return isinstance(data, getattr(sys.modules.get(module), name, ()))

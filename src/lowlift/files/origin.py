@@ -13,7 +13,7 @@ from lowlift.files.compression import FAILURES, Compression, compression_of
 
 
 class Origin:
-    """A local file, or standard input for "-". What can be read only once is held in memory."""
+    """A local file, or standard input for "-". A pipe can be read only once, so it is kept."""
 
     def __init__(self, path: Path) -> None:
         self.path = None if str(path) == "-" else path
@@ -32,7 +32,7 @@ class Origin:
 
     @contextmanager
     def open_stored(self) -> Iterator[IO[bytes]]:
-        """The bytes as stored. Fails if they are not those that were first read."""
+        """Open the bytes without decompressing. Fail if the file changed since first read."""
         self._check_unchanged()
         with self._explaining_failures():
             stream = self.location.open("rb") if self._held is None else io.BytesIO(self._held)

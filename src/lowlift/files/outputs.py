@@ -63,7 +63,7 @@ def _status(path: Path, standard_stream: int) -> os.stat_result | None:
 
 
 def _identity(path: Path, status: os.stat_result | None) -> object:
-    """What is equal for all names and links of one file, whether or not it exists yet."""
+    """Return a key that is equal for all names and links of one file, even if it does not exist."""
     return (status.st_dev, status.st_ino) if status else os.path.normcase(os.path.realpath(path))
 
 

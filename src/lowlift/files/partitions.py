@@ -1,6 +1,7 @@
 """A table in parts: a folder of Parquet files, or a Dask dataframe.
 
-Each part is read, coded and written where it lies. Only its distinct values and counts come here.
+Each part is read, coded and written where it lies, which may be on a worker. Only its distinct
+values and their counts come to this process.
 """
 
 import hashlib
@@ -37,6 +38,8 @@ from lowlift.urls import is_url
 
 
 class _Summary(NamedTuple):
+    """What one part sends back: its columns' names, distinct values, counts and types."""
+
     header: list[str]
     names: list[str]
     values: list[pl.Series]
@@ -52,7 +55,7 @@ def is_partitioned(data: Data) -> bool:
 
 
 def spread(dataset: Dataset, client: Any) -> Dataset:
-    """Move a table that was read here to the workers."""
+    """Split a dataset that was read in this process into shards on the cluster's workers."""
     (whole,) = dataset.blocks.map(itself)
     cuts = np.linspace(0, dataset.height, max(sum(client.nthreads().values()), 1) + 1).astype(int)
     blocks = [
@@ -63,7 +66,10 @@ def spread(dataset: Dataset, client: Any) -> Dataset:
 
 
 class PartitionedSource(Source):
-    """Rows are numbered from 0 through the parts in turn. There is a `dataset` but no `table`."""
+    """A table in parts, with its rows numbered from 0 through the parts in turn.
+
+    Unlike other sources, it has a `dataset` and no `table`.
+    """
 
     form = Form.PARQUET
 
@@ -122,7 +128,7 @@ class PartitionedSource(Source):
         return hashlib.sha256("".join(self._open().map(_digest)).encode()).hexdigest()
 
     def edited(self, edits: Edits) -> Any:
-        """A Dask dataframe for a Dask dataframe; for a folder, a Polars one in this process."""
+        """Return the edited table: a Dask dataframe if it was one, or else a Polars dataframe."""
         by_part = self._by_part(edits)
         if self.path is None:
             return self._frame.map_partitions(
@@ -177,7 +183,7 @@ class PartitionedSource(Source):
 
 
 class _LabelledSource(TypedSource):
-    """A Parquet file, and after its own columns those that its folders give."""
+    """A Parquet file, with an extra last column for each NAME=VALUE folder that it lies in."""
 
     def __init__(self, part: Part) -> None:
         self._file = cast(TypedSource, open_source(part.path))
@@ -215,7 +221,10 @@ def _shards(values: Sequence[Any], client: Any) -> Shards[Any]:
 
 
 def _merge(summaries: list[_Summary], column: int) -> tuple[pl.Series, Ints, list[Codes]]:
-    """A column's values and counts in the whole table, and the new codes for each part's own."""
+    """Merge a column's values over the parts.
+
+    Return the whole table's values and counts, and for each part a map from its codes to the new.
+    """
     own_values = [one.values[column] for one in summaries]
     merged = Column.from_text(pl.concat(own_values, rechunk=True))
     counts = np.bincount(

@@ -1,4 +1,4 @@
-"""A table as the user gave it, and the way back to that form."""
+"""The base class of inputs: reading a table as text, and writing edits back in its own form."""
 
 import hashlib
 import json
@@ -23,14 +23,16 @@ from lowlift.table import Column, Edits, Table
 class Source:
     """An opened input. `table` is its text, and `notes` say what was assumed in reading it.
 
-    `header` holds the names as given, which may be empty or repeated. Rows are numbered from
-    `first_number`, and `skipped` lists in order the numbers that title, header and blank rows take.
+    `header` holds the names as given, which may be empty or repeated. A row's *position* counts the
+    data rows from 0. Its *number* is what a person sees in the file: numbers start at
+    `first_number`, and `skipped` lists in order those of title, header and blank rows.
     """
 
     form = Form.CSV
     first_number = 0
-    unjudged_columns: Sequence[int] = ()  # Their types are only carried through.
-    key_columns: Sequence[str] = ()  # By these, a database finds a row wherever it now stands.
+    # Columns such as lists or raw bytes, which are carried through and not checked.
+    unjudged_columns: Sequence[int] = ()
+    key_columns: Sequence[str] = ()  # the columns that identify a database's row, wherever it is
 
     def __init__(
         self,
@@ -63,14 +65,14 @@ class Source:
 
     @property
     def legacy_encoding(self) -> str | None:
-        """The encoding of a text file, if it is one that lacks most characters."""
+        """A text file's encoding if it is not a form of Unicode, such as cp1252; otherwise None."""
         return None
 
     def prefer_encoding(self, encoding: str) -> None:
         """Write a text file in this encoding, if its own bytes are ASCII and so show none."""
 
     def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
-        """Each text as a column would give it back, or null if the column cannot hold it."""
+        """Return each text as column `at` would read it back, or null if it cannot hold it."""
         return texts
 
     def row_keys(self, rows: Ints | None = None) -> pl.Series:
@@ -87,11 +89,11 @@ class Source:
         return pl.Series(dtype=pl.String).clear(len(rows))
 
     def are_derived(self, rows: Ints) -> Flags:
-        """Whether each row has cells that a program works out, and so may change by itself."""
+        """Flag the rows that have computed cells, such as formulas, and so may change unedited."""
         return np.zeros(len(rows), np.bool_)
 
     def cell_types(self, rows: Ints, columns: Ints) -> pl.Series | None:
-        """What undo needs beside a cell's text, where one column can have several types."""
+        """Name each cell's type, which undo needs if a column can mix types; otherwise None."""
         return None
 
     def digest(self) -> str:
@@ -118,13 +120,13 @@ class Source:
         return np.where(inside & (self.row_numbers(positions) == numbers), positions, -1)
 
     def edited(self, edits: Edits) -> Any:
-        """A new dataframe of the caller's kind; for a file, a Polars one."""
+        """Return the edited table as a dataframe of the caller's library; for a file, of Polars."""
         return self._edited_polars(edits)
 
     def write(self, edits: Edits, path: PathName, also: Callable[[], None] = lambda: None) -> None:
         """Write the edited table in the input's form, unless the extension asks for another.
 
-        The file appears only if what is `also` to be done succeeds.
+        `also` is called before the file is put in place. If it raises, no file appears.
         """
         path = Path(path)
         check_outputs([self.origin.location if self.origin else self.path], [path])
@@ -141,7 +143,7 @@ class Source:
         return form
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
-        """Write a new file. Each kind of file overrides this to keep what its own form holds."""
+        """Write the edited table from scratch. Subclasses override this to preserve their file."""
         if form is Form.XLSX:
             export.write_workbook(self.header, self._edited_polars(edits), stream)
         elif form in (Form.CSV, Form.TSV):

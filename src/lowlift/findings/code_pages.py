@@ -1,4 +1,4 @@
-"""UTF-8 text that a spreadsheet opened in another code page."""
+"""Recognising UTF-8 text that a spreadsheet garbled by using another code page."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ _LOST = re.compile("[\x80-\x9f\ufffd\ue000-\uf8ff?]")
 
 
 def is_misread(original: str, text: str) -> bool:
+    """Whether `text` is `original` after being read, or saved, in a legacy code page."""
     if original.isascii() or text == original:
         return False
     readings = (original.encode().decode(page, errors="replace") for page in CODE_PAGES)
@@ -24,14 +25,17 @@ def is_misread(original: str, text: str) -> bool:
 
 
 def as_meant(text: str) -> Iterator[str]:
-    """The texts of which this one may be a misreading."""
+    """Yield each text whose UTF-8 bytes, read in some code page, would give this one."""
     for page in CODE_PAGES:
         with suppress(UnicodeError):
             yield text.encode(page).decode()
 
 
 def has_other_letters(original: str, text: str) -> bool:
-    """Whether a text has the ASCII of the original, and other characters for most of the rest."""
+    """Whether `text` has the original's ASCII, but lost most of its other characters.
+
+    That suggests garbling by a code page, as when `Zoë` comes back as `Zo?`.
+    """
     skeletons = {re.sub(r"[^\x00-\x3e\x40-\x7f]+", "?", one) for one in (original, text)}
     wide = [letter for letter in original if not letter.isascii()]
     return len(skeletons) == 1 and 2 * sum(letter in text for letter in wide) < len(wide)

@@ -1,7 +1,8 @@
-"""Keeping text exact, and never a formula, on its way through a spreadsheet.
+"""Keeping a findings file's text exact, and never a formula, on its way through a spreadsheet.
 
-What a spreadsheet would run is escaped. What it might only respell, such as 007, is stored as it
-is, and a copy of it (a *seal*) follows the fingerprint, where no spreadsheet touches it.
+A text that a spreadsheet would run, such as =1+1, is escaped with an apostrophe. One that it might
+only reformat, such as 007, is stored as it is. A percent-encoded copy of it (a *seal*) is appended
+to the finding's fingerprint, where no spreadsheet touches it.
 """
 
 import re
@@ -13,7 +14,7 @@ import polars as pl
 from lowlift.findings.code_pages import has_other_letters, is_misread
 
 BLANK = "(blank)"
-# The page's script uses this too. XlsxWriter takes a text that starts with <r> as markup.
+# The report's script uses this too. XlsxWriter takes a text that starts with <r> as markup.
 NEEDS_ESCAPE = r"^'*(\s*[=+@]|\s*-.*[^\d.,]|[\t\r\n]|-.*\n|#[A-Z].*[A!?]$|<r>|\(blank\)$)"
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -30,13 +31,13 @@ def escaped(text: pl.Expr) -> pl.Expr:
 
 
 def unescaped(text: pl.Expr) -> pl.Expr:
-    """An empty cell becomes null, and the word for a blank becomes the empty text."""
+    """Reverse `escaped`. An empty cell becomes null, and `BLANK` becomes the empty text."""
     plain = pl.when(text.str.contains(NEEDS_ESCAPE)).then(text.str.strip_prefix("'"))
     return pl.when(text == BLANK).then(pl.lit("")).when(text != "").then(plain.otherwise(text))
 
 
 def seals(texts: pl.Series) -> pl.Series:
-    """A copy of each text that a spreadsheet might respell, and "" for the others."""
+    """Return a percent-encoded copy of each text that a spreadsheet might alter, or else ""."""
     distinct = texts.drop_nulls().unique()
     has = distinct.str.contains
     is_quantity = has(_QUANTITY) & has(r"\d") & ~has(_SMALL_WHOLE_NUMBER)

@@ -24,9 +24,10 @@ Rows = dict[int, list[str]]
 def matched_changes(
     findings: pl.DataFrame, source: Source, dataset: Dataset, undo: bool
 ) -> tuple[pl.DataFrame, int]:
-    """The accepted changes, or their reverses, as findings about the table as it now is.
+    """Check the accepted findings against the table, and raise if any no longer fits.
 
-    Changes that the table already has are only counted.
+    Return the changes still to make (reversed, for an `undo`) as findings about the table as it now
+    is, and the number of changes that the table already has.
     """
     findings = _renumbered(_with_known_columns(findings, dataset), source, dataset, undo)
     proposed = _as_stored(findings, source, dataset).filter(IS_CHANGE)
@@ -63,7 +64,7 @@ def matched_changes(
 
 
 def _with_known_columns(findings: pl.DataFrame, dataset: Dataset) -> pl.DataFrame:
-    """A spreadsheet may have misread the names of columns too."""
+    """Restore the column names that a spreadsheet garbled by reading them in another code page."""
     unknown = set(findings["column"]) - set(dataset.names)
     meant = {name: one for name in unknown for one in as_meant(name) if one in dataset.names}
     return findings.with_columns(pl.col("column").replace(meant)) if meant else findings
@@ -72,9 +73,9 @@ def _with_known_columns(findings: pl.DataFrame, dataset: Dataset) -> pl.DataFram
 def _renumbered(
     findings: pl.DataFrame, source: Source, dataset: Dataset, undo: bool
 ) -> pl.DataFrame:
-    """A database's rows are found by their key, and an undo's by their place among the rows.
+    """Update the findings' row numbers: by key in a database, or else by `position` for an undo.
 
-    The changed table may have been written in a form that numbers them in another way.
+    The changed table may have been written in a file format that numbers its rows differently.
     """
     positions = findings["position"] if undo else findings["position"].clear(len(findings))
     if source.key_columns:
@@ -89,7 +90,10 @@ def _renumbered(
 
 
 def _as_stored(findings: pl.DataFrame, source: Source, dataset: Dataset) -> pl.DataFrame:
-    """Texts as their columns give them back, so that the log can be undone: 1.50 may be 1.5."""
+    """Respell values and suggestions as their columns would store them, such as 1.50 as 1.5.
+
+    The log then has the texts that the changed table really holds, and so can be undone.
+    """
     texts = findings["value"].clone(), findings["suggestion"].clone()
     for name in set(findings["column"]).intersection(dataset.names):
         own = (findings["column"] == name).arg_true()
@@ -100,13 +104,14 @@ def _as_stored(findings: pl.DataFrame, source: Source, dataset: Dataset) -> pl.D
 
 
 def _accepted(proposed: pl.DataFrame) -> pl.DataFrame:
+    """Return one accepted change for each cell, or raise if the accepted findings conflict."""
     accepted = proposed.filter("accept")
-    # Half of an exchange of two cells would lose a value.
+    # Linked cells change together: half of a swap of two cells would lose a value.
     parts = pl.col("column").n_unique().over("row", "pattern")
     fault = "can change only together with the other cells of its row and pattern"
     _refuse(accepted.filter(pl.col("linked") > parts), fault)
     changes = accepted.unique([*CELL, "suggestion"], maintain_order=True)
-    # A cell may have a respelling, or a saved fix, and a change of meaning, which takes its place.
+    # A respelling or a saved fix gives way to any other change accepted for the same cell.
     for gives_way in (pl.col("effect").eq_missing("respell"), pl.col("kind").eq_missing("taught")):
         changes = changes.filter(~gives_way | gives_way.all().over(CELL))
     _refuse(changes.filter(changes.select(CELL).is_duplicated()), "has two accepted suggestions")
@@ -123,7 +128,7 @@ def _current_rows(changes: pl.DataFrame, source: Source, dataset: Dataset) -> Ro
 
 
 def _as_first_seen(rows: Rows, proposed: pl.DataFrame, names: list[str]) -> Rows:
-    """The rows without those of the changes that they already have, accepted or not."""
+    """Return the rows with any suggestion that they already hold, accepted or not, reverted."""
     places = {name: at for at, name in enumerate(names)}
     reverted = {number: list(row) for number, row in rows.items()}
     for row, name, value, suggestion in proposed[[*CELL, "value", "suggestion"]].iter_rows():
@@ -135,7 +140,11 @@ def _as_first_seen(rows: Rows, proposed: pl.DataFrame, names: list[str]) -> Rows
 def _is_same_row(
     changes: pl.DataFrame, rows: Rows, reverted: Rows, source: Source, dataset: Dataset
 ) -> pl.Series:
-    """A row that has no fingerprint, or may have changed by itself, need only have the key."""
+    """Flag the changes whose row is still the one that the finding saw, by its fingerprint.
+
+    If the finding has no fingerprint, or the row has formulas that may have changed it, the row
+    need only contain the finding's key.
+    """
     keys = changes[["row", "key"]].iter_rows()
     has_key = pl.Series([key is None or key in rows[row] for row, key in keys], dtype=pl.Boolean)
     seen = changes["fingerprint"]
@@ -151,7 +160,7 @@ def _is_same_row(
 
 
 def _views(dataset: Dataset) -> Iterator[Callable[[list[str]], list[str]]]:
-    """The ways in which a finding may have seen a row."""
+    """Yield functions that turn a row into each form in which it may have been fingerprinted."""
     yield list
     # Format version 1 wrote out midnight in a column that had other times of day too.
     has_times = [values.str.contains(r"^\d{4}-\d\d-\d\d \d\d:").any() for values in dataset.values]

@@ -1,4 +1,4 @@
-"""Reading a findings table, also after a person and a spreadsheet have been at it."""
+"""Reading a findings table, which a person may have edited and a spreadsheet may have altered."""
 
 import os
 import re
@@ -31,11 +31,12 @@ _SAID = (
 
 
 class Decisions(NamedTuple):
-    """Findings, and what a person `said` of each in so many words: yes, no, open, or null."""
+    """A findings table as read back, with a person's decisions."""
 
     findings: pl.DataFrame
+    # "yes", "no" or "open" if `accept` has such a word; null for true, false or blank.
     said: pl.Series
-    notes: list[str]
+    notes: list[str]  # messages for the user about the reading
     encoding: str | None  # of the table that the findings are about
 
     @property
@@ -88,7 +89,7 @@ def _as_frame(data: Data) -> pl.DataFrame:
 
 
 def _read_text(path: Data) -> tuple[pl.DataFrame, str | None]:
-    """The cells, and the code page that they were taken to be in, if it is no form of Unicode."""
+    """Return a file's unescaped cells, and its assumed code page, or None for Unicode."""
     try:
         source = open_source(path, delimiter=_delimiter_of(Path(path)))
         text, code_page = source.table.text(), source.legacy_encoding
@@ -100,7 +101,7 @@ def _read_text(path: Data) -> tuple[pl.DataFrame, str | None]:
 
 
 def _delimiter_of(path: Path) -> str | None:
-    """The header tells it for sure, where the cells may be full of semicolons and line breaks."""
+    """Read the delimiter off the header, since cells full of semicolons could mislead a guess."""
     start = Origin(path).read(40) if path.is_file() else b""
     found = re.match(rb'[^\w{]*[a-z_]+"*([,;\t])', start)
     return found[1].decode() if found else None
@@ -129,7 +130,11 @@ def _require(is_valid: pl.Series, cells: pl.Series, name: str, meaning: str) -> 
 def _unsealed(
     findings: pl.DataFrame, name: str, code_page: str | None
 ) -> tuple[pl.DataFrame, list[str]]:
-    """Put back the values and accepted suggestions that a spreadsheet has respelt."""
+    """Restore the values and suggestions that a spreadsheet has respelt, from their seals.
+
+    Return the findings, and notes for the user. Raise if an accepted suggestion has changed in a
+    way that may be a spreadsheet's doing. `escaping.py` explains seals.
+    """
     values, suggestions = findings["value"].to_list(), findings["suggestion"].to_list()
     parts, restored = findings["fingerprint"].str.split("/"), 0
     sealed: set[str] = set()
@@ -159,7 +164,10 @@ def _unsealed(
 
 
 def _refuse_typed_letters(findings: pl.DataFrame, sealed: set[str], name: str) -> None:
-    """Nothing tells which code page a spreadsheet saved in, and so what a typed letter was."""
+    """Refuse accepted suggestions with non-ASCII letters that no seal vouches for.
+
+    The file is in a legacy code page, and nothing tells which, so a typed letter may be misread.
+    """
     suggestion = pl.col("suggestion")
     is_typed = suggestion.str.contains(r"[^\x00-\x7f]") & ~suggestion.is_in(list(sealed))
     if len(typed := findings.filter("accept", is_typed)):

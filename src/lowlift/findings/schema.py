@@ -41,7 +41,11 @@ def fingerprints(rows: Iterable[Sequence[str]]) -> pl.Series:
 
 
 def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | None) -> pl.DataFrame:
-    """Make findings of cells that give `row`, `column` and `donor_row` as positions."""
+    """Turn cells whose `row`, `column` and `donor_row` are positions into a findings table.
+
+    Rows get the numbers that a person sees, and columns their names. The cell's value, and the
+    row's key and fingerprint, are added. `key` is the position of the key column.
+    """
     rows, at = np.unique(cells["row"].to_numpy(), return_inverse=True)
     items, columns = dataset.take(rows), cells["column"].to_numpy()
     texts, donors = dataset.rows_text(rows), cells["donor_row"]
@@ -62,7 +66,7 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
 
 
 def with_effects(findings: pl.DataFrame) -> pl.DataFrame:
-    """Give each suggestion that no scan has judged its effect: fill or replace."""
+    """Set each suggestion's effect, if unset: `fill` for a missing value, or else `replace`."""
     is_missing = pl.Series(parsing.is_missing(findings["value"], parsing.MISSING_MARKERS))
     judged = pl.when(is_missing).then(pl.lit("fill")).otherwise(pl.lit("replace"))
     effect = pl.when(pl.col("suggestion").is_not_null()).then(pl.col("effect").fill_null(judged))
@@ -78,7 +82,7 @@ def edits_of(findings: pl.DataFrame, source: Source, dataset: Dataset) -> Edits:
 
 
 def with_types(changes: pl.DataFrame, source: Source, dataset: Dataset) -> pl.DataFrame:
-    """A log also has each cell's old `type`, where its text alone would not restore it."""
+    """Add each cell's old `type` to a log of changes, if undo could not tell it from the text."""
     edits = edits_of(changes, source, dataset)
     types = source.cell_types(edits.rows, edits.columns)
     changes = changes.select(SCHEMA.names())

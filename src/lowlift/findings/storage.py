@@ -17,9 +17,10 @@ _SHEET_WIDTHS = {"column": 20, "value": 24, "suggestion": 24, "reason": 80, "fin
 
 
 def as_stored(findings: pl.DataFrame, encoding: str | None = None) -> pl.DataFrame:
-    """The cells that a file holds.
+    """Return the findings as a file holds them: escaped, with seals after the fingerprints.
 
-    A table's legacy encoding is noted, since the changes may leave no byte that shows it to undo.
+    The table's legacy `encoding` is recorded too. The changes may remove every non-ASCII byte, and
+    an undo could then not detect it.
     """
     if encoding:
         findings = findings.with_columns(encoding=pl.lit(encoding))
@@ -47,7 +48,7 @@ def write_cells(cells: pl.DataFrame, path: Path) -> None:
             _write_sheet(cells, stream)
         elif form in (Form.CSV, Form.TSV):
             text = cells.write_csv(separator="\t" if form is Form.TSV else ",")
-            # Without the mark, Excel takes the file to be in its own code page.
+            # Without a byte-order mark, Excel takes the file to be in its own code page.
             stream.write(
                 text.encode("utf-8" if text.isascii() or str(path) == "-" else "utf-8-sig")
             )
@@ -56,7 +57,7 @@ def write_cells(cells: pl.DataFrame, path: Path) -> None:
 
 
 def _write_sheet(cells: pl.DataFrame, stream: IO[bytes]) -> None:
-    """Text columns get the text format, so that what a person types there stays as typed."""
+    """Write a workbook. Text columns get the text format, so what is typed there stays as typed."""
     if cells.height >= export.SHEET_ROWS:
         raise LowliftError(f"{cells.height:,} findings do not fit a sheet; write .csv")
     archive = io.BytesIO()

@@ -1,8 +1,9 @@
-"""Count and list the rows that hold itemsets, on one bitset an item.
+"""Counting and listing the rows that hold itemsets, by intersecting one bitset for each item.
 
-Items are named by *rank* here, rarest first. A *cover* is the rows that hold a prefix. Where many
-candidates share a thin cover, the bitsets that they need are first *projected*: squeezed down to
-the cover's own rows.
+Items are named by *rank* here: their place in order of support, rarest first. A prefix's *cover* is
+the bitset of the rows that hold it. Where many candidates share a prefix that few rows hold, the
+bitsets that they need are first *projected*: the bits of all other rows are dropped, so that each
+later intersection reads fewer words.
 """
 
 from typing import Any, NamedTuple
@@ -17,21 +18,25 @@ from lowlift.runtime.jit import helper, kernel
 from lowlift.table.codes import count_codes
 
 ONE = np.uint64(1)
-NARROW = 16  # words; a projection would gain too little
+NARROW = 16  # A cover of at most this many words gains too little from projection.
 HAS_PEXT = (
     not config.CPU_NAME
     and not config.CPU_FEATURES
     and binding.get_host_cpu_features().get("bmi2", False)
 )
-PROJECTION_COST = 4 if HAS_PEXT else 16  # of one word, counted in intersections of one word
+# Projecting one word costs as much as intersecting this many.
+PROJECTION_COST = 4 if HAS_PEXT else 16
 
 
 class Bitsets(NamedTuple):
-    """The rows of each item. The rarest, which only ever lead an itemset, are plain lists."""
+    """The rows that hold each item: a list for each rare item, and a bitset for each other.
 
-    width: int
-    words: Words
-    rare_starts: Ints
+    The rare items have the lowest ranks, and may occur only as the first item of an itemset.
+    """
+
+    width: int  # 64-bit words in one bitset
+    words: Words  # the bitsets, end to end in order of rank
+    rare_starts: Ints  # where each rare item's list starts in `rare_rows`
     rare_rows: Codes
 
 
@@ -44,29 +49,35 @@ class Candidates(NamedTuple):
 
 
 class _Covers(NamedTuple):
-    """For each depth of the current prefix: its cover, and the frame of bitsets that it is in."""
+    """A stack of covers: entry d is the cover of the first d + 1 items of the current prefix."""
 
     words: Words
-    lengths: Ints
-    rows: Ints
-    frames: Ints
-    is_sparse: Flags  # Under a rare item, only the words at `places` are kept.
+    lengths: Ints  # the words in use
+    rows: Ints  # the rows covered
+    frames: Ints  # the frame (see `_Frames`) whose bitsets line up with the cover
+    is_sparse: Flags  # If the first item is rare, only the words at `places` are kept.
     places: Any
-    spare: Words
+    spare: Words  # scratch for `_align`
 
 
 class _Frames(NamedTuple):
-    """Frame 0 is the bitsets themselves; frame d + 1 is their projection on depth d's cover."""
+    """Versions of the items' bitsets, called frames.
 
-    item_starts: Ints
-    ends: Ints
-    words: Words
-    needed: Codes
-    needed_in: Ints
+    Frame 0 is the original bitsets. Frame d + 1 is their projection on the cover at depth d.
+    """
+
+    item_starts: Ints  # by frame and item, where the bitset starts
+    ends: Ints  # where each frame ends in `words`
+    words: Words  # the projected bitsets; frame 0 stays in `Bitsets.words`
+    needed: Codes  # the items to project next
+    needed_in: Ints  # for each item, the last visit to a cover that listed it as needed
 
 
 def build(codes: list[Codes], ranks: list[Codes], rare: int, items: int) -> Bitsets:
-    """Index some rows. `ranks` maps each column's codes to ranks, or to -1 for items left out."""
+    """Build the bitsets of some rows, for `items` ranks of which the first `rare` get lists.
+
+    `ranks` maps each column's codes to ranks, or to -1 for items left out.
+    """
     width = -(-len(codes[0]) // 64)
     words = np.zeros(max((items - rare) * width, 1), np.uint64)
     rows, found = np.empty(len(codes[0]) + 1, np.int32), [np.empty((2, 0), np.int32)]
@@ -82,7 +93,7 @@ def build(codes: list[Codes], ranks: list[Codes], rare: int, items: int) -> Bits
 
 
 def count(bitsets: Bitsets, candidates: Candidates, supports: Ints) -> None:
-    """Add the rows that hold each candidate to its support."""
+    """Count the rows that hold each candidate, and add the counts to `supports`."""
     depth, width = candidates.prefixes.shape[1], bitsets.width
     rare = len(bitsets.rare_starts) - 1
     items = rare + len(bitsets.words) // width
@@ -134,6 +145,7 @@ def _extract_in_hardware(_context: Any, word: Any, mask: Any) -> Any:
 
 @helper
 def _extract_bit_by_bit(word: np.uint64, mask: np.uint64) -> np.uint64:
+    """Pack the bits of `word` that `mask` selects into the low bits, as x86's PEXT does."""
     packed = np.uint64(0)
     for place in range(_popcount(mask)):
         packed |= np.uint64(word & mask & ~(mask - ONE) != 0) << np.uint64(place)
@@ -146,11 +158,14 @@ _extract = _extract_in_hardware if HAS_PEXT else _extract_bit_by_bit
 
 @kernel
 def _set_bits(codes: Codes, ranks: Codes, rare: int, width: int, words: Words, rows: Codes) -> int:
-    """Set the common items' bits, and list the rows of the rare ones. Return how many those are."""
+    """Set the bits of one column's common items, and put the rows of its rare items in `rows`.
+
+    Return the number of rows listed.
+    """
     listed = 0
     for row in range(len(codes)):
         rank = ranks[np.uint32(codes[row])]
-        # There is no branch, since no processor could predict it. A rare item sets no bit.
+        # Branch-free, since a branch here would be unpredictable. A rare item sets no bit.
         is_common = np.uint64(rank >= rare)
         place = np.uint64((rank - rare) * width + (row >> 6)) * is_common
         words[place] |= is_common << np.uint64(row & 63)
@@ -161,6 +176,7 @@ def _set_bits(codes: Codes, ranks: Codes, rare: int, width: int, words: Words, r
 
 @kernel
 def _list_rare(ranks: Codes, rows: Codes, cursors: Ints, listed: Codes) -> None:
+    """Group the rows by rank, as the last pass of a counting sort."""
     for at in range(len(rows)):
         listed[cursors[ranks[at]]] = rows[at]
         cursors[ranks[at]] += 1
@@ -168,6 +184,7 @@ def _list_rare(ranks: Codes, rows: Codes, cursors: Ints, listed: Codes) -> None:
 
 @helper
 def _load_root(bitsets: Bitsets, item: int, covers: _Covers) -> None:
+    """Make the cover at depth 0 the rows of one item."""
     rare, length, rows = len(bitsets.rare_starts) - 1, 0, 0
     covers.frames[0], covers.is_sparse[0] = 0, item < rare
     if item >= rare:
@@ -191,7 +208,10 @@ def _load_root(bitsets: Bitsets, item: int, covers: _Covers) -> None:
 
 @helper
 def _align(covers: _Covers, depth: int, bitset: Words, spare: Words) -> Words:
-    """The words of a bitset that lie under a cover's, so that loops over both run on vectors."""
+    """Return the bitset's words that line up with a cover's, copied to `spare` if it is sparse.
+
+    With both contiguous, a loop over the two can use vector instructions.
+    """
     if not covers.is_sparse[depth]:
         return bitset
     for at in range(covers.lengths[depth]):
@@ -201,6 +221,7 @@ def _align(covers: _Covers, depth: int, bitset: Words, spare: Words) -> Words:
 
 @helper
 def _intersect(covers: _Covers, source: int, target: int, bitset: Words) -> None:
+    """Set the cover at depth `target` to the cover at depth `source` AND the bitset."""
     words, old, new, rows = (
         _align(covers, source, bitset, covers.spare),
         covers.words[source],
@@ -219,6 +240,7 @@ def _intersect(covers: _Covers, source: int, target: int, bitset: Words) -> None
 
 @kernel
 def _list_holders(bitsets: Bitsets, itemsets: Codes, covers: _Covers, pairs: Ints) -> int:
+    """Fill `pairs` with (itemset, row) as far as they fit, and return how many there are in all."""
     rare, found = len(bitsets.rare_starts) - 1, 0
     for itemset in range(len(itemsets)):
         _load_root(bitsets, itemsets[itemset, 0], covers)
@@ -241,6 +263,7 @@ def _list_holders(bitsets: Bitsets, itemsets: Codes, covers: _Covers, pairs: Int
 def _count(
     bitsets: Bitsets, candidates: Candidates, covers: _Covers, frames: _Frames, supports: Ints
 ) -> None:
+    """Add to `supports`, reusing the covers that each prefix shares with the one before it."""
     prefixes, starts, lasts = candidates
     deepest = prefixes.shape[1] - 1
     for prefix in range(len(prefixes)):
@@ -278,6 +301,7 @@ def _count(
 def _project_if_cheaper(
     words: Words, candidates: Candidates, prefix: int, depth: int, covers: _Covers, frames: _Frames
 ) -> None:
+    """Project on the cover at `depth`, if that halves its width and saves more than it costs."""
     length, width = covers.lengths[depth], covers.rows[depth] // 64 + 1
     if 2 * width > length:
         return
@@ -307,7 +331,10 @@ def _project_if_cheaper(
 def _list_needed(
     candidates: Candidates, first: int, depth: int, frames: _Frames
 ) -> tuple[int, int]:
-    """List the items that are intersected with this cover; count those uses, and the items."""
+    """List in `frames.needed` the items that will be intersected with the cover at `depth`.
+
+    Return an estimate of the number of those intersections, and the number of distinct items.
+    """
     prefixes, starts, lasts = candidates
     visit, size = first * prefixes.shape[1] + depth, prefixes.shape[1]
     uses = needed = 0
@@ -327,7 +354,7 @@ def _list_needed(
 
 @helper
 def _squeeze(bitset: Words, cover: Words, target: Words) -> None:
-    """Pack the bits that lie under the cover."""
+    """Project a bitset: write its bits at the cover's rows to `target`, with no gaps."""
     pending = filled = place = np.uint64(0)
     for at in range(len(cover)):
         word = _extract(bitset[at], cover[at])

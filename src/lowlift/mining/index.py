@@ -9,7 +9,7 @@ from lowlift.mining import bitsets
 from lowlift.mining.bitsets import Bitsets, Candidates
 from lowlift.table.dataset import Block, Dataset
 
-SLICE_ROWS = 1 << 18  # A slice's bitsets stay in the processor's cache.
+SLICE_ROWS = 1 << 18  # Rows are indexed in slices, whose bitsets fit the processor's cache.
 
 Slices = list[tuple[int, Bitsets]]
 
@@ -22,7 +22,11 @@ class Holders(NamedTuple):
 
 
 class Index:
-    """Counts itemsets of the given items. The first `rare` of them may only lead an itemset."""
+    """Counts the supports, and lists the rows, of itemsets made of the given `items`.
+
+    An item's rank is its index in `items`. The first `rare` items get lists of rows instead of
+    bitsets, so an itemset may have only one of them. Rows in `without_rows` are not counted.
+    """
 
     def __init__(
         self, dataset: Dataset, items: Codes, rare: int = 0, without_rows: Ints | None = None
@@ -41,6 +45,7 @@ class Index:
         return cls(dataset, items, int(followers[followers >= 0].min(initial=len(items))))
 
     def count(self, candidates: Candidates) -> Ints:
+        """Return the support of each candidate, given in ranks, summed over the shards."""
         first, *others = self._slices.map(_count, candidates)
         return sum(others, first)
 
@@ -66,6 +71,7 @@ class Index:
 
 
 def rank_items(items: Codes, supports: Ints) -> Codes:
+    """Sort items by support, rarest first."""
     return items[np.argsort(supports[items], kind="stable")].astype(np.int32)
 
 
@@ -85,7 +91,7 @@ def find_holders(dataset: Dataset, itemsets: Codes) -> Holders:
 
 
 def _rank_lookup(dataset: Dataset, items: Codes) -> Codes:
-    """Each item's rank, or -1. One spare entry lets padding of -1 keep its value."""
+    """Return each item's rank, or -1. An extra last entry maps the padding, -1, to itself."""
     ranks = np.full(dataset.offsets[-1] + 1, -1, np.int32)
     ranks[items] = np.arange(len(items))
     return ranks

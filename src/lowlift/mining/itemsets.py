@@ -12,10 +12,11 @@ from lowlift.arrays import Codes, Flags, Floats, Ints
 
 @dataclass(frozen=True)
 class Itemsets:
-    """One itemset a row of `items`, in column order and padded at the end with -1.
+    """Itemsets as the rows of `items`, each in column order and padded at the end with -1.
 
-    `product` is the least product of the supports of the two parts of a split (with slack, the
-    most that it can become), and `rarest_part` is the least support of any part.
+    A *split* divides an itemset into two parts. `product` is the least product of the two parts'
+    supports over all splits, so `product / n` is the expected support. With a query's `slack`, each
+    split's product is the most that it can become. `rarest_part` is the least support of any part.
     """
 
     items: Codes
@@ -42,7 +43,7 @@ class Itemsets:
         return np.count_nonzero(self.items >= 0, axis=1)
 
     def lift(self, height: int) -> Floats:
-        """Rows seen over rows expected; for an itemset in no row, the lift that one row gives."""
+        """Return support over expected support. A support of 0 is taken as 1."""
         return height * np.maximum(self.support, 1) / self.product
 
     def sorted_by(self, score: Floats) -> "Itemsets":
@@ -62,10 +63,12 @@ def stack_padded(matrices: Sequence[Codes]) -> Codes:
 
 
 def is_among(itemsets: Codes, others: Codes) -> Flags:
+    """Flag each itemset that equals one of the `others`."""
     both = stack_padded([others, itemsets])
     _, ids = np.unique(both.view(f"V{both.itemsize * both.shape[1]}").ravel(), return_inverse=True)
     return np.isin(ids[len(others) :], ids[: len(others)])
 
 
 def without(itemsets: Codes, others: Codes) -> Codes:
+    """Return the itemsets that are not among the `others`."""
     return itemsets[~is_among(itemsets, others)]

@@ -1,7 +1,8 @@
-"""One step up the lattice: propose the next size's candidates, and judge them once counted.
+"""One step of the levelwise search: generate the next size's candidates, and prune once counted.
 
-A level holds sorted itemsets of one size. Each links to its subsets in the level below, so
-finding a subset's support takes no hashing.
+A level holds sorted itemsets of one size, called nodes. Nodes with the same prefix (all but the
+last item) are siblings, and are the children of that prefix. Each node links to its subsets in the
+level below, so finding a subset's support takes no hashing.
 """
 
 from typing import Any, NamedTuple
@@ -16,7 +17,10 @@ from lowlift.runtime.jit import helper, kernel
 
 
 class Nodes(NamedTuple):
-    """Itemsets as ranks. `subsets[node, i]` is the node, one level down, without the i-th item."""
+    """Itemsets of one size, with items given by rank (rarest first), and their supports.
+
+    `subsets[node, i]` is the index, in the level below, of the node without its i-th item.
+    """
 
     items: Codes
     subsets: Codes
@@ -38,21 +42,21 @@ class Nodes(NamedTuple):
 
 
 class Level(NamedTuple):
-    """Nodes, their last items, and for each node below: where its children start, its support."""
+    """The nodes of the current size, with what it takes to extend them."""
 
     nodes: Nodes
-    lasts: Codes
-    child_starts: Ints
-    support_below: Ints
+    lasts: Codes  # each node's last item
+    child_starts: Ints  # for each node of the level below, where its children start in `nodes`
+    support_below: Ints  # the supports of the level below
 
 
 class Bounds(NamedTuple):
-    """The constants of a search. No split of a forbidden itemset is below `min_product`."""
+    """The constants of a search. `item_support` and `item_column` are indexed by rank."""
 
-    height: int
+    height: int  # n, the number of rows
     tau: float
-    min_product: int
-    slack: int
+    min_product: int  # n / τ rounded up; no split of a forbidden itemset has a lower product
+    slack: int  # the number of rows that may change
     item_support: Ints
     item_column: Codes
     top_ranks: Codes  # each column's most common item, the most common first
@@ -61,7 +65,7 @@ class Bounds(NamedTuple):
 
 @register_jitable(forceinline=True)
 def balanced(left: Any, right: Any, spare: Any) -> Any:
-    """The largest product of two supports that share `spare` more rows between them."""
+    """Return the largest (left + a) × (right + b) with a + b = spare, and a and b at least 0."""
     share = np.minimum(np.maximum((right - left + spare) >> 1, 0), spare)
     return (left + share) * (right + spare - share)
 
@@ -69,7 +73,11 @@ def balanced(left: Any, right: Any, spare: Any) -> Any:
 def propose(
     level: Level, bounds: Bounds, partners: Ints, start: int, stop: int, most: int
 ) -> tuple[Candidates, Codes]:
-    """Extend some nodes in every way whose subsets all survived; also link to those subsets."""
+    """Generate, as Apriori does, the candidates that extend the nodes from `start` to `stop`.
+
+    A candidate's subsets must all be in the level, and are returned too, as in `Nodes.subsets`.
+    `partners` comes from `count_partners`, and `most` is an upper bound on the candidates.
+    """
     size = level.nodes.items.shape[1]
     prefixes, starts = (
         np.empty((stop - start, size), np.int32),
@@ -90,14 +98,21 @@ def judge(
     supports: Ints,
     is_last: bool,
 ) -> tuple[Nodes, Nodes]:
-    """The candidates worth extending, and those that the quick splits leave forbidden."""
+    """Return the counted candidates that are worth extending, and the *suspects*.
+
+    A suspect has a low lift under the few splits that are quick to test, and still needs the exact
+    test in `splits.py`. If the level `is_last`, no candidate is kept for extending.
+    """
     kept, suspects = (Nodes.empty(len(supports), subsets.shape[1]) for _ in range(2))
     counts = _judge(level, bounds, candidates, subsets, supports, kept, suspects)
     return kept.head(0 if is_last else counts[0]), suspects.head(counts[1])
 
 
 def count_partners(nodes: Nodes, bounds: Bounds) -> Ints:
-    """For each node, how many later siblings are common enough to extend it: the last ones."""
+    """Count each node's *partners*: the later siblings whose last item is common enough to add.
+
+    Siblings are sorted by that item's support, so the partners are always the last of them.
+    """
     counts = np.empty(len(nodes.support), np.int64)
     _count_partners(nodes, bounds, counts)
     return counts
@@ -105,6 +120,7 @@ def count_partners(nodes: Nodes, bounds: Bounds) -> Ints:
 
 @helper
 def _can_meet(bounds: Bounds, left: int, right: int) -> bool:
+    """Whether parts with these supports could be a split of a forbidden itemset (`min-support`)."""
     product = (left + bounds.slack) * (right + bounds.slack)
     return product >= bounds.min_product or not bounds.pruning.min_support
 
@@ -134,6 +150,7 @@ def _propose(
     candidates: Candidates,
     subsets: Codes,
 ) -> int:
+    """Fill in `candidates` and `subsets`, and return the number of prefixes used."""
     nodes, lasts, child_starts, _ = level
     last = nodes.items.shape[1] - 1
     used = count = 0
@@ -186,6 +203,7 @@ def _judge(
     kept: Nodes,
     suspects: Nodes,
 ) -> tuple[int, int]:
+    """Fill in `kept` and `suspects`, and return the number of each."""
     size = subsets.shape[1]
     kept_count = suspect_count = 0
     for prefix in range(len(candidates.prefixes)):
@@ -218,7 +236,7 @@ def _verdict(
     """Whether the itemset may be forbidden, and whether a superset may be."""
     pruning, height, tau = bounds.pruning, float(bounds.height), bounds.tau
     seen = height * max(support, 1)
-    # Floats only pass an itemset on, by a wide margin, to the exact test.
+    # The margin keeps rounding from dropping an itemset; the exact test has the last word.
     lenient_tau = tau * (1 + 1e-9)
     is_frequent = pruning.frequency_bound and 4 * seen > lenient_tau * (height + support) ** 2
     product = 0
@@ -250,7 +268,8 @@ def _least_product(level: Level, bounds: Bounds, items: Codes, links: Codes, sup
         least, bound = _split(bounds.slack, support, left, right, least, bound)
     if len(items) == 4 and (bound >= bounds.min_product or not bounds.pruning.split_bound):
         below = level.nodes.subsets
-        for paired in range(3):  # with the fourth item
+        # `paired` is the item that goes with the fourth; the other two form the `left` part.
+        for paired in range(3):
             left = level.support_below[below[links[3], paired]]
             right = level.support_below[below[links[2 if paired < 2 else 1], int(paired == 0)]]
             least, bound = _split(bounds.slack, support, left, right, least, bound)
@@ -261,7 +280,11 @@ def _least_product(level: Level, bounds: Bounds, items: Codes, links: Codes, sup
 def _split(
     slack: int, support: int, left: int, right: int, least: int, bound: int
 ) -> tuple[int, int]:
-    """Lower the least product so far, and the bound on it for any superset, by one more split."""
+    """Update `least` and `bound` with a split whose parts have the supports `left` and `right`.
+
+    `least` is the itemset's least product so far. `bound` is the product that the `split-bound`
+    rule of docs/method.md compares with `min_product`, to rule out all supersets.
+    """
     if slack == 0:
         return min(least, left * right), min(
             bound, max(left, right) * (min(left, right) - support + 1)

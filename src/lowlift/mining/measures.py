@@ -1,4 +1,4 @@
-"""The least likely itemsets under a measure of likeliness."""
+"""Finding the N least likely itemsets, by lift, confidence or independence."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -19,6 +19,11 @@ DEFAULT_SIZE = 3
 
 
 def score(itemsets: Itemsets, dataset: Dataset, measure: MeasureName) -> Floats:
+    """Return each itemset's score under the measure; the lower, the less likely.
+
+    Confidence is support over that of the rarest part. Independence is support over the support
+    that independent items would have.
+    """
     if measure == "lift":
         return itemsets.lift(dataset.height)
     if measure == "confidence":
@@ -28,12 +33,13 @@ def score(itemsets: Itemsets, dataset: Dataset, measure: MeasureName) -> Floats:
 
 
 def search_everything(dataset: Dataset, query: Query, resources: Resources) -> Search:
-    """A search that reports every itemset that occurs, since no lift is above the row count."""
+    """Return a search for every itemset that occurs: τ is the row count, which no lift exceeds."""
     query = replace(query, tau=Fraction(dataset.height), max_size=query.max_size or DEFAULT_SIZE)
     return Search(dataset, query, resources)
 
 
 def least_likely(search: Search, dataset: Dataset, measure: MeasureName, top: int) -> Itemsets:
+    """Run the search, and return its `top` itemsets of lowest score, lowest first."""
     if measure not in (names := get_args(MeasureName)):
         raise LowliftError(f"the measure must be one of {', '.join(names)}, not {measure!r}")
     if top < 1:

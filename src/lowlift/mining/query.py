@@ -10,10 +10,10 @@ from lowlift.options import Pruning, Tau
 
 @dataclass(frozen=True)
 class Query:
-    """Itemsets with lift at most `tau`, or that could get there if `slack` rows changed.
+    """Asks for the itemsets with lift at most `tau`, or that could get it if `slack` rows changed.
 
-    Supports are counted without the rows of `block`. If `items` are given, only the itemsets made
-    of them are found.
+    `block` lists rows that are left out when supports are counted. If `items` are given, only the
+    itemsets made of them are found.
     """
 
     tau: Fraction

@@ -1,4 +1,7 @@
-"""The one lattice search: level by level, with proposing kept apart from counting."""
+"""The levelwise (Apriori-style) search for itemsets of low lift.
+
+Candidates are generated and pruned in this process, and counted wherever the rows lie.
+"""
 
 import math
 from collections.abc import Iterator
@@ -19,13 +22,16 @@ from lowlift.table.dataset import Dataset
 
 SUSPECTS_AT_ONCE = 1 << 14
 CANDIDATES_A_TASK = 1 << 17
-ROWS_A_TASK = 1 << 36  # candidates × rows; small enough that Ctrl-C is soon heard
+ROWS_A_TASK = 1 << 36  # candidates × rows; small enough that Ctrl-C acts quickly
 ROWS_WORTH_A_THREAD = 1 << 25
 ROWS_WORTH_A_TASK = 1 << 31  # More tasks than threads even out the load, but each has a fixed cost.
 
 
 class Search:
-    """Finds the itemsets of a query. Each `step` covers the next size."""
+    """Finds the itemsets that a query asks for. Each `step` covers the next size.
+
+    `size` is the size reached, and `visited` is the number of itemsets counted so far.
+    """
 
     def __init__(self, dataset: Dataset, query: Query, resources: Resources) -> None:
         self.query, self.resources, self.height = query, resources, dataset.height
@@ -51,7 +57,7 @@ class Search:
         return 0 if self._is_last else int(self._partners_before[-1])
 
     def run(self) -> Itemsets:
-        """All the itemsets, lowest lift first."""
+        """Finish the search, and return the itemsets found, lowest lift first."""
         found = []
         while self.pending:
             for itemsets in self.step():
@@ -95,6 +101,7 @@ class Search:
             self._add_level(nodes, np.concatenate(kept_partners))
 
     def _choose_items(self, supports: Ints) -> tuple[Codes, int]:
+        """Return `_useful_items`. If their bitsets exceed memory, raise with a τ that fits."""
         items, rare = _useful_items(self.query, self.height, supports)
         query, bitsets = self.query, len(items) - rare
         while bitsets * self.height // 8 > self.resources.memory:
@@ -127,7 +134,10 @@ class Search:
         return list(pairwise(sorted(set(cuts.tolist()))))
 
     def _visit(self, task: tuple[int, int]) -> tuple[int, Nodes, Ints, Nodes]:
-        """The number of candidates, those to extend with their partners, and the suspects."""
+        """Generate, count and judge the candidates of one run of nodes.
+
+        Return the number of candidates, those to extend, their partner counts, and the suspects.
+        """
         level, bounds, (start, stop) = self._level, self._bounds, task
         most = int(self._partners_before[stop] - self._partners_before[start])
         candidates, subsets = propose(level, bounds, self._partners, start, stop, most)
@@ -136,6 +146,7 @@ class Search:
         return len(supports), kept, count_partners(kept, bounds), suspects
 
     def _confirm(self, suspects: Nodes) -> Itemsets:
+        """Test the suspects under every split, and return those whose lift is at most τ."""
         product = least_products(suspects, self._levels, self.query.slack)
         low = is_low(suspects.support, product, self.height, self.query.tau)
         items = np.sort(self.index.items[suspects.items[low]], axis=1)
@@ -152,7 +163,10 @@ def _min_product(query: Query, height: int) -> int:
 
 
 def _useful_items(query: Query, height: int, supports: Ints) -> tuple[Codes, int]:
-    """The items that can be in a result, rarest first, and how many can only lead an itemset."""
+    """Return the items common enough to be in a result, rarest first, and how many are *rare*.
+
+    No result holds two rare items, so a rare item is always the first of its itemset.
+    """
     min_product = _min_product(query, height) if query.pruning.min_support else 1
     least = -(-min_product // (int(supports.max()) + query.slack)) - query.slack
     items = np.flatnonzero(supports >= least).astype(np.int32)

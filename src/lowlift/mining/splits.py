@@ -12,7 +12,10 @@ CELLS_AT_ONCE = 1 << 22
 
 
 def least_products(suspects: Nodes, levels: Sequence[Nodes], slack: int) -> Ints:
-    """The least product over all splits. `levels[i]` holds the itemsets of i + 1 items."""
+    """Return, for each suspect, the least product of the two parts' supports over all its splits.
+
+    `levels[i]` holds the itemsets of i + 1 items.
+    """
     step = max(CELLS_AT_ONCE >> suspects.items.shape[1], 1)
     products = np.empty(len(suspects.support), np.int64)
     for start in range(0, len(products), step):
@@ -27,7 +30,7 @@ def least_products(suspects: Nodes, levels: Sequence[Nodes], slack: int) -> Ints
 
 
 def is_low(support: Ints, product: Ints, height: int, tau: Fraction) -> Flags:
-    """Whether the lift is at most τ. Floats settle all but the near ties."""
+    """Flag the itemsets whose lift is at most τ. Near ties are settled exactly, not in floats."""
     seen = height * np.maximum(support, 1)
     allowed = float(tau) * product
     low = seen <= allowed
@@ -37,7 +40,10 @@ def is_low(support: Ints, product: Ints, height: int, tau: Fraction) -> Flags:
 
 
 def _part_supports(subsets: Codes, levels: Sequence[Nodes]) -> Ints:
-    """The support of each part of each itemset, by the bit mask of the items that it drops."""
+    """Look up the supports of all proper, non-empty subsets of the itemsets.
+
+    Entry `[mask, i]` is the support of itemset i without the items whose bits are set in `mask`.
+    """
     count, size = subsets.shape
     supports = np.empty((1 << size, count), np.int64)
     # Items are dropped from last to first, so that the positions of the others stay put.

@@ -1,1 +1,1 @@
-"""Repair: new values for dirty rows, from donors, that make nothing forbidden."""
+"""Repair: copying values from clean rows (donors) into dirty ones, making nothing forbidden."""

@@ -1,7 +1,8 @@
-"""Giving all the rows of a forbidden itemset the same new value.
+"""Giving all the rows that hold one forbidden itemset the same new value.
 
-Alike rows often share other rare combinations. If they leave in different ways, or only some do,
-those become forbidden. One change for all of them empties such combinations at once.
+Such rows often share other rare combinations. If the rows are repaired in different ways, or only
+some are, those combinations get rarer still and become forbidden. The same change in every row
+takes their support straight to 0.
 """
 
 import numpy as np
@@ -14,7 +15,7 @@ FEWEST_STUCK = 4
 
 
 def move_blocks(dirty: DirtyRows, watch: Watch) -> None:
-    """For each itemset with several stuck rows, make the first common change that is safe."""
+    """For each itemset with several unrepaired rows, make the first shared change that is safe."""
     if len(watch.broken()):
         return
     holders: dict[int, list[int]] = {}
@@ -34,7 +35,7 @@ def move_blocks(dirty: DirtyRows, watch: Watch) -> None:
 
 
 def _changed(dirty: DirtyRows, block: Ints, column: int, item: int) -> tuple[Ints, Codes]:
-    """The rows that this one change frees of all forbidden itemsets, and their new versions."""
+    """Return the rows of `block` that `item` fully repairs, and their new versions."""
     rows = block[dirty.proposer.open_columns[block, column]]
     versions = dirty.original[rows]
     versions[:, column] = item

@@ -1,4 +1,4 @@
-"""Which of a donor's cells to copy, so that a row leaves all its forbidden itemsets."""
+"""Choosing which of a donor's cells to copy, so that a row loses all its forbidden itemsets."""
 
 import numpy as np
 
@@ -8,16 +8,18 @@ from lowlift.runtime.jit import helper, kernel
 NEAR_DONORS = 48
 PROPOSALS_A_SIZE = 64
 MOST_CELLS_TO_CHOOSE_FROM = 10
-LAST_BIT = 61  # of a mask of cells; it stands for all later cells too
+LAST_BIT = 61  # In a bit mask of cells, this bit also stands for all later cells.
 
 
 def copy_cells(
     own: Codes, conflict: Flags, donors: Codes, fewest: int, most: int
 ) -> tuple[Codes, Ints]:
-    """Distinct new versions of a row, by number of changed cells and then by donor.
+    """List the distinct repairs of the row `own` that copy `fewest` to `most` cells from a donor.
 
-    `conflict` marks the columns of each itemset. Each size has a limited number of versions, but
-    the one with all the differing cells of a near donor is always there. Also gives each donor.
+    `conflict[i]` marks the columns of the row's i-th forbidden itemset, one of which must change.
+    Return the repaired rows, by number of changed cells and then by donor, and the index of each
+    one's donor. The repairs of each size are limited in number, but the one that copies all the
+    differing cells of a near donor is always included.
     """
     room = PROPOSALS_A_SIZE * min(max(most - fewest + 1, 0), MOST_CELLS_TO_CHOOSE_FROM) + len(
         donors
@@ -31,7 +33,11 @@ def copy_cells(
 
 @helper
 def _list_musts(conflict: Flags, donors: Codes, donor: int, columns: Ints, musts: Ints) -> None:
-    """Masks that a set of cells must meet: each itemset, and how each nearer donor differs."""
+    """Fill `musts` with bit masks over `columns`; the cells to copy must include one from each.
+
+    There is a mask for each forbidden itemset. There is also one for each nearer donor, of the
+    cells where it differs from this donor, so that no repair is listed twice.
+    """
     for at in range(len(musts)):
         musts[at] = 0
         for cell, column in enumerate(columns):
@@ -65,6 +71,7 @@ def _copy_cells(
                 continue
             columns, musts = scratch[:cells], scratch[width : width + len(conflict) + donor]
             _list_musts(conflict, donors, donor, columns, musts)
+            # `chosen` is a bit mask of the cells to copy, and -1 takes them all.
             chosen = -1 if cells == size else (1 << size) - 1
             while chosen < 1 << min(cells, LAST_BIT if size <= 2 else MOST_CELLS_TO_CHOOSE_FROM):
                 met = 0

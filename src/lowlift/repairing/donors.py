@@ -1,4 +1,4 @@
-"""The clean rows of a dataset, indexed on every shard to find a row's nearest."""
+"""An index of the donors, the clean rows whose values a repair may copy, on every shard."""
 
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ class Donors(NamedTuple):
 
 
 class DonorIndex:
+    """Finds nearest donors. `items_by_column` lists each column's items that a clean row holds."""
+
     def __init__(self, dataset: Dataset, dirty_rows: Ints, measure: Measure) -> None:
         self.columns = measure.columns
         dirty = np.bincount(dataset.take(dirty_rows).ravel(), None, len(dataset.supports))
@@ -34,9 +36,10 @@ class DonorIndex:
     def nearest(
         self, items: Codes, open_columns: Flags, count: int, wanted: Codes = NO_ITEMS
     ) -> list[Donors]:
-        """For each row, the nearest donors that have another value in one of its open columns.
+        """For each row of `items`, return the `count` nearest donors that offer it a change.
 
-        If some items are `wanted`, that value must be one of them.
+        A donor offers a change if it has another value in one of the row's `open_columns`, those
+        that may change. If `wanted` items are given, that value must be one of them.
         """
         in_order = items.take(self.columns, axis=1), open_columns.take(self.columns, axis=1)
         shards = self._tries.map(_nearest, Wish(*in_order, np.sort(wanted)[:, None]), count)
@@ -48,6 +51,7 @@ class DonorIndex:
 
 
 def _merge(donors: Donors) -> Donors:
+    """Sort the donors from several shards by distance, and drop duplicates and empty slots."""
     order = np.lexsort([donors.rows, donors.distances])
     order = order[np.isfinite(donors.distances[order])]
     _, firsts = np.unique(donors.items[order], axis=0, return_index=True)

@@ -1,8 +1,8 @@
 """Repair under the exact safety test, in rounds that each end by mining the result.
 
-The watch holds the itemsets that are near to being forbidden. One that it missed shows up in the
-mining, joins the watch, and is mended in the next round. Late rounds only take repairs back, so
-the rounds come to an end.
+A `Watch` tracks the itemsets that are near to being forbidden. If a repair makes an unwatched
+itemset forbidden, the mining finds it, and it is watched and mended in the next round. After
+`MENDING_ROUNDS`, unsafe repairs are taken back and not retried, so the loop ends.
 """
 
 from dataclasses import replace
@@ -20,7 +20,7 @@ from lowlift.repairing.together import move_together
 from lowlift.repairing.watch import Watch
 from lowlift.table.dataset import Dataset
 
-WATCH_MARGIN = Fraction(3, 2)
+WATCH_MARGIN = Fraction(3, 2)  # Itemsets are watched up to this multiple of τ.
 MENDING_ROUNDS = 6
 SMALL_GROUP = 4
 FEW_ROWS, MANY_ROWS = 4, 64
@@ -28,6 +28,7 @@ BYTES_A_PART = 200
 
 
 def repair_exactly(dirty: DirtyRows, query: Query) -> None:
+    """Repair the rows in `dirty.current`, leaving no forbidden itemset that the input lacked."""
     near = _mine_near(dirty, dirty.dataset, replace(query, block=dirty.positions))
     watch = _watch(dirty, dirty.dataset, query, near)
     dirty.repair(range(len(dirty.positions)), watch)
@@ -53,6 +54,7 @@ def repair_exactly(dirty: DirtyRows, query: Query) -> None:
 
 
 def _mine_near(dirty: DirtyRows, dataset: Dataset, query: Query) -> Codes:
+    """Mine the itemsets to watch: those that one changed row could bring near τ, or below it."""
     wider = replace(query, tau=query.tau * WATCH_MARGIN, slack=1)
     return Search(dataset, wider, dirty.resources).run().items
 
@@ -68,8 +70,12 @@ def _watch(dirty: DirtyRows, dataset: Dataset, query: Query, near: Codes) -> Wat
 
 
 def _move_stuck_rows(dirty: DirtyRows, watch: Watch, group: int) -> None:
+    """Try joint moves for the unrepaired rows.
+
+    If no more rows end up repaired, and no itemset was newly forbidden before, they are undone.
+    """
     before, stuck, was_safe = dirty.current.copy(), len(dirty.unchanged()), not len(watch.broken())
-    # Where most rows are stuck, they lie in blocks, and weighing distant donors is time lost.
+    # If most rows are stuck, they are in groups for `move_blocks`, and distant donors waste time.
     looks_far = stuck <= max(len(dirty.positions) // 2, MANY_ROWS)
     move_together(dirty, watch, push=True, group=group, looks_far=looks_far)
     while _take_back(dirty, watch):
@@ -84,7 +90,10 @@ def _move_stuck_rows(dirty: DirtyRows, watch: Watch, group: int) -> None:
 
 
 def _settle(dirty: DirtyRows, watch: Watch, before: Codes, retry: bool) -> None:
-    """Take back what is unsafe, and give each row that has moved its best safe version."""
+    """Undo unsafe repairs, and give each repaired row that moved since `before` its best version.
+
+    With `retry`, also try the unrepaired rows again, until no more of them can be repaired.
+    """
     while _take_back(dirty, watch):
         pass
     moved = np.flatnonzero((dirty.current != before).any(axis=1))
@@ -94,6 +103,7 @@ def _settle(dirty: DirtyRows, watch: Watch, before: Codes, retry: bool) -> None:
 
 
 def _take_back(dirty: DirtyRows, watch: Watch) -> int:
+    """Undo the repairs that made watched itemsets forbidden, and return how many were undone."""
     floors, undone = watch.floors(), 0
     for itemset in watch.broken():
         lacking = int(floors[itemset] - watch.support[itemset])
@@ -105,6 +115,7 @@ def _take_back(dirty: DirtyRows, watch: Watch) -> int:
 
 
 def _culprits(dirty: DirtyRows, watch: Watch, itemset: int, lacking: int) -> Ints:
+    """Choose the rows to restore for a newly forbidden itemset that is `lacking` rows short."""
     was, now = watch.matches(itemset, dirty.original), watch.matches(itemset, dirty.current)
     left = np.flatnonzero(was.all(axis=1) & ~now.all(axis=1))
     entered = np.flatnonzero(now.all(axis=1) & ~was.all(axis=1))

@@ -1,7 +1,8 @@
-"""A weighted local search over the options of some rows.
+"""A weighted local search that chooses a version for each of several rows at once.
 
-Each row in turn takes its cheapest option. An itemset that stays forbidden, and a row that stays
-dirty, weigh more after every sweep, until some row gives way.
+In a sweep, each row in turn takes its cheapest option. The cost counts the changed cells and the
+harm to watched itemsets. An itemset that stays forbidden, and a row that stays dirty, weigh more
+after every sweep, until some row gives way.
 """
 
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.repairing.watch import Effects
 from lowlift.runtime.jit import helper, kernel
 
-CELL_COST = 0.25  # An itemset that lacks one row costs 1 at first.
+CELL_COST = 0.25  # per changed cell; an itemset that is one row short costs 1 at first
 
 
 class Options(NamedTuple):
@@ -21,7 +22,7 @@ class Options(NamedTuple):
     items: Codes
     effects: Effects
     reach: Codes  # every itemset that some option affects
-    cells: Ints
+    cells: Ints  # how many cells each option changes
 
     @classmethod
     def of(cls, items: Codes, effects: Effects) -> "Options":
@@ -30,16 +31,16 @@ class Options(NamedTuple):
 
 
 class Stakes(NamedTuple):
-    """For each watched itemset: its support, the least that it needs, and whether 0 is possible."""
+    """The state of each watched itemset during the search."""
 
     support: Ints
-    floors: Ints
-    can_empty: Flags
-    weights: Floats
+    floors: Ints  # the least support above 0 at which it is not forbidden
+    can_empty: Flags  # whether its support can reach 0, as no clean row holds it
+    weights: Floats  # the cost of each row that must enter or leave to mend it
 
 
 class _Players(NamedTuple):
-    """The options of all the rows, end to end."""
+    """The `Options` of all the rows, concatenated for the kernel, with where each row's start."""
 
     option_starts: Ints
     effects: Effects
@@ -56,7 +57,11 @@ def play(
     push: float,
     sweeps: int,
 ) -> None:
-    """Update the choices and all weights. A row's stay weight grows by `push` a sweep."""
+    """Run up to `sweeps` sweeps, updating `choices`, `stay_weights` and `stakes` in place.
+
+    `choices[row]` is an index into the row's options. `stay_weights[row]` is the cost of leaving
+    the row unrepaired, and grows by `push` in each sweep that does so.
+    """
     _, effects, reaches, cells = zip(*options, strict=True)
     starts, itemsets, steps = zip(*effects, strict=True)
     offsets = np.cumsum([0, *map(len, steps)])
@@ -73,7 +78,10 @@ def play(
 
 @helper
 def _rows_to_mend(stakes: Stakes, itemset: int, step: int) -> int:
-    """How many rows must enter the itemset, or leave it, for it not to be forbidden."""
+    """Count the rows that must enter or leave the itemset for it not to be forbidden.
+
+    The count is for its support after a change of `step`.
+    """
     support = stakes.support[itemset] + step
     lacking = max(stakes.floors[itemset] - support, 0)
     return int(min(lacking, support) if stakes.can_empty[itemset] else lacking)
@@ -81,6 +89,7 @@ def _rows_to_mend(stakes: Stakes, itemset: int, step: int) -> int:
 
 @helper
 def _take(effects: Effects, stakes: Stakes, option: int, sign: int) -> None:
+    """Apply an option's effects to the supports or, with a `sign` of -1, revert them."""
     for at in range(effects.starts[option], effects.starts[option + 1]):
         stakes.support[effects.itemsets[at]] += sign * effects.steps[at]
 

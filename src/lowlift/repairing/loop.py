@@ -18,15 +18,22 @@ Chooser = Callable[[int, Proposals], int | None]
 
 
 class SafetyTest(Protocol):
+    """Decides which changes to a row make no itemset forbidden. Rows are arrays of items.
+
+    `allows` flags the safe proposals, and with `first_only` may stop at the first. `change` tells
+    the test of a change that is made.
+    """
+
     def allows(self, old: Codes, proposals: Codes, first_only: bool = False) -> Flags: ...
 
     def change(self, old: Codes, new: Codes) -> None: ...
 
 
 class DirtyRows:
-    """The rows that hold forbidden itemsets, as they were and as they are now.
+    """The rows that hold forbidden itemsets, as items: `original`, and `current` as repaired.
 
-    `positions` gives their places in the dataset; the methods number them from 0.
+    The methods number these rows from 0, and `positions` gives their places in the dataset.
+    `itemsets[row]` lists a row's forbidden itemsets, as indexes into `forbidden`.
     """
 
     def __init__(
@@ -74,7 +81,7 @@ class DirtyRows:
         self.current[row] = items
 
     def repair(self, rows: Iterable[int], test: SafetyTest) -> int:
-        """Give each row its best safe version; count the rows that have one."""
+        """Give each row its best safe version, and return how many rows had one."""
         repaired = 0
         for row in rows:
             self.resources.report("Repairing rows", row, len(self.positions))
@@ -86,6 +93,7 @@ class DirtyRows:
         return repaired
 
     def _pick(self, row: int, test: SafetyTest) -> tuple[Proposals, int | None]:
+        """Return safe proposals for a row, and the index of the one to take, or None."""
         if self.choose is None:
             for safe in self._safe_proposals(row, test, first_only=True):
                 if len(safe.items):
@@ -100,6 +108,7 @@ class DirtyRows:
         return safe, at
 
     def _safe_proposals(self, row: int, test: SafetyTest, first_only: bool) -> Iterator[Proposals]:
+        """Yield batches of safe proposals, best first: changes of one cell, and then of several."""
         old = self.current[row]
         if first_only:
             first = self.proposer.first(row)

@@ -1,7 +1,8 @@
-"""The exact search for a row's nearest donors, without a look at most of them.
+"""An exact search for a row's nearest donors that skips most of them, by branch and bound.
 
-Donors that share one of the row's rare values are looked up and measured. The others are walked
-as a sorted trie, and a branch is left as soon as even its best case would be too far.
+Donors that share one of the row's rare values are looked up and measured. The others are sorted,
+and walked as a trie with one level for each column. A branch is abandoned as soon as even its best
+case would be too far.
 """
 
 import math
@@ -18,12 +19,16 @@ RARE_SHARE = 0.002
 
 
 class Measure(NamedTuple):
-    """A distance of the form Σ loss / Σ mass, over `columns` and a constant for the others."""
+    """A distance between two rows: the weighted sum of losses over the weighted sum of masses.
 
-    kind: int
+    A column's *loss* is 0 for a match and `loss_of` otherwise. Its *mass* is `mass_of` the one
+    value plus `mass_of` the other. Columns that are not in `columns` add the two constants.
+    """
+
+    kind: int  # LIN, OVERLAP or OCCURRENCE
     columns: Ints
-    weights: Floats
-    support: Ints
+    weights: Floats  # one for each of `columns`
+    support: Ints  # by item
     height: int
     constant_loss: float
     constant_mass: float
@@ -31,35 +36,42 @@ class Measure(NamedTuple):
 
 
 class Trie(NamedTuple):
-    """Distinct donors in sorted order. For each of the last few columns, also in its own order."""
+    """The distinct donors, sorted so that those with a common prefix are adjacent.
+
+    The last few columns, which have many values, are each sorted too, for looking up rare values.
+    """
 
     items: Codes
-    rows: Ints
-    by_column: Codes
-    sorted_items: Codes
+    rows: Ints  # each donor's position in the dataset
+    by_column: Codes  # for each of those last columns, the donors in order of their item there
+    sorted_items: Codes  # the items in that order
 
 
 class Wish(NamedTuple):
-    """Rows that each want a donor with another value in one of their open columns."""
+    """The rows to find donors for. A donor must differ in one of the row's `open_columns`."""
 
     items: Codes
     open_columns: Flags
-    wanted: Codes  # a sorted column of the only items that count; empty if any does
+    wanted: Codes  # if not empty, the only items that may be offered, sorted, as one column
 
 
 class _Query(NamedTuple):
-    """The state of one row's search. What an item adds is worked out when it is first met."""
+    """The state of one row's search. The first four arrays are by item, filled in on first use."""
 
-    met_in: Ints
-    offers: Ints
+    met_in: Ints  # 1 + the row for which the item's entries were computed
+    offers: Ints  # whether a donor with the item offers the row an acceptable change
     losses: Floats
-    masses: Floats
-    rare_weights: Floats  # from each column on; 0 past the last rare one
-    is_rare: Flags
+    masses: Floats  # the item's mass minus that of the row's own value
+    rare_weights: Floats  # the total weight of the rare columns from each column on
+    is_rare: Flags  # by column, whether the row's value is rare, and so is looked up
 
 
 class _Path(NamedTuple):
-    """The walk's state at each depth. Masses count the remaining columns as matches."""
+    """The stack of the walk through the trie, with an entry for each depth.
+
+    The branch holds the donors from `starts` to `stops`, and `cursors` is where to resume, or -1 at
+    first. The rest are totals so far, in which masses count the remaining columns as matches.
+    """
 
     starts: Ints
     stops: Ints
@@ -70,7 +82,10 @@ class _Path(NamedTuple):
 
 
 def find_nearest(trie: Trie, measure: Measure, wish: Wish, count: int) -> tuple[Floats, Ints]:
-    """For each row, distances and donors in no order; infinite for none. Earlier rows win ties."""
+    """Return, for each row of the wish, the distances and trie indexes of its `count` nearest.
+
+    They are in no order, and an unfilled slot has an infinite distance. Earlier rows win ties.
+    """
     shape, depth, items = (len(wish.items), count), trie.items.shape[1] + 1, len(measure.support)
     distances, donors = np.full(shape, np.inf), np.zeros(shape, np.int64)
     path = _Path(*np.empty((4, depth), np.int64), *np.empty((2, depth)))
@@ -83,6 +98,7 @@ def find_nearest(trie: Trie, measure: Measure, wish: Wish, count: int) -> tuple[
 
 @helper
 def mass_of(kind: int, support: int, height: int) -> float:
+    """What a value adds to the distance's denominator; for Lin, its information content."""
     return math.log(height / support) if kind == LIN else 0.5
 
 
@@ -98,7 +114,10 @@ def loss_of(kind: int, one: int, other: int, height: int) -> float:
 
 @helper
 def _least_cost(kind: int, limit: float) -> float:
-    """The least that a mismatch of weight 1 adds to loss − limit × mass."""
+    """Return a lower bound on what a mismatch of weight 1 adds to loss − limit × mass.
+
+    A donor is within the distance `limit` only if that difference is at most 0.
+    """
     return max(math.log(4) * (1 - limit**2) if kind == LIN else 1.0 * (kind == OVERLAP), 0.0)
 
 
@@ -115,6 +134,7 @@ def _first_at_least(items: Codes, column: int, start: int, stop: int, item: int)
 
 @helper
 def _meet(measure: Measure, wish: Wish, query: _Query, row: int, column: int, item: int) -> None:
+    """Compute and cache an item's loss, mass and offer against the row's own value."""
     kind, support, height, own = (
         measure.kind,
         measure.support,
@@ -144,7 +164,10 @@ def _extend(
     start: int,
     stop: int,
 ) -> tuple[float, float, int]:
-    """The path's loss, mass and offer at `start`, with the donor's columns up to `stop`."""
+    """Add the donor's columns from `start` to `stop` to the path's totals at depth `start`.
+
+    Return the loss, the mass, and whether any column so far offers a change.
+    """
     loss, mass, offer = path.losses[start], path.masses[start], path.offers[start]
     for column in range(start, stop):
         at = np.uint32(donor[column])  # Unsigned indexes skip the test for negative ones.
@@ -184,6 +207,7 @@ def _search(
     distances: Floats,
     donors: Ints,
 ) -> None:
+    """Fill each row's heap of nearest donors: first from its rare values, and then by `_walk`."""
     width, top = trie.items.shape[1], len(trie.rows) * 0  # A plain 0 would compile callees twice.
     first_listed = width - trie.by_column.shape[1]
     for row in range(len(wish.items)):
@@ -227,6 +251,7 @@ def _walk(
     distances: Floats,
     donors: Ints,
 ) -> None:
+    """Search the trie depth first for one row, skipping donors that its rare values found."""
     starts, stops, cursors, offers, losses, masses = path
     own, width, last_open = wish.items[row], trie.items.shape[1], -1
     for column in range(width):

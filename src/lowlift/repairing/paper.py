@@ -11,7 +11,12 @@ from lowlift.table.dataset import Dataset
 
 
 class PaperTest:
-    """A row may enter no banned itemset, and may lower the lift of no protected one."""
+    """The paper's safety test, on the `almost` forbidden itemsets of a block of rows.
+
+    A new version of a row must hold no itemset that is `known` to be forbidden, nor an almost
+    forbidden one of support 0. The other almost forbidden itemsets are *protected*, and their lift
+    must not drop: the row must keep those that it held, and hold all that have an item it writes.
+    """
 
     def __init__(self, dataset: Dataset, known: Codes, almost: Codes) -> None:
         almost = without(almost, known)
@@ -41,7 +46,7 @@ class PaperTest:
         return np.logical_and(holds_all & keeps_all, ~held[:, ~is_protected].any(axis=1))
 
     def change(self, old: Codes, new: Codes) -> None:
-        """The test covers any changes to the block, so it keeps no account of them."""
+        """Do nothing: the almost forbidden itemsets already allow for any change to the block."""
 
 
 def repair_in_blocks(dirty: DirtyRows, query: Query, block_size: int) -> None:

@@ -1,4 +1,4 @@
-"""The distinct parts of some itemsets, indexed to find those that a changed cell affects."""
+"""The *parts* (non-empty subsets) of some itemsets, indexed to find those that a change affects."""
 
 from typing import NamedTuple
 
@@ -9,9 +9,10 @@ from lowlift.table.dataset import Dataset
 
 
 class Mentions(NamedTuple):
-    """For each item, the parts that mention it, grouped by their rarest other item.
+    """An inverted index from each item to the parts that contain it.
 
-    A row that lacks a group's `guard` holds none of its parts, and skips to `group_end`.
+    An item's entries begin at `starts[item]`, and are grouped by `guard`, the part's rarest other
+    item. A row that lacks the guard holds no part of the group, so a scan can skip to `group_end`.
     """
 
     starts: Ints
@@ -39,10 +40,15 @@ def index_mentions(dataset: Dataset, parts: Codes) -> Mentions:
 
 
 def parts_of(itemsets: Codes) -> tuple[Codes, Ints, Codes]:
-    """Number the distinct parts, itemsets first, and list each distinct itemset's splits."""
+    """List the distinct parts of the itemsets, and the ways to split each itemset in two.
+
+    Return the parts, beginning with the distinct itemsets themselves; where each of those itemsets'
+    splits start; and the splits, as pairs of indexes into the parts.
+    """
     sizes = (itemsets >= 0).sum(axis=1)
     starts = np.append(0, np.cumsum(1 << sizes))
-    # One slot for each itemset and bit mask. A part is a smaller part and one later item.
+    # There is a slot for each itemset and bit mask of its items. Parts are numbered size by size,
+    # each identified by its prefix's number and its last item.
     owner = np.repeat(np.arange(len(sizes)), 1 << sizes)
     mask = np.arange(starts[-1]) - starts[owner]
     top = np.frexp(mask)[1] - 1

@@ -32,14 +32,18 @@ class Proposals(NamedTuple):
 
 
 class Proposer:
-    """`conflicts[row]` has a line for each forbidden itemset of the row, and marks its columns."""
+    """Generates candidate repairs for the dirty rows, which are given as `items`.
+
+    `conflicts[row][i]` marks the columns of the row's i-th forbidden itemset. A row's
+    `open_columns` are those in any of its itemsets, and only they may change.
+    """
 
     def __init__(
         self, index: DonorIndex, items: Codes, conflicts: list[Flags], resources: Resources
     ) -> None:
         self._index, self._items, self._conflicts = index, items, conflicts
         self.open_columns = np.array([conflict.any(axis=0) for conflict in conflicts])
-        # One cell will do only in a column that all the row's itemsets share.
+        # A one-cell repair must be in a column that all the row's forbidden itemsets share.
         self._shared = np.array([conflict.all(axis=0) for conflict in conflicts])
         tasks = [slice(at, at + ROWS_A_TASK) for at in range(0, len(items), ROWS_A_TASK)]
         found = resources.map("Finding donors", self._nearest, tasks)
@@ -51,7 +55,10 @@ class Proposer:
         return self._copy_cells(row, self._first_donors[row], 1, 1)
 
     def one_cell(self, row: int) -> Codes:
-        """Every one-cell change, in no order. A column of many values gives its nearest."""
+        """Return every one-cell repair of the row, in no order.
+
+        For a column of many values, only those of the nearest donors are tried.
+        """
         own, columns = self._items[row], np.flatnonzero(self._shared[row])
         offers = [self._index.items_by_column[column] for column in columns]
         for at, column in enumerate(columns):
@@ -65,7 +72,7 @@ class Proposer:
         return rows[(rows != own).any(axis=1)]
 
     def nearest_of(self, row: int, changes: Codes) -> Proposals:
-        """Those of some one-cell changes that the nearest donor to offer any of them offers."""
+        """Find the nearest donor that offers any of the one-cell `changes`; return its offers."""
         own = self._items[row]
         is_changed = changes != own
         is_open = is_changed.any(axis=0, keepdims=True)
@@ -76,12 +83,13 @@ class Proposer:
         )
 
     def several_cells(self, row: int) -> Proposals:
+        """Return the repairs of two or more cells, from near donors and from `look_further`."""
         if row not in self._several_cells:
             self._several_cells[row] = self._propose_several(row, NEAR_DONORS)
         return self._several_cells[row]
 
     def look_further(self, row: int, wanted: Codes = NO_ITEMS) -> None:
-        """Add changes of several cells from distant donors, or from those with a wanted item."""
+        """Extend `several_cells` from more distant donors, or from donors with a `wanted` item."""
         more = self._propose_several(
             row, DONORS_WITH_AN_ITEM if len(wanted) else FAR_DONORS, wanted
         )
@@ -103,6 +111,7 @@ class Proposer:
         return self._index.nearest(self._items[rows], self._shared[rows], 1)
 
     def _whole(self, row: int, donors: Donors) -> Codes:
+        """Return the donors as full rows, with the row's own items in the unindexed columns."""
         whole = self._items[row : row + 1].repeat(len(donors.rows), axis=0)
         whole[:, self._index.columns] = donors.items
         return whole

@@ -13,9 +13,10 @@ from lowlift.table.dataset import Dataset
 
 
 def measure_for(dataset: Dataset, name: SimilarityName, weights: Mapping[str, float]) -> Measure:
-    """The measure's columns come fewest values first, which suits the trie.
+    """Build the distance for a named similarity, with `weights` by column name.
 
-    A column in which no value repeats adds the same to every pair of rows, and is left out.
+    Its columns are ordered by their number of values, fewest first, which suits the donors' trie. A
+    column in which no value repeats adds the same to every pair of rows, so it becomes a constant.
     """
     names = get_args(SimilarityName)
     if name not in names:

@@ -1,8 +1,8 @@
-"""Moves rows together where none can move alone.
+"""Repairing rows jointly where none can safely change alone.
 
-Rows that share a rare itemset must all leave it, or enough must stay, or others must enter. So
-itemsets may be forbidden for a while here. Each stage brings in the rows that could mend them,
-and lets all the rows in play settle on new options.
+Rows that share a rare itemset must all leave it, or enough must stay, or others must enter. So a
+watched itemset may be *broken* (newly forbidden) for a while here. Each stage adds the rows that
+could mend the broken itemsets, and runs the local search of `game.py` on all rows added so far.
 """
 
 from collections import Counter
@@ -25,9 +25,10 @@ MOST_PLAYERS = 10_000
 def move_together(
     dirty: DirtyRows, watch: Watch, push: bool, group: int, looks_far: bool = True
 ) -> None:
-    """Mend what is broken and, with `push`, move the unchanged rows. Some breaks may remain.
+    """Mend the broken itemsets and, with `push`, try to repair the rows that are still unchanged.
 
-    No row enters an empty itemset that needs more than a `group` of rows.
+    Some itemsets may remain broken. No row enters an itemset of support 0 that would be forbidden
+    even with `group` rows in it. With `looks_far`, distant donors are tried too.
     """
     negotiation = _Negotiation(dirty, watch, group)
     for is_pushing in [True] * (PUSHING_STAGES if push else 0) + [False] * SETTLING_STAGES:
@@ -39,11 +40,14 @@ def move_together(
 
 
 class _Negotiation:
+    """The rows that take part in the local search, their options, and the weights so far."""
+
     def __init__(self, dirty: DirtyRows, watch: Watch, group: int) -> None:
         self.dirty, self.watch, self._group = dirty, watch, group
         self.options: dict[int, Options] = {}
         in_dirty_rows = count_itemsets(dirty.dataset.of_items(dirty.current), watch.itemsets)
         self._in_clean_rows = watch.support - in_dirty_rows
+        # An itemset that the clean rows alone keep well above its floor can be ignored.
         self._at_risk = self._in_clean_rows < 1.5 * watch.floors()
         self._at_risk[: watch.known] = False
         self._weights = np.ones(len(watch.itemsets))
@@ -52,7 +56,7 @@ class _Negotiation:
         self._troubled: set[int] = set()
 
     def recruit(self, stuck: list[int], broken: list[int], looks_far: bool) -> None:
-        """Bring in the stuck rows, the rows of broken itemsets, and rows that could enter those."""
+        """Add the stuck rows, the rows of the broken itemsets, and rows that could enter those."""
         troubled, wishes = set(stuck), {}
         for itemset in broken:
             troubled.update(self._holders(itemset).tolist())
@@ -72,6 +76,7 @@ class _Negotiation:
         self.options.update(zip(rows, options, strict=True))
 
     def settle(self, push: float) -> None:
+        """Run the local search on the rows added so far, and apply the versions that it chooses."""
         if not self.options:
             return
         dirty, watch, rows = self.dirty, self.watch, list(self.options)

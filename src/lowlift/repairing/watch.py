@@ -11,32 +11,38 @@ from lowlift.repairing.parts import Mentions, index_mentions, parts_of
 from lowlift.runtime.jit import helper, kernel
 from lowlift.table.dataset import Dataset
 
-ALONE: Any = np.int64(1)  # A plain constant would compile its callee once more.
+# Values of `group` for `_list_own_parts`. A plain int would make Numba compile it once more.
+ALONE: Any = np.int64(1)
 NO_GROUP: Any = np.int64(0)
 
 
 class _Parts(NamedTuple):
-    """Every part of every watched itemset. The first parts are the watched itemsets themselves."""
+    """Every part (non-empty subset) of every watched itemset, beginning with those itemsets."""
 
     items: Codes
-    column_of: Codes
+    column_of: Codes  # by item
     mentions: Mentions
-    lost: Codes  # scratch
-    gained: Codes  # scratch
+    lost: Codes  # scratch for the parts that a change takes a row out of
+    gained: Codes  # scratch for the parts that it takes the row into
 
 
 class _Lifts(NamedTuple):
-    support: Ints
-    split_starts: Ints
+    """What the kernels need to compute the watched itemsets' lifts."""
+
+    support: Ints  # by part, kept up to date
+    split_starts: Ints  # where each watched itemset's `splits` start
     splits: Codes  # pairs of parts
-    item_starts: Ints
+    item_starts: Ints  # where each item's `item_itemsets` start
     item_itemsets: Codes  # the watched itemsets that mention each item
-    known: int
+    known: int  # how many of the first itemsets were forbidden from the start
     rows_per_product: float  # τ / n
 
 
 class Effects(NamedTuple):
-    """For each of several changes, the itemsets that the row enters (+1) or leaves (−1)."""
+    """For each of several changes to a row, the itemsets that it enters (step +1) or leaves (−1).
+
+    The entries of change i run from `starts[i]` to `starts[i + 1]`.
+    """
 
     starts: Ints
     itemsets: Codes
@@ -44,7 +50,11 @@ class Effects(NamedTuple):
 
 
 class Watch:
-    """The first `known` itemsets were forbidden from the start; the others must not become so."""
+    """Tracks the supports of some itemsets, and of all their parts, while rows change.
+
+    The `known` itemsets, which come first, were forbidden from the start, and no row may enter
+    them. The `near` ones must not become forbidden; one that has is called *broken*.
+    """
 
     def __init__(self, dataset: Dataset, known: Codes, near: Codes, tau: Fraction) -> None:
         items, split_starts, splits = parts_of(stack_padded([known, near]))
@@ -70,7 +80,7 @@ class Watch:
         )
 
     def allows(self, old: Codes, proposals: Codes, first_only: bool = False) -> Flags:
-        """Which new versions of a row would leave every watched itemset unforbidden."""
+        """Flag the proposed versions of the row `old` that make no watched itemset forbidden."""
         safe = np.zeros(len(proposals), np.bool_)
         _test(self._parts, self._lifts, old, proposals, first_only, safe)
         return safe
@@ -79,7 +89,11 @@ class Watch:
         _change(self._parts, self._lifts, old, new)
 
     def effects(self, versions: Codes, relevant: Flags, group: int) -> tuple[Codes, Effects]:
-        """The versions of a row that a `group` of rows could make safe, against the first."""
+        """Return a row's usable versions, and their effects on the `relevant` itemsets.
+
+        Effects are relative to `versions[0]`. A version is unusable if it enters a known itemset,
+        or one of support 0 that would be forbidden even with `group` rows in it.
+        """
         usable, starts = np.empty(len(versions), np.bool_), np.zeros(len(versions) + 1, np.int64)
         lost, gained = np.empty((2, len(self._parts.items)), np.int32)
         parts = self._parts._replace(lost=lost, gained=gained)
@@ -114,6 +128,7 @@ class Watch:
 
 @helper
 def _is_low(lifts: _Lifts, itemset: int, support: int) -> bool:
+    """Whether the itemset's lift would be at most τ if it had this support."""
     for split in range(lifts.split_starts[itemset], lifts.split_starts[itemset + 1]):
         product = lifts.support[lifts.splits[split, 0]] * lifts.support[lifts.splits[split, 1]]
         if support > product * lifts.rows_per_product:
@@ -131,10 +146,10 @@ def _is_broken(lifts: _Lifts, part: int) -> bool:
 def _list_own_parts(
     parts: _Parts, lifts: _Lifts, row: Codes, other: Codes, out: Codes, group: int
 ) -> int:
-    """List the parts that the row holds and the other row does not.
+    """Write to `out` the parts that `row` holds and `other` does not, and return their number.
 
-    For a `group` above 0, give up with -1 at a known itemset, or at an empty one that would be
-    forbidden with so many rows in it.
+    If `group` is above 0, return -1 on meeting a known itemset, or one of support 0 that would be
+    forbidden even with `group` rows in it.
     """
     mentions, count = parts.mentions, 0
     for column in range(len(row)):
@@ -173,6 +188,7 @@ def _add(support: Ints, parts: Codes, count: int, step: int) -> None:
 
 @helper
 def _same_columns(old: Codes, one: Codes, other: Codes) -> bool:
+    """Whether two versions of the row `old` change the same columns."""
     is_same = True
     for column in range(len(old)):
         is_same &= (one[column] == old[column]) == (other[column] == old[column])
@@ -191,6 +207,7 @@ def _any_broken(lifts: _Lifts, parts: Codes, start: int, stop: int) -> bool:
 def _test(
     parts: _Parts, lifts: _Lifts, old: Codes, proposals: Codes, first_only: bool, safe: Flags
 ) -> None:
+    """Fill in `safe`: apply each proposal to the supports, look for broken itemsets, revert."""
     listed = lost = -1
     for at in range(len(proposals)):
         new = proposals[at]
@@ -231,6 +248,7 @@ def _list_effects(
     usable: Flags,
     effects: Effects,
 ) -> int:
+    """Fill in `usable` and `effects`. Return the number of effects, even if not all of them fit."""
     old, listed, lost, count, options = proposals[0], -1, -1, 0, 0
     for at in range(len(proposals)):
         new = proposals[at]

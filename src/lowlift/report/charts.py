@@ -13,6 +13,8 @@ MOST_CHANGED, MOST_COMMON = 6, 4
 
 
 class Threshold(NamedTuple):
+    """One τ of the sweep: its forbidden itemsets, its dirty rows, and whether the scan used it."""
+
     tau: float
     itemsets: int
     rows: int
@@ -20,13 +22,18 @@ class Threshold(NamedTuple):
 
 
 class Shift(NamedTuple):
+    """The number of rows with one value or bin, before and after the accepted changes."""
+
     label: str
     before: int
     after: int
 
 
 class Distribution(NamedTuple):
-    """The values of a column that change most, its commonest, and how many others there are."""
+    """One column's chart: its bins, or else its most changed and its commonest values.
+
+    `changes` counts the column's accepted changes, and `others` the values that are not shown.
+    """
 
     column: str
     changes: int
@@ -35,7 +42,7 @@ class Distribution(NamedTuple):
 
 
 def sweep(subject: Subject) -> list[Threshold]:
-    """What other thresholds would list, from the mining that the scan has done."""
+    """Count what each of several values of τ would find, from the mining that the scan has done."""
     found, mined = subject.detection.combinations, subject.detection.view
     if found is None or not found.rarities.support.any():
         return []
@@ -49,6 +56,7 @@ def sweep(subject: Subject) -> list[Threshold]:
 
 
 def distributions(subject: Subject) -> list[Distribution]:
+    """Return a chart for each column that has accepted changes, the most changed first."""
     changed = subject.detection.cells.filter("accept")["column"].to_numpy()
     columns, changes = np.unique(changed, return_counts=True)
     order = np.argsort(-changes, kind="stable")

@@ -1,4 +1,7 @@
-"""The cells that hold a cluster's preferred name. They must change if a person picks another."""
+"""The cells that hold the preferred spelling in each cluster of names.
+
+They have no finding, but must change if a person picks another spelling on the page.
+"""
 
 import numpy as np
 import polars as pl
@@ -11,7 +14,7 @@ MOST_CELLS = 100_000
 
 
 def preferred_name_cells(subject: Subject) -> pl.DataFrame:
-    """Findings with no suggestion, for the first clusters that there is room for."""
+    """Return the preferred names' cells as findings with no suggestion, up to `MOST_CELLS`."""
     dataset = subject.detection.respelled.dataset
     clusters = subject.detection.cells.filter(kind="name").unique("pattern").sort("pattern")
     items = find_items(dataset, clusters["column"].to_numpy(), clusters["suggestion"])

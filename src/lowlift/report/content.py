@@ -1,4 +1,4 @@
-"""All that the page's script draws from: the findings, their rows, and their patterns."""
+"""The data that is embedded in the page for its script: findings, their rows, and patterns."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,10 @@ from lowlift.table.encoding import sorted_codes
 
 
 def page_content(subject: Subject, show: Sequence[str] | None) -> dict[str, Any]:
-    """With `show`, a row has only those columns and the ones that its findings involve."""
+    """Return the page's data, ready for JSON.
+
+    With `show`, a row has only those columns, its key, and the columns that its findings involve.
+    """
     dataset, detection, settings = subject.dataset, subject.detection, subject.settings
     spare = preferred_name_cells(subject)
     peers = find_peers(subject)
@@ -51,7 +54,7 @@ def page_content(subject: Subject, show: Sequence[str] | None) -> dict[str, Any]
 def _visible(
     subject: Subject, height: int, row_places: Ints, peers: pl.DataFrame, show: Sequence[str] | None
 ) -> Flags:
-    """Which cells of the page's rows it may hold."""
+    """Flag, by row of the page and column, the cells that the page may contain."""
     dataset, detection = subject.dataset, subject.detection
     if show is None:
         return np.ones((height, len(dataset.names)), np.bool_)
@@ -69,7 +72,7 @@ def _visible(
 
 
 def _columns(subject: Subject, rows: Ints, is_visible: Flags) -> list[dict[str, Any]]:
-    """Each column as its texts, and for each row a place among them, or -1."""
+    """Encode each visible column as its distinct texts and a code for each row, -1 if hidden."""
     dataset, columns = subject.dataset, []
     for at in np.flatnonzero(is_visible.any(axis=0)).tolist():
         texts, places = sorted_codes(dataset.column_text(rows[is_visible[:, at]], at))

@@ -1,4 +1,4 @@
-"""A combination's picture: rows seen against rows expected, among the values near the odd ones."""
+"""Small contingency tables that show why a combination is odd: rows seen against rows expected."""
 
 from itertools import combinations
 from typing import NamedTuple
@@ -18,6 +18,8 @@ MOST_PICTURES = 250
 
 
 class Cell(NamedTuple):
+    """The rows seen and expected for one combination. `is_odd` marks the one that was reported."""
+
     seen: int
     expected: float
     is_odd: bool
@@ -34,14 +36,14 @@ class CrossTable(NamedTuple):
 
 
 def cross_tables(subject: Subject) -> dict[int, CrossTable]:
-    """The pictures of the first combinations, by the pattern's number."""
+    """Return a table for each of the first `MOST_PICTURES` combinations, by pattern number."""
     patterns = subject.detection.patterns.items()
     pictured = [
         (number, one)
         for number, one in patterns
         if one.kind == "combination" and len(one.items) > 1
     ]
-    # A combination may have been exposed by the changes, and is then counted after them.
+    # A combination that only the accepted changes expose is counted in the changed table.
     return {
         number: table
         for number, pattern in pictured[:MOST_PICTURES]
@@ -58,7 +60,10 @@ def _labels(dataset: Dataset, items: Codes) -> tuple[str, list[str]]:
 
 
 def _combination(view: View, pattern: Pattern) -> CrossTable | None:
-    """The split that expects fewest rows, with one value of each part varied."""
+    """Build a combination's table, or None if its support in this view is not the one reported.
+
+    The two axes are the parts of the split that expects fewest rows, each with one value varied.
+    """
     dataset, (itemsets, _) = view.dataset, view.itemsets_of([pattern.items])
     if not len(itemsets) or count_itemsets(dataset, itemsets)[0] != pattern.seen:
         return None
@@ -79,7 +84,7 @@ def _combination(view: View, pattern: Pattern) -> CrossTable | None:
 
 
 def _variants(dataset: Dataset, part: Codes, most: int) -> Codes:
-    """The part, and then its like with the commonest other values in place of its last."""
+    """Return the part, and copies whose last item is one of that column's commonest others."""
     column = int(dataset.columns_of(part)[-1])
     common = np.argsort(-dataset.counts[column], kind="stable")[:most] + dataset.offsets[column]
     lasts = [part[-1], *common[(common != part[-1]) & (dataset.supports[common] > 0)]][:most]

@@ -22,7 +22,8 @@ def histograms(subject: Subject) -> tuple[dict[int, int], dict[str, dict[str, An
         quantities = parse(column.values, notation)
         is_known = ~np.isnan(quantities) & ~column.is_missing
         known = quantities[is_known]
-        # Where the usual values would all fall into one bin, distances count by their ratio.
+        # The scale is linear near the median and logarithmic far from it, or an outlier would
+        # squeeze all the usual values into one bin.
         lower, middle, upper = np.quantile(
             known, [0.1, 0.5, 0.9], weights=column.counts[is_known], method="inverted_cdf"
         )

@@ -38,7 +38,7 @@ OWNER_ONLY = 0o600
 
 
 def write_report(subject: Subject, path: PathName, show: Sequence[str] | None) -> None:
-    """With no `show`, the page has whole rows, and only its owner may read it."""
+    """Write the review page. Without `show` it has whole rows, so only its owner may read it."""
     for name in show or ():
         subject.dataset.position(name)
     script = "".join(_without_imports(_asset(f"script/{name}.js")) for name in SCRIPTS)
@@ -46,7 +46,7 @@ def write_report(subject: Subject, path: PathName, show: Sequence[str] | None) -
     template = _environment().get_template("page.html")
     page = template.render(
         subject=subject,
-        name=Path(subject.source.name).name,  # The folders are nobody else's business.
+        name=Path(subject.source.name).name,  # The full path could be private.
         has_whole_rows=show is None,
         pictures=cross_tables(subject),
         sweep=charts.sweep(subject),
@@ -69,7 +69,7 @@ def _asset(name: str) -> str:
 
 
 def _without_imports(module: str) -> str:
-    """The modules become one script, since a page that is one file can import nothing."""
+    """Strip a module's imports and exports, since a page that is one file can import nothing."""
     return re.sub(r"^import [^;]*;\n|^export ", "", module, flags=re.MULTILINE)
 
 
@@ -91,7 +91,7 @@ def _packed(content: dict[str, Any]) -> str:
 
 
 def _record(subject: Subject) -> dict[str, str]:
-    """What someone needs to get the same findings again."""
+    """Return the input's digest, the version and the settings: what it takes to repeat the scan."""
     record = {"Input SHA-256": subject.source.digest(), "Lowlift": version("lowlift")}
     if found := subject.detection.combinations:
         record["Mining"] = (

@@ -1,4 +1,4 @@
-"""The other rows that a person needs to judge a finding: those of its group, or its twin."""
+"""*Peers*: the other rows shown beside a finding, such as those of its group, or its duplicate."""
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ GROUPED_KINDS = ("group", "outlier", "taught")
 
 
 def find_peers(subject: Subject) -> pl.DataFrame:
-    """Pairs of a `finding`'s place and a `peer` row's position."""
+    """Return pairs of a `finding` (its index) and a `peer` (a row's position)."""
     cells = subject.detection.cells.with_row_index("finding")
     parts = [cells.select("finding", peer="donor_row").drop_nulls()]
     groupings = {
@@ -27,7 +27,10 @@ def find_peers(subject: Subject) -> pl.DataFrame:
 
 
 def _in_groups(subject: Subject, cells: pl.DataFrame, columns: list[int]) -> pl.DataFrame:
-    """Rows that hold the suggestion are shown first. The last of the columns is the suspect one."""
+    """Pair each finding with a few rows that agree with its row in all `columns` but the last.
+
+    The last column is the suspect one. Rows that hold the suggestion there are chosen first.
+    """
     dataset, (*shared, at) = subject.detection.respelled.dataset, columns
     rows = cells["row"].to_numpy()
     group = [f"item {column}" for column in shared]

@@ -16,7 +16,11 @@ from lowlift.table.editing import find_items, widened
 
 @dataclass(frozen=True)
 class Subject:
-    """`findings` are the detection's cells, in the same order. `clean` has applied the accepted."""
+    """A scanned table, and the results of the scan.
+
+    `findings` has a row for each of `detection.cells`, in the same order. `is_applied` is true if
+    `clean` has already made the accepted changes.
+    """
 
     source: Source
     dataset: Dataset
@@ -27,13 +31,14 @@ class Subject:
 
     @cached_property
     def before(self) -> View:
-        """The table as it came, with an item for each suggestion too."""
+        """The table as it was read, with every suggestion added to its column's values."""
         cells = self.detection.cells
         wider = widened(self.dataset, cells["column"].to_numpy(), cells["suggestion"])
         return View.of(wider, self.detection.profiles)
 
     @cached_property
     def after(self) -> View:
+        """The table with the accepted changes made, and the same item numbers as `before`."""
         accepted = self.detection.cells.filter("accept")
         return self.before.edited(accepted["row"].to_numpy(), self.suggested_items(accepted))
 

@@ -1,4 +1,4 @@
-"""Finding, without mining, the rows that break rules and the values that they do not know."""
+"""Finding, without mining, the rows that break rules, and the values that the rules never saw."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,9 @@ from lowlift.rules.model import RuleSet
 from lowlift.table.dataset import Block, Dataset
 from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
 
-MINORITY = 4  # A more even split is as likely to be two things that share a name.
+# A value breaks a dependency if at most 1 in this many of its group's rows have it. A more even
+# split is as likely to be two things that share a name.
+MINORITY = 4
 UNSEEN = pl.Schema({"column": pl.String, "value": pl.String, "rows": pl.Int64})
 
 
@@ -26,7 +28,7 @@ def require_columns(rules: RuleSet, dataset: Dataset, name: str) -> None:
 
 
 def view_by(rules: RuleSet, dataset: Dataset) -> View:
-    """The table in the rules' categories and bins."""
+    """Return a view of the table with its values mapped to the rules' categories and bins."""
     unknown = Profile("", Role.IGNORED, "the rules do not have it")
     profiles = [rules.columns.get(name, replace(unknown, name=name)) for name in dataset.names]
     return View.of(dataset, profiles)
@@ -42,7 +44,11 @@ def holders_of(view: View, combinations: Sequence[Combination]) -> Holders:
 
 
 def outvoted_rows(view: View, determinant: int, dependent: int, one_in: int = MINORITY) -> Ints:
-    """The rows whose value at most `one_in` so many of their group have. Blanks have no vote."""
+    """Return the rows that break the functional dependency of `dependent` on `determinant`.
+
+    Rows are grouped by the determinant. A row is outvoted if at most 1 in `one_in` of its group
+    have its dependent value. Rows in which either value is missing do not count.
+    """
     dataset = view.source
     keys, counts = count_pairs(dataset, determinant, dependent)
     groups, codes = firsts_of(keys), seconds_of(keys)

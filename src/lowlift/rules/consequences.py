@@ -23,9 +23,9 @@ CREATED = pl.Schema({"row": pl.Int64, "reason": pl.String})
 def created_itemsets(
     before: Dataset, edits: Edits, settings: Settings, rules: RuleSet | None, resources: Resources
 ) -> pl.DataFrame:
-    """Each edited row's position, with each forbidden itemset that it holds only since the edits.
+    """List the forbidden itemsets that the edits bring into rows, as row positions and reasons.
 
-    Forbidden is what a scan of the edited table would call so, and what the rules forbid.
+    An itemset counts if a scan of the edited table finds it forbidden, or if the rules forbid it.
     """
     if not len(edits.rows):
         return pl.DataFrame(schema=CREATED)
@@ -52,6 +52,7 @@ def created_itemsets(
 def _mine(
     dataset: Dataset, settings: Settings, resources: Resources
 ) -> tuple[View, list[tuple[Combination, str]]]:
+    """Scan the table, and return its mined view and its forbidden itemsets, each with a reason."""
     detection = detect(dataset, replace(settings, evidence=()), resources)
     if (found := detection.combinations) is None:
         return detection.view, []

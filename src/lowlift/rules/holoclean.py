@@ -32,7 +32,7 @@ def to_holoclean(rules: RuleSet) -> tuple[str, list[str]]:
 
 
 def _denials(items: Combination, rules: RuleSet) -> list[str]:
-    """One for each way to write the combination's missing values."""
+    """Return a combination's constraints: one for each way to spell its missing values."""
     choices = [
         [f'EQ(t1.{name},"{text}")' for text in _texts(name, label, rules)]
         for name, label in items.items()
@@ -41,7 +41,11 @@ def _denials(items: Combination, rules: RuleSet) -> list[str]:
 
 
 def _texts(name: str, label: str, rules: RuleSet) -> list[str]:
-    """As HoloClean holds them: stripped and in lower case. It compares numbers as text too."""
+    """Return the texts for a label as HoloClean holds them, stripped and in lower case.
+
+    Texts that it cannot express, or tell from another value, are left out. So are bins, since it
+    compares numbers as text.
+    """
     profile = rules.columns[name]
     if _UNSAFE_NAME.search(name) or (profile.is_binned and label != MISSING_LABEL):
         return []

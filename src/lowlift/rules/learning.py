@@ -1,7 +1,8 @@
 """Choosing rules that new, correct rows will seldom break.
 
-A learned row stands in for a new one: it would have broken a rule if, without that row, one of
-its itemsets had been rare enough to be a rule. Rules go as far as few rows would have.
+False alarms are estimated by leaving one row out: a row of the learned table would have broken a
+rule if, without that row, one of its itemsets had been rare enough to be a rule. Adding rules stops
+before more than 1 correct row in 1,000 would break one.
 """
 
 from dataclasses import replace
@@ -32,11 +33,12 @@ from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited
 
-# The shares of right rows that may break a rule: together, under 1 in 1,000.
+# The shares of correct rows that may break each kind of rule: together, under 1 in 1,000.
 COMBINATION_ALARMS = 0.0006
 DEPENDENCY_ALARMS = 0.0002
-FEW_ALARMS = 5  # Fewer, as in a small table, say little about the limit, so it is halved.
-MANY_EXPECTED = 250  # What never occurred in so many expected rows is a rule, whatever the limit.
+FEW_ALARMS = 5  # A lift limit estimated from fewer alarms, as in a small table, is halved.
+# An itemset expected in this many rows, and seen in none, is a rule whatever the lift limit.
+MANY_EXPECTED = 250
 HIGHEST_LIFT = Fraction(1, 10)
 LARGEST_SIZE = 3
 MOST_RULES = 3000
@@ -46,7 +48,7 @@ MOST_HOLDERS = 5_000_000
 def learn_rules(
     dataset: Dataset, detection: Detection, knowledge: Knowledge, resources: Resources
 ) -> Rules:
-    """Learn from the table with every confident finding applied, so no error passes for normal."""
+    """Learn rules from the table with its confident findings applied, so no error looks normal."""
     profiles = {profile.name: profile for profile in detection.profiles}
     _check_labels_kept(knowledge, profiles)
     confident = (
@@ -64,7 +66,7 @@ def learn_rules(
         forbidden = list(map(Forbidden, mined.named(found.items), *counts))
         columns = zip(mined.names, mined.values, mined.counts, strict=True)
         values = {name: labels.filter(rows > 0).to_list() for name, labels, rows in columns}
-    # A person's rules outlive a table that lacks their columns.
+    # Keep the earlier profiles too, since a person's rules may name columns that this table lacks.
     return Rules(
         {**knowledge.profiles, **profiles},
         values,
@@ -79,7 +81,7 @@ def learn_rules(
 
 
 def _check_labels_kept(knowledge: Knowledge, profiles: dict[str, Profile]) -> None:
-    """A person's combinations can be carried over only if their columns are read as before."""
+    """Refuse to change the role or bins of a column that a person's combinations name."""
     named = {name for items in [*knowledge.impossible, *knowledge.legitimate] for name in items}
     for name in sorted(named & profiles.keys() & knowledge.profiles.keys()):
         old, new = knowledge.profiles[name], profiles[name]
@@ -88,7 +90,7 @@ def _check_labels_kept(knowledge: Knowledge, profiles: dict[str, Profile]) -> No
 
 
 def _trust(height: int, detection: Detection) -> Floats:
-    """How likely each cleaned row is right. An alarm in a wrong row is no false alarm."""
+    """Return the chance that each cleaned row is correct, and so that an alarm in it is false."""
     doubts = detection.cells.filter(is_confident=False)
     doubts = doubts.filter(doubts["kind"].is_in(["combination", "spelling", "group"]))
     doubt = np.bincount(doubts["row"].to_numpy(), doubts["confidence"].to_numpy(), height)
@@ -96,7 +98,7 @@ def _trust(height: int, detection: Detection) -> Floats:
 
 
 def _choose_itemsets(dataset: Dataset, size: int, trust: Floats, resources: Resources) -> Itemsets:
-    """The minimal itemsets whose lift, were one more row to hold them, is under the limit."""
+    """Choose the itemsets to forbid: minimal ones whose lift stays low even with one more row."""
     search = search_with_empty_itemsets(dataset, HIGHEST_LIFT, size, resources)
     rare = _rare_itemsets(search)
     lifts = (rare.support + 1) * dataset.height / rare.product
@@ -109,7 +111,10 @@ def _choose_itemsets(dataset: Dataset, size: int, trust: Floats, resources: Reso
 
 
 def _rare_itemsets(search: Search) -> Itemsets:
-    """Those that would be empty or beyond chance without one row, and have no empty subset."""
+    """Mine the itemsets that, with one row fewer, would be in no row or too rare for chance.
+
+    Those with a subset that no row holds are left out.
+    """
 
     def is_rare(level: Itemsets) -> Flags:
         without_one = replace(level, support=(level.support - 1).clip(0))
@@ -119,7 +124,10 @@ def _rare_itemsets(search: Search) -> Itemsets:
 
 
 def _lift_limit(dataset: Dataset, seen: Itemsets, trust: Floats) -> float:
-    """The lift at which the learned rows, each taken as new, give too many alarms."""
+    """Return the lift below which itemsets can be forbidden without too many false alarms.
+
+    Each row is taken as new, and raises an alarm at the lowest lift of its `seen` itemsets.
+    """
     if not len(seen):
         return float(HIGHEST_LIFT)
     seen = seen.sorted_by(seen.lift(dataset.height))
@@ -138,7 +146,7 @@ def _lift_limit(dataset: Dataset, seen: Itemsets, trust: Floats) -> float:
 
 
 def _choose_dependencies(view: View, detection: Detection, trust: Floats) -> list[tuple[str, str]]:
-    """The firmest dependencies, for as long as few trusted rows disagree with any of them."""
+    """Choose functional dependencies, least violated first, while few trusted rows break any."""
     pairs = sorted(detection.dependencies)
     broken = {pair: outvoted_rows(view, *pair, one_in=2) for pair in pairs}
     alarms, chosen = np.empty(0, np.int64), []

@@ -1,4 +1,7 @@
-"""Keeping a scan's respellings as steps and renames, so that a small table gets them too."""
+"""Saving a scan's respellings in the rules, so that a table too small to learn from gets them.
+
+A *step* rewrites any text of a column, as by trimming it. A *rename* maps listed values to another.
+"""
 
 from collections.abc import Iterator
 
@@ -11,14 +14,15 @@ from lowlift.detection.taught.topics import TAUGHT
 from lowlift.table.dataset import Dataset
 from lowlift.teaching.inference import infer_steps
 
-WITHOUT_VALUES: list[Action] = ["trim", "date", "number", "layout"]
+WITHOUT_VALUES: list[Action] = ["trim", "date", "number", "layout"]  # steps that quote no cell
 MOST_RENAMED = 20_000  # values of one column
 
 
 def learn_fixes(dataset: Dataset, detection: Detection, knowledge: Knowledge) -> list[Lesson]:
-    """All that a person taught, and then the scan's own respellings.
+    """Return the lessons to save: all that a person taught, and then the scan's own respellings.
 
-    The values of keys, names and free text are kept only if a person's decisions have them.
+    For privacy, a value of a key, name or free-text column is renamed only if a person's decisions
+    have that change.
     """
     accepted = detection.cells.filter("accept", pl.col("kind") != TAUGHT, effect="respell")
     changes = accepted.group_by("column", "value", truth="suggestion").len().sort(pl.all())
@@ -42,7 +46,7 @@ def learn_fixes(dataset: Dataset, detection: Detection, knowledge: Knowledge) ->
 
 
 def _renames(dataset: Dataset, at: int, changes: pl.DataFrame) -> Iterator[Rename]:
-    """Only for the values that were changed alike in all their rows."""
+    """Yield renames for the values that got the same change in every row that holds them."""
     rows = pl.DataFrame({"value": dataset.values[at], "len": dataset.counts[at]})
     whole = changes.cast({"len": pl.Int64}).join(
         rows, on=["value", "len"], how="semi", maintain_order="left"
@@ -53,7 +57,7 @@ def _renames(dataset: Dataset, at: int, changes: pl.DataFrame) -> Iterator[Renam
 
 
 def _merged(lessons: list[Lesson]) -> list[Lesson]:
-    """Each lesson once, and one rename for all the old forms of a value."""
+    """Drop repeated lessons, and merge the renames that give the same new value."""
     merged: dict[object, Lesson] = {}
     for lesson in lessons:
         if isinstance(lesson, Rename):

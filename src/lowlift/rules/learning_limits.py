@@ -18,14 +18,17 @@ from lowlift.detection.detect import Detection
 from lowlift.rules.limits import CodePattern, Limit, Range, rows_breaking
 
 FEWEST_ROWS = 200
-ALARMS = 0.00005  # the share of right rows that may break one rule
-LISTED = 0.5
+ALARMS = 0.00005  # the share of correct rows that may break one rule
+LISTED = 0.5  # From this confidence on, a finding's row is no false alarm.
 WIDENING, LONG_TAIL_FACTOR, LEAST_YEARS = 2, 20, 20
 FEWEST_TIES = 20
 
 
 def learn_limits(cleaned: View, detection: Detection) -> list[Limit]:
-    """A rule is kept if nearly all the rows that break it were listed as errors."""
+    """Guess ranges, patterns and relations, and keep those that hardly any correct row breaks.
+
+    A row counts as correct unless the scan listed an error in it.
+    """
     dataset, profiles = cleaned.source, {one.name: one for one in cleaned.profiles}
     listed = detection.cells.filter(pl.col("confidence") >= LISTED, ~pl.col("is_confident"))
     listed = listed.filter(~pl.col("kind").is_in(["name", "sentinel", "duplicate"]))
@@ -49,7 +52,11 @@ def learn_limits(cleaned: View, detection: Detection) -> list[Limit]:
 
 
 def _firm_relations(detection: Detection) -> Iterator[Relation]:
-    """Many pairs of numbers happen to be in order. At a true limit, many rows are equal."""
+    """Yield the scan's relations that rest on enough rows, without accidental orders.
+
+    Many pairs of numbers just happen to be in order. Where one truly limits the other, they are
+    equal in many rows.
+    """
     profiles = {one.name: one for one in detection.profiles}
     for relation, by_chance, ties, excess, _ in detection.relations:
         first = profiles[relation.columns[0]]
@@ -61,7 +68,10 @@ def _firm_relations(detection: Detection) -> Iterator[Relation]:
 
 
 def _range(cleaned: View, at: int, column: ProfiledColumn, doubted: Codes) -> Iterator[Range]:
-    """Far wider than what was seen, but never across zero."""
+    """Yield a column's allowed range: far wider than its values, but for numbers not across zero.
+
+    The `doubted` codes are left out. A counter, or a column of too few values, gets no range.
+    """
     trusted = np.delete(column.parsed, doubted)
     trusted = trusted[~np.isnan(trusted)]
     if len(trusted) < 3 or (not column.profile.is_date and _is_counter(cleaned, at, column.parsed)):
@@ -93,7 +103,7 @@ def _is_counter(cleaned: View, at: int, quantities: Floats) -> bool:
 
 
 def _code_pattern(column: ProfiledColumn) -> Iterator[CodePattern]:
-    """Not for serial numbers that will soon grow another digit."""
+    """Yield the masks that a column's codes fit, unless they are serial numbers that will grow."""
     masks = sorted({mask.strip() for mask in usual_masks(column)})
     widths = {mask.replace("9", ""): mask for mask in masks}
     is_running_out = column.profile.role is Role.KEY and re.match(

@@ -1,4 +1,4 @@
-"""Rules that one row can break by itself: ranges, patterns of codes, and relations."""
+"""*Limits*, the rules that one row can break by itself: ranges, code patterns and relations."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -54,7 +54,7 @@ def columns_of(limit: Limit) -> tuple[str, ...]:
 
 
 def describe(limit: Limit, profiles: Mapping[str, Profile]) -> tuple[str, str]:
-    """The kind of a violation, and its reason."""
+    """Return the kind of finding, and the reason, to report for a row that breaks the limit."""
     if isinstance(limit, Relation):
         return "relation", limit.describe_breach()
     name, notation = shown(limit.column), profiles[limit.column].notation or "."
@@ -68,7 +68,7 @@ def describe(limit: Limit, profiles: Mapping[str, Profile]) -> tuple[str, str]:
 
 
 def rows_breaking(limit: Limit, dataset: Dataset, profiles: Mapping[str, Profile]) -> Ints:
-    """A missing value breaks no such rule, and neither does text among numbers."""
+    """Return the rows that break a limit. Missing values, and text among numbers, break none."""
     columns = [
         (dataset.values[dataset.position(name)], profiles[name]) for name in columns_of(limit)
     ]
@@ -89,6 +89,7 @@ def _breaks(limit: Range | CodePattern, values: pl.Series, profile: Profile) -> 
 
 
 def _compared(relation: Relation, values: pl.Series, profile: Profile) -> Floats:
+    """Return the number that a relation compares for each value. Dates count in days."""
     if relation.kind == "copy":
         return as_compared_texts(values, parsing.is_missing(values, profile.missing))
     return _parsed(values, profile) / (parsing.SECONDS_A_DAY if profile.is_date else 1)

@@ -17,7 +17,10 @@ SHORTEST_MISSPELT = 5
 
 
 def near_misses(rules: RuleSet, dataset: Dataset | None = None) -> list[str]:
-    """A note for each value that neither table has, where one has a value much like it."""
+    """Return a "did you mean" note for each value in the rules that looks like a misspelling.
+
+    Such a value is in neither the learned table nor `dataset`, but is close to one that is.
+    """
     notes = []
     for name, label in dict.fromkeys(_labels(rules)):
         known = pl.Series(rules.values.get(name, ()), dtype=pl.String)
@@ -33,6 +36,7 @@ def near_misses(rules: RuleSet, dataset: Dataset | None = None) -> list[str]:
 
 
 def _labels(rules: RuleSet) -> Iterator[tuple[str, str]]:
+    """Yield each column and value that the rules' combinations and renames expect to exist."""
     for items in [*rules.impossible, *rules.legitimate, *(one.items for one in rules.forbidden)]:
         yield from items.items()
     for lesson in rules.lessons:

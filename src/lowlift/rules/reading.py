@@ -18,7 +18,8 @@ from lowlift.rules.reading_limits import read_limits
 from lowlift.rules.stored_lessons import SHAPES, read_lessons
 from lowlift.rules.writing import FORMAT, VERSION
 
-# The shape of each object: a type, a list of one shape, or an object. "?" marks what may lack.
+# The file's schema. A shape is a type, a list of one shape, or a dict of fields with their shapes.
+# A "?" after a field's name makes it optional.
 _COLUMN = {
     **{"name": str, "role": str, "missing?": [str], "notation?": str, "values?": [str]},
     **{"edges?": [int | float | str], "exact?": [int | float | str]},
@@ -65,7 +66,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _checked(part: Any, shape: Any, place: str) -> Any:
-    """The part without its nulls, if it has the shape."""
+    """Check a part of the document against its shape, and return it without its null fields.
+
+    `place` names the part in error messages.
+    """
     kind: Any = type(shape) if isinstance(shape, list | dict) else shape
     if not isinstance(part, kind) or (isinstance(part, float) and not math.isfinite(part)):
         raise LowliftError(f"{place} must be {_TYPE_NAMES.get(kind, 'a number')}")

@@ -1,4 +1,4 @@
-"""Reading the ranges, patterns and relations of a rules file, and refusing idle ones."""
+"""Reading a rules file's ranges, patterns and relations, and refusing any that could not work."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,8 @@ from lowlift.columns.relations import Relation
 from lowlift.errors import LowliftError
 from lowlift.rules.limits import CodePattern, Limit, Range
 
-# The columns that each kind takes: N for numbers, D for dates, and T for any other text.
+# For each kind of relation, a regular expression for its columns' types (N for numbers, D for
+# dates, T for any other text), and the same in words.
 _COLUMNS = {
     "order": ("NN|DD", "two columns of numbers, or two of dates"),
     "copy": ("..", "two columns"),

@@ -24,7 +24,7 @@ _TRUTH_WORDS = " ".join(_TRUTHS).split()
 
 
 def to_sql(rules: RuleSet, table: str) -> tuple[str, list[str]]:
-    """The query, and notes on where it asks more of the table than `check` does."""
+    """Return the query, and notes on the date columns that it cannot read as `check` does."""
     source = f"{'.'.join(map(identifier, table.split('.')))} AS t"
     combined = {name for rule in rules.enforced for name in rule.items}
     measured = {name for one in rules.limits if needs_quantities(one) for name in columns_of(one)}
@@ -66,6 +66,8 @@ def to_sql(rules: RuleSet, table: str) -> tuple[str, list[str]]:
 
 
 def _unless_excused(test: str, exceptions: list[Rejection]) -> str:
+    """Narrow an SQL test so that it is false in the rows that a person's exceptions cover."""
+
     def holds(name: str, *texts: str) -> str:
         return (
             f"{folded(cell_text(name))} IN ({', '.join(folded(literal(text)) for text in texts)})"
@@ -82,9 +84,10 @@ def _unless_excused(test: str, exceptions: list[Rejection]) -> str:
 
 
 def _bins(profile: Profile, name: str, source: str) -> list[str]:
-    """Each distinct text of a column with its label, in a view for each step.
+    """Return WITH clauses that give each distinct text of a column its number and its bin's label.
 
-    Were they not materialized, a database would write out each step within the next.
+    Each step is one clause, and the last is called `name`. They are materialized, since a database
+    would otherwise expand each step within the next.
     """
     queries = [f"SELECT DISTINCT {cell_text(profile.name)} AS cell FROM {source}"]
     steps = {"plain": folded("cell")} | label_steps(profile)
@@ -100,6 +103,8 @@ def _bins(profile: Profile, name: str, source: str) -> list[str]:
 
 
 def _holds(combination: Combination, rules: RuleSet, bins: dict[str, str]) -> str:
+    """Return an SQL test for the rows that hold a combination."""
+
     def has(name: str, label: str) -> str:
         if rules.columns[name].is_binned:
             return f"{bins[name]}.label = {literal(label)}"
@@ -113,7 +118,7 @@ def _holds(combination: Combination, rules: RuleSet, bins: dict[str, str]) -> st
 
 
 def _as_cast(label: str, known: Sequence[str]) -> list[str]:
-    """The label, and its text if the database holds it as a boolean, a float or a timestamp."""
+    """Return the label, and what it casts to if stored as a boolean, a float or a timestamp."""
     others = [f"{label}.0"] * bool(re.fullmatch(r"-?\d+", label))
     others += [f"{label} 00:00:00"] * bool(re.fullmatch(r"\d{4}-\d\d-\d\d", label))
     for words, casts in _TRUTHS.items():
@@ -123,6 +128,7 @@ def _as_cast(label: str, known: Sequence[str]) -> list[str]:
 
 
 def _is_outvoted(determinant: Profile, dependent: Profile, source: str) -> str:
+    """Return an SQL test for the rows that break a dependency, as in `checking.outvoted_rows`."""
     group, value = cell_text(determinant.name), cell_text(dependent.name)
     votes = (
         f"SELECT {group} AS group_text, {value} AS value_text, count(*) AS own, "

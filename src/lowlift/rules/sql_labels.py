@@ -1,7 +1,8 @@
-"""SQL that gives a cell's text the label that `check` gives it, in SQLite, DuckDB and PostgreSQL.
+"""SQL that parses and bins a cell's text as `check` does, in SQLite, DuckDB and PostgreSQL.
 
-The databases' own casts read the numbers. But the three share no cast that forgives, no regular
-expressions and no function of dates, so a text is first tested with `trim` and `LIKE`.
+The databases' own casts read the numbers. But the three have no common cast that tolerates bad
+input, no common regular expressions and no common date functions, so a text is first validated with
+`trim` and `LIKE`.
 """
 
 import re
@@ -20,7 +21,7 @@ _LEAPS = ((1, 4), (-1, 100), (1, 400))
 _NO_SUCH_DAYS = ("02-30", "02-31", "04-31", "06-31", "09-31", "11-31")
 
 Steps = dict[str, str]
-"""Expressions by name, each of which may use `plain` and those before it."""
+"""SQL expressions by name. Each may use earlier ones, and `plain`: the trimmed, lowercase cell."""
 
 
 def among(text: str, choices: Iterable[str]) -> str:
@@ -44,6 +45,7 @@ def cell_text(name: str) -> str:
 
 
 def lacks(profile: Profile) -> str:
+    """Return an SQL test for the rows whose value in this column is missing."""
     return is_missing(folded(cell_text(profile.name)), profile)
 
 
@@ -52,14 +54,17 @@ def is_missing(plain: str, profile: Profile) -> str:
 
 
 def is_read_as_written(profile: Profile) -> bool:
-    """False for dates with month names, zones or the like, which the SQL takes in ISO form."""
+    """Whether the SQL can parse the column in its own notation.
+
+    It cannot for dates with month names, zones or the like, which it needs in ISO form.
+    """
     notation = profile.notation or ""
     is_iso = notation.startswith("%Y-%m-%d") and not re.search("%#?[zI]", notation)
     return not profile.is_date or is_iso or bool(_NUMERIC_DAY.fullmatch(notation))
 
 
 def label_steps(profile: Profile) -> Steps:
-    """The steps from a cell to the `label` of its bin, and to its `amount` or its day."""
+    """Return the steps that compute a cell's `amount` (days, for a date) and its bin's `label`."""
     notation = profile.notation or "."
     if profile.is_date:
         steps = _date_steps(notation) | _day_steps()
@@ -87,7 +92,11 @@ def _mask(text: str) -> str:
 
 
 def _number_steps(decimal_mark: str, is_missing: str) -> Steps:
-    """In the mask, each digit is a 9, and G is a thousands mark with its three digits."""
+    """Return the steps that parse a number into `amount`, which is NULL for any other text.
+
+    They test a mask of the text, in which each digit is a 9, T is a thousands mark, and G is such a
+    mark with its three digits: 1,234.5 gives 9G.9.
+    """
     marks = _THOUSANDS_MARKS + ("," if decimal_mark == "." else ".")
     exponents = [f"e{sign}{'9' * digits}" for sign in ("", "+", "-") for digits in (1, 2, 3)]
     # Past its leading digits, a number has only a fraction, an exponent or whole groups.
@@ -112,6 +121,7 @@ def _number_steps(decimal_mark: str, is_missing: str) -> Steps:
 
 
 def _date_steps(notation: str) -> Steps:
+    """Return the steps that give `moment`: the date as ISO text, or NULL for any other text."""
     day = _NUMERIC_DAY.fullmatch(notation)
     steps = _reordered(*day.groups()) if day else {"iso": "replace(plain, 't', ' ')"}
     is_date = (
@@ -123,7 +133,7 @@ def _date_steps(notation: str) -> Steps:
 
 
 def _day_steps() -> Steps:
-    """The days since 1970, by arithmetic."""
+    """Return the steps that turn `moment` into `amount`, the days since 1970, by arithmetic."""
 
     def part(start: int, length: int = 2) -> str:
         return f"CAST(substr(moment, {start}, {length}) AS INTEGER)"
@@ -147,7 +157,10 @@ def _day_steps() -> Steps:
 
 
 def _reordered(first: str, mark: str, second: str, third: str) -> Steps:
-    """A column that the database has loaded as dates is in ISO order already."""
+    """Return the steps that put a date such as 31/12/2020 into ISO order, as `iso`.
+
+    A text in ISO order passes through, since the database may have loaded the column as dates.
+    """
 
     def split(text: str) -> tuple[str, str]:
         width = f"length({text}) - length(ltrim({text}, {_DIGITS}))"

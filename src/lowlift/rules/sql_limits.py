@@ -14,7 +14,7 @@ from lowlift.sql_text import literal
 _CLASSES = {"9": string.digits, "A": string.ascii_uppercase, "a": string.ascii_lowercase}
 
 Reader = Callable[[str, str], str]
-"""Gives the SQL for one step in reading a column, such as its `amount`."""
+"""Given a column's name and a step of `label_steps`, such as `amount`, returns the SQL for it."""
 
 
 def needs_quantities(limit: Limit) -> bool:

@@ -1,4 +1,4 @@
-"""Steps, renames and rejections as entries of a rules file, and back."""
+"""Converting lessons (steps, renames and rejections) to and from the entries of a rules file."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Using other libraries: those installed only on request, and their errors."""
+"""Importing optional libraries only when needed, and shortening libraries' error messages."""
 
 from importlib import import_module
 from typing import Any
@@ -7,6 +7,7 @@ from lowlift.errors import LowliftError
 
 
 def import_extra(module: str, extra: str) -> Any:
+    """Import an optional dependency, or fail with the pip command that installs its `extra`."""
     try:
         return import_module(module)
     except ImportError:
@@ -27,4 +28,4 @@ class _LateModule:
         return getattr(import_module(self._name), attribute)
 
 
-pyarrow = _LateModule("pyarrow")  # A text file never needs it.
+pyarrow = _LateModule("pyarrow")  # Imported late, since reading a text file never needs it.

@@ -1,4 +1,4 @@
-"""Calls from a forked process.
+"""Keeping the API usable in a forked process.
 
 Polars' threads do not survive a fork, and its next query would wait for them for ever. So where
 Polars was loaded before the fork, each call runs in a fresh interpreter and its result comes back
@@ -32,6 +32,11 @@ if hasattr(os, "register_at_fork"):
 
 
 def fork_safe(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make a function run in a fresh interpreter if a fork has cost Polars its threads.
+
+    Such a call reports no progress, and refuses the arguments `choose` and `client`.
+    """
+
     @wraps(function)
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         if not _has_lost_threads:
@@ -53,6 +58,7 @@ def fork_safe(function: Callable[Arguments, Result]) -> Callable[Arguments, Resu
 
 
 def _serve() -> None:
+    """In the fresh interpreter, run the call pickled on stdin, and pickle the outcome to stdout."""
     name, args, kwargs = pickle.load(sys.stdin.buffer)
     found = resolve_name(name)
     function = getattr(found, "func", None) or getattr(found, "fget", found)  # of a property

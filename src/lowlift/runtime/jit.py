@@ -1,6 +1,6 @@
-"""How kernels are compiled: lazily, cached on disk, and free of the GIL.
+"""Decorators that compile functions with Numba: lazily, cached on disk, and free of the GIL.
 
-Keep a kernel and its helpers in one file, since the cache sees edits to no other.
+Keep a kernel and its helpers in one file, since the cache does not notice edits to other files.
 """
 
 from collections.abc import Callable
@@ -16,9 +16,9 @@ _COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _MachineCode(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache first loads all that compiling would need, which is a fifth of a short run.
+    """A Numba cache that loads a kernel without first setting up the compiler.
 
-    A kernel that makes no arrays needs none of it.
+    That setup takes a fifth of a short run, and a kernel that allocates no arrays does not need it.
     """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -27,9 +27,9 @@ class _MachineCode(FunctionCache):  # type: ignore[misc]
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It may make no arrays, so its caller passes them in.
+    """Compile a function that Python calls. It must not allocate arrays: its caller passes them in.
 
-    It then counts no references, and so compiles and runs faster.
+    Numba can then leave out reference counting, so the kernel compiles and runs faster.
     """
     compiled = njit(nogil=True, _nrt=False, **_COMMON)(function)
     with suppress(RuntimeError):  # With no writable folder, each run compiles afresh.
@@ -38,6 +38,6 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call, and that makes no arrays."""
+    """Compile a function that only kernels call. It is inlined, and must not allocate arrays."""
     options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False}
     return cast(Function, njit(**_COMMON, **options)(function))

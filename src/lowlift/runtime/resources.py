@@ -22,6 +22,8 @@ DEFAULT_MEMORY_SHARE = 0.6
 
 @dataclass(frozen=True)
 class Resources:
+    """One job's threads, memory limit and progress callback. None takes the default."""
+
     threads: int | None = None
     memory_limit: int | str | None = None
     progress: Progress | None = None
@@ -46,6 +48,7 @@ class Resources:
         return int(DEFAULT_MEMORY_SHARE * available_memory())
 
     def report(self, stage: str, done: int = 0, total: int = 1) -> None:
+        """Pass progress to the callback, or raise `CancelledError` if the job has been stopped."""
         if self._is_stopped.is_set():
             raise CancelledError
         if self.progress:
@@ -55,7 +58,10 @@ class Resources:
     def map(
         self, stage: str, function: Callable[[Task], Result], tasks: Sequence[Task]
     ) -> Iterator[Result]:
-        """Yield results in the order of the tasks, with only a few of them held at a time."""
+        """Run the tasks on the job's threads, and yield their results in the order of the tasks.
+
+        Progress is reported under the name `stage`. Only a few results are held at a time.
+        """
         self.report(stage, 0, len(tasks))
         results = (
             map(function, tasks)
@@ -68,7 +74,10 @@ class Resources:
 
     @contextmanager
     def beside(self, work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-        """Start some work on another thread, if there may be one. Yield a call for its result."""
+        """Run `work` on another thread, and yield a function that waits for its result.
+
+        If the job has only one thread, the work runs when that function is called.
+        """
         if self.workers == 1:
             yield work
             return
@@ -76,7 +85,7 @@ class Resources:
         try:
             yield thread.submit(work).result
         except BaseException:
-            self._is_stopped.set()  # The work ends at its next report, so Ctrl-C is soon heard.
+            self._is_stopped.set()  # The work stops at its next report, so Ctrl-C acts quickly.
             raise
         finally:
             thread.shutdown()
@@ -98,7 +107,10 @@ class Resources:
 
     @cached_property
     def _pool(self) -> ThreadPoolExecutor:
-        """Each job has its own threads, so callers share nothing. They end when it is dropped."""
+        """The job's own thread pool, so that concurrent callers share nothing.
+
+        Its threads end when the job is garbage-collected.
+        """
         return ThreadPoolExecutor(self.workers)
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -25,7 +25,7 @@ LOOPBACK = "127.0.0.1"
 
 
 class _Call:
-    """A function and its later arguments, which Dask passes on without looking inside."""
+    """A function and its arguments after the shard, wrapped so that Dask does not look inside."""
 
     def __init__(self, function: Callable[..., Any], *args: Any) -> None:
         self.function, self.args = function, args
@@ -37,11 +37,14 @@ def _run(call: _Call, *shard: Any) -> Any:
 
 @dataclass(frozen=True)
 class ClusterShards:
+    """The implementation of `Shards` on Dask, with one future for each shard."""
+
     client: Any
     futures: Sequence[Any]
 
     @classmethod
     def of(cls, client: Any, values: Sequence[Any]) -> "ClusterShards":
+        """Send the values to the workers, each as one shard."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return cls(
@@ -60,7 +63,7 @@ class ClusterShards:
         return ClusterShards(self.client, self.client.map(_run, calls.futures, shards, pure=False))
 
     def shuffled(self, split: Callable[..., list[Any]], *args: Any) -> "ClusterShards":
-        """Exchange pieces between the workers. Each new shard lists one piece of every old one.
+        """Repartition the data between the workers: new shard i lists piece i of every old shard.
 
         `split` is called with a shard, the number of pieces to make, and the other arguments.
         """
@@ -77,7 +80,7 @@ class ClusterShards:
 
 @contextmanager
 def connect(scheduler: str, workers: int | None = None) -> Iterator[Any]:
-    """A client for a scheduler's address, or for `local`: new workers that listen on loopback."""
+    """Yield a Dask client for a scheduler's address. `local` starts workers on loopback instead."""
     distributed = import_extra("distributed", "dask")
     with ExitStack() as stack:
         target = scheduler
@@ -107,14 +110,15 @@ def _local_cluster(distributed: Any, workers: int | None) -> Any:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Hold back Ctrl-C, since a cluster that has half started cannot be closed.
+    """Hold back Ctrl-C until the block ends, since a half-started cluster cannot be closed.
 
-    The workers inherit the mask, so later it reaches only this process, which then ends them.
+    Workers started meanwhile inherit the signal mask, so a later Ctrl-C reaches only this process,
+    which then shuts them down.
     """
     if not hasattr(signal, "pthread_sigmask") or current_thread() is not main_thread():
         yield
         return
-    resource_tracker.ensure_running()  # Or its start would lift the mask.
+    resource_tracker.ensure_running()  # Starting it later would unblock the signal.
     pressed: list[object] = []
     handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])

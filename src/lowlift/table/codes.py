@@ -1,17 +1,18 @@
-"""Passes over a column's codes, for which NumPy would first widen each to 64 bits."""
+"""Counting and remapping 32-bit codes, without the widening to 64 bits that NumPy would do."""
 
 import numpy as np
 
 from lowlift.arrays import Codes, Ints
 from lowlift.runtime.jit import kernel
 
-# A common code is counted in several places, so that one addition need not wait for another.
+# Rows take turns among several counters for each code, so that the increments of a common code
+# need not wait for one another.
 LANES = 4
 FEW_CODES = 1 << 12
 
 
 def count_codes(codes: Codes, distinct: int) -> Ints:
-    """How often each of the codes from 0 to `distinct` occurs."""
+    """Return how often each code from 0 to `distinct - 1` occurs."""
     lanes = LANES if distinct <= FEW_CODES else 1
     counts = np.zeros((distinct, lanes), np.int64)
     _count(plain_codes(codes), counts)
@@ -19,14 +20,14 @@ def count_codes(codes: Codes, distinct: int) -> Ints:
 
 
 def recode(codes: Codes, new_codes: Codes) -> Codes:
-    """The same as `new_codes[codes]`."""
+    """Return `new_codes[codes]`."""
     recoded = np.empty(len(codes), np.int32)
     _recode(plain_codes(codes), plain_codes(new_codes), recoded)
     return recoded
 
 
 def plain_codes(codes: Codes) -> Codes:
-    """The codes as a kernel takes them. Any other layout would compile it again."""
+    """Return the codes as contiguous, writable int32. Any other array would recompile a kernel."""
     return np.require(codes, np.int32, ["C", "W"])
 
 

@@ -22,7 +22,7 @@ from lowlift.table.shards import LocalShards, Shards
 
 
 class Block(NamedTuple):
-    """Consecutive rows: the position of the first, and each column's codes."""
+    """A shard of consecutive rows: the position of its first row, and each column's codes."""
 
     start: int
     codes: list[Codes]
@@ -32,7 +32,7 @@ class Block(NamedTuple):
         return len(self.codes[0])
 
     def owns(self, rows: Ints) -> Ints:
-        """Which entries of `rows` lie in this block."""
+        """Return the indexes into `rows` of the rows that lie in this block."""
         return np.flatnonzero((rows >= self.start) & (rows < self.start + self.height))
 
 
@@ -40,8 +40,11 @@ class Block(NamedTuple):
 class Dataset:
     """Each column's name, distinct values and their counts, and the blocks that hold the codes.
 
-    An *item* is a value of a column. Items are numbered through all the columns in turn.
-    A column in `withheld` has one stand-in value here, and a function that fetches its true texts.
+    An *item* is an integer for a value of a column: its code plus the column's offset. If the first
+    column has 3 values, they are items 0 to 2, and the second column's start at 3.
+
+    `withheld` names the columns whose texts stay on a cluster's workers. Each has one placeholder
+    value here, and maps to a function that fetches the true texts of given rows.
     """
 
     names: list[str]
@@ -65,7 +68,7 @@ class Dataset:
 
     @cached_property
     def offsets(self) -> Codes:
-        """Each column's first item, and last the number of items."""
+        """Each column's first item, followed by the total number of items."""
         return np.cumsum([0, *map(len, self.counts)], dtype=np.int32)
 
     @cached_property
@@ -82,7 +85,7 @@ class Dataset:
         return texts
 
     def position(self, name: str) -> int:
-        """Find a column that the user named."""
+        """Return the index of a column, or raise an error that suggests the nearest name."""
         if name in self.names:
             return self.names.index(name)
         nearest = get_close_matches(name, self.names, n=1, cutoff=0)
@@ -96,7 +99,7 @@ class Dataset:
         return self._texts.gather(items)
 
     def named(self, itemsets: Codes) -> list[dict[str, str]]:
-        """Itemsets, padded with -1, as values by column name."""
+        """Turn each itemset, a row of items padded with -1, into a dict from column to value."""
         items = np.unique(itemsets[itemsets >= 0])
         names = [self.names[column] for column in self.columns_of(items)]
         pairs = dict(
@@ -121,7 +124,10 @@ class Dataset:
         return items
 
     def rows_with(self, items: Codes) -> tuple[Ints, Ints]:
-        """The rows that hold any of some distinct items, by column, and which item each holds."""
+        """Find the rows that hold any of these distinct items.
+
+        Return the rows, grouped by the item's column, and beside each the item's index in `items`.
+        """
         found, columns = [np.empty((2, 0), np.int64)], self.columns_of(items)
         for column in np.unique(columns).tolist():
             own = np.flatnonzero(columns == column)
@@ -159,14 +165,14 @@ class Dataset:
         return pl.DataFrame(texts | {name: fetch(rows) for name, fetch in self.withheld.items()})
 
     def of_items(self, items: Codes) -> "Dataset":
-        """A small dataset in this process, with the same items and the given rows."""
+        """Build an in-process dataset from a matrix of items, keeping this one's item numbers."""
         supports = count_codes(items.ravel(), int(self.offsets[-1]))
         block = Block(0, list(np.subtract(items.T, self.offsets[:-1, None], order="C")))
         counts = np.split(supports, self.offsets[1:-1])
         return Dataset(self.names, self.values, counts, LocalShards([block]))
 
     def with_items(self, rows: Ints, items: Codes) -> "Dataset":
-        """A copy in which each of the rows holds the item beside it, at most one a cell."""
+        """Return a copy with `items[i]` written into row `rows[i]`. No cell may be named twice."""
         columns = self.columns_of(items)
         supports = self.supports.copy()
         np.subtract.at(supports, self.take(rows)[np.arange(len(rows)), columns], 1)
@@ -177,7 +183,11 @@ class Dataset:
     def recoded(
         self, recodings: dict[int, tuple[Codes, pl.Series]], keep_others: bool = False
     ) -> "Dataset":
-        """Some of the columns, each with a new code for every old one, and the new values."""
+        """Return a dataset in which some columns' values are mapped to new ones, such as bins.
+
+        `recodings` gives, by column, the new code for each old code, and the new values. The other
+        columns are dropped unless `keep_others` is set.
+        """
         values, counts = list(self.values), list(self.counts)
         for column, (codes, labels) in recodings.items():
             values[column] = labels

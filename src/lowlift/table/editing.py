@@ -12,7 +12,7 @@ from lowlift.table.table import Edits
 
 
 def find_items(dataset: Dataset, columns: Ints, texts: pl.Series) -> Codes:
-    """The item for each text in the column beside it, or -1 if the column lacks the text."""
+    """Return the item of `texts[i]` in column `columns[i]`, or -1 if the column lacks the text."""
     items = np.full(len(texts), -1, np.int32)
     for column in np.unique(columns).tolist():
         is_own = columns == column
@@ -22,7 +22,7 @@ def find_items(dataset: Dataset, columns: Ints, texts: pl.Series) -> Codes:
 
 
 def widened(dataset: Dataset, columns: Ints, texts: pl.Series) -> Dataset:
-    """The same rows, with each text among the values of the column beside it."""
+    """Return a copy in which column `columns[i]` has the value `texts[i]`, at count 0 if new."""
     values, counts = list(dataset.values), list(dataset.counts)
     is_new = (find_items(dataset, columns, texts) < 0) & texts.is_not_null().to_numpy()
     for column in np.unique(columns[is_new]).tolist():
@@ -33,7 +33,10 @@ def widened(dataset: Dataset, columns: Ints, texts: pl.Series) -> Dataset:
 
 
 def edited(dataset: Dataset, edits: Edits) -> Dataset:
-    """The dataset that reading the edited table would give, but for the order of unique values."""
+    """Apply the edits, and return the dataset that reading the edited table would give.
+
+    The one difference: a column in which no value repeats may list its values in another order.
+    """
     texts = pl.Series(edits.texts, dtype=pl.String)
     wider = widened(dataset, edits.columns, texts)
     wider = wider.with_items(edits.rows, find_items(wider, edits.columns, texts))

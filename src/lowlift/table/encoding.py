@@ -8,14 +8,15 @@ from lowlift.arrays import Codes
 from lowlift.table.codes import recode
 
 FEW_TEXTS = 2500
-"""Up to this many, Python is done before Polars has planned a query."""
+"""Up to this many texts, plain Python finishes before Polars has even planned a query."""
 
 
 def sorted_codes(text: pl.Series) -> tuple[pl.Series, Codes]:
+    """Return the sorted distinct texts, and for each cell the index of its text among them."""
     if len(text) <= FEW_TEXTS:
         values, codes = sorted_few(text.to_list())
         return values.alias(text.name), codes
-    # With categories of its own, a column's values are numbered from 0 as they appear.
+    # A private set of categories numbers the values from 0, in order of first appearance.
     unsorted = text.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
     values = text.gather(example_rows(unsorted, int(unsorted.max()) + 1))
     order = values.arg_sort()
@@ -25,12 +26,13 @@ def sorted_codes(text: pl.Series) -> tuple[pl.Series, Codes]:
 
 
 def sorted_few(cells: list[str]) -> tuple[pl.Series, Codes]:
+    """Do what `sorted_codes` does in plain Python, which is faster for a short list."""
     codes = {value: code for code, value in enumerate(sorted(set(cells)))}
     return pl.Series("", list(codes), pl.String), np.array([codes[one] for one in cells], np.int32)
 
 
 def find_codes(values: pl.Series, texts: pl.Series) -> Codes:
-    """The place of each text among some distinct values, or -1."""
+    """Return the index of each text in the distinct `values`, or -1 if it is not there."""
     if len(values) <= FEW_TEXTS:
         codes = dict(zip(values.to_list(), range(len(values)), strict=True))
     else:
@@ -47,6 +49,7 @@ def example_rows(codes: NDArray[np.integer], count: int) -> NDArray[np.uint32]:
 
 
 def is_all_distinct(text: pl.Series) -> bool:
+    """Whether no text repeats. A hash collision, which is very unlikely, counts as a repeat."""
     head = text.head(FEW_TEXTS).to_list()
     if len(set(head)) < len(head):
         return False

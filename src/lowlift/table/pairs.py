@@ -10,7 +10,7 @@ from lowlift.table.dataset import Block, Dataset
 
 
 def pair_keys(firsts: ArrayLike, seconds: NDArray[Any] | int) -> Ints:
-    """One key for each pair of 32-bit numbers. The keys sort as the pairs do."""
+    """Pack each pair of 32-bit numbers into one 64-bit key. The keys sort as the pairs do."""
     return (np.asarray(firsts, np.int64) << 32) + seconds
 
 
@@ -23,7 +23,10 @@ def seconds_of(keys: Ints) -> Codes:
 
 
 def count_pairs(dataset: Dataset, first: int, second: int) -> tuple[Ints, Ints]:
-    """The sorted keys of the pairs of codes that two columns hold, and the rows of each."""
+    """Count the rows for each pair of codes that occurs in two columns.
+
+    Return the pairs as sorted `pair_keys`, and their counts.
+    """
     sizes = len(dataset.counts[first]), len(dataset.counts[second])
     parts = dataset.blocks.map(_count_pairs, first, second, sizes)
     keys, counts = parts[0]

@@ -13,19 +13,19 @@ _SLICE_ROWS = 1 << 15
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Hashed = dict[int, Words | None]
-"""The columns to hash, each with a hash for every code if the codes themselves will not do."""
+"""The columns to hash. Each maps to a hash for every code, or to None to use the codes as such."""
 
 
 @dataclass(frozen=True, eq=False)
 class RowOrder:
-    """An order that looks random, but follows from what the rows hold in some columns."""
+    """A pseudo-random order of the rows, given by a hash of their values in some columns."""
 
     dataset: Dataset
     hashed: Hashed
 
     @classmethod
     def of(cls, dataset: Dataset, columns: Sequence[int]) -> "RowOrder":
-        # Where no value repeats, the codes tell only where a row stands.
+        # Where no value repeats, a code is just the row's position, so hash the text instead.
         hashed = {
             at: dataset.values[at].hash().to_numpy() if dataset.counts[at].max() == 1 else None
             for at in columns
@@ -33,11 +33,14 @@ class RowOrder:
         return cls(dataset, hashed)
 
     def keys(self, items: Codes) -> Words:
-        """The place in the order of each row that is given as items."""
+        """Return the sort key (the hash) of each row of a matrix of items."""
         return hash_rows(Block(0, list((items - self.dataset.offsets[:-1]).T)), self.hashed)
 
     def sample(self, size: int) -> Ints:
-        """At most so many rows, in this order. Any run of them is a fair sample too."""
+        """Return the positions of at most `size` rows, chosen by their hashes.
+
+        They are shuffled with a fixed seed, so any slice of them is a fair sample too.
+        """
         blocks, quotas = self.dataset.blocks.derive(_hashed_block, self.hashed), None
         if self.dataset.height > size:
             # Equal rows share a bucket, so each bucket gives rows in proportion to its size.
@@ -84,7 +87,10 @@ def _first_in_buckets(block: tuple[int, Words], quotas: Ints | None) -> tuple[In
 
 
 def _within_quotas(rows: Ints, hashes: Words, quotas: Ints | None) -> tuple[Ints, Words]:
-    """The rows with the lowest hashes in each bucket, sorted by hash."""
+    """Keep the `quotas[bucket]` rows of lowest hash in each bucket, or all if `quotas` is None.
+
+    Return the rows and their hashes, sorted by hash.
+    """
     order = np.argsort(hashes, kind="stable")
     if quotas is not None:
         buckets = _buckets(hashes[order])
@@ -93,7 +99,7 @@ def _within_quotas(rows: Ints, hashes: Words, quotas: Ints | None) -> tuple[Ints
 
 
 def rank_in_run(sorted_keys: Ints) -> Ints:
-    """How many equal keys come before each."""
+    """Number each key within its run of equal keys: 5, 5, 7, 7, 7 gives 0, 1, 0, 1, 2."""
     places = np.arange(len(sorted_keys))
     starts_run = np.append(True, sorted_keys[1:] != sorted_keys[:-1])[: len(places)]
     return places - np.maximum.accumulate(places * starts_run)

@@ -9,18 +9,21 @@ Result = TypeVar("Result")
 
 
 class Shards(Protocol[Shard]):
-    """Each method calls a module-level function with a shard, and then the other arguments."""
+    """Partitions that are reached only by sending them functions.
+
+    Each method calls a module-level `function` with a shard, followed by the other arguments.
+    """
 
     def map(self, function: Callable[..., Result], *args: Any) -> list[Result]:
-        """Bring the results here, in row order."""
+        """Call the function on each shard, and return the results in row order."""
 
     def derive(self, function: Callable[..., Result], *args: Any) -> "Shards[Result]":
-        """Leave the results where the shards are."""
+        """Call the function on each shard, and keep the results in place, as new shards."""
 
     def derive_each(
         self, function: Callable[..., Result], args: dict[int, Any]
     ) -> "Shards[Result]":
-        """The same for only some of the shards, each with an argument of its own."""
+        """Like `derive`, for only the shards whose index is in `args`, each with its argument."""
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from lowlift.table.encoding import example_rows, find_codes, is_all_distinct, so
 
 
 class Edits(NamedTuple):
-    """New texts for some cells, at most one a cell. Rows and columns are positions from 0.
+    """New texts for some cells, each cell at most once. Rows and columns are positions from 0.
 
-    An undo may also give the `types` that the cells had, as their source names them.
+    An undo may also give the `types` that the cells had, as `Source.cell_types` names them.
     """
 
     rows: Ints
@@ -36,7 +36,10 @@ class Edits(NamedTuple):
 
 
 class Written(NamedTuple):
-    """New texts as the user's table would give them back, and why any of them cannot go there."""
+    """Suggested texts as they would read back once written to the user's table.
+
+    `obstacles` gives the reason for each text that cannot be written there.
+    """
 
     texts: pl.Series
     obstacles: pl.Series
@@ -44,10 +47,11 @@ class Written(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`values[codes[row]]` is a cell's text; an empty or null cell is "".
+    """A dictionary-encoded column: `values[codes[row]]` is a cell's text, "" if empty or null.
 
-    The values are distinct and sorted, so codes do not depend on row order or threads. Only where
-    no value repeats do they keep the order of the rows. Codes are contiguous and writable.
+    The values are distinct and sorted, so codes do not depend on row order or threads. The
+    exception is a column in which no value repeats, whose values keep the order of the rows. Codes
+    are contiguous and writable.
     """
 
     name: str
@@ -63,7 +67,7 @@ class Column:
 
     @classmethod
     def from_codes(cls, name: str, texts: pl.Series, codes: Codes) -> "Column":
-        """The column `texts[codes]`, where the texts may repeat but each is used."""
+        """Build the column `texts[codes]`. Texts may repeat, but some code must refer to each."""
         if len(texts) == len(codes):
             in_order = (codes[1:] > codes[:-1]).all()
             return cls.from_text((texts if in_order else texts.gather(codes)).alias(name))

@@ -26,7 +26,7 @@ _SQLITE_TYPES = {str: "text", int: "number", float: "real", bytes: "bytes", type
 
 
 class Fetched(NamedTuple):
-    """One column. `types` names each cell's type, where that can differ."""
+    """One column as text, with its type. `types` names each cell's type, where that can differ."""
 
     name: str
     text: pl.Series
@@ -35,6 +35,8 @@ class Fetched(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """The columns of a table that its schema treats specially, by name."""
+
     primary_key: list[str]
     generated: list[str]
     unique: list[str]  # the columns of unique constraints, to which other tables may refer
@@ -56,7 +58,7 @@ class Engine(ABC):
 
     @abstractmethod
     def layout(self, table: str) -> Layout:
-        """`table` is a name in SQL."""
+        """Look up a table's special columns. `table` is its name as quoted for SQL."""
 
     @abstractmethod
     def fetch(self, relation: str, order: str) -> Iterator[Fetched]: ...
@@ -100,7 +102,7 @@ class Sqlite(Engine):
 
 
 def _sqlite_cells(values: tuple[Any, ...]) -> tuple[pl.Series, pl.Series]:
-    """Texts and types. A column may hold values of any type, so each is looked at."""
+    """Return each value's text and type, since an SQLite column can mix types."""
     kinds: set[Any] = set(map(type, values)) - {type(None)}
     if len(kinds) == 1 and bytes not in kinds:
         typed = pl.Series(values, dtype=(kind := kinds.pop()))
@@ -110,7 +112,7 @@ def _sqlite_cells(values: tuple[Any, ...]) -> tuple[pl.Series, pl.Series]:
 
 
 class _TypedEngine(Engine):
-    """The database spells each value itself, so that it can read the same text back."""
+    """A database with typed columns. It spells the values itself, so it can read them back."""
 
     @abstractmethod
     def _arrow(self, query: str) -> Any: ...
@@ -139,7 +141,7 @@ class _TypedEngine(Engine):
             yield Fetched(field.name, _as_usual(values.cast(pl.String), dtype), dtype, types)
 
     def _dtype(self, field: Any) -> pl.DataType:
-        """A type that takes no text but those it holds is an `Object`."""
+        """Return a column's Polars type. An `Object` column takes only texts that it has."""
         notes = field.metadata or {}
         name = notes.get(b"POSTGRESQL:type") or notes.get(b"ADBC:postgresql:typname")
         if name == b"numeric":
@@ -158,7 +160,7 @@ def _types_by_nulls(values: pl.Series, kind: str) -> pl.Series:
 
 
 def _as_usual(text: pl.Series, dtype: pl.DataType) -> pl.Series:
-    """The same text that such a value has in a file or a dataframe."""
+    """Respell the database's text for a value as it would be read from a file or a dataframe."""
     if dtype.is_float():
         return text.str.strip_suffix(".0")
     if dtype == pl.Datetime:
@@ -224,7 +226,7 @@ class Postgresql(_TypedEngine):
 
 @contextmanager
 def connected(url: str) -> Iterator[Engine]:
-    """Whatever goes wrong in a driver becomes one line with no password."""
+    """Yield an engine for a URL. A driver's error becomes a one-line message with no password."""
     name, scheme = name_of(url), re.split(r"[+:]", url)[0].lower()
     path = file_of(url)
     if scheme not in ("postgresql", "postgres") and path is None:
@@ -248,7 +250,10 @@ def connected(url: str) -> Iterator[Engine]:
 
 
 def _without_parts(message: str, url: str) -> str:
-    """A driver that misreads a password takes its pieces for a host or a port, and names them."""
+    """Mask each piece of the URL's password in a message.
+
+    A driver that misparses a password takes its pieces for a host or a port, and names them.
+    """
     found = re.search(r"://[^:/@]*:(.*)@", url)
     pieces = re.split(r"[@/:?&=,\[\]]", found[1]) if found else []
     pieces += re.split(r"[\s&=]", "".join(re.findall(r"(?is)password=(.*)", url)))

@@ -1,9 +1,9 @@
-"""A script that makes all its updates or none.
+"""Writing an SQL script that makes all its updates or none.
 
-Each update is guarded by its row's key and old values. The script counts the rows that fit the
-guard before the update, and those that hold the new values after it. Last, it breaks a constraint
-unless every count is one. So it also holds where a trigger skips an update, or where a client goes
-on after an error, as SQLite's shell does.
+Each update is guarded by its row's key and old values. The script counts the rows that match the
+guard before the update, and those that hold the new values after it. At the end it violates a
+constraint, and so fails, unless every count is one. This also works where a trigger skips an
+update, or where a client goes on after an error, as SQLite's shell does.
 """
 
 import re
@@ -24,7 +24,10 @@ _BEGIN = {
 
 
 class Cell(NamedTuple):
-    """`type` is as `Source.cell_types` names it. A type that `is_odd` may lack an equals sign."""
+    """A value in the script. `type` is as `Source.cell_types` names it.
+
+    `is_odd` marks an unusual column type, which may have no = operator and is compared as text.
+    """
 
     column: str
     text: str
@@ -33,13 +36,15 @@ class Cell(NamedTuple):
 
 
 class Update(NamedTuple):
+    """The update of one row: its key, and the changed cells before and after."""
+
     keys: list[Cell]
     olds: list[Cell]
     news: list[Cell]
 
 
 def update_script(dialect: str, table: str, updates: list[Update]) -> Iterator[str]:
-    """The statements, and first a comment."""
+    """Yield an opening comment, and then the script's statements."""
     yield f"-- Updates to {len(updates):,} rows. If any of them has changed, none is made."
     yield _BEGIN[dialect]
     yield f"CREATE TEMPORARY TABLE {_COUNTS} (matched BIGINT);"
@@ -66,11 +71,12 @@ def update_script(dialect: str, table: str, updates: list[Update]) -> Iterator[s
 
 
 def _value(cell: Cell, dialect: str) -> str:
+    """Return a cell's value as an SQL expression."""
     if not cell.text and cell.type != "text":
         return "NULL"
     if cell.type in ("number", "real") and _NUMBER.fullmatch(cell.text):
         return cell.text + ".0" * (cell.type == "real" and cell.text.lstrip("-").isdecimal())
-    # Shells and editors change the line ends of a file, so none stands in a text.
+    # Shells and editors change a file's line ends, so those in a text are written by their codes.
     function = "char" if dialect == "sqlite" else "chr"
     pieces = re.split(r"([\r\n\x1a])", cell.text)
     return " || ".join(
@@ -84,7 +90,7 @@ def _is(cell: Cell, dialect: str) -> str:
 
 
 def _holds(cell: Cell, dialect: str) -> str:
-    """Exactly, though the column's collation may pass over letter case."""
+    """Return an SQL test that a cell has exactly this value, even if its collation ignores case."""
     value = _value(cell, dialect)
     is_text = cell.is_odd or cell.type == "text" or (dialect == "sqlite" and "'" in value)
     if value == "NULL" or not is_text:

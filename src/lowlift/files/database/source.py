@@ -23,7 +23,10 @@ from lowlift.urls import file_of, name_of
 
 
 class DatabaseSource(TypedSource):
-    """With both a `table` and a `query`, the query is read, and a script updates the table."""
+    """A database table, or a query's result. Changes are written as a script of updates.
+
+    With both a `table` and a `query`, the query is read, and the script updates the table.
+    """
 
     form = Form.SQL
 
@@ -75,7 +78,7 @@ class DatabaseSource(TypedSource):
         return found
 
     def _edited_polars(self, edits: Edits) -> pl.DataFrame:
-        """In SQLite the cells have types, and the columns have none."""
+        """Give each column a type that keeps its texts; in SQLite, going by its cells' types."""
         columns = zip(super()._edited_polars(edits), self.dtypes, self._types, strict=True)
         return pl.DataFrame(
             typed_if_exact(text, NUMBER_TYPES if _are_numbers(types) else [dtype])
@@ -111,6 +114,7 @@ class DatabaseSource(TypedSource):
         return list(updates.values())
 
     def _checked_key(self, rows: Ints) -> Sequence[str]:
+        """Return the key's columns, after checking that they identify each of these rows."""
         if lacking := [name for name in self.key_columns if name not in self.table.names]:
             raise LowliftError(f"there is no column {lacking[0]!r}")
         for at in map(self.table.names.index, self.key_columns):
@@ -149,7 +153,10 @@ def _are_numbers(types: pl.Series | None) -> bool:
 
 
 def _table_name(engine: Engine, table: str | None) -> str:
-    """The name in SQL. A full stop divides a schema from its table, unless a table is so named."""
+    """Find the table, and return its name quoted for SQL.
+
+    A full stop separates a schema from its table, unless a table has that whole name.
+    """
     names = engine.table_names()
     if table is None:
         some = ", ".join(map(shown, sorted(names)[:10]))

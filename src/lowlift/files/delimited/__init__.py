@@ -1,1 +1,1 @@
-"""CSV and its kin."""
+"""CSV, TSV and other delimited text."""

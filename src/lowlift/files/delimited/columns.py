@@ -18,13 +18,13 @@ from lowlift.table.codes import recode
 from lowlift.table.encoding import FEW_TEXTS, sorted_few
 
 _PENDING_BYTES = 2**21
-_MOST_BLOCKS = 4  # that wait to be gathered
+_MOST_BLOCKS = 4  # the most coded blocks that may wait to be gathered
 
 
 def read_columns(
     blocks: Iterable[Block], header: Header, name: str, threads: int | None
 ) -> tuple[list[Column], Ints]:
-    """The columns, and the numbers of the rows that hold no data."""
+    """Return the coded columns, and the numbers of the rows that hold no data."""
     width = len(header.names)
     pieces = [_ColumnPieces() for _ in range(width)]
     skipped = []
@@ -47,7 +47,10 @@ def read_columns(
 
 
 def _on_second_thread(jobs: Iterator[Callable[[], Coded]]) -> Iterator[Coded]:
-    """Code blocks while the next ones are read and split. When it is ahead, this thread helps."""
+    """Run the coding jobs on a second thread, while this one reads and splits the next blocks.
+
+    When the second thread falls behind, this one runs a job too. Results come in order.
+    """
     running: deque[Future[Coded]] = deque()
     first, second = next(jobs), next(jobs, None)
     if second is None:
@@ -76,7 +79,7 @@ def _check_widths(block: Block, holds_data: Flags, width: int, name: str) -> Non
 
 
 class _ColumnPieces:
-    """A column as each block's distinct texts, one after another, and codes into those."""
+    """A column being read: the distinct texts of each block in turn, and codes into them."""
 
     def __init__(self) -> None:
         self._texts: list[pl.Series] = []
@@ -95,7 +98,7 @@ class _ColumnPieces:
         return self._count <= FEW_TEXTS
 
     def merged(self) -> Column:
-        """The pieces are let go, so that they and the whole are not held together for long."""
+        """Build the column, releasing the pieces so that both are not in memory for long."""
         if self.is_small and not self._texts:
             values, new_codes = sorted_few(self._pending.decode().split("\0")[:-1])
             if len(values) < len(self._codes) // 4:  # Some value repeats.

@@ -14,7 +14,10 @@ ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
 
 
 class Text:
-    """`encoding` is None while every byte seen is ASCII, which needs no guess."""
+    """A text file, read as UTF-8 whatever its encoding.
+
+    Unless given, `encoding` is None while every byte seen is ASCII, which needs no guess.
+    """
 
     def __init__(self, origin: Origin, encoding: str | None) -> None:
         self.origin, self.has_bom = origin, False
@@ -73,7 +76,10 @@ class Text:
         return self._exact_codec(best.encoding)
 
     def _exact_codec(self, encoding: str) -> str:
-        """A codec that neither drops nor adds a byte-order mark, so that the file keeps its own."""
+        """Name the encoding's codec that neither drops nor adds a byte-order mark.
+
+        The file then keeps its own mark, or its lack of one.
+        """
         try:
             "".encode(encoding)
             name = codecs.lookup(encoding).name.removesuffix("-sig")
@@ -95,7 +101,10 @@ class Text:
 
 
 def _rank(match: Any) -> tuple[bool, int]:
-    """In the wrong width or byte order, text has no more line ends than NULs."""
+    """Return a sort key for a candidate encoding: plausible ones first, then as in `ENCODINGS`.
+
+    Text decoded in the wrong width or byte order has no more line ends than NULs.
+    """
     text = str(match)
     is_garbled = max(text.count("\n"), text.count("\r")) <= text.count("\0")
     return is_garbled, ENCODINGS.index(match.encoding)

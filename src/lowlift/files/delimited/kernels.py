@@ -1,8 +1,11 @@
 """Finding, comparing and copying the cells of UTF-8 text.
 
 No CSV library tells where a cell's bytes lie, which a repair that touches nothing else must know.
-Reading uses the same positions, so the two cannot disagree. It makes no string of a repeated cell.
-Cell `i` is `data[bounds[i] : bounds[i + 1] - 1]`. Indexes are unsigned, which Numba does not wrap.
+Reading uses the same positions, so the two cannot disagree, and makes no string for a repeated
+cell.
+
+Cell `i` is `data[bounds[i] : bounds[i + 1] - 1]`. Indexes are cast to unsigned, so that Numba skips
+its test for negative ones.
 """
 
 from collections.abc import Callable
@@ -49,7 +52,7 @@ def _matches(_context: Any, data: Any, start: Any, byte: Any) -> Any:
 
 @kernel
 def find_marks(data: Bytes, size: int, delimiter: int, marks: Offsets) -> int:
-    """List where delimiters, quotes and line ends are."""
+    """Fill `marks` with the offsets of delimiters, quotes and line ends; return their number."""
     count = 0
     for start in range(0, size, 64):
         bits = _matches(data, start, delimiter) | _matches(data, start, QUOTE)
@@ -63,7 +66,11 @@ def find_marks(data: Bytes, size: int, delimiter: int, marks: Offsets) -> int:
 
 @helper
 def _skip_quoted(data: Bytes, marks: Offsets, index: int) -> tuple[int, bool]:
-    """The mark after the closing quote, and whether the quotes hold a delimiter or line end."""
+    """Skip a quoted cell, starting at the mark after its opening quote.
+
+    Return the index of the mark after the closing quote, and whether the cell holds a delimiter or
+    a line end.
+    """
     holds_separator = False
     while index < len(marks):
         position = marks[index]
@@ -94,10 +101,11 @@ def split_records(
     firsts: Ints,
     blank: Flags,
 ) -> tuple[int, bool]:
-    """Fill in each complete record's first cell. Return their count, and if a bad quote ended them.
+    """Fill in the cells' `bounds`, and each complete record's first cell and whether it is blank.
 
-    A quote is special only at the start of a cell. Text after the closing quote makes the cell
-    literal ("Big" Al), unless that leaves in doubt where the cell ends.
+    Return the number of records, and whether a bad quote stopped the split. A quote is special only
+    at the start of a cell. Text after the closing quote makes the cell literal ("Big" Al), unless
+    the quotes hold a delimiter or line end, which leaves in doubt where the cell ends.
     """
     index = records = cell = 0
     bounds[0] = firsts[0] = 0
@@ -161,11 +169,13 @@ def code_cells(
     codes: Codes,
     counts: Ints,
 ) -> None:
-    """Code each column's cells by first appearance, and list a cell for each code in `examples`.
+    """Dictionary-encode each column's cells, numbering the texts by first appearance.
+
+    It fills in `codes`, the `counts` of distinct texts, and `examples`: a cell for each code.
 
     `words[i]` is the eight bytes from position i. `slots` is a hash table, full of -1 and sized a
     power of two, that all columns use in turn: entries of earlier columns count as free. `keys`
-    holds four words for each code: its first sixteen bytes, its length and its start.
+    holds four words for each code: two for its first sixteen bytes, its length and its start.
     """
     total, mask = 0, u64(len(slots) - 1)
     for column in range(len(counts)):

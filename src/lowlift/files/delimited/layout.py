@@ -20,6 +20,8 @@ _HEAD_BYTES = 2**13
 
 
 class Layout(NamedTuple):
+    """The start of a file, split by the chosen delimiter, and the header that was found in it."""
+
     head: Block
     header: Header
 
@@ -27,7 +29,7 @@ class Layout(NamedTuple):
 def find_layout(
     chunks: Iterator[bytes], name: str, options: ReadOptions
 ) -> tuple[Layout, Iterator[bytes]]:
-    """Also returns the chunks from their start again."""
+    """Find the delimiter and the header. Also return the chunks, rewound to their start."""
     seen, size = [next(chunks, b"")], _HEAD_BYTES
     declared = _DECLARATION.match(seen[0])
     given = _given_delimiter(options) or (declared[2].decode() if declared else None)
@@ -68,7 +70,10 @@ def _given_delimiter(options: ReadOptions) -> str | None:
 
 
 def _split_head(text: bytes, given: str | None, last: bool) -> Block:
-    """Split by the delimiter on whose number of cells the most rows agree, from the earliest on."""
+    """Split the text by the delimiter that gives the most rows the same number of cells.
+
+    In a tie, the delimiter whose first such row comes earliest wins.
+    """
     present = [given] if given else [each for each in DELIMITER_NAMES if each.encode() in text]
     blocks = [Block(text, delimiter=delimiter, last=last) for delimiter in present or [","]]
     return max(blocks, key=_agreement) if len(blocks) > 1 else blocks[0]
@@ -89,6 +94,7 @@ def _usual_width(block: Block) -> int:
 
 
 def _find_header(head: Block, rows: list[Row], name: str, options: ReadOptions) -> Header:
+    """Find the header, and fit it to rows that differ by trailing delimiters or R's row names."""
     width = _usual_width(head)
     header = find_header(rows, width, name, options)
     names, above = header.names, header.rows_above_data
@@ -108,6 +114,6 @@ def _find_header(head: Block, rows: list[Row], name: str, options: ReadOptions) 
 
 
 def _has_r_row_names(head: Block, body: list[int]) -> bool:
-    """R's write.table starts each row with its quoted number, and gives that column no name."""
+    """Whether each row starts with a quoted number: the unnamed column of R's write.table."""
     firsts = [head.text[head.span(head.firsts[index])] for index in body]
     return len(set(firsts)) == len(firsts) and all(re.fullmatch(rb'"\d+"', each) for each in firsts)

@@ -1,4 +1,4 @@
-"""How a file's writer quotes cells, as its first rows show."""
+"""Inferring from a file's first rows how its writer quotes cells, so that new cells can match."""
 
 import re
 from functools import cached_property
@@ -25,6 +25,7 @@ class Quoting:
         return not record.strip(b" \t" + self._layout.head.delimiter.encode())
 
     def may_be_bare(self, text: str) -> bool:
+        """Whether the text reads back right with no quoting, even if it has quotes inside."""
         return not text.startswith('"') and not self.forces_quotes(text.replace('"', ""))
 
     def spelled(self, text: str, quoted: bool) -> bytes:
@@ -33,14 +34,17 @@ class Quoting:
         return text.encode()
 
     def is_habit(self, column: int, text: str) -> bool:
-        """Whether the writer would quote this text here with no need to."""
+        """Whether the file's writer would quote this text in this column, even if it need not."""
         key = (column, text if text in _MISSING else None)
         if key not in self._habits:
             self._habits[key] = self._find_habit(*key)
         return self._habits[key]
 
     def _find_habit(self, column: int, missing: str | None) -> bool:
-        """R quotes whole columns, but not their missing values; other writers quote all or none."""
+        """Infer the habit for a column's values or, if `missing` is given, for that marker.
+
+        R quotes whole columns, but not their missing values; other writers quote all or none.
+        """
         cells = self._free_cells
         if missing is not None:
             voters = [cell for cell in cells if cell.text == missing] or cells
@@ -51,7 +55,10 @@ class Quoting:
 
     @cached_property
     def _free_cells(self) -> list[_Cell]:
-        """The cells that need no quotes. The header's, which R always quotes, have no column."""
+        """The first rows' cells that need no quotes, and so show the writer's habit.
+
+        Header cells get no column, since R always quotes them.
+        """
         head, above = self._layout.head, self._layout.header.rows_above_data
         return [
             _Cell(

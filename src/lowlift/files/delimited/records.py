@@ -13,11 +13,15 @@ from lowlift.files.delimited import kernels
 MAX_ROW_BYTES = 16 * 2**20
 
 Coded = tuple[Codes, Ints, list[bytes]]
-"""For each column of some records: its codes, how many differ, and their texts, zero-ended."""
+"""By column: some records' codes, the number of distinct texts, and those texts, NUL-ended."""
 
 
 class Block:
-    """The complete records at the start of some text. `first_number` is the first one's row."""
+    """The complete records at the start of some text. `rest` is the text after them.
+
+    `firsts` gives each record's first cell, `widths` its number of cells, and `bounds` each cell's
+    offset. `first_number` is the first record's row number. `last` says that the file ends here.
+    """
 
     def __init__(self, *parts: bytes, delimiter: str, last: bool, first_number: int = 1) -> None:
         self.delimiter, self.first_number = delimiter, first_number
@@ -49,6 +53,7 @@ class Block:
         return np.equal(self._data[self.bounds[self.firsts]], ord("#"))
 
     def data_records(self, rows_above_data: int) -> Flags:
+        """Flag the records that are neither blank nor among the file's first `rows_above_data`."""
         holds_data = ~self.blank
         holds_data[: max(0, rows_above_data + 1 - self.first_number)] = False
         return holds_data
@@ -68,6 +73,7 @@ class Block:
         return self._joined_texts(cells)[0].decode().split("\0")[:-1]
 
     def coded(self, firsts: Ints, width: int) -> Coded:
+        """Dictionary-encode the records whose first cells are `firsts`."""
         height = len(firsts)
         words = np.ndarray(len(self._data) - 7, "<u8", self._data, strides=(1,))
         slots = np.full(2 << height.bit_length(), -1, np.int32)

@@ -1,7 +1,7 @@
 """Putting new cells into the text, so that putting the old ones back restores every byte.
 
-A cell keeps its quotes, or its lack of them. Only where the old text forced them does it not show
-what its writer would do, and the first rows of the file decide.
+A cell keeps its quotes, or its lack of them. But if the old text needed its quotes, they do not
+show the writer's habit, and the first rows of the file decide.
 """
 
 from collections.abc import Iterable, Iterator
@@ -73,5 +73,5 @@ def _edited_record(
         copied = cell.stop
     pieces.append(text[copied : span.stop])
     if quoting.is_blank(b"".join(pieces)):
-        pieces[-2] = quoting.spelled(new, quoted=True)  # Or reading would skip the row.
+        pieces[-2] = quoting.spelled(new, quoted=True)  # A blank row would be skipped.
     return b"".join(pieces)

@@ -33,7 +33,7 @@ class ArrowSource(TypedSource):
         columns: Iterable[Any],
         uuids: Collection[str] = (),
     ) -> None:
-        """Each of the `columns` is a table of one."""
+        """Set up the source from `columns`, each of which is an Arrow table of one column."""
         header = list(schema.names)
         # pandas stores an unnamed index as last columns, which are not part of the table.
         while header and _PANDAS_INDEX.fullmatch(header[-1]):
@@ -93,6 +93,7 @@ def _as_series(column: Any) -> pl.Series:
 
 
 def _judged_text(column: Any, dtype: pl.DataType | None) -> pl.Series | None:
+    """Return a column's text by way of Polars, or None if Polars cannot read the column."""
     try:
         return None if dtype is None else series_text(_as_series(column))
     except (*POLARS_FAILURES, ValueError, OverflowError):
@@ -100,7 +101,7 @@ def _judged_text(column: Any, dtype: pl.DataType | None) -> pl.Series | None:
 
 
 def _plain_text(values: Any, is_uuid: bool) -> pl.Series:
-    """As Python prints each value or, if Python has no such value, as Arrow does."""
+    """Spell each value as Python prints it or, if Python has no such value, as Arrow does."""
     try:
         cells = values.to_pylist()
     except (pa.ArrowException, ValueError, OverflowError):

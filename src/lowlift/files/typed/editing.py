@@ -1,7 +1,8 @@
-"""Making edits, which are text, in typed columns.
+"""Applying edits, which are text, to typed columns.
 
-An edited column is a selection from the old one followed by the values that it lacked, so a text
-that the column already holds gets exactly that cell's value, whatever its type.
+The texts that a column lacks are parsed and appended to it, and the edited column is then gathered
+from that by index. So a text that the column already holds gets exactly that cell's value, whatever
+its type.
 """
 
 import re
@@ -37,6 +38,8 @@ _CLASSES: dict[str | None, Callable[[str], object]] = {
 
 
 class ColumnEdit(NamedTuple):
+    """The edits to one column: append `new_texts`, and then take the cells at `selection`."""
+
     position: int
     name: str
     selection: Ints
@@ -48,7 +51,10 @@ class ColumnEdit(NamedTuple):
 
 
 def pandas_dtype(series: Any) -> pl.DataType:
-    """The Polars type that limits what a pandas column takes. Unordered categories can grow."""
+    """Return the Polars type that says which texts a pandas column can take.
+
+    Unordered categories of text can be added to, so they take any.
+    """
     if isinstance(series.dtype, sys.modules["pandas"].CategoricalDtype):
         return pl.String() if _can_grow(series.dtype) else pl.Object()
     typed = pandas_as_polars(series.head(1000) if series.dtype != object else series)
@@ -56,7 +62,7 @@ def pandas_dtype(series: Any) -> pl.DataType:
 
 
 def arrow_dtype(field: Any) -> pl.DataType | None:
-    """None for a type that Polars lacks, or would read wrongly."""
+    """Return an Arrow field's Polars type, or None if Polars lacks it or would read it wrongly."""
     if re.search("decimal256|interval|union|run_end|list_view|extension", str(field.type)):
         return None
     try:
@@ -101,7 +107,7 @@ def edit_arrow(frame: Any, table: Table, edits: Edits) -> Any:
         chunks = values.cast(working).chunks
         if edit.new_texts:
             chunks.append(_parsed_arrow(edit, field.with_type(working)))
-        selection = pl.Series(edit.selection).to_arrow()  # For NumPy's, PyArrow imports pandas.
+        selection = pl.Series(edit.selection).to_arrow()  # A NumPy array would import pandas.
         values = pyarrow.chunked_array(chunks).take(selection).cast(field.type)
         frame = frame.set_column(edit.position, field, values)
     return frame

@@ -26,7 +26,10 @@ class _ArrowFile(ArrowSource):
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
-        """These formats are read from their end, which a compressed stream is slow to reach."""
+        """Open the file for seeking, and turn Arrow's errors into messages for the user.
+
+        A compressed file is unpacked into memory, since these formats are read from their end.
+        """
         try:
             with self._file.open() as stream:
                 yield io.BytesIO(stream.read()) if self._file.compression else stream
@@ -115,13 +118,16 @@ class ParquetSource(_ArrowFile):
 
 
 def _stored_types(schema: Any) -> dict[str, str]:
-    """The columns whose type in the file Arrow does not keep by itself."""
+    """Find the columns stored as INT96 or UUID, types that Arrow does not keep by itself."""
     kinds = {one.path: (one.physical_type, one.logical_type.type) for one in schema}
     return {path: kind for path, own in kinds.items() for kind in ("INT96", "UUID") if kind in own}
 
 
 def _int96_unit(stream: IO[bytes], name: str) -> str:
-    """Spark's timestamps have nanoseconds and any year. One of Arrow's cannot have both."""
+    """Choose the unit, "us" or "ns", that reads a file's INT96 timestamps without loss.
+
+    Spark's INT96 has both nanoseconds and any year, and an Arrow timestamp cannot have both.
+    """
     file = parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us")
     paths = [path for path, kind in _stored_types(file.schema).items() if kind == "INT96"]
     if not paths or any(path not in file.schema_arrow.names for path in paths):

@@ -1,4 +1,4 @@
-"""The typed value of a text that a column does not hold yet."""
+"""Parsing new texts into a column's type, where that loses nothing."""
 
 import re
 from collections.abc import Sequence
@@ -10,12 +10,15 @@ import polars as pl
 from lowlift.files.typed.text import MIDNIGHT, series_text
 
 NUMBER_TYPES = (pl.Int64(), pl.Float64())
-_YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")  # 01/02/2024 is two dates.
+_YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")  # Other orders are ambiguous, as in 01/02/2024.
 _OFFSET = re.compile(r":.*[-+Z]")
 
 
 def texts_as_stored(texts: pl.Series, dtype: pl.DataType, held: pl.Series) -> pl.Series:
-    """Each text as a column of this type would give it back, or null if it cannot hold it."""
+    """Return each text as a column of this type would read it back, or null if it cannot hold it.
+
+    Texts among `held`, the column's present values, are returned as they are.
+    """
     if dtype in (pl.String, pl.Categorical):
         return texts
     new = texts.filter(~texts.is_in(held.implode()) & (texts != "")).unique()
@@ -27,7 +30,7 @@ def texts_as_stored(texts: pl.Series, dtype: pl.DataType, held: pl.Series) -> pl
 
 
 def parse_value(text: str, dtype: pl.DataType) -> pl.Series:
-    """One value, which is null unless the type holds the text without loss."""
+    """Parse a text into a series of one value: null, unless the type holds it without loss."""
     value = None
     if text and not dtype.is_nested() and dtype != pl.Object:
         with suppress(pl.exceptions.PolarsError, ArithmeticError):

@@ -1,4 +1,4 @@
-"""Tables whose columns have types, and of those, Polars' and pandas' frames."""
+"""The base class of tables whose columns have types, and the sources for Polars and pandas."""
 
 from collections.abc import Iterable
 from typing import IO, Any
@@ -24,7 +24,7 @@ _NO_TEXT = r"[\x00-\x08\x0e-\x1f]|\\x[0-9a-f]{2}"  # A byte that is no UTF-8 is 
 def as_columns(
     header: list[str], texts: Iterable[pl.Series], name: str = "the dataframe"
 ) -> list[Column]:
-    """Takes the texts lazily, so that only one column is ever spelled out."""
+    """Encode the texts as columns, one at a time, so that only one is ever held as full text."""
     check_width(len(header), name)
     columns = []
     try:
@@ -40,7 +40,7 @@ class TypedSource(Source):
     dtypes: list[pl.DataType]
 
     def _opaque_columns(self) -> list[int]:
-        """Lists, structs, and bytes that are no text. To recase them would change their meaning."""
+        """Find the columns of lists, structs or non-text bytes, which respelling would ruin."""
         return [
             at
             for at, (dtype, column) in enumerate(zip(self.dtypes, self.table.columns, strict=True))
@@ -101,7 +101,7 @@ class PandasSource(TypedSource):
         return pl.DataFrame(columns)
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
-        """The named levels of the index are data, and become the first columns."""
+        """Write the edited frame. Named index levels are data, and become the first columns."""
         named = [at for at, name in enumerate(self._frame.index.names) if name is not None]
         if not named:
             return super()._write_as(form, edits, stream)
@@ -110,6 +110,6 @@ class PandasSource(TypedSource):
 
 
 def as_pandas(frame: pl.DataFrame) -> Any:
-    """Whole numbers stay whole, also where some are null."""
+    """Convert a frame to pandas, keeping integer columns as integers even if they have nulls."""
     gapped = [one.name for one in frame if one.dtype.is_integer() and one.has_nulls()]
     return frame.to_pandas().astype(dict.fromkeys(gapped, "Int64"))

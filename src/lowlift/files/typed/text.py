@@ -77,12 +77,12 @@ def pandas_text(series: Any) -> pl.Series:
 
 
 def _by_category(categories: pl.Series, series: Any) -> pl.Series:
-    """The code of a missing value is -1, which picks the null put last."""
+    """Look up each cell's category. The code -1, for a missing value, picks an added null."""
     return pl.concat([categories, categories.clear(1)]).gather(series.cat.codes.to_numpy(np.int64))
 
 
 def pandas_as_polars(series: Any) -> pl.Series | None:
-    """None where Polars has no type that holds the same values: mixed objects, periods and such."""
+    """Convert a pandas series, or return None if no Polars type fits, as for mixed objects."""
     pandas = sys.modules["pandas"]
     if isinstance(series.dtype, pandas.CategoricalDtype):
         categories = pandas_as_polars(series.cat.categories.to_series())

@@ -19,7 +19,7 @@ _PROPERTIES = "docProps/app.xml"
 
 
 def open_sheet(origin: Origin, name: str) -> Sheet | None:
-    """None for a workbook that is not a sound .xlsx."""
+    """Open a sheet's XML for editing, or return None if the workbook is not a valid .xlsx."""
     try:
         archive = ZipFile(io.BytesIO(origin.read()))
         from_1904 = re.search(rb'date1904="(1|true)"', archive.read(WORKBOOK)) is not None
@@ -52,9 +52,10 @@ def rewrite_workbook(origin: Origin, name: str, edits: list[CellEdit], stream: I
 
 
 def _recalculating(archive: ZipFile) -> dict[str, str]:
-    """Have the spreadsheet work out the formulas again on opening, as a changed cell requires.
+    """Return the parts to replace, so that a spreadsheet recalculates the formulas on opening.
 
-    LibreOffice does so only if neither it nor Excel saved the workbook last, which is now true.
+    LibreOffice does so only if neither it nor Excel saved the workbook last, so Lowlift is recorded
+    as the application that did.
     """
     workbook = archive.read(WORKBOOK).decode()
     workbook = re.sub(r'\sfullCalcOnLoad="\w+"|<(\w+:)?fileVersion\b[^>]*/>', "", workbook)

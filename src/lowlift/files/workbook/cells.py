@@ -17,7 +17,10 @@ _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4
 
 
 class Cell(NamedTuple):
-    """A cell that the sheet lacks has no content, and the place where it would go."""
+    """A cell's span in the XML, its `s` (style) and `t` (type) attributes, and its inner XML.
+
+    A cell that the sheet lacks has no content, and an empty span at the place where it would go.
+    """
 
     start: int
     stop: int
@@ -27,6 +30,8 @@ class Cell(NamedTuple):
 
 
 class Sheet:
+    """The XML of one sheet. Rows count from 1, and columns from 0."""
+
     def __init__(self, xml: str, name: str, from_1904: bool, formats: list[str]) -> None:
         self.xml, self.name = xml, name
         self._formats = {str(style): one for style, one in enumerate(formats)}
@@ -87,7 +92,11 @@ class Sheet:
             raise self._refusal(f"changing {self._address(edit)} would lose its formula")
 
     def type_of(self, row: int, column: int) -> str | None:
-        """`text`, `boolean`, an error such as #N/A, or `number` and its format, as dates have."""
+        """Name a cell's type for the undo log, or return None if it is empty or cannot be found.
+
+        The name is `text`, `boolean`, an error such as #N/A, or `number` followed by the number
+        format, which is what marks a date.
+        """
         try:
             cell = self._cell(row, column)
         except LowliftError:
@@ -101,7 +110,10 @@ class Sheet:
         return "boolean" if cell.type == "b" else "text"
 
     def _of_type(self, cell: Cell, wanted: str) -> Cell:
-        """The cell with a type that `type_of` named. It keeps its style if that has the format."""
+        """Return the cell with a type that `type_of` named, and a style with that number format.
+
+        The cell keeps its own style if that has the format.
+        """
         kind, _, number_format = wanted.partition(" ")
         if kind != "number":
             return cell._replace(type="b" if kind == "boolean" else "s")
@@ -110,6 +122,7 @@ class Sheet:
         return cell._replace(type="n", style=next(fitting, cell.style))
 
     def _replacement(self, edit: CellEdit, cell: Cell) -> str:
+        """Return the XML of the edited cell."""
         model = self._cell(edit.model, edit.column)
         if edit.type and (not edit.text or edit.type != self.type_of(edit.model, edit.column)):
             model, edit = self._of_type(cell, edit.type), edit._replace(keeps_shape=False)
@@ -126,6 +139,7 @@ class Sheet:
         return f'<{self._prefix}c {attributes} t="{kind}">{content}</{self._prefix}c>'
 
     def _new_content(self, edit: CellEdit, model: Cell) -> tuple[str, str]:
+        """Return the `t` attribute and inner XML for a text, typed like `model` if possible."""
         text, prefix = edit.text, self._prefix
         if not text and re.fullmatch(r"#[A-Z0-9/_]+[!?]?", edit.type or ""):
             return "e", f"<{prefix}v>{edit.type}</{prefix}v>"
@@ -139,6 +153,7 @@ class Sheet:
         return "inlineStr", f"<{prefix}is>{element}</{prefix}is>"
 
     def _typed_value(self, edit: CellEdit, model: Cell) -> str | None:
+        """Return a boolean, number or date as the sheet stores it, or None to keep it text."""
         text = edit.text
         if edit.shape == Shape.TEXT:
             return None

@@ -12,13 +12,15 @@ from lowlift.table import Column
 
 
 class Shape(IntEnum):
+    """What a text looks like. A `MOMENT` is a date, a time or a duration."""
+
     TEXT = 0
     NUMBER = 1
     MOMENT = 2
     BOOLEAN = 3
 
 
-# Only the spellings that reading gives: as a number, 007 would lose its zeros.
+# These match only the spellings that reading a sheet gives. 007 stays text, to keep its zeros.
 _PATTERNS = {
     Shape.NUMBER: r"0|-?([1-9][0-9]{0,14}|(0|[1-9][0-9]*)\.[0-9]*[1-9]|[1-9](\.[0-9]+)?e-[0-9]+)",
     Shape.MOMENT: r"\d{4}-\d\d-\d\d|(\d{4}-\d\d-\d\d \d\d|-?\d\d+):\d\d:\d\d(\.\d+)?",
@@ -27,21 +29,26 @@ _PATTERNS = {
 
 
 class CellEdit(NamedTuple):
-    """`model` is a row whose cell holds the text, or else one of its shape, whose type it takes."""
+    """A new text for the cell at `row` (from 1) and `column` (from 0) of a sheet.
+
+    `model` is the row whose cell in this column lends its type. That cell holds the same text if
+    `model_holds_text`, and otherwise a text of the same `Shape`.
+    """
 
     column: int
     row: int
     text: str
     shape: int
-    keeps_shape: bool
+    keeps_shape: bool  # whether the old text had the same shape
     model: int
     model_holds_text: bool
-    type: str | None = None  # the one that an undo asks for
+    type: str | None = None  # the type that an undo restores, as `Sheet.type_of` names it
 
 
 def plan_edits(
     column: Column, place: int, rows: Ints, texts: pl.Series, row_numbers: Callable[[Ints], Ints]
 ) -> Iterator[CellEdit]:
+    """Plan the edits to the column at `place`. A shape that the column lacks is written as text."""
     changed = column.text(rows) != texts
     rows, texts = rows[changed.to_numpy()], texts.filter(changed)
     held, shapes = shapes_of(column.values), shapes_of(texts)

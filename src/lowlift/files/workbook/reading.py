@@ -17,18 +17,18 @@ _DAY_ZERO = "^(1899-12-31|1904-01-01) "
 
 
 class SheetText(NamedTuple):
-    """`cells` has the columns that are not empty. `rows` count from 1, and `columns` from 0."""
+    """The text of a sheet's non-empty columns, and where in the sheet it lies."""
 
     name: str
     cells: pl.DataFrame
-    rows: Ints
-    columns: list[int]
+    rows: Ints  # the sheet's row for each row of `cells`, from 1
+    columns: list[int]  # the sheet's column for each column of `cells`, from 0
     structure: Structure
-    is_table: bool
+    is_table: bool  # whether the sheet is visible, with at least two rows and two columns
 
 
 def read_sheet(origin: Origin, wanted: str | None) -> tuple[SheetText, list[str]]:
-    """The wanted sheet, or else the first visible one that is more than a cover or a note."""
+    """Read the wanted sheet, or else the first that looks like a table. Also return notes."""
     fastexcel, content = import_extra("fastexcel", "excel"), origin.read()
     try:
         book = fastexcel.read_excel(content)
@@ -77,14 +77,17 @@ def _read(book: Any, content: bytes, name: str, place: str) -> SheetText:
 
 
 def _exact_text(text: pl.Series, numbers: pl.Series) -> pl.Series:
-    """The reader's text has numbers rounded to nine decimals."""
+    """Restore from `numbers` the digits past nine decimals, which fastexcel's text lacks."""
     rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
     exact = series_text(numbers).zip_with(rounded, text) if rounded.any() else text
     return exact.fill_null("")
 
 
 def _short_moments(text: pl.Series, durations: pl.Series) -> pl.Series:
-    """A sheet holds dates and times of day both as a date with a time. Only those are durations."""
+    """Drop midnight from dates, and the dummy date from times of day: fastexcel gives both in full.
+
+    Only such cells can also be read as `durations`, which tells them from text that looks alike.
+    """
     short = text.str.replace(_DAY_ZERO, "").str.strip_suffix(MIDNIGHT)
     return short.zip_with(durations.is_not_null(), text)
 
@@ -92,7 +95,7 @@ def _short_moments(text: pl.Series, durations: pl.Series) -> pl.Series:
 def _spell_durations(
     columns: dict[int, pl.Series], rows: Ints, durations: dict[tuple[int, int], float]
 ) -> None:
-    """As the sheet shows them: 30:05:00."""
+    """Respell the cells of elapsed time in place, as the sheet shows them: 30:05:00."""
     for at in {column for _, column in durations}.intersection(columns):
         own = {row: days for (row, column), days in durations.items() if column == at}
         columns[at] = columns[at].scatter(

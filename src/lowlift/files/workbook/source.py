@@ -54,6 +54,7 @@ class WorkbookSource(Source):
             self.notes.append(f"{unsaved}, and read as blank")
 
     def _describe_unsaved(self) -> str | None:
+        """Describe the table's formulas that have no saved result, or return None."""
         columns = {
             at
             for row, at in self._structure.unsaved
@@ -80,7 +81,7 @@ class WorkbookSource(Source):
         return np.isin(self.row_numbers(rows), [row for row, _ in self._structure.formulas])
 
     def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
-        """Among dates, one at midnight reads back with no time, unless they are typed as text."""
+        """Drop midnight from dates, as reading does, unless the column holds such times as text."""
         is_text = self.table.columns[at].values.str.ends_with(" 00:00:00").any()
         return texts if is_text else without_midnight(texts)
 

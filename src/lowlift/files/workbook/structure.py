@@ -17,7 +17,7 @@ from lowlift.runtime.extras import import_extra
 WORKBOOK = "xl/workbook.xml"
 UNSOUND = (BadZipFile, KeyError, ElementTree.ParseError, UnicodeDecodeError, zlib.error)
 MOST_XML_BYTES = 4 << 30
-# The reader holds every cell of the rectangle around a sheet's values.
+# Limits on the rectangle around a sheet's values, since fastexcel holds every cell of it.
 SMALL_AREA, MOST_AREA, AREA_A_CELL = 2_000_000, 20_000_000, 30
 
 _ADDRESS = re.compile(rb'( r=")([A-Z]*)(\d+)(?=")')
@@ -33,7 +33,11 @@ Box = tuple[int, int, int, int]
 
 
 class Structure(NamedTuple):
-    """Cells are given by row, from 1, and by column, from 0."""
+    """A sheet's special cells, each given by its row, from 1, and its column, from 0.
+
+    `unsaved` are the formulas with no saved result, and `arrays` the ranges of array formulas.
+    `durations` gives the days in each cell that is formatted as elapsed time.
+    """
 
     formulas: set[tuple[int, int]] = set()  # noqa: RUF012
     unsaved: list[tuple[int, int]] = []  # noqa: RUF012
@@ -43,7 +47,10 @@ class Structure(NamedTuple):
 
 
 class Compacted(NamedTuple):
-    """A workbook with a sheet's empty rows and columns left out, and where the others were."""
+    """A copy of a workbook without one sheet's empty rows and columns.
+
+    `rows` and `columns` give the original places of those that remain.
+    """
 
     content: bytes
     rows: Ints
@@ -51,6 +58,7 @@ class Compacted(NamedTuple):
 
 
 def sheet_part(archive: ZipFile, name: str) -> str:
+    """Return the path of a sheet's XML within the archive."""
     sheets = ElementTree.fromstring(archive.read(WORKBOOK)).iterfind("{*}sheets/{*}sheet")
     attributes = {sheet.attrib["name"]: sheet.attrib for sheet in sheets}[name]
     link = {key.rpartition("}")[2]: value for key, value in attributes.items()}["id"]
@@ -60,7 +68,7 @@ def sheet_part(archive: ZipFile, name: str) -> str:
 
 
 def read_xml(content: bytes, sheet: str, name: str) -> bytes | None:
-    """None for the other kinds of workbook, such as .xls and .ods."""
+    """Return a sheet's XML, or None for the other kinds of workbook, such as .xls and .ods."""
     try:
         archive = ZipFile(BytesIO(content))
         part = sheet_part(archive, sheet)
@@ -127,7 +135,10 @@ def _column(letters: bytes) -> int:
 
 
 def compacted(content: bytes, xml: bytes, sheet: str, name: str) -> Compacted | None:
-    """None if the sheet is dense enough as it is. One far-off cell can make it 17 billion cells."""
+    """Remove a sparse sheet's empty rows and columns, or return None if it is dense enough.
+
+    Otherwise one far-off cell could make fastexcel hold 17 billion cells.
+    """
     cells = xml.count(b' r="')
     last = _ADDRESS.match(xml, max(xml.rfind(b' r="'), 0))
     letters = max(
