@@ -1,4 +1,4 @@
-"""A column's values together with its profile, and what detectors ask about them."""
+"""One column's distinct values with its profile, and the facts that detectors derive from them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _UNUSUAL = r"[^ -~]|^ | $|  |\\|&|''|_x0"
 
 
 class Margins(NamedTuple):
-    """The space that a file puts after, or before, every separator."""
+    """The padding around each cell, in a file that puts a space beside every separator."""
 
     left: str = ""
     right: str = ""
@@ -30,13 +30,16 @@ class Margins(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ProfiledColumn:
-    """A value's *code* is its place in `values`. Its *text* is the value without the margins."""
+    """A column's distinct `values`, the number of rows that hold each, and its profile.
+
+    A value's *code* is its index in `values`. Its *text* is the value without the margins.
+    """
 
     profile: Profile
     values: pl.Series
     counts: Ints
     margins: Margins
-    notes: dict[object, Any] = field(default_factory=dict, init=False)  # for detectors' own use
+    notes: dict[object, Any] = field(default_factory=dict, init=False)  # a cache for detectors
 
     @cached_property
     def texts(self) -> pl.Series:
@@ -45,7 +48,7 @@ class ProfiledColumn:
         return self.values.str.strip_prefix(self.margins.left).str.strip_suffix(self.margins.right)
 
     def as_value(self, code: int, text: str) -> str:
-        """A new text for a value, with the margins that the value has."""
+        """Pad a replacement text with the margins of the value that it replaces."""
         if not any(self.margins):
             return text
         value, (left, right) = self.values[code], self.margins
@@ -59,7 +62,7 @@ class ProfiledColumn:
 
     @cached_property
     def known_counts(self) -> Ints:
-        """The rows of each value, and none for a missing one."""
+        """The number of rows that hold each value, with 0 for the missing markers."""
         return self.counts * ~self.is_missing if self.profile.missing else self.counts
 
     @cached_property
@@ -82,7 +85,7 @@ class ProfiledColumn:
 
     @cached_property
     def quantities(self) -> Floats:
-        """Each value as a number or as days; NaN also for a sentinel."""
+        """Each value as a number, or as days since 1970; NaN if missing, text or a sentinel."""
         quantities = self.parsed / (SECONDS_A_DAY if self.profile.is_date else 1)
         quantities[self.sentinels] = np.nan
         has_short_years = "%y" in (self.profile.notation or "")
@@ -90,7 +93,7 @@ class ProfiledColumn:
 
     @cached_property
     def decimals(self) -> int:
-        """How many digits nearly all of the column's numbers have at most after the mark."""
+        """The number of decimal places that 95% of the column's numbers do not exceed."""
         mark = self.profile.notation or "."
         lengths = sorted(len(text.strip().partition(mark)[2]) for text in self.sample)
         return lengths[int(0.95 * len(lengths))] if lengths and not self.profile.is_date else 0
@@ -105,7 +108,7 @@ class ProfiledColumn:
 
     @cached_property
     def is_serial(self) -> bool:
-        """Whether this is a key of plain whole numbers, of which the first few are short."""
+        """Whether this is a key of unpadded whole numbers that vary in width: 1, 2, ..., 100."""
         if self.profile.role is not Role.KEY:
             return False
         widths = Counter(len(text) for text in self.sample if text.isdecimal())
@@ -128,12 +131,15 @@ class ProfiledColumn:
         return dict(zip(codes.tolist(), self.texts.gather(codes).to_list(), strict=True))
 
     def held_among(self, texts: Sequence[str]) -> set[str]:
-        """Those of the texts that the column holds."""
+        """Return those of the given texts that occur in the column."""
         return set(self.texts.filter(self.texts.is_in(texts))) if texts else set()
 
 
 def find_margins(dataset: Dataset) -> list[Margins]:
-    """A space is a margin if nearly all the cells on that side of every separator have it."""
+    """Find each column's margins, as in a CSV file written `a, b, c`.
+
+    A space is a margin only if nearly all cells on that side of every separator have it.
+    """
 
     def have_space(columns: range, pattern: str) -> bool:
         return len(columns) > 0 and all(

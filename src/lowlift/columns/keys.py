@@ -1,4 +1,4 @@
-"""Choosing the column that names a row in every output."""
+"""Choosing the key: the column that identifies a row in every output."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from lowlift.columns.profiles import Role
 from lowlift.columns.roles import profile_column
 from lowlift.table import Column
 
-# One word with a digit in it. That leaves out streets, e-mail and web addresses, names, and 12kg.
+# An identifier is one word with a digit. Streets, e-mail and web addresses, names and 12kg are not.
 _IDENTIFIER = re.compile(r"(?=.*\d)(?![\d.]+[a-z]{1,3}$)[A-Za-z0-9#{][A-Za-z0-9_/#.}-]{0,39}")
 _PERSONAL_NUMBER = re.compile(r"(\d{1,3}[-.])?(\d{3}[-.])?\d{2,3}[-.]\d{4}|(\d{1,3}\.){3}\d{1,3}")
 _USER_NAME = re.compile(r"[a-z._]{5,}\d+")
@@ -18,7 +18,7 @@ IDENTIFIER_SHARE = 0.9
 
 
 def choose_key(columns: Sequence[ProfiledColumn]) -> int | None:
-    """The first column of identifiers that nearly never repeat or lack."""
+    """Return the position of the first column of identifiers that are nearly all distinct."""
     for at, column in enumerate(columns):
         is_unique = len(column.values) > IDENTIFIER_SHARE * column.counts.sum()
         if column.profile.role is Role.KEY and is_unique and _are_identifiers(column.sample):

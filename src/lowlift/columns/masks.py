@@ -1,4 +1,7 @@
-"""The *mask* of a code has 9 for each digit, A for each capital and a for each small letter."""
+"""Masks, which describe the format of a code: the mask of `AB-12c` is `AA-99a`.
+
+A mask has 9 for each digit, A for each capital and a for each small letter.
+"""
 
 import re
 from collections import Counter
@@ -29,7 +32,7 @@ def fit_masks(texts: pl.Series, masks: Iterable[str]) -> pl.Series:
 
 
 def usual_masks(column: ProfiledColumn) -> list[str]:
-    """The few masks that nearly all of a column's values have, if they are codes with digits."""
+    """Return the few masks that cover nearly all of a column of codes, or [] for other columns."""
     sample = Counter(map(mask_of, column.sample))
     masks = [
         mask

@@ -17,7 +17,7 @@ from lowlift.errors import LowliftError
 MISSING_MARKERS = ("", "?", "n/a", "na", "n.a.", "#n/a", "<na>", "null", "nan", "-", "--", "\\n")
 DECIMAL_MARKS = (".", ",")
 SAMPLE_VALUES = 400
-FEW_VALUES = 3000  # Up to this many, Python is done before Polars has planned its queries.
+FEW_VALUES = 3000  # Up to this many values, a Python loop is faster than Polars.
 SECONDS_A_DAY = 86_400
 DAYS_A_YEAR = 365.25
 SECONDS_A_YEAR = DAYS_A_YEAR * SECONDS_A_DAY
@@ -52,7 +52,7 @@ _DATE_START = r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}|\p{L}{3,9} \d\d?, \d{4})"
 
 
 def is_missing(values: pl.Series, markers: Collection[str]) -> Flags:
-    """Markers count in any letter case and with spaces around them. A blank always counts."""
+    """Return whether each value is blank or a marker, ignoring case and surrounding spaces."""
     folded = {"", *(marker.strip().lower() for marker in markers)}
     if len(values) <= FEW_VALUES:
         return np.array([text.strip().lower() in folded for text in values.to_list()], np.bool_)
@@ -77,6 +77,7 @@ def parse(values: pl.Series, notation: str) -> Floats:
 
 
 def parse_exactly(values: pl.Series, notation: str) -> Floats:
+    """Like `parse`, but an ISO date must have its time if and only if the notation has one."""
     text = values.str.strip_chars()
     if notation in DECIMAL_MARKS:
         group = r"[ \u{a0}\u{202f}'" + ("," if notation == "." else ".") + "]"
@@ -98,7 +99,10 @@ def parse_exactly(values: pl.Series, notation: str) -> Floats:
 
 
 def in_one_century(days: Floats) -> Floats:
-    """Years of two digits are read as 1970 to 2069. Move back those that follow the widest gap."""
+    """Put dates that were written with two-digit years into the most compact span of years.
+
+    The parser reads such years as 1970 to 2069. Dates after the widest gap move back a century.
+    """
     known = np.unique(days[~np.isnan(days)])
     if len(known) < 2:
         return days
@@ -108,13 +112,14 @@ def in_one_century(days: Floats) -> Floats:
 
 
 def within_calendar(seconds: Floats) -> Floats:
-    """The nearest times that have a year of four digits."""
+    """Clip times, in seconds since 1970, to the years 1000 to 9999."""
     return seconds.clip(_YEAR_1000, _LAST_SECOND - SECONDS_A_DAY)
 
 
 def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
-    """Evenly drawn cells, so that the common values speak."""
-    if len(values) > SAMPLE_VALUES and counts.max() == 1:  # Such values are in the rows' order.
+    """Return a sample of the column's cells, in which a value appears in proportion to its rows."""
+    # Unique values are in row order, so choose by hash, which ignores that order.
+    if len(values) > SAMPLE_VALUES and counts.max() == 1:
         hashes = np.where(counts > 0, values.hash().to_numpy(), np.iinfo(np.uint64).max)
         size = min(SAMPLE_VALUES, counts.sum())
         # Nearly always, the few hashes under this bound are enough.
@@ -127,7 +132,10 @@ def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
 
 
 def guess_notation(values: pl.Series, counts: Ints) -> tuple[str, float]:
-    """The notation that reads the most rows, and the share that are of its kind in any notation."""
+    """Return the notation that parses the most cells, and the share of cells that can be parsed.
+
+    For dates, the share also counts cells in other date formats.
+    """
     values = sample_by_rows(values, counts).str.strip_chars()
     if not values.str.contains(r"\d").any():
         return DECIMAL_MARKS[0], 0.0
@@ -137,7 +145,8 @@ def guess_notation(values: pl.Series, counts: Ints) -> tuple[str, float]:
     shares = {one: float(np.mean(~np.isnan(read))) for one, read in readings.items()}
     best = max(shares, key=shares.__getitem__)
     if "%y" in best and shares[best]:
-        # 08-11-16 reads in three ways. Days taken for years scatter the dates over decades.
+        # 08-11-16 has three readings. Take the one with the least spread, since days mistaken for
+        # years scatter the dates over decades.
         tied = (one for one in shares if shares[one] == shares[best])
         best = min(tied, key=lambda one: round(np.nanstd(readings[one]) / SECONDS_A_YEAR))
     if best in DECIMAL_MARKS:
@@ -146,7 +155,7 @@ def guess_notation(values: pl.Series, counts: Ints) -> tuple[str, float]:
 
 
 def date_notations(sample: pl.Series) -> list[str]:
-    """The date formats whose punctuation some of the values have."""
+    """Return the date formats worth trying: those punctuated like some of the sampled values."""
     days = sample.str.replace(TIME_OF_DAY, "")
     marks = set(days.str.replace_all(r"[[:alnum:]]+", "_"))
     fitting = [day for day in _DAYS if re.sub("%.", "_", day) in marks]
@@ -155,7 +164,7 @@ def date_notations(sample: pl.Series) -> list[str]:
 
 
 def spell(quantity: float, notation: str) -> str:
-    """A quantity as it reads in any country: a plain number, or an ISO date."""
+    """Format a quantity independently of any locale, as a plain number or an ISO date."""
     if notation in DECIMAL_MARKS:
         return f"{quantity:.15g}"
     moment = datetime(1970, 1, 1) + timedelta(seconds=quantity)
@@ -165,7 +174,7 @@ def spell(quantity: float, notation: str) -> str:
 def parse_edges(
     column: str, edges: Iterable[float | str], as_dates: bool, noun: str = "bin edges"
 ) -> list[float]:
-    """Bin edges as the user gives them: numbers, or ISO dates."""
+    """Convert the user's bin edges, which are numbers or ISO dates, to numbers or seconds."""
     try:
         if as_dates:
             return [

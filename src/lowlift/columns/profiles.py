@@ -13,7 +13,10 @@ from lowlift.columns import parsing
 MISSING_LABEL = ""
 
 Combination = Mapping[str, str]
-"""Labels by column name: a category's text, a bin's label, or "" for a missing value."""
+"""A set of values that occur together in a row, as a label for each column name.
+
+A label is a category's text, a bin's label, or "" for a missing value.
+"""
 
 
 class Role(StrEnum):
@@ -77,7 +80,7 @@ class Profile:
 
     @property
     def is_quantity(self) -> bool:
-        """Whether the column holds numbers or dates, binned or not, that are no codes."""
+        """Whether the column holds numbers or dates, binned or not, rather than numeric codes."""
         return self.is_mined and self.notation is not None
 
     def bin_labels(self) -> list[str]:
@@ -92,10 +95,10 @@ class Profile:
         return [f"under {texts[0]}", *inner, last]
 
     def recoding(self, values: pl.Series) -> tuple[Codes, pl.Series]:
-        """The items for mining: a code for each value, and the label of each code.
+        """Map the values to categories or bins for mining: return their codes, and the labels.
 
-        All missing markers share the last label but one, which is blank. The last is for text
-        among quantities.
+        All missing markers share one blank label, which follows the categories or bins. A binned
+        column has one more label after that, for text that cannot be parsed.
         """
         missing = parsing.is_missing(values, self.missing)
         if self.is_binned:

@@ -16,7 +16,7 @@ RelationKind = Literal["order", "copy", "sum", "product", "age", "calendar", "ye
 DATE_PARTS: tuple[RelationKind, ...] = ("year", "month", "day")
 DAYS_IN_MONTH = np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 AGE_TOLERANCE = 1.01  # An age may be rounded either way.
-NOISE = 1e-12  # of floating point arithmetic, relative to the result
+NOISE = 1e-12  # the relative error allowed for floating point arithmetic
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def date_part(days: Floats, part: str) -> Floats:
 
 
 def last_days(months: Floats, years: Floats | None = None) -> Floats:
-    """The last day of each month, or NaN for what is no month. With no year, February has 29."""
+    """Return the last day of each month; NaN if it is invalid. With no year, February has 29."""
     is_month = np.isin(months, np.arange(1, 13))
     is_common: Flags | bool = False
     if years is not None:
@@ -99,13 +99,16 @@ def last_days(months: Floats, years: Floats | None = None) -> Floats:
 
 
 def as_compared_texts(texts: pl.Series, is_missing: Flags) -> Floats:
-    """A number for each text, so that a copy can be tested like a sum."""
+    """Hash each text to a number, so that a copy can be tested like a sum. Missing gives NaN."""
     hashes = texts.str.strip_chars().hash().to_numpy() >> np.uint64(12)
     return np.where(is_missing, np.nan, hashes)
 
 
 def breaking_rows(dataset: Dataset, relation: Relation, values: list[Floats]) -> Ints:
-    """`values` has a number for each code of each of the relation's columns."""
+    """Return the rows that break the relation.
+
+    `values` has an array for each of the relation's columns, with the number for each code.
+    """
     columns = [dataset.position(name) for name in relation.columns]
     return np.concatenate(dataset.blocks.map(_breaking_rows, relation, columns, values))
 

@@ -22,7 +22,7 @@ ROWS_A_CATEGORY = 5
 PARSED_SHARE = 0.6
 LONG_CODE_DIGITS = 7
 LONG_TEXT = 60  # characters
-NOT_CODES = ["TRUE", "FALSE", "YES", "NULL"]  # Beside these, NA is what R writes for missing.
+NOT_CODES = ["TRUE", "FALSE", "YES", "NULL"]  # Beside these words, NA is R's missing marker.
 _SHORT_CODE = re.compile("[A-Z][a-z]|[A-Z]{2,5}")
 RANGE_LABEL = r"^\d{1,3} ?- ?\d{1,3}$"
 
@@ -35,9 +35,10 @@ def profile_column(
     bins: int | Sequence[float | str] | None = None,
     is_first: bool = False,
 ) -> Profile:
-    """`bins` is a number of bins or their edges; 0 makes each value a category.
+    """Infer a column's role, missing markers, notation and bins from its values and counts.
 
-    Unique whole numbers are more readily taken for a key in the table's first column.
+    `bins` is a number of bins or their edges; 0 makes each value a category. Unique whole numbers
+    are more readily taken for a key if the column `is_first` in the table.
     """
     height = int(counts.sum())
     missing = parsing.is_missing(values, _markers_for(values) if markers is None else markers)
@@ -71,7 +72,10 @@ def profile_column(
 
 
 def _markers_for(values: pl.Series) -> list[str]:
-    """Among short codes such as EMEA or De, NA is one of them, and beside + so is a minus."""
+    """Return the default missing markers, except those that are real values in this column.
+
+    NA is a real value among short codes such as EMEA or De, and so is a minus beside a plus.
+    """
     sample = values.to_list() if len(values) <= 2000 else []
     codes = sum(bool(_SHORT_CODE.fullmatch(text)) and text not in NOT_CODES for text in sample)
     is_codes = codes > max(len(sample) / 2, 1)
@@ -80,6 +84,7 @@ def _markers_for(values: pl.Series) -> list[str]:
 
 
 def _as_text(column: Profile, values: pl.Series, counts: Ints, height: int) -> Profile:
+    """Give a column of text the role of a key, a name or a category."""
     rows = int(counts.sum())
     distinct = counted(len(values), "value")
     if len(values) > 0.9 * rows:
@@ -94,7 +99,7 @@ def _as_text(column: Profile, values: pl.Series, counts: Ints, height: int) -> P
 
 
 def _as_codes(column: Profile, values: pl.Series, counts: Ints, is_first: bool) -> Profile | None:
-    """Numbers that name things, and do not measure them."""
+    """Return a profile for numbers that are labels, such as postcodes, or None for amounts."""
     rows = int(counts.sum())
     sample = parsing.sample_by_rows(values, counts).str.strip_chars()
     numbers = parsing.parse(sample, column.notation or ".")
@@ -126,7 +131,10 @@ def _as_codes(column: Profile, values: pl.Series, counts: Ints, is_first: bool) 
 
 
 def _repeats(sample: Floats, counts: Ints) -> tuple[float, float]:
-    """The pairs of rows with equal numbers, and how many smoothly spread amounts would give."""
+    """Return the number of pairs of rows with equal numbers, and the number expected by chance.
+
+    The expectation assumes amounts that are spread smoothly over their range.
+    """
     low, high = np.nanpercentile(sample, [25, 75])
     by_chance = float(counts.sum()) ** 2 / 2 / (2.2 * (high - low) + 1)
     return float((counts * (counts - 1)).sum() / 2), float(by_chance)
@@ -135,6 +143,7 @@ def _repeats(sample: Floats, counts: Ints) -> tuple[float, float]:
 def _binned(
     column: Profile, quantities: Floats, counts: Ints, bins: int | Sequence[float | str] | None
 ) -> Profile:
+    """Give a column of numbers or dates its bins: the user's edges, or bins of equal frequency."""
     role = Role.NUMBER if column.notation in DECIMAL_MARKS else Role.DATE
     if bins is not None and not isinstance(bins, int):
         edges = tuple(sorted(set(parsing.parse_edges(column.name, bins, role is Role.DATE))))

@@ -29,7 +29,11 @@ SENTINEL_DAYS = [
 
 
 def find_sentinels(quantities: Floats, are_dates: bool) -> Ints:
-    """A usual stand-in that lies far from the rest, or is the only negative number among many."""
+    """Return the indexes of the values that are sentinels.
+
+    A value counts if it is a well-known placeholder, and either lies far from the other values or
+    is negative where many others are not.
+    """
     marks = parse_edges("", SENTINEL_DAYS, as_dates=True) if are_dates else SENTINEL_NUMBERS
     is_marked = np.isin(quantities, marks)
     rest, marked = quantities[~is_marked & ~np.isnan(quantities)], quantities[is_marked]

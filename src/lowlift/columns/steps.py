@@ -1,4 +1,4 @@
-"""A *step* rewrites the texts of one column, whatever their values: it trims, or reformats."""
+"""Steps: saved fixes that apply one text operation, such as trimming, to a whole column."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -25,8 +25,8 @@ Action = Literal[
     "replace end",
     "move",
 ]
-NUMBER = "number"  # what `keep` may keep, beside an outline
-NUMBER_STYLES = {
+NUMBER = "number"  # As the `old` of a `keep` step: keep any number, not a given outline.
+NUMBER_STYLES = {  # the thousands separator and decimal mark of each style
     f"1{group}234{mark}5": (group, mark)
     for mark in ".,"
     for group in ("", ",", ".", " ", "'")
@@ -60,7 +60,7 @@ class Step:
     beside: tuple[str, ...] = ()  # for `keep`: what may be dropped next to the kept part
 
     def rewritten(self, texts: pl.Series) -> pl.Series:
-        """The new texts, with null for each that stays."""
+        """Return the new texts, with null for each text that the step leaves unchanged."""
         new = ACTIONS[self.action].rewrite(self, texts)
         return new.set((new == texts).fill_null(True), None)
 
@@ -71,6 +71,7 @@ class Step:
 
 
 def rewritten(texts: pl.Series, steps: Iterable[Step]) -> pl.Series:
+    """Apply the steps in turn, and return all the texts, changed or not."""
     for step in steps:
         texts = step.rewritten(texts).fill_null(texts)
     return texts
@@ -82,10 +83,11 @@ def outline_of(text: str) -> str:
 
 
 def around_kept(texts: pl.Series, outline: str) -> pl.DataFrame:
-    """The first part of each text that has the outline, and its neighbour on either side.
+    """Split each text for a `keep` step, into the columns `kept`, `before` and `after`.
 
-    A neighbour is the nearest word or sign, or a prefix such as `A-`. It ends in a 9 if there are
-    more digits beyond it.
+    `kept` is the first part that matches the outline: `12` in `12 oz`. The other two are its
+    neighbours: the nearest word or sign, or a prefix such as `A-`, in lower case. A 9 is appended
+    to a neighbour if there are more digits on that side.
     """
     runs = {"9": r"\d+", "a": r"\pL+"}
     kept = "".join(runs.get(mark) or _literal(mark) for mark in outline)
@@ -111,6 +113,7 @@ def _literal(text: str) -> str:
 
 
 def _only(is_changed: pl.Series, new: pl.Series) -> pl.Series:
+    """Keep the new texts where `is_changed`, and put null elsewhere."""
     return new.set(~is_changed.fill_null(False), None)
 
 
@@ -131,9 +134,10 @@ def _case(step: Step, texts: pl.Series) -> pl.Series:
 def _date(step: Step, texts: pl.Series) -> pl.Series:
     seconds = pl.Series(parse_exactly(texts, step.old), nan_to_null=True)
     written = (seconds * 1000).round().cast(pl.Int64).cast(pl.Datetime("ms")).dt.strftime(step.new)
-    # Neither a time of day nor a century may be lost, unless that is all that the step does.
+    # Rewrite a date only if the new format loses neither its time of day nor its century.
     is_whole = pl.Series(parse_exactly(written.fill_null(""), step.new)) == seconds
-    # 03/04/2020 fits two formats. It is in the old one only if no other text is in the new one.
+    # 03/04/2020 may fit both formats. Read it in the old one only if some text fits just the old
+    # format, and none fits just the new one.
     fits_old = seconds.is_not_null()
     fits_new = pl.Series(parse_exactly(texts, step.new)).is_not_nan()
     are_all_old = (fits_old & ~fits_new).any() and not (fits_new & ~fits_old).any()
@@ -168,7 +172,7 @@ def _drop_zeros(_: Step, texts: pl.Series) -> pl.Series:
 
 
 def _drop_noise(_: Step, texts: pl.Series) -> pl.Series:
-    """A binary fraction may be printed as 0.055999999999999994."""
+    """Round off floating point noise: 0.055999999999999994 becomes 0.056."""
     is_noisy = texts.str.contains(r"^-?\d+\.\d*(0{9}|9{9})\d{1,3}$")
     rounded = texts.cast(pl.Float64, strict=False).round_sig_figs(12).cast(pl.String)
     return _only(is_noisy & ~rounded.str.contains("e"), rounded.str.strip_suffix(".0"))
@@ -180,13 +184,13 @@ def _keep(step: Step, texts: pl.Series) -> pl.Series:
 
 
 def _cut(step: Step, texts: pl.Series) -> pl.Series:
-    """A mark between two digits is part of a number."""
+    """Drop everything from the first `step.old` on. Skip texts that have it between two digits."""
     old = _literal(step.old) + r"\b" * step.old[-1].isalnum()
     return _only(~texts.str.contains(rf"\d{old}\d"), texts.str.extract(rf"(?s)^(.*?\S)\s*{old}"))
 
 
 def _replace(step: Step, texts: pl.Series) -> pl.Series:
-    """Only whole words are replaced, and no mark between two digits."""
+    """Replace `step.old` where it is not part of a word. Skip texts that have it between digits."""
     start, end = (r"\b" * mark.isalnum() for mark in (step.old[0], step.old[-1]))
     start = "^" if step.action == "replace start" else start
     end = "$" if step.action == "replace end" else end
@@ -196,12 +200,17 @@ def _replace(step: Step, texts: pl.Series) -> pl.Series:
 
 
 def last_words(step: Step, texts: pl.Series) -> pl.DataFrame:
-    """For `move`: the `rest` of each text, and its `ending` if that has the step's mask."""
+    """Split each text for a `move` step, into its last word (`ending`) and the `rest`.
+
+    Both are null unless the last word has the mask `step.old`.
+    """
     mask = "".join(_CLASSES.get(mark) or _literal(mark) for mark in step.old)
     return texts.str.extract_groups(rf"^(?<rest>.*[^\s,])[ ,]+(?<ending>{mask})$").struct.unnest()
 
 
 class _Meaning(NamedTuple):
+    """An action's function, the template that describes it, and whether it keeps the meaning."""
+
     rewrite: Callable[[Step, pl.Series], pl.Series]
     words: str
     is_respelling: bool

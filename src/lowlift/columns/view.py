@@ -15,7 +15,11 @@ from lowlift.table.editing import find_items
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """Maps a dataset's items to those of its mined columns, which are at `columns`."""
+    """A dataset recoded for mining, with the maps between its items and the original ones.
+
+    `source` is the original and `dataset` the recoded one. `recodings` has the result of
+    `Profile.recoding` for each mined column, by its position in the source.
+    """
 
     source: Dataset
     profiles: list[Profile]
@@ -41,7 +45,10 @@ class View:
 
     @cached_property
     def exact_items(self) -> Codes:
-        """For each mined item, the source's item to write, or -1 for a bin of several values."""
+        """For each mined item, the source item to write for it, or -1 if no one value will do.
+
+        A bin of several values has -1.
+        """
         exact = []
         for column, (codes, labels) in self.recodings.items():
             counts, profile = self.source.counts[column], self.profiles[column]
@@ -52,7 +59,7 @@ class View:
             if profile.is_binned:
                 is_alone[1:-2] |= np.isin(profile.edges, profile.exact)
                 is_alone[-1] = False
-            # A missing marker may be written over a category, but erases no amount.
+            # A change may write a missing marker over a category, but never over an amount.
             is_exact = (commonest >= 0) & np.where(
                 (labels == "").to_numpy(), not profile.is_binned, is_alone
             )
@@ -60,7 +67,7 @@ class View:
         return np.concatenate(exact).astype(np.int32)
 
     def mined_items(self, items: Codes) -> Codes:
-        """The mined item for each of the source's, or -1 in a column that is not mined."""
+        """Map items of the source to mined items, with -1 for a column that is not mined."""
         mined = np.full(len(items), -1, np.int32)
         columns = self.source.columns_of(items)
         for at, (column, (codes, _)) in enumerate(self.recodings.items()):
@@ -69,7 +76,10 @@ class View:
         return mined
 
     def itemsets_of(self, combinations: Sequence[Combination]) -> tuple[Codes, Ints]:
-        """The combinations whose labels the table all has, as padded items, and their indexes."""
+        """Convert combinations to padded itemsets, skipping any with a label that the table lacks.
+
+        Also returns the indexes of the combinations that were converted.
+        """
         places = {name: at for at, name in enumerate(self.dataset.names)}
         pairs = list({pair for one in combinations for pair in one.items() if pair[0] in places})
         columns = np.array([places[name] for name, _ in pairs], np.int64)

@@ -45,6 +45,7 @@ class WordList:
 
     @classmethod
     def fitting(cls, texts: Collection[str]) -> "WordList":
+        """Choose the languages that best cover the words in the texts."""
         tokens = {token.casefold() for text in texts for token in TOKEN.findall(text)}
         words = [token for token in tokens if token.isalpha() and len(token) > 2]
 
@@ -63,7 +64,7 @@ class WordList:
 
 
 def common_zipfs(word: str) -> list[float]:
-    """The word's frequency in each of the languages, where it is 3 or more."""
+    """Return the word's frequency in each of `LANGUAGES`, with 0 where it is below 3."""
     return [_zipf(word, language, "small") for language in LANGUAGES]
 
 
@@ -73,7 +74,7 @@ def _zipf(word: str, language: str, size: str) -> float:
 
 @cache
 def _zipfs(language: str, size: str) -> Mapping[str, float]:
-    """A list that wordfreq ships. Importing the library takes longer than reading the list.
+    """Load each word's frequency from wordfreq's data file, which is faster than importing it.
 
     After a header, the file has a list of words for each hundredth of a step down from Zipf 9.
     """

@@ -1,1 +1,1 @@
-"""Detection: what the columns are, and three kinds of evidence that a cell is wrong."""
+"""Finding wrong cells: the detectors, and the scan that runs them. Start at `detect.py`."""

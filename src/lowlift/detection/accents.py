@@ -18,12 +18,13 @@ from lowlift.scoring.verdicts import Verdict
 
 # The letters that Unicode does not take apart into a base and a mark.
 _UNMARKED = str.maketrans("øØłŁđĐðÐ\u0131", "oOlLdDdDi")
-VERY_COMMON = 5.5
-OWN_WORD_GAP = 0.5  # People drop accents often, but a form nearly as common is another word.
+VERY_COMMON = 5.5  # on the Zipf scale
+# An unaccented form within this Zipf distance of the accented one is a word in its own right.
+OWN_WORD_GAP = 0.5
 
 
 class Pair(NamedTuple):
-    """The codes of a value and of its accented twin."""
+    """The codes of a value and of its accented form, and whether that form is clearly meant."""
 
     plain: int
     accented: int
@@ -48,6 +49,7 @@ def find_dropped_accents(table: ProfiledTable) -> Candidates:
 
 
 def _are_two_things(apartness: Apartness, pair: Codes) -> bool:
+    """Whether the other columns show that the plain and the accented value are different things."""
     plain = apartness.rows_of(pair[:1])
     accented = apartness.rows_of(pair[1:])
     return apartness.have_own_key(plain) or apartness.differ_from(
@@ -68,6 +70,7 @@ def _suspect(column: ProfiledColumn, pair: Pair, are_two_things: bool) -> Suspec
 
 
 def _pairs(column: ProfiledColumn) -> list[Pair]:
+    """Pair each value that lacks accents with its commonest accented form in the column."""
     accented = column.unusual_matching(r"[\p{Latin}--[a-zA-Z]]") if column.is_text else {}
     by_bare_text = defaultdict(list)
     for code, text in accented.items():
@@ -93,14 +96,20 @@ def _pairs(column: ProfiledColumn) -> list[Pair]:
 
 
 def _drops_accents(text: str, fuller: str) -> bool:
-    """Whether the text is the other with some words left bare. Tomás is not Tomáš."""
+    """Whether `text` is `fuller` with all the accents dropped from some of its words.
+
+    Tomas is such a form of Tomáš, but Tomás is not.
+    """
     words = zip(text.lower().split(), fuller.lower().split(), strict=False)
     is_other = len(text) == len(fuller) and text.lower() != fuller.lower()
     return is_other and all(own in (other, without_accents(other)) for own, other in words)
 
 
 def _is_better_spelt(accented: str, plain: str, is_commoner: bool, writes_accents: bool) -> bool:
-    """The accented form wins if it is commoner, or a known word in a column that writes accents."""
+    """Whether the accented form is clearly the right spelling.
+
+    It must be commoner, or be a known word in a column that usually writes accents.
+    """
     words = zip(TOKEN.findall(accented.lower()), TOKEN.findall(plain.lower()), strict=False)
     differing = [(word, bare) for word, bare in words if word != bare]
     is_known = True

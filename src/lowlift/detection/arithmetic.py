@@ -6,7 +6,7 @@ from lowlift.arrays import Floats, Ints
 
 
 def best_in_each(groups: Ints, strength: Floats) -> Ints:
-    """The strongest entry of each group, in the order of the groups."""
+    """Return the index of the strongest entry of each group, in the order of the groups."""
     order = np.lexsort([-strength, groups])
     return order[np.unique(groups[order], return_index=True)[1]]
 
@@ -17,12 +17,15 @@ def shuffled(count: int) -> Ints:
 
 
 def log_tail_bound(seen: Ints | Floats, expected: Floats) -> Floats:
-    """The logarithm of a bound on the chance of a count so far from the one expected."""
+    """Return the log of the Chernoff bound on a Poisson count being this far from `expected`."""
     return seen - expected + seen * np.log(expected / np.maximum(seen, 1))
 
 
 def threshold_for(strengths: Floats, most: int, sizes: Ints | None = None) -> float:
-    """The lowest strength above which there are at most `most` entries, or entries' rows."""
+    """Return the lowest threshold that at most `most` of the strengths exceed.
+
+    With `sizes`, each entry counts as that many rows.
+    """
     order = np.argsort(-strengths)
     allowed = most if sizes is None else np.searchsorted(sizes[order].cumsum(), most, side="right")
     return float(strengths[order[allowed]]) if allowed < len(order) else -np.inf

@@ -1,4 +1,4 @@
-"""Rules above the scorer, for evidence that a person should see and the scorer may misjudge."""
+"""Floors and caps on the scorer's confidences, for evidence that it may misjudge."""
 
 from collections import defaultdict
 
@@ -8,15 +8,19 @@ from lowlift.arrays import Flags, Floats
 from lowlift.detection.arithmetic import best_in_each
 from lowlift.detection.hypotheses import Hypotheses, Measurements
 
-EXCEPTION_CONFIDENCE = 0.6  # at most, so that the cell is listed and not changed
-CONTRADICTION_CONFIDENCE = 0.5  # at least
+EXCEPTION_CONFIDENCE = 0.6  # the cap for a possible exception, so that it is listed but not changed
+CONTRADICTION_CONFIDENCE = 0.5  # the floor for a plain contradiction
 STARK_LIFT, STARK_CONFIDENCE = 0.004, 0.8
 LEAST_PURITY, MOST_ROWS, LEAST_EXPECTED_SHARE = 0.97, 10, 0.03
 FIRM_ERROR_RATE, FEWEST_BACKERS = 0.005, 3
 
 
 def bounded(confidences: Floats, hypotheses: Hypotheses, features: Measurements) -> Floats:
-    """Raise the likeliest cell of each plain contradiction, and lower what may be an exception."""
+    """Return the confidences with the floors and caps applied.
+
+    A row with a plain contradiction gets at least one cell at the floor. A cell that may be a
+    legitimate exception is capped.
+    """
     confidences = confidences.copy()
     features = defaultdict(hypotheses.unmeasured, features)
     is_in_rare_pair = _is_in_rare_pair(features)
@@ -36,7 +40,7 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Measurements)
 
 
 def _is_in_rare_pair(features: Measurements) -> Flags:
-    """Whether the cell is in a rare pair of common categories, one of which fixes the other."""
+    """Whether the cell is in a rare pair of common categories, where one predicts the other."""
     return (
         (features["itemset_size"] == 2)
         & (features["itemset_has_range"] == 0)
@@ -48,19 +52,22 @@ def _is_in_rare_pair(features: Measurements) -> Flags:
 
 
 def _is_lone_dissent(hypotheses: Hypotheses, features: Measurements) -> Flags:
-    """Whether the cell alone differs in its group, under a dependency that hardly ever breaks."""
+    """Whether the cell is its group's only violation of a nearly exact functional dependency."""
     return (
         (features["dependency_error_rate"] <= np.log(FIRM_ERROR_RATE))
         & (features["group_purity"] == 1)
         & (features["group_backing"] >= np.log1p(FEWEST_BACKERS))
-        & (features["key_broken"] < 0.5)  # Or else the key is the likelier error.
-        & ~(features["others_at_an_end"] > 0.2)  # Then the values change over time.
+        & (features["key_broken"] < 0.5)  # Otherwise the determinant is the likelier error.
+        & ~(features["others_at_an_end"] > 0.2)  # Otherwise values change over time.
         & ~hypotheses.is_blank
     )
 
 
 def _shows_an_exception(features: Measurements) -> Flags:
-    """Whether the dissent is systematic. Only a person can tell a custom from a block of errors."""
+    """Whether the cell's violation of a dependency is one of a systematic set.
+
+    Only a person can tell a legitimate exception from an error that was made in bulk.
+    """
     is_explained = (features["explanation_certainty"] > 0.75) & (
         features["explanation_strength"] > np.log(12)
     )

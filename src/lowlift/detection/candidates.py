@@ -1,4 +1,4 @@
-"""What every detector gives: patterns, and the suspect cells of each."""
+"""What every detector returns: suspect cells, and the patterns that explain them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ CELLS = pl.Schema(
         "column": pl.Int64,
         "suggestion": pl.String,
         "pattern": pl.Int64,
-        "reason": pl.String,  # null for the pattern's text
+        "reason": pl.String,  # null means that the pattern's text is the reason
         "donor_row": pl.Int64,
         "linked": pl.Int64,  # how many cells of this row and pattern must change together
         "effect": pl.String,  # null where it depends on the measurements
@@ -55,9 +55,10 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Candidates:
-    """`cells` gives rows and columns by position, and each cell's pattern by its index.
+    """Suspect cells, each perhaps with a suggestion, and the patterns that they belong to.
 
-    Its columns beyond `CELLS` are the detector's own measurements.
+    `cells` has the schema `CELLS`, with rows and columns as positions and `pattern` as an index
+    into `patterns`. A detector adds its own measurements as further columns.
     """
 
     patterns: list[Pattern]
@@ -65,7 +66,7 @@ class Candidates:
 
     @classmethod
     def of(cls, patterns: list[Pattern], **cells: Any) -> "Candidates":
-        """Cells from sequences or constants."""
+        """Build candidates from the columns of `cells`, each given as a sequence or a constant."""
         size = len(cells["row"])
         if not size:
             return cls.none()

@@ -1,4 +1,4 @@
-"""From candidates to findings: which stand for each cell, and which of them are accepted."""
+"""From scored candidates to findings: choosing one for each cell, accepting, and ranking."""
 
 import numpy as np
 import polars as pl
@@ -10,8 +10,8 @@ from lowlift.options import WORTH_A_LOOK
 from lowlift.scoring.verdicts import Verdict
 from lowlift.table.dataset import Dataset
 
-MOST_ALIKE = 2  # leading patterns of one kind in one column
-ERROR = ("row", "pattern")  # what the linked cells of one error share
+MOST_ALIKE = 2  # patterns of one kind in one column that are ranked ahead of the rest
+ERROR = ("row", "pattern")  # Linked cells with the same row and pattern are one error.
 IS_TAUGHT = pl.col("verdict").eq_missing(Verdict.TAUGHT.value)
 _FLAGS = ("can_apply", "is_withheld", "is_confident", "is_shown", "accept")
 _DECIDED = {
@@ -31,20 +31,23 @@ _STRENGTH = (
 
 
 def strongest(found: Candidates) -> pl.DataFrame:
-    """One candidate for each cell. A suggestion beats a mere doubt that is somewhat surer."""
+    """Keep the strongest candidate of each cell.
+
+    One with a suggestion beats one without, even if its confidence is somewhat lower.
+    """
     ranked = found.cells.sort(-_STRENGTH, "suggestion", maintain_order=True)
     return ranked.unique(CELL, keep="first", maintain_order=True)
 
 
 def merge_respellings(made: list[Candidates]) -> Candidates:
-    """One finding for a cell respelled in several steps: the last, as sure as the least."""
+    """Merge successive respellings of a cell into one: the last, with the lowest confidence."""
     steps = Candidates.concatenate(made)
     if not steps:
         return steps
     verdict = pl.when(pl.col("verdict").is_not_null().all().over(CELL)).then("verdict")
     merged = steps.cells.with_columns(pl.min("confidence").over(CELL), verdict)
     if steps.cells["is_shown"].any():
-        # What a person asked for gives the finding its reason and effect, whatever followed.
+        # A taught fix supplies the finding's reason and effect, even if later steps followed it.
         taught = steps.cells.filter(IS_TAUGHT).sort(
             pl.col("effect") != "respell", maintain_order=True
         )
@@ -61,7 +64,7 @@ def shortlist(respellings: Candidates, others: Candidates, dataset: Dataset) -> 
 
 
 def described(found: Candidates, dataset: Dataset) -> Candidates:
-    """The candidates with their `kind`, their `topic`, and the `value` that the user's cell has."""
+    """Add the columns `kind`, `topic` and `value`, which is the cell's text in `dataset`."""
     if not found:
         return _NOTHING
     cells = found.cells
@@ -73,15 +76,20 @@ def described(found: Candidates, dataset: Dataset) -> Candidates:
 
 
 def is_accepted(settings: Settings) -> pl.Expr:
-    """What a person `is_shown` to want needs no `fix`."""
+    """An expression for whether a finding is applied.
+
+    It must be confident, and either have an effect that `fix` allows, or be a change that a person
+    has shown that they want (`is_shown`).
+    """
     is_applied = pl.col("effect").is_in(settings.applied_effects).fill_null(False)
     return pl.col("is_confident") & (is_applied | pl.col("is_shown"))
 
 
 def decide(found: Candidates, settings: Settings) -> Candidates:
-    """The findings. A respelling gives way only to a confident change of meaning in its cell.
+    """Turn the shortlist into findings, and set `accept` on those to be applied.
 
-    A doubt about the meaning of a respelled cell is a second finding.
+    A cell's respelling is dropped only for a confident change of its meaning. An unaccepted doubt
+    about the meaning of a respelled cell stays as a second finding.
     """
     if not found:
         return _NOTHING
@@ -97,13 +105,16 @@ def decide(found: Candidates, settings: Settings) -> Candidates:
 
 
 def whole_errors(found: Candidates) -> Candidates:
-    """Without the linked cells of which some are lacking."""
+    """Drop the linked cells of any error that has lost some of them, and apply `all_or_none`."""
     is_whole = pl.col("linked").is_null() | (pl.col("linked") == pl.len().over(ERROR))
     return found.with_cells(all_or_none(found.cells.filter(is_whole)))
 
 
 def _without_explained(found: Candidates) -> Candidates:
-    """Cells in the wrong place, or a whole stray row, explain whatever else is odd in that row."""
+    """In a row that probably has misplaced cells, drop the other candidates, unless taught.
+
+    Misplaced cells, or a stray row such as a total, explain whatever else is odd in the row.
+    """
     is_misplaced = np.array([one.kind == "misplaced" for one in found.patterns])
     cells = found.cells.with_columns(is_misplaced=is_misplaced[found.cells["pattern"].to_numpy()])
     explaining = cells.filter(pl.col("is_misplaced") & (pl.col("confidence") >= 0.5))
@@ -116,7 +127,7 @@ def _without_explained(found: Candidates) -> Candidates:
 
 
 def all_or_none(cells: pl.DataFrame) -> pl.DataFrame:
-    """Take back each linked change that would be made without the others of its error."""
+    """Withdraw acceptance and `is_confident` from linked cells, unless all of the error has it."""
     if cells["linked"].is_null().all():
         return cells
     flags = pl.col("accept", "is_confident")
@@ -124,10 +135,11 @@ def all_or_none(cells: pl.DataFrame) -> pl.DataFrame:
 
 
 def numbered(findings: Candidates) -> tuple[pl.DataFrame, dict[int, Pattern]]:
-    """Sort the findings, and number the patterns.
+    """Sort the findings by confidence, and number the patterns from 1.
 
-    First come those that need a person, the likeliest first, then the accepted, then the unlikely.
-    So that one messy column does not crowd out the others, only a few of its patterns lead.
+    Patterns that need review come first, the likeliest on top, then the accepted, then the
+    unlikely. So that one messy column cannot crowd out the others, only a few of its patterns of
+    each kind are ranked ahead of the rest.
     """
     cells, patterns = findings.cells, findings.patterns
     thousandths = (pl.col("confidence") * 1000).round()

@@ -1,4 +1,8 @@
-"""A whole scan: respell until nothing changes, look for wrong values, and decide."""
+"""A whole scan: respell until nothing changes, look for wrong values, and decide what to apply.
+
+To *respell* a cell is to change how its value is written and not what it means, as from `Prvate` to
+`Private`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,25 +47,21 @@ MOST_ROUNDS = 8
 _IS_RESPELLED = pl.col("is_confident") & (pl.col("effect").eq_missing("respell") | IS_TAUGHT)
 
 AsWritten = Callable[[Ints, Ints, pl.Series], Written]
-"""Tells what the user's table would make of texts in some rows and columns."""
+"""Given rows, columns and new texts, tells how the user's table would store them, if it can."""
 
 
 @dataclass(frozen=True)
 class Detection:
-    """`cells` are the findings by position, most confident first. Patterns count from 1.
+    """The result of a scan."""
 
-    `combinations` is None if the table has no column to mine. `dependencies` are pairs of a
-    determinant and its dependent. `lessons` are what the scan itself learned from answers.
-    """
-
-    cells: pl.DataFrame
-    patterns: dict[int, Pattern]
-    respelled: ProfiledTable
-    combinations: Combinations | None
-    dependencies: list[tuple[int, int]]
+    cells: pl.DataFrame  # the findings, with rows and columns as positions, most confident first
+    patterns: dict[int, Pattern]  # by number, from 1
+    respelled: ProfiledTable  # the table after the confident respellings and taught fixes
+    combinations: Combinations | None  # None if the table has no column to mine
+    dependencies: list[tuple[int, int]]  # the positions of each determinant and its dependent
     relations: list[Held]
-    notes: list[str]
-    lessons: list[Lesson]
+    notes: list[str]  # messages for the user, such as that a search was cut short
+    lessons: list[Lesson]  # what the scan itself learned from a person's answers
 
     @property
     def profiles(self) -> list[Profile]:
@@ -84,12 +84,13 @@ def detect(
     as_written: AsWritten | None = None,
     scorer: Scorer | None = None,
 ) -> Detection:
+    """Scan a dataset for wrong cells. The dataset itself is not changed."""
     scan = _Scan(settings, as_written, scorer or shipped_scorer())
     original = ProfiledTable.of(dataset, settings, resources)
     table, respellings, doubtful = scan.respell(original)
     inferred = respellings.cells.filter(pl.col("verdict").is_null())["column"].to_numpy()
     past_typos = np.bincount(inferred, minlength=len(dataset.names)).astype(np.float64)
-    # Weighing is mostly kernels, which leave Python's lock to the detectors that work apart.
+    # Weighing runs mostly in kernels that release the GIL, so other detectors can run meanwhile.
     with resources.beside(partial(scan.weigh, table, past_typos)) as weighed:
         listed = [scan.judge(one, table) for one in scan.detectors(Stage.LISTING)]
         apart = [scan.weigh_apart(one, table) for one in scan.detectors(Stage.APART)]
@@ -125,9 +126,10 @@ class _Scan:
         return [one for one in DETECTORS if one.stage in stages and wanted.intersection(one.kinds)]
 
     def respell(self, table: ProfiledTable) -> tuple[ProfiledTable, Candidates, list[Candidates]]:
-        """The table with nothing left to respell, the respellings, and what rules left in doubt.
+        """Apply confident respellings until no step finds any more, or for `MOST_ROUNDS`.
 
-        Each step's last look is at that table, so cleaning it again would change nothing.
+        Returns the respelled table, the respellings, and the rule-based candidates that were not
+        applied. Each step has then seen the final table, so cleaning it again changes nothing.
         """
         steps: list[Callable[[ProfiledTable], Candidates]]
         steps = [lambda table: self.by_verdict(find_taught_fixes(table), table)]
@@ -150,6 +152,7 @@ class _Scan:
         return table, merge_respellings(made), list(doubtful.values())
 
     def judge(self, detector: Detector, table: ProfiledTable) -> Candidates:
+        """Run a rule-based detector, and give its candidates the confidences of their verdicts."""
         return self.by_verdict(self._wanted(detector.propose(table)), table)
 
     def by_verdict(self, found: Candidates, table: ProfiledTable) -> Candidates:
@@ -164,7 +167,7 @@ class _Scan:
         found = self._marked(weigh_meanings(proposed, table, self.scorer, past_typos), table)
         if not found:
             return found
-        # What took the whole row to settle is more than a matter of spelling.
+        # A change that became confident only with all the evidence is more than a respelling.
         effect = pl.when(_IS_RESPELLED).then(pl.lit("replace")).otherwise("effect")
         return found.with_cells(found.cells.with_columns(effect=effect))
 
@@ -180,6 +183,7 @@ class _Scan:
         return Candidates.concatenate(self._wanted(one.propose(table)) for one in detectors)
 
     def _wanted(self, found: Candidates) -> Candidates:
+        """Drop the candidates whose evidence is switched off, or whose values are legitimate."""
         legitimate = list(map(dict, self.settings.knowledge.legitimate))
         is_wanted = [
             one.kind in self.settings.evidence and one.items not in legitimate
@@ -192,7 +196,12 @@ class _Scan:
         )
 
     def _marked(self, found: Candidates, table: ProfiledTable) -> Candidates:
-        """The candidates with their reasons, and whether each could be applied."""
+        """Add each candidate's reason, and the flags that decide whether it is applied.
+
+        `can_apply` means that it has a suggestion that may be written to its cell. `is_withheld`
+        leaves it to a person, whatever its confidence. `is_confident` means that it can be applied,
+        is not withheld, and is sure enough. `is_shown` means that a person has asked for it.
+        """
         if not found:
             return found
         settings, cells = self.settings, with_reasons(found, table.dataset).cells
@@ -217,7 +226,10 @@ class _Scan:
         return found.with_cells(marked.drop("obstacle"))
 
     def _as_written(self, cells: pl.DataFrame, table: ProfiledTable) -> pl.DataFrame:
-        """A suggestion that its column would store as the same value is none."""
+        """Convert suggestions to what the user's table would store, and add any `obstacle`.
+
+        A suggestion that would be stored as the cell's current value is dropped.
+        """
         if self.as_written is None:
             return cells.with_columns(obstacle=pl.lit(None, pl.String))
         rows, columns = (cells[name].to_numpy() for name in CELL)

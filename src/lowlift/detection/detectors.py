@@ -42,16 +42,21 @@ from lowlift.options import EvidenceName
 
 
 class Stage(Enum):
-    WRITING = auto()  # It respells by rule, and runs until nothing is left to respell.
-    SPELLING = auto()  # So does this, for what the scorer finds garbled. It also runs as MEANING.
-    LAST_RESORT = auto()  # It respells by rule what the scorer has left.
-    MEANING = auto()  # The scorer weighs its candidates, on the respelled table.
-    APART = auto()  # So it does for these, each by its own measurements and its own trees.
-    LISTING = auto()  # It lists oddities of the respelled table, by rule.
+    """When a detector runs, and how its candidates get their confidences."""
+
+    WRITING = auto()  # Respells by rule, repeatedly, until nothing is left to respell.
+    SPELLING = auto()  # Respells in the same loop, by the scorer. Runs again with MEANING.
+    LAST_RESORT = auto()  # Respells in the same loop, by rule, the typos that the scorer left.
+    MEANING = auto()  # Runs on the respelled table. All its candidates are scored together.
+    APART = auto()  # Runs on the respelled table, with its own measurements and forest.
+    LISTING = auto()  # Lists oddities of the respelled table, by rule.
 
 
 class Detector(NamedTuple):
-    """`settle` turns the weighed candidates into findings, where they depend on each other."""
+    """A function that proposes candidates, its stage, and the kinds of evidence that it gives.
+
+    `settle` runs after scoring, for a detector whose candidates depend on each other.
+    """
 
     propose: Callable[[ProfiledTable], Candidates]
     stage: Stage

@@ -17,7 +17,10 @@ RARE_SHARE = 0.02
 
 
 def find_duplicates(table: ProfiledTable) -> Candidates:
-    """Each finding is on the key's cell or else the first, with the earlier row as its donor."""
+    """Find the rows that repeat an earlier row, unless chance would explain the repeats.
+
+    Each finding is on the key's cell, or else the first. Its `donor_row` is the earlier row.
+    """
     dataset, profiles, key = table.dataset, table.profiles, table.key
     used = [at for at, profile in enumerate(profiles) if profile.role is not Role.IGNORED]
     counts, height = [dataset.counts[at] for at in used], dataset.height
@@ -33,7 +36,7 @@ def find_duplicates(table: ProfiledTable) -> Candidates:
     ):
         return Candidates.none()
     rows, firsts = _repeats(dataset, used)
-    # Columns that go together repeat more often, so without a key only rare repeats are telling.
+    # Correlated columns give more repeats than that, so without a key only rare repeats count.
     is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
     if not (is_telling or key is not None or expected < NEGLIGIBLE_PAIRS):
         return Candidates.none()
@@ -49,6 +52,7 @@ def find_duplicates(table: ProfiledTable) -> Candidates:
 
 
 def _repeats(dataset: Dataset, columns: list[int]) -> tuple[Ints, Ints]:
+    """Return the rows that repeat an earlier one in these columns, and the original of each."""
     hashes = np.concatenate(dataset.blocks.map(hash_rows, dict.fromkeys(columns)))
     ordered = np.sort(hashes)
     rows = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))

@@ -24,10 +24,10 @@ _BYTES = re.compile(r"(?:\\+x[89a-fA-F][0-9a-fA-F])+")
 _CODE_POINTS = re.compile(r"(?:\\+u(?!00[0-7])[0-9a-fA-F]{4})+")
 _QUOTE = re.compile(r"""\\+(['"])(?=.)|(?<=[^\W\d]{2})\\+(['"])$""")
 _BREAK = re.compile(r"(?:\\+[nrt])+")
-_CLEAR_BREAK = re.compile(r"(?:\\+[nrt])+(?![a-z\\])")  # C:\new and DOMAIN\tom are no breaks.
+_CLEAR_BREAK = re.compile(r"(?:\\+[nrt])+(?![a-z\\])")  # C:\new and DOMAIN\tom have none.
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[A-Za-z]{2,8}\d{0,2});")
 _DOUBLED_APOSTROPHE = re.compile(r"(?<=[^\W\d])''(?=[^\W\d])")
-# In these, escapes are how the text is rightly written.
+# Escapes are correct in JSON, in literals of bytes and in HTML.
 _SOURCE_CODE = re.compile(r"""^\s*(\{\s*["']|\[\s*["'{\[]|b['"])|</?[a-zA-Z][^<>]*>""")
 
 
@@ -87,7 +87,7 @@ def _from_hex(escapes: str, letter: str, encoding: str) -> str:
 
 
 def _from_entity(entity: str) -> str:
-    """Only a whole name counts: `html.unescape` would find &not in &notes; too."""
+    """Decode an HTML entity only if all of it is one: `html.unescape` finds &not in &notes;."""
     character = html.unescape(entity)
     return character if len(character) == 1 and character != LOST else entity
 
@@ -112,7 +112,7 @@ def _decoded(column: ProfiledColumn) -> dict[int, str]:
 
 
 def _as_utf8(text: str) -> str:
-    """ftfy passes over some mojibake that could be real text, such as Ã…rhus."""
+    """Undo UTF-8 that was read as Windows-1252, in cases that ftfy leaves alone: Ã…rhus."""
     try:
         decoded = text.encode("sloppy-windows-1252").decode()
     except UnicodeError:
@@ -121,7 +121,7 @@ def _as_utf8(text: str) -> str:
 
 
 def _is_plainly_mojibake(text: str) -> bool:
-    """Real text can decode by chance, as Å², Ø½" and “MAÇÃ” do."""
+    """Whether the text cannot be real. Some real texts decode by chance: Å², Ø½" and “MAÇÃ”."""
     if re.search("[\x80-\x9f]|â€", text):
         return True
     is_measure = not re.search(r"[^\x00-\x7f]", _MEASURE.sub("", text))
@@ -134,7 +134,7 @@ def _composed(column: ProfiledColumn) -> dict[int, str]:
 
 
 def _restored(column: ProfiledColumn) -> dict[int, str]:
-    """Texts with lost characters, where just one other text fits what is left of them."""
+    """Restore each text with lost characters, if exactly one intact text of the column matches."""
     damaged = column.unusual_matching(LOST)
     if not damaged:
         return {}

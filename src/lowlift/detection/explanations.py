@@ -8,9 +8,10 @@ from lowlift.detection.profiled import ProfiledTable
 
 
 def explained_shares(table: ProfiledTable, at: int, items: Codes, sides: Ints) -> Floats:
-    """For odd rows given as items: how well one of their other values picks out just these rows.
+    """Return how well a value in a column other than `at` explains each odd row, from 0 to 1.
 
-    Rows with different `sides`, 0 or 1, are odd in different ways.
+    That is the highest share of a value's rows that are odd in the same way. `items` holds the odd
+    rows, and `sides` gives each a 0 or 1 for the way that it is odd, such as low or high.
     """
     others = [
         place

@@ -13,12 +13,12 @@ from lowlift.detection.profiled import ProfiledTable
 from lowlift.table.editing import find_items
 
 Measurements = dict[str, Floats]
-"""A number for each hypothesis, by the name of what it measures. NaN is none."""
+"""Features by name, each with a number for every hypothesis, or NaN if it was not measured."""
 
 
 @dataclass(frozen=True, eq=False)
 class Hypotheses:
-    """Each says that one cell is wrong, and perhaps what it should hold.
+    """The candidates to be measured. Each says that a cell is wrong, and may suggest its value.
 
     `is_quick` asks for only the measurements that bear on spelling.
     """
@@ -58,6 +58,7 @@ class Hypotheses:
 
     @cached_property
     def held(self) -> Codes:
+        """The item that each cell holds now."""
         return self.items_in(self.columns)
 
     @cached_property
@@ -71,6 +72,7 @@ class Hypotheses:
 
     @cached_property
     def by_column(self) -> dict[int, Ints]:
+        """The indexes of the hypotheses about each column."""
         order = np.argsort(self.columns, kind="stable")
         columns, starts = np.unique(self.columns[order], return_index=True)
         return dict(zip(columns.tolist(), np.split(order, starts[1:]), strict=True))

@@ -1,4 +1,4 @@
-"""Changes that would make a row impossible, though mining has too few rows to show it."""
+"""Changes that would break a firm dependency or the calendar, in cases too rare for mining."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -20,7 +20,7 @@ _FAULTS = pl.Schema({"row": pl.Int64, "column": pl.Int64, "fault": pl.String})
 
 
 def impossible_changes(table: ProfiledTable, changes: pl.DataFrame) -> pl.DataFrame:
-    """The `row`, `column` and `fault` of each change that breaks what its row used to keep."""
+    """Return the `row`, `column` and `fault` of each change that makes its row impossible."""
     found = [pl.DataFrame(schema=_FAULTS)]
     if changes.is_empty():
         return found[0]
@@ -40,6 +40,7 @@ def impossible_changes(table: ProfiledTable, changes: pl.DataFrame) -> pl.DataFr
 def _broken(
     table: ProfiledTable, before: Codes, after: Codes
 ) -> Iterator[tuple[tuple[int, int], str, Flags]]:
+    """Yield each constraint's two columns, its fault in words, and which rows newly break it."""
     names = list(map(shown, table.dataset.names))
     for dependency in table.cached(find_dependencies):
         if dependency.agreement >= FIRM_AGREEMENT:
@@ -67,7 +68,7 @@ def _broken(
 def _is_stranger(
     table: ProfiledTable, dependency: Dependency, before: Codes, after: Codes
 ) -> Flags:
-    """Whether each row used to agree with others of its group, and would agree with none."""
+    """Whether each row agreed with most of its group before the change, and with no row after."""
     alike = [
         dependency.rows_with(
             dependency.groups_of(rows[:, dependency.determinant]), rows[:, dependency.dependent]
@@ -83,7 +84,7 @@ def _is_stranger(
 
 
 def _runs_up_to(numbers: Floats, least: int, most: int) -> bool:
-    """Whether these are whole numbers from 1, of which the highest is within the bounds."""
+    """Whether all are whole numbers of at least 1, and the highest is from `least` to `most`."""
     known = numbers[~np.isnan(numbers)]
     return (
         len(known) > 0

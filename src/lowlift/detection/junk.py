@@ -1,4 +1,4 @@
-"""Values that are foreign to a closed set of categories, or to the pattern of a column's codes."""
+"""Junk: values that do not belong among a column's categories, or do not fit its codes' format."""
 
 import re
 from collections import Counter
@@ -70,6 +70,7 @@ def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Susp
 
 
 def _outline(mask: str) -> str:
+    """Collapse each run in a mask to one character: `AA-999` gives `A-9`."""
     return "".join(mark for mark, _ in groupby(mask))
 
 

@@ -98,13 +98,14 @@ Lesson = Step | Rename | Rejection
 
 @dataclass(frozen=True)
 class Knowledge:
-    """`values` are the labels that each mined column had in the table that the rules came from."""
+    """Everything that a scan is told in advance about its table."""
 
-    profiles: Mapping[str, Profile] = field(default_factory=dict)
-    impossible: Sequence[Combination] = ()
-    legitimate: Sequence[Combination] = ()
+    profiles: Mapping[str, Profile] = field(default_factory=dict)  # by column name
+    impossible: Sequence[Combination] = ()  # combinations that are always errors
+    legitimate: Sequence[Combination] = ()  # combinations that are correct, however rare
+    # The labels of each mined column in the table that the rules came from.
     values: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    lessons: Sequence[Lesson] = ()
+    lessons: Sequence[Lesson] = ()  # saved fixes and rejections
     answers: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=ANSWERS))
 
     @cached_property

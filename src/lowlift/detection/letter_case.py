@@ -15,7 +15,8 @@ from lowlift.columns.words import TOKEN
 from lowlift.detection.values import Suspect, by_column, variant_pattern
 from lowlift.scoring.verdicts import Verdict
 
-DELIBERATE_RATIO = 5  # A form so much commoner than the styled one is how that name is written.
+# A form this many times commoner than the one in the column's style is taken to be deliberate.
+DELIBERATE_RATIO = 5
 RARE_RATIO = 3
 CLEAR_SHARE, UNIFORM_SHARE = 0.6, 0.85
 _UNIT = re.compile(r"(^|\d ?|/)(m|M|p|P|k|K|G)(W|V|A|Pa|J|Hz|b|B|g|m|l|L|M|Ω)\w{0,2}\b")
@@ -24,7 +25,7 @@ _INNER_CAPITAL = re.compile(r"[a-z]\d*[A-Z]|[A-Z]\d*[A-Z]\d*[a-z]")
 
 
 class Style(Enum):
-    """In the order of preference, where a column has none of its own."""
+    """A style of letter case. Where a column favours none, the earlier one is preferred."""
 
     TITLE = auto()  # New York, Bank of England
     SENTENCE = auto()  # Some college
@@ -33,6 +34,8 @@ class Style(Enum):
 
 
 class Form(NamedTuple):
+    """One spelling among a set of values that differ only in case, and its number of rows."""
+
     code: int
     text: str
     rows: int
@@ -104,10 +107,12 @@ def _style_shares(sample: list[str]) -> dict[Style, float]:
 
 
 def _preferred(forms: list[Form], shares: dict[Style, float]) -> Form:
+    """Choose the form that best fits the column's style, unless the commonest is deliberate."""
+
     def fit(form: Form) -> tuple[float, ...]:
         styles = _styles(form.text)
         share = max((shares[style] for style in styles), default=0)
-        # Lower case is also what haste gives, so it must be the clear style to win.
+        # Careless typing gives lower case too, so it wins only if it is clearly the style.
         share /= 2 if Style.LOWER in styles else 1
         return round(share, 2), form.rows, -min((style.value for style in styles), default=9)
 
@@ -118,7 +123,7 @@ def _preferred(forms: list[Form], shares: dict[Style, float]) -> Form:
 
 
 def _is_clear_winner(best: Form, other: Form, shares: dict[Style, float], role: Role) -> bool:
-    """Where a column of names mixes styles, nothing says which of two rare forms to keep."""
+    """Whether `best` is surely the right form. Of two rare names in mixed styles, neither is."""
     share = max((shares[style] for style in _styles(best.text)), default=0)
     if _INNER_CAPITAL.search(best.text) and other.rows > DELIBERATE_RATIO * best.rows:
         return False
@@ -128,7 +133,7 @@ def _is_clear_winner(best: Form, other: Form, shares: dict[Style, float], role: 
 
 
 def _is_deliberate(common: Form, styled: Form) -> bool:
-    """Whether a common form has reason to leave the style: USA, eBay, or Master's degree."""
+    """Whether a common form departs from the style on purpose: USA, eBay, or Master's degree."""
     if common.text.islower() or styled.text.islower():
         return False
     if common.text.isupper():
@@ -140,7 +145,10 @@ def _is_deliberate(common: Form, styled: Form) -> bool:
 
 
 def _case_may_matter(form: Form, best: Form, shares: dict[Style, float], role: Role) -> bool:
-    """Case tells apart units (mW), codes (aB3x), paths, symbols (Co, CO) and names (DeWitt)."""
+    """Whether the two forms may mean different things.
+
+    Case tells apart units (mW), codes (aB3x), paths, symbols (Co, CO) and names (DeWitt).
+    """
     texts = form.text, best.text
     if all(_UNIT.search(text) for text in texts) and _UNIT.findall(texts[0]) != _UNIT.findall(
         texts[1]

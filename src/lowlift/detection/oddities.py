@@ -42,7 +42,10 @@ def _among_quantities(column: ProfiledColumn) -> dict[str, Ints]:
 
 
 def _other_shapes(column: ProfiledColumn) -> Ints:
-    """Where nearly all values have one shape with digits, such as (9) 9-9: the rare others."""
+    """Return the codes of rare values that lack the shape of nearly all the others.
+
+    The shape must have digits, as the `(9) 9-9` of phone numbers does.
+    """
     sample, counts = column.sample, column.known_counts
     shaped = Counter(
         text for text in sample if len(text) <= LONGEST_SHAPED and re.search(r"\d", text)

@@ -28,7 +28,7 @@ SAMPLE_ROWS = 40_000
 
 @dataclass(frozen=True, eq=False)
 class ProfiledTable:
-    """A dataset with its columns' profiles. It remembers what was worked out about it."""
+    """A dataset with its columns' profiles, and caches for what is computed from it."""
 
     dataset: Dataset
     columns: list[ProfiledColumn]
@@ -53,7 +53,7 @@ class ProfiledTable:
         return cls(dataset, list(columns), settings, resources)
 
     def edited(self, edits: Edits) -> "ProfiledTable":
-        """The table after the edits. What is known about the other columns is kept."""
+        """Return the table after the edits, keeping the cached results about unedited columns."""
         if not len(edits.rows):
             return self
         dataset = edited(self.dataset, edits)
@@ -66,7 +66,7 @@ class ProfiledTable:
         return ProfiledTable(dataset, columns, self.settings, self.resources, kept)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy for another process leaves behind what was worked out."""
+        """Pickle the table without its caches."""
         columns = [replace(column) for column in self.columns]
         parts = self.dataset, columns, self.settings, self.resources
         return ProfiledTable, (*parts, {}, {}, self.notes, self.remarks)
@@ -79,7 +79,7 @@ class ProfiledTable:
         return self._about_table[function]
 
     def cached_for(self, columns: list[int], name: object, work: Callable[[], Result]) -> Result:
-        """The result of some work that depends on these columns alone, until one is edited."""
+        """Return `work()`, cached under `name` until one of the columns is edited."""
         key = (name, *(self.columns[at] for at in columns))
         if key not in self._about_columns:
             self._about_columns[key] = work()
@@ -94,7 +94,7 @@ class ProfiledTable:
         return [at for at, profile in enumerate(self.profiles) if profile.is_quantity]
 
     def quantities_in(self, items: Codes, columns: list[int]) -> Floats:
-        """Some columns of rows that are given as items, as numbers or days."""
+        """Return the numbers, or days, that rows of items hold in the given columns."""
         found = np.empty((len(items), len(columns)))
         for place, at in enumerate(columns):
             found[:, place] = self.columns[at].quantities[items[:, at] - self.dataset.offsets[at]]
@@ -111,7 +111,7 @@ class ProfiledTable:
 
     @cached_property
     def key(self) -> int | None:
-        """The column that names a row."""
+        """The position of the column that identifies a row, if there is one."""
         if self.settings.key is not None:
             return self.dataset.position(self.settings.key)
         withheld = set(self.dataset.withheld) - set(self.settings.ignore)
@@ -126,7 +126,7 @@ class ProfiledTable:
 
     @cached_property
     def sample(self) -> Ints:
-        """Some rows, with the same content in whatever order the table comes."""
+        """The positions of a sample of rows, chosen by content so that row order is irrelevant."""
         return self.order.sample(SAMPLE_ROWS)
 
 

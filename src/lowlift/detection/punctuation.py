@@ -17,7 +17,7 @@ from lowlift.scoring.verdicts import Verdict
 
 _MARKS = ".,'’\"–-"
 _GAP = f"[ {_MARKS}]"
-# Punctuation has a meaning beside a digit, as a sign, in re-cover, and in addresses and file names.
+# Punctuation matters beside a digit, as a sign, in `re-cover`, and in addresses and file names.
 _MEANINGFUL = rf"(?i)\d[{_MARKS}]|[{_MARKS}]\d|^[.–-]|[–-]$|\.\.|\bre-|[@/\\_]|^\S*\w\w\.\w\w\S*$"
 _ROMANISED = r"^\w+['’]\p{Ll}\w*$"  # Jun'ichi and Junichi are read differently.
 FEWEST_LETTERS = 5
@@ -32,7 +32,10 @@ def find_punctuation_variants(table: ProfiledTable) -> Candidates:
 
 
 def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
-    """Each variant's code, with that of its commonest form that has no dangling comma or quote."""
+    """Return pairs of codes: a punctuation variant, and the preferred form of the same name.
+
+    That is the commonest form, but one that ends in a comma or a quote comes last.
+    """
     if not column.is_text or column.profile.role is Role.KEY:
         return []
     if not column.texts.str.contains(f"[{_MARKS}]").any():
@@ -53,7 +56,10 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
 
 
 def _differ_in_punctuation(text: str, other: str) -> bool:
-    """Not so for a space alone (De Kalb, DeKalb), or for a comma that has moved."""
+    """Whether two texts with the same letters differ only by punctuation that is safe to change.
+
+    A difference of a space alone (De Kalb, DeKalb) is not safe, nor is a comma that has moved.
+    """
     gaps, other_gaps = _gaps(text), _gaps(other)
     differing = [
         gap + other_gap

@@ -9,7 +9,7 @@ from lowlift.table.dataset import Dataset
 
 
 def with_reasons(found: Candidates, dataset: Dataset) -> Candidates:
-    """A finding from a group gives its counts. Any other has its pattern's text."""
+    """Fill in each `reason`, from the counts of the cell's group or else the pattern's text."""
     cells, patterns = found.cells, found.cells["pattern"].to_numpy()
     used, at = np.unique(patterns, return_inverse=True)
     texts = pl.Series([found.patterns[one].text for one in used], dtype=pl.String).gather(at)

@@ -19,14 +19,18 @@ from lowlift.table.editing import edited
 
 EXPOSED_CONFIDENCE = 0.2
 REFUSED_CONFIDENCE = 0.5
-# Tidying how a value is written cannot create a combination; it was there before.
+# The changes to check. A respelling by rule is exempt, since the row already had that combination.
 _IS_INFERRED = (
     pl.col("accept") & ~IS_TAUGHT & (pl.col("verdict").is_null() | (pl.col("effect") != "respell"))
 )
 
 
 def refuse_unsafe(findings: Candidates, original: Dataset, table: ProfiledTable) -> Candidates:
-    """Take back the unsafe changes, and list the itemsets that the others expose in other rows."""
+    """Withdraw the changes that make their row impossible or leave it with a forbidden itemset.
+
+    The remaining changes may make itemsets in other rows forbidden. Those *exposed* itemsets are
+    added as findings of low confidence.
+    """
     cells, mined = findings.cells, table.cached(mine_combinations)
     changes = cells.filter(pl.col("is_confident") & (pl.col("effect") != "respell") & ~IS_TAUGHT)
     cells = _refuse(cells, impossible_changes(table, changes))
@@ -56,9 +60,9 @@ def _changes_meaning(cells: pl.DataFrame) -> bool:
 def _mine_again(
     cleaned: View, table: ProfiledTable, mined: Combinations, only_rows: Ints | None
 ) -> tuple[pl.DataFrame, Candidates]:
-    """The cells of the cleaned table's forbidden itemsets, and findings for the new itemsets.
+    """Mine the cleaned table. Return the cells in forbidden itemsets, and findings for new ones.
 
-    If only some rows matter, the search keeps to their values, and there are no findings.
+    With `only_rows`, the search is limited to those rows' values, and there are no findings.
     """
     dataset, knowledge = cleaned.dataset, table.settings.knowledge
     items = None if only_rows is None else np.unique(dataset.take(only_rows))
@@ -96,6 +100,7 @@ def _mine_again(
 
 
 def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
+    """Withdraw the `unsafe` changes, cap their confidence, and add the fault to their reason."""
     if unsafe.is_empty():
         return cells
     is_safe = pl.col("fault").is_null()

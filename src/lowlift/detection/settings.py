@@ -52,7 +52,7 @@ def _require_among(option: str, given: Sequence[str], allowed: Sequence[str]) ->
 
 
 def _plain(bins: Any) -> int | list[float | str]:
-    """A count or a list of edges, also where they come as NumPy's types."""
+    """Convert a column's `bins`, which may be of NumPy's types, to an int or a list of edges."""
     if isinstance(bins, Integral):
         return int(bins)
     if isinstance(bins, str) or not isinstance(bins, Iterable):

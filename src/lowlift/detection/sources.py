@@ -1,7 +1,8 @@
-"""Tables in which several sources report on the same things, and disagree.
+"""Tables in which several sources report on the same things, as websites do on flights.
 
 Only the user knows whether such reports should agree: shops may truly ask different prices. So the
-sources vote only when their column is named, each weighed by how often it gives the winning value.
+sources vote only if their column is named. Each is weighted by how often it gives the winning
+value.
 """
 
 from typing import NamedTuple
@@ -20,26 +21,29 @@ from lowlift.phrases import shown
 from lowlift.table.editing import find_items
 from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
 
-DISPUTED = (0.2, 0.97)  # agreement beyond chance
+DISPUTED = (0.2, 0.97)  # the range of agreement beyond chance in which reports count as disputed
 FEWEST_SOURCES = 3
 FEWEST_THINGS = 20
 ONE_ROW_EACH = 0.9
 MOST_THINGS_TRIED = 5
 ROUNDS = 5
-UNANSWERED = -2  # where -1 is an answer that no source gave
-PRIOR_ANSWERS = 2  # A source's record in the vote counts as much as so many answers.
-TESTED_POWER = 6  # Sources copy each other, so many poor ones must not outvote a proven one.
+UNANSWERED = -2  # not -1, which stands for an answer that no source gave
+# A source's accuracy in the vote is a prior worth this many of a person's answers.
+PRIOR_ANSWERS = 2
+# Once answers have tested the sources, a vote weighs its source's accuracy to this power. Sources
+# copy each other, so many poor ones must not outvote a proven one.
+TESTED_POWER = 6
 
 
 class _Vote(NamedTuple):
-    """For each row: its group's winning item, and by what share of the votes that leads."""
+    """For each row, its group's winning item, and the winner's lead as a share of the votes."""
 
     winners: Codes
     margins: Floats
 
 
 def reported_columns(table: ProfiledTable) -> tuple[int, list[int]]:
-    """The column that names the things, and those in which the sources report on them."""
+    """Return the column that identifies the things, and the columns that the sources report."""
     source = table.dataset.position(table.settings.source or "")
     thing = next((at for at in _things(table) if _has_one_row_each(table, at, source)), None)
     if thing is None:
@@ -52,6 +56,7 @@ def reported_columns(table: ProfiledTable) -> tuple[int, list[int]]:
 
 
 def find_outvoted_sources(table: ProfiledTable) -> Candidates:
+    """Propose the winner of the vote for each report that differs from it."""
     if table.settings.source is None:
         return Candidates.none()
     dataset, missing = table.dataset, table.missing
@@ -103,7 +108,7 @@ def find_outvoted_sources(table: ProfiledTable) -> Candidates:
 
 
 def _answered_items(table: ProfiledTable, things: Codes, at: int) -> Codes:
-    """By the item of each thing: the item that a person has given for it in a column."""
+    """Return the item that a person gave in column `at` for each thing, indexed by its item."""
     answers = table.settings.knowledge.given_answers.filter(column=at)
     items = np.full(table.dataset.offsets[-1], UNANSWERED, np.int32)
     truths = find_items(table.dataset, answers["column"].to_numpy(), answers["truth"])
@@ -137,13 +142,14 @@ def suggest_source(table: ProfiledTable) -> list[str]:
 
 
 def _things(table: ProfiledTable) -> list[int]:
-    """The columns that others follow from, at least in part; first the one that tells most."""
+    """Return the columns that partly determine others, the most informative first."""
     agreement = table.cached(measure_agreement).beyond_chance
     told = np.where(agreement > DISPUTED[0], agreement, 0).sum(axis=1)
     return [at for at in np.argsort(-told, kind="stable").tolist() if told[at]]
 
 
 def _has_one_row_each(table: ProfiledTable, thing: int, source: int) -> bool:
+    """Whether things repeat, but nearly every row has its own pair of a thing and a source."""
     dataset, needed = table.dataset, ONE_ROW_EACH * table.dataset.height
     if thing == source or len(dataset.counts[thing]) > dataset.height / 2:
         return False

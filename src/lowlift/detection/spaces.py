@@ -51,7 +51,10 @@ def find_spaces(column: ProfiledColumn) -> list[Suspect]:
 def _quoted_texts(
     column: ProfiledColumn, old: dict[int, str], new: dict[int, str]
 ) -> dict[int, str]:
-    """Long texts that many rows repeat with the same doubled space. Their source spells them so."""
+    """Select the fixes to long texts that have the same doubled space in all their many copies.
+
+    Such a text was probably copied faithfully from an original that has the space.
+    """
     repeated = {
         code: new[code]
         for code, text in old.items()
@@ -64,7 +67,7 @@ def _quoted_texts(
 
 
 def _tidy(text: str, keeps_indent: bool, within: bool) -> str:
-    """Line breaks within the text stay, and so do the indentation after them and a lone tab."""
+    """Remove stray spaces. Inner line breaks, the indentation after them and a lone tab stay."""
     if not _UNSPACED_SCRIPT.search(text):  # There a zero-width space divides the words.
         text = re.sub(f"[{_INVISIBLE}]", "", text)
     body = text.strip()
@@ -78,7 +81,7 @@ def _indent(text: str) -> str:
 
 
 def _is_indented(column: ProfiledColumn, untidy: dict[int, str]) -> bool:
-    """Whether leading spaces show levels: many values have them, and are never seen without."""
+    """Whether leading spaces show a hierarchy: many values have them, and never occur without."""
     indented = {code: text for code, text in untidy.items() if _indent(text)}
     twins = column.held_among([text.lstrip() for text in indented.values()])
     rows_by_indent: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""Measurements of a hypothesis that need only its table, its column and its two values."""
+"""Basic features of a hypothesis: the table's size, the column's profile and its values' counts."""
 
 import numpy as np
 

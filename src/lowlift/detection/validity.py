@@ -1,6 +1,7 @@
-"""The rule above all confidences: a text that is valid in its own right is never respelled.
+"""Telling a garbled text from another valid value. This overrides any confidence.
 
-Words, names, codes, sizes, numbers and dates are valid. To change one is to replace it.
+`Prvate` is garbled, so its change to `Private` is a respelling. Words, names, codes, sizes, numbers
+and dates are valid in their own right, so to change one into another is a replacement.
 """
 
 import re
@@ -16,10 +17,11 @@ from lowlift.detection.accents import without_accents
 
 # The word list also has common misspellings, but each is rare, and far rarer than its word.
 RAREST_WORD, MISSPELLING_GAP = 2.0, 2.3
-JUNK_ZIPFS = {1: 0.0, 2: 4.2, 3: 3.3, 4: 2.8}  # Of few letters, nearly any mix is in the list.
+# By length, the frequency below which a token is not a word. The list has nearly any short string.
+JUNK_ZIPFS = {1: 0.0, 2: 4.2, 3: 3.3, 4: 2.8}
 EVERYDAY_WORD = 3.0
-GARBLED_SHARE = 0.45  # of a word's letters, at most
-# The frequency that a token needs to be a word and no code, by its length.
+GARBLED_SHARE = 0.45  # the most edits in a garbled word, as a share of its letters
+# By length, the frequency that a token needs to count as a word rather than a code.
 WORD_ZIPFS = {1: 9.0, 2: 6.0, 3: 4.0, 4: 2.5}
 CAPITALS_ZIPFS = {1: 9.0, 2: 9.0, 3: 5.3, 4: 3.5, 5: 2.5}
 _SIGN = re.compile(r"[<>=+±≤≥$€£#%*?]|(?<!\w)-(?=\d)|(?<=\w)-(?!\S)")
@@ -42,10 +44,10 @@ class Validity:
         return column.notes[cls]
 
     def _is_garbled(self, text: str, meant: str, is_confirmed: bool) -> bool:
-        """Whether the text is only a damaged form of what is meant.
+        """Whether `text` is only a damaged form of `meant`, and not a valid value itself.
 
-        A text `is_confirmed` if the other rows of its group hold what is meant, or if that has
-        several other damaged forms.
+        The test is more lenient if `is_confirmed`: the other rows of the cell's group hold `meant`,
+        or the column has several other damaged forms of it.
         """
         if text.translate(_NO_DIGITS) == meant.translate(_NO_DIGITS):
             return False
@@ -102,6 +104,7 @@ class Validity:
         return token.isalpha() and self.zipf(token) >= needed.get(len(token), 0)
 
     def _is_misspelt(self, token: str, word: str, is_confirmed: bool) -> bool:
+        """Whether a token is a typo of the word, rather than another word or somebody's name."""
         if token == "e" + word and word[0].isupper():  # eVoucher
             return False
         if (
@@ -150,7 +153,7 @@ class Validity:
 
 @lru_cache(maxsize=1 << 14)
 def differing_tokens(text: str, meant: str) -> tuple[list[str], list[str]]:
-    """The tokens that only the text has, and those that only what is meant has."""
+    """Align the two texts, and return the tokens that differ: those of `text`, and of `meant`."""
     tokens = TOKEN.findall(text)
     meant_tokens = TOKEN.findall(meant)
     folded = ([token.lower() for token in some] for some in (tokens, meant_tokens))
@@ -161,7 +164,7 @@ def differing_tokens(text: str, meant: str) -> tuple[list[str], list[str]]:
 
 
 def _has_letter_case(text: str) -> bool:
-    """In scripts without it, such as Chinese, one other character makes another word."""
+    """Whether the text's script has case. In others, such as Chinese, any edit makes a new word."""
     if text.isascii():
         return not text.isdigit()
     letters = [letter for letter in text if letter.isalpha()]
@@ -169,7 +172,7 @@ def _has_letter_case(text: str) -> bool:
 
 
 def _digits(text: str) -> list[str]:
-    """The numbers in a text. A digit within a word, as in B0ston, is none."""
+    """Return the numbers in a text, except a 0 or 1 typed for a letter, as in B0ston."""
     return re.findall(r"\d+", re.sub(r"(?<=[^\W\d_])[01](?=[a-z]{2})", "", text))
 
 
@@ -189,7 +192,7 @@ def _is_numbered(token: str) -> bool:
 
 
 def _has_affix(longer: str, word: str) -> bool:
-    """Whether a prefix or suffix makes another word of it: unenrolled, or atypical."""
+    """Whether `longer` is the word with a prefix or suffix, as unenrolled and atypical are."""
     if longer == "a" + word and word[0] != "a":
         return True
     return len(longer) > len(word) + 1 and (longer.startswith(word) or longer.endswith(word))

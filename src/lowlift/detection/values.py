@@ -23,7 +23,7 @@ _FORMULA = re.compile(r"[=@]|[-+].*[^\d.,]")
 
 
 class Suspect(NamedTuple):
-    """A value, by its code, with the text that should take its place, if that is known.
+    """A suspect value, given by its code, and its replacement if one is known.
 
     It has either an effect and a verdict, or measurements for the scorer.
     """
@@ -56,7 +56,10 @@ def by_column(
 
 
 def cells_of(table: ProfiledTable, at: int, suspects: Iterable[Suspect]) -> Candidates:
-    """The cells of one column that hold the suspects."""
+    """Turn suspect values of column `at` into candidates, one for each cell that holds them.
+
+    Values that are known to be legitimate are skipped.
+    """
     column, kept, suggestions = table.columns[at], [], []
     excused = table.settings.knowledge.legitimate_values.get(column.profile.name, ())
     for suspect in suspects:
@@ -85,14 +88,14 @@ def cells_of(table: ProfiledTable, at: int, suspects: Iterable[Suspect]) -> Cand
 
 
 def _measurements(suspects: list[Suspect]) -> dict[str, Floats]:
-    """A detector gives all the suspects of one column the same measurements, in one order."""
+    """Collect the suspects' measurements by name. All must have the same names, in one order."""
     names = list(suspects[0].measurements or ())
     lines = [tuple(one.measurements.values()) for one in suspects if one.measurements]
     return dict(zip(names, np.array(lines, np.float64).T, strict=True)) if names else {}
 
 
 def _rows_holding(table: ProfiledTable, at: int, codes: Ints) -> tuple[Ints, Ints]:
-    """Pairs of a row and the place of a code that it holds. The codes may repeat."""
+    """Return the rows that hold the codes, and each one's index in `codes`, which may repeat."""
     order = np.argsort(codes, kind="stable")
     distinct, starts, repeats = np.unique(codes[order], return_index=True, return_counts=True)
     rows, held = table.dataset.rows_with((distinct + table.dataset.offsets[at]).astype(np.int32))
@@ -108,7 +111,10 @@ def one_pattern(
     effect: Effect = "respell",
     verdict: Verdict = Verdict.PLAIN,
 ) -> list[Suspect]:
-    """Values with the same fault, such as "stray spaces", as one pattern with an example."""
+    """Make suspects that share one pattern, from suggestions by code.
+
+    `fault` says what is wrong with them all, such as "stray spaces".
+    """
     if not suggestions:
         return []
     codes = np.fromiter(suggestions, np.int64)
@@ -121,7 +127,7 @@ def one_pattern(
 
 
 def variant_pattern(column: ProfiledColumn, code: int, relation: str, other: int) -> Pattern:
-    """A pattern for one value that looks like, say, a "misspelling" of another."""
+    """Make the pattern "X looks like a `relation` of Y", where that is, say, "misspelling"."""
     name, value, seen = column.profile.name, column.values[code], int(column.counts[code])
     text = (
         f"{shown(name)}={shown(value)} ({counted(seen, 'row')}) looks like a {relation} of "

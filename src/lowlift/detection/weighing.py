@@ -27,11 +27,11 @@ MEASURES: list[Callable[[Hypotheses], Measurements]] = [
     measure_contexts,
     measure_combinations,
 ]
-CONFIRMING_TYPOS = 3  # other damaged forms of the same value
-LEAST_LISTED = 0.04
-LEAST_APART = 0.1
-LEAST_TYPO = 0.3  # Under this, nearly all are true values that happen to be neighbours.
-# These explain a candidate or mark it. They are no evidence.
+CONFIRMING_TYPOS = 3  # This many other typos of the same value confirm a typo.
+LEAST_LISTED = 0.04  # the lowest confidence at which a candidate is kept
+LEAST_APART = 0.1  # the lowest for a detector that is scored apart
+LEAST_TYPO = 0.3  # The lowest for a typo. Below it, nearly all are real values that look alike.
+# Columns that serve a candidate's reason or flag it. They are not features for the scorer.
 _NOT_MEASURED = ("backing", "group_size", "is_forbidden", "is_impossible")
 _KEPT_IN_VOTES = ("vote_", "rows", "columns", "held_rows", "suggested_rows", "held_is_missing")
 _WITNESSES = ("witness_1", "witness_2", "witness_key")
@@ -104,7 +104,7 @@ def _hypotheses(cells: pl.DataFrame, table: ProfiledTable, is_quick: bool) -> Hy
 
 
 def _without_legitimate(cells: pl.DataFrame, table: ProfiledTable) -> pl.DataFrame:
-    """No evidence counts against the cells of a combination that the user has called right."""
+    """Drop the candidates whose cell is in a combination that the user has called legitimate."""
     legitimate = [one for one in table.settings.knowledge.legitimate if len(one) > 1]
     if not legitimate or not len(table.view.columns):
         return cells
@@ -117,7 +117,7 @@ def _without_legitimate(cells: pl.DataFrame, table: ProfiledTable) -> pl.DataFra
 
 
 def _merged(cells: pl.DataFrame) -> pl.DataFrame:
-    """One line for each suggestion, with the first detector's reason and all measurements."""
+    """Merge equal suggestions for a cell, keeping the first one's reason and all measurements."""
     lacking = (pl.lit(None, pl.Float64).alias(name) for name in _NOT_MEASURED if name not in cells)
     cells = cells.with_columns(lacking)
     keys, explaining = [*CELL, "suggestion"], [*CELLS, "backing", "group_size"]
@@ -136,7 +136,10 @@ def _places(hypotheses: Hypotheses, witnesses: list[Floats]) -> Places:
 
 
 def _as_voted(features: Measurements) -> Measurements:
-    """The user has said that the sources should agree, so cues of true exceptions do not count."""
+    """Blank out most features of the candidates that come from a vote among sources.
+
+    The user has said that the sources should agree, so signs of a true exception do not count.
+    """
     if "vote_margin" not in features:
         return features
     is_voted = ~np.isnan(features["vote_margin"])
@@ -147,6 +150,7 @@ def _as_voted(features: Measurements) -> Measurements:
 
 
 def _effects(hypotheses: Hypotheses, features: Measurements) -> pl.Series:
+    """Classify each change as a fill, a respelling or a replacement."""
     none = hypotheses.unmeasured()
     is_confirmed = (
         (features.get("group_backing", none) > np.log(2.5))
@@ -162,14 +166,14 @@ def _effects(hypotheses: Hypotheses, features: Measurements) -> pl.Series:
 
 
 def _is_determined(hypotheses: Hypotheses, features: Measurements) -> Flags:
-    """Whether a dependency or a vote gives the suggestion. A likely value fills no blank."""
+    """Whether a dependency or a vote gives the suggestion. Only then may it fill a blank."""
     none = hypotheses.unmeasured()
     by_vote = ~np.isnan(features.get("vote_margin", none))
     purity = features.get("group_purity", none)
-    # Errors are scattered. Where the dissent repeats, the usual value is only a tendency.
+    # Errors are scattered. If the same violations repeat, the dependency is only a tendency.
     is_dissent_scattered = features.get("dependency_repeats", none) < 0.7
     by_dependency = (purity >= 0.99) | ((purity >= 0.75) & is_dissent_scattered)
-    # Blanks that nearly all go with one value of another column are meant.
+    # Blanks that nearly all go with one value of another column are intentional.
     are_meant = (features.get("explanation_coverage", none) > 0.9) & (
         features.get("explanation_strength", none) > np.log(20)
     )
@@ -177,7 +181,11 @@ def _is_determined(hypotheses: Hypotheses, features: Measurements) -> Flags:
 
 
 def _worth_listing(cells: pl.DataFrame, patterns: list[Pattern]) -> pl.DataFrame:
-    """A row with a forbidden itemset is always listed. One that breaks a rule is wrong for sure."""
+    """Keep the candidates that are confident enough, and the likeliest in each forbidden row.
+
+    A row with an impossible combination is certainly wrong, so the confidences of the cells
+    involved are first raised to add up to about 1.
+    """
     confidence = pl.col("confidence")
     is_forbidden = pl.col("is_forbidden").fill_null(0)
     ruled_out = (confidence + 1e-6) * pl.col("is_impossible").fill_null(0)

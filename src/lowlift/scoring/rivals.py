@@ -1,7 +1,7 @@
-"""What the first scores of all the other candidates say about each one.
+"""Features for the second scoring pass, made from the first scores of the other candidates.
 
-A row's oddity has one cause, so its candidates compete. A column's errors tend to be alike, so they
-support each other.
+An odd row usually has one error, so its candidates are *rivals*. A column's errors tend to be
+alike, so its candidates support each other.
 """
 
 from typing import NamedTuple
@@ -14,16 +14,17 @@ from lowlift.table.pairs import pair_keys
 
 
 class Places(NamedTuple):
-    """Where each candidate is. `held` and `suggested` are equal for equal texts in one column."""
+    """The cell of each candidate, and the values and columns that it involves."""
 
     rows: Ints
     columns: Ints
-    held: Ints
-    suggested: Ints
-    witnesses: Ints  # the one or two other columns that speak most for it, padded with -1
+    held: Ints  # an id of the current value, equal for equal texts in one column
+    suggested: Ints  # an id of the suggested value, numbered like `held`
+    witnesses: Ints  # the other columns that give the most evidence for it, padded with -1
 
 
 def rival_features(places: Places, features: Features, log_odds: Floats) -> dict[str, Floats]:
+    """Summarise for each candidate the `log_odds` of others in its cell, row, column and table."""
     chances = 1 / (1 + np.exp(-log_odds))
     cells = pair_keys(places.rows, places.columns)
     in_cell = _others_sum(cells, chances)
@@ -56,7 +57,10 @@ def rival_features(places: Places, features: Features, log_odds: Floats) -> dict
 
 
 def outweighed(places: Places, chances: Floats) -> Flags:
-    """Where two cells each rest on the other, the less likely change. Only one may be made."""
+    """Flag the less likely change where two cells of a row are each the evidence against the other.
+
+    If city and postcode disagree, changing either settles it, so only one may be changed.
+    """
     is_outweighed = np.zeros(len(chances), np.bool_)
     at, side = np.nonzero(places.witnesses >= 0)
     own, other = places.columns[at], places.witnesses[at, side]
@@ -71,11 +75,12 @@ def outweighed(places: Places, chances: Floats) -> Flags:
 
 
 def _others_sum(keys: Ints, weights: Floats) -> Floats:
-    """For each entry, the weight of the others with its key."""
+    """Return for each entry the total weight of the other entries with the same key."""
     return (_sum_at(keys, weights, keys) - weights).clip(0)
 
 
 def _sum_at(keys: Ints, weights: Floats, wanted: Ints) -> Floats:
+    """Return for each wanted key the total weight of the entries that have it."""
     distinct, at = np.unique(keys, return_inverse=True)
     places = np.searchsorted(distinct, wanted).clip(max=len(distinct) - 1)
     return np.bincount(at, weights)[places] * (distinct[places] == wanted)

@@ -1,4 +1,4 @@
-"""The one scorer: trees that weigh each candidate alone, and trees that weigh it against others."""
+"""The scorer: one forest scores each candidate alone, and a second corrects for its rivals."""
 
 import json
 from dataclasses import dataclass
@@ -14,21 +14,23 @@ from lowlift.scoring.trees import Features, Forest
 from lowlift.table.pairs import pair_keys
 
 HIGHEST_CONFIDENCE = 0.995
-HOPELESS_LOG_ODDS = -7.0  # No rival's doing lifts a candidate from below this into the findings.
+HOPELESS_LOG_ODDS = -7.0  # Below this, the second pass could not make a finding, so it is skipped.
 
 
 class Scorer(Protocol):
     def confidences(
         self, places: Places, features: Features, suggestions: list[str | None]
     ) -> Floats:
-        """The chance that each candidate's cell is wrong, and that any suggestion is its value."""
+        """Return the probability that each cell is wrong and its suggestion, if any, is right."""
 
     def confidences_apart(self, kind: str, features: Features) -> Floats:
-        """The same, for a kind of evidence that has measurements of its own, such as outliers."""
+        """Like `confidences`, for a kind of evidence with its own forest, such as outliers."""
 
 
 @dataclass(frozen=True)
 class FittedScorer:
+    """The forests of the first and second pass, and one for each kind that is scored apart."""
+
     alone: Forest
     among_rivals: Forest
     apart: dict[str, Forest]
@@ -50,7 +52,7 @@ class FittedScorer:
 
 
 def _exclusive(rows: Ints, columns: Ints, chances: Floats) -> Floats:
-    """A cell has one true value, so the chances of its candidates add up to 1 at most."""
+    """Scale down each cell's probabilities to a sum of at most 1, since it has one true value."""
     _, cells = np.unique(pair_keys(rows, columns), return_inverse=True)
     return (chances / np.bincount(cells, chances).clip(1)[cells]).clip(max=HIGHEST_CONFIDENCE)
 

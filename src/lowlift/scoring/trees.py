@@ -12,23 +12,25 @@ from lowlift.arrays import Codes, Floats, Ints, Words
 from lowlift.runtime.jit import kernel
 
 UNMEASURED = -99.0
-"""Stands for a measurement that a candidate lacks. It is below all true ones."""
+"""The value of a feature that a candidate lacks. It is lower than any real measurement."""
 
 Features = Mapping[str, Floats]
 
-BATCH = 64  # candidates; their measurements stay in the processor's cache
+BATCH = 64  # candidates scored at once, so that their features stay in the processor's cache
 MOST_LEAVES = 64
 
 
 @dataclass(frozen=True)
 class Forest:
-    """Each node tests one feature. A child below 0 is the leaf `~child`."""
+    """Boosted trees whose leaves add up to log odds. The nodes of all trees share the arrays."""
 
     features: list[str]
-    roots: Codes
-    tested: Codes
+    roots: Codes  # each tree's first node
+    tested: Codes  # for each node, the index of the feature that it tests
     thresholds: Floats
-    children: Codes  # for each node: if at most the threshold, and if above it
+    # For each node, the child to follow if the feature is at most the threshold, and if it is
+    # above. A negative child is the leaf `~child`.
+    children: Codes
     leaves: Floats
 
     @classmethod
@@ -61,21 +63,24 @@ class Forest:
 
 
 class _Tests(NamedTuple):
-    """The forest as QuickScorer (Lucchese et al., 2015) has it, so that no test is a branch.
+    """The forest laid out for QuickScorer (Lucchese et al., 2015), which needs no branches.
 
-    A tree's leaves are bits, from left to right. A measurement above a node's threshold rules out
-    the leaves of its left child, and keeps the others. The leftmost that is left is the answer.
+    A tree's leaves are bits, from left to right. A feature above a node's threshold rules out the
+    leaves under its left child. The leftmost leaf that remains is the tree's answer.
     """
 
     starts: Ints  # each tree's first test
     tested: Codes
     thresholds: Floats
-    kept: Words
+    kept: Words  # for each test, the bits of the leaves that remain if the feature is above
     leaves: Floats  # by tree and bit
 
 
 def as_matrix(features: Features, names: list[str]) -> Floats:
-    """A row for each candidate. Rounding keeps the last bits of a sum from tipping a test."""
+    """Return the named features as a matrix with a row for each candidate.
+
+    Values are rounded, so that floating point noise cannot tip a comparison with a threshold.
+    """
     by_feature = np.full((len(names), len(next(iter(features.values())))), UNMEASURED)
     for line, name in zip(by_feature, names, strict=True):
         if name in features:
@@ -94,7 +99,10 @@ def _list_tests(
     starts: Ints,
     leaves: Codes,
 ) -> None:
-    """Walk each tree from left to right. A node is met again once its left child is done."""
+    """Fill the arrays for `_Tests`, by walking each tree from left to right.
+
+    A node is visited a second time after its left subtree, when that subtree's bits are known.
+    """
     tests = 0
     for tree in range(len(roots)):
         stack[0, 0], stack[0, 1] = roots[tree], -1

@@ -1,4 +1,4 @@
-"""The confidence of what follows from a cell's text by rule, and so needs no weighing."""
+"""Fixed confidences, for findings that a rule decides without the scorer."""
 
 from enum import StrEnum
 

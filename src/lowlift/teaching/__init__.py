@@ -1,1 +1,1 @@
-"""Choosing rows for a person to correct, reading their answers, and inferring rewritings."""
+"""Choosing rows for a person to correct, reading their answers, and inferring fixes from them."""

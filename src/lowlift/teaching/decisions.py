@@ -1,4 +1,4 @@
-"""What a review says: answers for the cells that a person decided on, and rejections to keep."""
+"""Reading a person's review of the findings, as answers about cells and rejections to save."""
 
 from typing import NamedTuple
 
@@ -16,10 +16,12 @@ from lowlift.findings.schema import fingerprints
 from lowlift.table.dataset import Dataset
 from lowlift.teaching.rejections import rejections_of
 
-ASSUMED_ROWS = 200  # Where these have no finding, they show what right cells look like.
+ASSUMED_ROWS = 200  # In this many sampled rows, cells with no finding are assumed to be right.
 
 
 class Review(NamedTuple):
+    """What a review teaches: answers, the combinations found legitimate, and other rejections."""
+
     answers: pl.DataFrame
     legitimate: list[Combination]
     rejections: list[Rejection]
@@ -28,7 +30,7 @@ class Review(NamedTuple):
 def read_review(
     decisions: Decisions, detection: Detection, source: Source, dataset: Dataset
 ) -> Review:
-    """`detection` is the scan that was reviewed, made again."""
+    """Interpret a person's decisions. `detection` is a rerun of the scan that they reviewed."""
     decided = _located(decisions, source, dataset)
     cells = _with_rejected(detection.cells, decided)
     legitimate, stored = _legitimate_combinations(cells, detection)
@@ -37,7 +39,7 @@ def read_review(
 
 
 def _located(decisions: Decisions, source: Source, dataset: Dataset) -> pl.DataFrame:
-    """The decisions by position, if their rows are still as the findings saw them."""
+    """Convert the decisions' rows and columns to positions, dropping any whose row has changed."""
     given = decisions.findings.with_columns(said=decisions.said)
     places = {name: at for at, name in enumerate(dataset.names)}
     located = given.with_columns(
@@ -57,9 +59,9 @@ def _located(decisions: Decisions, source: Source, dataset: Dataset) -> pl.DataF
 
 
 def _with_rejected(cells: pl.DataFrame, decided: pl.DataFrame) -> pl.DataFrame:
-    """A finding `is_rejected` if it has a "no", or has lost the acceptance that the scan gave it.
+    """Add `is_rejected`: the person said "no", or withdrew the scan's acceptance.
 
-    One that the scan did not accept, and that nobody touched, is not.
+    A finding that the scan did not accept, and that nobody touched, is not rejected.
     """
     theirs = decided.select(*CELL, "kind", "said", kept="accept").unique(
         [*CELL, "kind"], keep="last"
@@ -72,13 +74,16 @@ def _with_rejected(cells: pl.DataFrame, decided: pl.DataFrame) -> pl.DataFrame:
 def _answers(
     decided: pl.DataFrame, cells: pl.DataFrame, detection: Detection, dataset: Dataset
 ) -> pl.DataFrame:
-    """What the scan had accepted anyway is only assumed, unless the person said yes to it."""
+    """Turn the review into answers: accepted changes, rejected findings and some ordinary cells.
+
+    A change that the scan had accepted anyway is only "assumed", unless the person said yes to it.
+    """
     by_scan = cells.filter("accept").select(*CELL, "suggestion", by_scan=True)
     accepted = decided.filter("accept").drop_nulls("suggestion")
     accepted = accepted.join(by_scan, on=[*CELL, "suggestion"], how="left", maintain_order="left")
     is_own = pl.col("said").is_not_null() | pl.col("by_scan").is_null()
     origin = pl.when(is_own).then(pl.lit("decision")).otherwise(pl.lit("assumed"))
-    # A cell's respelling gives way to its change of meaning.
+    # If a cell has both, its change of meaning wins over its respelling.
     accepted = accepted.sort(pl.col("effect").eq_missing("respell"), maintain_order=True)
     # Of a cell with two findings, one may be rejected without the cell being right.
     rejected = cells.filter(pl.col("is_rejected").all().over(CELL))
@@ -104,14 +109,14 @@ def _answers(
 def _legitimate_combinations(
     cells: pl.DataFrame, detection: Detection
 ) -> tuple[list[Combination], list[int]]:
-    """The values of the wholly rejected patterns that have any, and those patterns' numbers."""
+    """Return the combinations of values whose patterns were wholly rejected, and those patterns."""
     # The other cell of a rejected combination is no longer in doubt.
     is_settled = pl.col("is_rejected").any().over("row", "reason") & ~pl.col("accept")
     kept = set(cells.filter(~pl.col("is_rejected") & ~is_settled)["pattern"])
     mined = {profile.name: profile for profile in detection.profiles if profile.is_mined}
 
     def has_labels(pattern: Pattern) -> bool:
-        """A misspelt number is a cell's text, where the rules know only bins."""
+        """Whether rules can store the pattern's values. They know a number only by its bin."""
         is_lone_quantity = (
             len(pattern.items) == 1
             and pattern.columns[0] in mined

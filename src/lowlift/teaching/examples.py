@@ -1,4 +1,4 @@
-"""The examples file: rows of the table, each after its number, as a person has corrected them."""
+"""The examples file: rows of the table as a person has corrected them, each with its row number."""
 
 import os
 import re
@@ -20,19 +20,19 @@ from lowlift.table.dataset import Dataset
 from lowlift.teaching.spreadsheets import is_spreadsheet_form, takes_usual_mark
 
 MOST_EXAMPLES = 10_000
-RELATED = 0.5  # the similarity of two texts, from which one may be a correction of the other
+RELATED = 0.5  # the least similarity at which one text may be a correction of another
 DISTINCT_SHARE = 0.95
 
 
 def number_column(names: list[str]) -> str:
-    """The name of the first column: `row`, unless the table has that."""
+    """Return a name for the column of row numbers: `row`, with underscores added if it is taken."""
     return next(
         name for count in range(len(names) + 1) if (name := "row" + "_" * count) not in names
     )
 
 
 def as_stored(rows: pl.DataFrame) -> pl.DataFrame:
-    """No cell, and no name, may be a formula in a spreadsheet."""
+    """Escape the cells and column names that a spreadsheet would run as formulas."""
     names = pl.DataFrame({"name": rows.columns}).select(escaped(pl.col("name"))).to_series()
     return rows.with_columns(escaped(pl.col(pl.String))).rename(
         dict(zip(rows.columns, names, strict=True))
@@ -40,7 +40,10 @@ def as_stored(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def read_examples(data: Data, source: Source, dataset: Dataset) -> tuple[pl.DataFrame, list[str]]:
-    """An answer for each cell of each example, and notes. Columns may be left out."""
+    """Return an answer for each cell of the examples, and notes for the user.
+
+    The examples may leave out columns. Changes that a spreadsheet may have made are skipped.
+    """
     is_file = isinstance(data, str | os.PathLike)
     name = os.fspath(data) if is_file else "the examples"
     given = open_source(data).table.text()
@@ -85,10 +88,11 @@ def _positions(cells: pl.Series, name: str, source: Source) -> Ints:
 def refuse_strangers(
     answers: pl.DataFrame, detection: Detection, source: Source, dataset: Dataset
 ) -> None:
-    """Refuse an example that is more like another row than like a correction of its own."""
+    """Raise an error if an example looks like another row, rather than a correction of its own."""
     key = detection.key
     examples = answers.filter(origin="example")
-    # The scan has found these errors too, or many that are like them.
+    # A correction is no surprise if the scan flagged its cell, or a taught fix changes many like
+    # it.
     is_foreseen = (pl.col("kind") != TAUGHT) | (
         pl.len().over("pattern") > len(examples["row"].unique())
     )
@@ -123,7 +127,7 @@ def _are_unrelated(old: str, new: str) -> bool:
 
 
 def _is_another_row(cells: dict[str, str], dataset: Dataset) -> bool:
-    """Only where rows seldom repeat does being equal to another mean anything."""
+    """Whether the cells equal a whole row of the table, in a table whose rows seldom repeat."""
     if len(cells) < len(dataset.names) or not len(dataset.rows_like(cells)):
         return False
     items = dataset.take(np.arange(min(dataset.height, 20_000)))

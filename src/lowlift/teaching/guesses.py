@@ -1,4 +1,4 @@
-"""The programs, of one or two steps, that might turn a text into its correction."""
+"""Guessing *programs*: short sequences of steps that might turn a text into its correction."""
 
 import re
 from collections import defaultdict
@@ -30,7 +30,10 @@ _PLAIN_NUMBER = re.compile(r"-?(\d+|\d*\.\d+)")
 
 
 class Program(NamedTuple):
-    """A program that could do harm, or fit by chance, needs several different examples."""
+    """A sequence of steps, and how many different corrections it must explain to be adopted.
+
+    One that could do harm, or fit by chance, needs several.
+    """
 
     steps: tuple[Step, ...]
     examples_needed: int = 1
@@ -70,7 +73,7 @@ def _numbers(name: str, old: str, new: str) -> Iterator[Program]:
     if re.sub(r"\D", "", old) != re.sub(r"\D", "", new) or not re.search(r"\d", old):
         return
     for styles in permutations(NUMBER_STYLES, 2):
-        # Of the styles that fit, only those with no mark that the example does not show.
+        # Take only styles that have the example's marks, and no thousands separator that it lacks.
         if all(
             own <= set(NUMBER_STYLES[style]) and NUMBER_STYLES[style][0] in {"", *own}
             for own, style in zip(marks, styles, strict=True)
@@ -90,7 +93,7 @@ def _layouts(name: str, old: str, new: str) -> Iterator[Program]:
 
 
 def _keeps(name: str, changes: list[tuple[str, str]]) -> Iterator[Program]:
-    """One step for each outline, with all the neighbours that the examples have dropped."""
+    """Guess `keep` steps (`12 oz` to `12`): one for each outline, with all dropped neighbours."""
     olds_by_outline = defaultdict(list)
     for old, new in changes:
         if re.search(r"\d", new) and len(new) < len(old):
@@ -110,14 +113,17 @@ def _keeps(name: str, changes: list[tuple[str, str]]) -> Iterator[Program]:
 
 
 def _cuts(name: str, old: str, new: str) -> Iterator[Program]:
-    """The mark with its word comes first, so the bare mark needs examples of different words."""
+    """Guess `cut` steps, as for `Paris, France` to `Paris`.
+
+    The cut at `, France` is tried first, so the cut at any comma needs examples with other words.
+    """
     tail = re.match(r"\s*(([^\w\s])\W*\w+)", old[len(new) :])
     if old.startswith(new) and tail:
         yield from (Program((Step(name, "cut", start),), 2) for start in tail.groups())
 
 
 def _replacements(name: str, old: str, new: str) -> Iterator[Program]:
-    """What differs once the tokens that both start and end with are set aside."""
+    """Guess `replace` steps from what differs between the texts' common first and last tokens."""
     olds, news = _TOKEN.findall(old), _TOKEN.findall(new)
     start = Prefix.similarity(olds, news)
     end = Postfix.similarity(olds[start:], news[start:])

@@ -17,7 +17,7 @@ from lowlift.detection.taught.fixes import are_spelt_alike, effect_of
 from lowlift.teaching.guesses import Program, guess_programs
 
 MOST_GUESSED_FROM = 60  # corrections in one column
-RARER = 3  # how much rarer than its new form a value must be, for one example to speak for it
+RARER = 3  # Unless a value is this many times rarer than its correction, both may be real values.
 
 
 def infer_lessons(table: ProfiledTable, answers: pl.DataFrame) -> list[Lesson]:
@@ -38,7 +38,10 @@ def infer_lessons(table: ProfiledTable, answers: pl.DataFrame) -> list[Lesson]:
 def infer_steps(
     name: str, changes: pl.DataFrame, right: pl.Series, actions: Collection[Action] | None = None
 ) -> list[Step]:
-    """Few steps that take many a `value` to its `truth`, and leave every right text alone."""
+    """Choose a few steps that turn many a `value` in `changes` into its `truth`.
+
+    They must leave every text in `right` unchanged. `actions` limits the kinds of step.
+    """
     guessed_from = changes.gather_every(len(changes) // MOST_GUESSED_FROM + 1)
     made: dict[Program, set[int]] = {}
     for program in guess_programs(name, guessed_from.rows()):
@@ -59,7 +62,7 @@ def infer_steps(
 def _renames(
     column: ProfiledColumn, answers: pl.DataFrame, changes: pl.DataFrame
 ) -> Iterator[Rename]:
-    """Corrections that hold for a value wherever it stands. Most hold only in their own row."""
+    """Yield renames for the corrections that hold wherever the value occurs. Most do not."""
     disputed = answers.filter(pl.col("truth").n_unique().over("value") > 1)["value"]
     changes = changes.filter(~pl.col("value").is_in(disputed.implode()))
     is_example = pl.col("origin") == "example"
@@ -83,6 +86,7 @@ def _renames(
 def _is_another_form(
     column: ProfiledColumn, old: str, new: str, examples: int, rows: dict[str, int]
 ) -> bool:
+    """Whether `old` is just another way to write `new`, so that it can be renamed in every row."""
     markers = (*MISSING_MARKERS, *column.profile.missing)
     was_missing, will_be_missing = is_missing(pl.Series([old, new]), markers)
     if was_missing:  # A blank may be anything, unless it gets a word such as "unknown".
@@ -104,14 +108,14 @@ def _is_another_form(
 
 
 def _is_short_form(short: str, long: str) -> bool:
-    """Whether the short text has only letters of the long one, in order and from the first."""
+    """Whether `short` is a subsequence of `long` with the same initial, at most half as long."""
     short, long = (re.sub(r"\W", "", text.lower()) for text in (short, long))
     is_within = Indel.distance(short, long) == len(long) - len(short)
     return is_within and short[:1] == long[:1] != "" and 2 * len(short) <= len(long)
 
 
 def _moves(table: ProfiledTable, answers: pl.DataFrame) -> Iterator[Step]:
-    """The last word of one cell has gone into a cell that was missing."""
+    """Yield a `move` step where a correction moved a cell's last word to a blank in its row."""
     changes = answers.filter(pl.col("value") != pl.col("truth"), pl.col("origin") != "assumed")
     filled = changes.filter(pl.Series(is_missing(changes["value"], MISSING_MARKERS)))
     both = changes.join(filled.select("row", target="column", ending="truth"), on="row")

@@ -1,8 +1,9 @@
 """Choosing the rows whose correction would teach most.
 
 A *question* is something that one answer could settle for many cells: whether a pattern's findings
-are right, or what becomes of values of some form. Its worth is the cells that hang on it. Rows
-are picked one by one for the worth of the questions they bear on, which then falls.
+are right, or what should become of values of some form. Its *worth* is the number of cells that
+depend on it, weighted by how doubtful they are. Rows are picked greedily by the total worth of
+their questions, and each pick lowers the worth of the questions that it answers.
 """
 
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ FEWEST_IN_BLOCK = 5
 MOST_FORMED = 200_000  # distinct values of a column
 
 Asked = pl.DataFrame
-"""A `row`, a `question` that it bears on, and the question's `worth`, on each line."""
+"""A table that pairs each `row` with a `question` that it would answer, and that one's `worth`."""
 
 
 def choose_rows(detection: Detection, count: int) -> Ints:
@@ -82,7 +83,7 @@ def _about_findings(detection: Detection) -> Iterator[Asked]:
 
 
 def _about_forms(table: ProfiledTable) -> Iterator[Asked]:
-    """Missing markers, and the words and signs that come with a column's numbers or names."""
+    """Yield questions on each column's less usual forms, such as a missing marker or a unit."""
     for at, column in enumerate(table.columns):
         if column.profile.role is Role.IGNORED or len(column.values) > MOST_FORMED:
             continue
@@ -99,6 +100,7 @@ def _about_forms(table: ProfiledTable) -> Iterator[Asked]:
 
 
 def _forms(column: ProfiledColumn) -> pl.Series:
+    """Reduce each value to its *form*: `9 oz` for `12 oz`, or a name's final punctuation."""
     text = column.texts.str.head(40).str.to_lowercase()
     if (
         np.mean([any(map(str.isdigit, one)) and len(one) < 25 for one in column.sample] or [False])
@@ -116,7 +118,10 @@ def _forms(column: ProfiledColumn) -> pl.Series:
 
 
 def _about_blocks(table: ProfiledTable) -> Iterator[Asked]:
-    """Many rows of one group with the same other value, or blank: an error in bulk, or a custom."""
+    """Yield questions on *blocks*: many rows of a group with the same unusual value, or a blank.
+
+    A block may be an error made in bulk, or a legitimate exception.
+    """
     asked_by_column: dict[int, list[Asked]] = {}
     for number, dependency in enumerate(filter(is_firm, table.cached(find_dependencies))):
         asked = _blocks(table, dependency).with_columns(pl.col("question") + (number << 32))
@@ -144,7 +149,7 @@ def _blocks(table: ProfiledTable, dependency: Dependency) -> Asked:
 
 
 def _thinned(rows: Ints, questions: Ints, worths: Floats) -> Asked:
-    """Some rows for each question, from all over the table."""
+    """Keep at most `ROWS_A_QUESTION` rows for each question, from all over the table."""
     order = np.lexsort([(rows * 2654435761) % (1 << 32), questions])
     kept = order[rank_in_run(questions[order]) < ROWS_A_QUESTION]
     asked = {"row": rows[kept], "question": questions[kept].astype(np.int64)}

@@ -1,4 +1,4 @@
-"""Rejected findings as rules, each as general as the review allows: by kind, value or row."""
+"""Generalising rejected findings as far as the review allows: to a kind, a value or just a row."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,15 +12,19 @@ from lowlift.detection.knowledge import Rejection
 from lowlift.detection.taught.topics import IS_ABOUT_VALUE, RESPELLING_TOPICS, TAUGHT
 from lowlift.table.dataset import Dataset
 
-MANY_FINDINGS = 5  # To reject so many, and all, of one kind in a column is to reject the kind.
-# These claim something of a whole column. An outlier or a name is wrong or right by itself.
+# Rejecting all findings of a kind in a column, and at least this many, rejects the kind.
+MANY_FINDINGS = 5
+# The topics that can be rejected for a whole column. An outlier or a name is judged on its own.
 _CLAIMS = [*RESPELLING_TOPICS, "format", "group", "relation", "duplicate"]
 
 
 def rejections_of(
     cells: pl.DataFrame, stored: list[int], detection: Detection, dataset: Dataset
 ) -> Iterator[Rejection]:
-    """`cells` are all the findings, with `is_rejected`. The `stored` patterns are seen to."""
+    """Yield the rejections to save. `cells` has all the findings, with `is_rejected`.
+
+    The `stored` patterns are skipped, since they are saved as legitimate combinations.
+    """
     is_rejected = pl.col("is_rejected")
     lone = [number for number, one in detection.patterns.items() if len(one.columns) == 1]
     is_lone = pl.col("kind").is_in(["outlier", TAUGHT]) & pl.col("pattern").is_in(lone)
@@ -58,7 +62,10 @@ def _by_kind(rejected: pl.DataFrame, detection: Detection, dataset: Dataset) -> 
 def _by_row(
     rejected: pl.DataFrame, standing: pl.DataFrame, detection: Detection, dataset: Dataset
 ) -> Iterator[Rejection]:
-    """A row is told by the cells that its finding involves, and by more where those won't do."""
+    """Yield rejections for particular rows, each described by the other cells of its pattern.
+
+    More cells are added where those would also match a finding that was not rejected.
+    """
     telling = sorted(
         range(len(dataset.names)), key=lambda at: (at != detection.key, -len(dataset.counts[at]))
     )
@@ -78,7 +85,10 @@ def _by_row(
 
 
 def _telling_columns(row: Codes, rivals: Codes, involved: list[int], spare: list[int]) -> list[int]:
-    """At least one column, and enough to tell the row from those whose findings still stand."""
+    """Choose columns that tell the row apart from `rivals`, the rows whose findings still stand.
+
+    All `involved` columns are used, and `spare` ones are added as needed, to give at least one.
+    """
     columns = list(involved)
     rivals = rivals[(rivals[:, columns] == row[columns]).all(axis=1)]
     for column in spare:

@@ -1,4 +1,4 @@
-"""What a spreadsheet does to a cell just by opening and saving it. That teaches nothing."""
+"""Recognising changes that a spreadsheet makes on opening and saving, which are not corrections."""
 
 import re
 from decimal import Decimal
@@ -16,6 +16,7 @@ _DAY_OF_A_MONTH = re.compile(r"(?i)\d\d?-[a-z]{3}|[a-z]{3}-\d\d|\d\d?[/.]\d\d?[/
 
 
 def is_spreadsheet_form(value: str, text: str) -> bool:
+    """Whether a spreadsheet could have turned `value` into `text` without anyone editing it."""
     if is_respelling(value, text) and not _is_a_persons(value, text):
         return True
     if re.fullmatch(r"#+|#NAME\?|#VALUE!", text) or _is_rounded(value, text):
@@ -42,13 +43,13 @@ def takes_usual_mark(value: str, text: str, column: pl.Series) -> bool:
 
 
 def _is_a_persons(value: str, text: str) -> bool:
-    """A sheet trims only numbers, and never pads one with zeros."""
+    """Whether a person must have made the change: a sheet trims only numbers, and adds no zeros."""
     is_trimmed = value.strip() == text and not re.fullmatch(r"[-\d.,]+", text)
     return is_trimmed or bool(re.match(r"-?0\d|.*[.,]\d*0$", text))
 
 
 def _is_rounded(value: str, text: str) -> bool:
-    """A sheet saves a long number as it shows it: 1.23457E+15, or with ten digits or so."""
+    """Whether `text` is a long number as a sheet shows it: 1.23457E+15, or about ten digits."""
     text = text.replace(",", ".")
     if not all(re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]\d+)?", one) for one in (value, text)):
         return False
@@ -59,9 +60,9 @@ def _is_rounded(value: str, text: str) -> bool:
 
 
 def _is_same_moment(value: str, text: str) -> bool:
-    """The sheet writes dates in its user's short format, and drops seconds.
+    """Whether `text` is the same date and time in a sheet's short format, which drops seconds.
 
-    Only that format, with slashes or full stops, is put down to it. An ISO date is the user's own.
+    Only a format with slashes or full stops counts. An ISO date is taken to be the person's edit.
     """
     (day, *time), (new_day, *new_time) = (
         re.split(f"(?={TIME_OF_DAY})", one.strip(), maxsplit=1) for one in (value, text)

@@ -1,4 +1,4 @@
-"""The values that a cell more likely had, going by the mixture."""
+"""The values that a suspect cell more likely had, according to the mixture model."""
 
 from typing import NamedTuple
 
@@ -12,20 +12,19 @@ CELLS_AT_ONCE = 1 << 22
 
 
 class Alternatives(NamedTuple):
-    """For each open cell, by row: the likeliest other item, and the odds of all the others.
+    """The alternatives to the current value of each cell that was asked about."""
 
-    These are the odds that an error made the row of another, but for the rate of errors.
-    """
-
-    rows: Ints
-    items: Codes
+    rows: Ints  # the index of the cell's itemset or row, in ascending order
+    items: Codes  # the likeliest other item
+    # The odds that an error replaced some other value by the current one, divided by the error
+    # rate.
     odds: Floats
 
 
 def likeliest_others(
     model: Mixture, dataset: Dataset, itemsets: Codes, is_open: Flags
 ) -> Alternatives:
-    """Weigh the other values of the open entries of some itemsets, or whole rows."""
+    """Find the alternatives to the entries that `is_open` marks, in itemsets or whole rows."""
     rows, positions = np.nonzero(is_open)
     held = itemsets[rows, positions]
     columns = dataset.columns_of(held)

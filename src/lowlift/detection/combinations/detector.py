@@ -21,7 +21,8 @@ def find_combinations(table: ProfiledTable) -> Candidates:
     if found is None or found.model is None or not len(found.holders.rows):
         return Candidates.none()
     view, dataset = table.view, table.view.dataset
-    # The itemset that is a cell's reason: a rule, or else the one that errors explain best.
+    # Choose one itemset as each cell's reason: an impossible one, or else the one with the highest
+    # share of errors.
     strengths = np.append(found.shares, np.full(len(found.impossible), 2.0))
     rows, columns, reasons = cells_held(view, found.itemsets, found.holders).to_numpy().T
     best = best_in_each(rows * len(view.profiles) + columns, strengths[reasons])
@@ -56,7 +57,10 @@ def find_combinations(table: ProfiledTable) -> Candidates:
 
 
 def _blame(dataset: Dataset, others: Alternatives, shares: Floats) -> Floats:
-    """Each cell's part of its row's chance of an error, given how often each value is replaced."""
+    """Divide each row's probability of an error among its suspect cells.
+
+    The rate at which errors replace each value is estimated along with it, by iteration.
+    """
     row_chances = shares[best_in_each(others.rows, shares)][others.rows]
     exposure = dataset.supports * (1 - dataset.supports / dataset.height) + 1
     rates = np.ones(len(exposure))

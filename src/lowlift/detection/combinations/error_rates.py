@@ -1,8 +1,8 @@
-"""How much of a rare itemset is down to errors, judged against the table's other rare itemsets.
+"""Estimating what share of a rare itemset's rows are errors, from all the table's rare itemsets.
 
 If a share ε of cells holds some other row's value, an impossible combination shows a lift of about
-ε, and a merely rare one shows more. So the lowest lifts, the empty itemsets among them, reveal ε.
-Each value that errors replace has its own ε, which is probably near the table's.
+ε, and a merely rare one shows more. So the lowest lifts, including those of itemsets with no rows,
+reveal ε. Each value that errors replace has its own ε, with a prior centred on the table's.
 """
 
 import math
@@ -14,16 +14,23 @@ from lowlift.arrays import Floats, Ints
 RATES = np.geomspace(1e-5, 0.1, 17)
 TYPICAL_RATE, RATE_SPREAD = 0.002, 1.3  # a prior on the logarithm of the table's rate
 VALUE_SPREAD = 0.4
-OWN_RATE_CHANCE, HIGHEST_OWN_RATE = 0.1, 0.004  # A high rate must show all over the table.
+# The prior probability that a value's rate is unrelated to the table's, and the limit on such a
+# rate. A higher one is believed only if it shows all over the table.
+OWN_RATE_CHANCE, HIGHEST_OWN_RATE = 0.1, 0.004
 TRUE_LIFTS = np.append(0, np.geomspace(3e-5, 1, 19))
-FIRST_IMPOSSIBLE_ODDS = 0.11  # against all other true lifts, which are spread evenly up to 1
+# The initial prior odds of a true lift of 0, against a lift spread evenly up to 1.
+FIRST_IMPOSSIBLE_ODDS = 0.11
 ROUNDS = 4
 SHAPE = 5.0  # Errors fall unevenly, so counts are negative binomial.
 
 
 def error_shares(seen: Ints, expected: Floats, replaced: Ints) -> Floats:
-    """For each itemset, the expected share of its rows that are errors in the replaced value."""
-    # Like counts share one computation.
+    """Return for each itemset the posterior mean of the share of its rows that are errors.
+
+    `seen` is its support, and `expected` its support at a lift of 1. `replaced` numbers the true
+    values that the errors would have replaced. Itemsets with the same number share an error rate.
+    """
+    # Round the expected counts, so that similar itemsets share one computation.
     rounded = np.exp(np.round(np.log(expected) * 16) / 16)
     cases, case_of = np.unique(seen + 1j * rounded, return_inverse=True)
     lifts = RATES[:, None] + TRUE_LIFTS
@@ -46,7 +53,7 @@ def error_shares(seen: Ints, expected: Floats, replaced: Ints) -> Floats:
 def _by_value(log_likelihoods: Floats, replaced: Ints) -> Floats:
     by_value = np.zeros((replaced.max() + 1, len(RATES)))
     np.add.at(by_value, replaced, log_likelihoods)
-    # One value's itemsets overlap, so they count as fewer witnesses than they are.
+    # One value's itemsets overlap, so their evidence is not independent, and is discounted.
     return by_value / np.sqrt(np.bincount(replaced))[:, None]
 
 

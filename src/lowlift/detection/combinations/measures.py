@@ -42,7 +42,7 @@ def measure_combinations(hypotheses: Hypotheses) -> Measurements:
 
 
 def _in_itemsets(hypotheses: Hypotheses, found: Combinations) -> Measurements:
-    """About the itemsets that each row holds, and those of them that have the cell."""
+    """Measure the suspect itemsets in each hypothesis's row, and those that include its cell."""
     view, suspects = hypotheses.table.view, found.suspects
     cells = cells_held(view, found.itemsets, found.holders).filter(
         pl.col("itemset") < len(suspects)
@@ -84,7 +84,10 @@ def _in_itemsets(hypotheses: Hypotheses, found: Combinations) -> Measurements:
 
 
 def _lowest_lifts(hypotheses: Hypotheses, found: Combinations, rows: Codes) -> Floats:
-    """The logarithm of the lowest lift among the rare itemsets in each row, also the empty ones."""
+    """Return the log of the lowest lift among the rare itemsets that each changed row holds.
+
+    Itemsets that no row of the table holds count too.
+    """
     dataset, lowest = hypotheses.table.view.dataset, np.zeros(len(rows))
     rarest = found.rarities[:MOST_RARITIES]
     if len(rows) and len(rarest):

@@ -21,25 +21,23 @@ from lowlift.table.dataset import Dataset
 LOWEST_TAU = Fraction(1, 50)
 TAU_SETTING_SHARE = 0.4
 TRAINING_CELLS = 400_000
-UNTRUSTED_LIFT = 0.03  # The model of rows learns from none that is this odd.
-MOST_SHARE, ALWAYS_ALLOWED = 0.003, 6000  # rows of itemsets above τ, as a share of all rows
+UNTRUSTED_LIFT = 0.03  # Rows with an itemset of lower lift are left out when fitting the mixture.
+# The suspects above τ are limited to this share of the rows plus this number of rows.
+MOST_SHARE, ALWAYS_ALLOWED = 0.003, 6000
 
 
 @dataclass(frozen=True)
 class Combinations:
-    """`rarities` is all that mining found, at any τ. `suspects` are those whose rows are looked at.
+    """The rare itemsets that mining found for a scan, and the rows that hold them."""
 
-    `holders` are the rows of the suspects and then of the `impossible` itemsets, from the rules.
-    """
-
-    tau: Fraction
-    max_size: int
-    rarities: Itemsets
-    suspects: Itemsets
-    shares: Floats
-    impossible: Codes
-    holders: Holders
-    model: Mixture | None
+    tau: Fraction  # the lift up to which an itemset is forbidden
+    max_size: int  # the largest size of itemset that the search covered
+    rarities: Itemsets  # all that mining found, also above τ or with no rows
+    suspects: Itemsets  # the rarities whose rows are examined
+    shares: Floats  # for each suspect, the estimated share of its rows that are errors
+    impossible: Codes  # the itemsets that the rules call impossible, and that some row holds
+    holders: Holders  # the rows that hold each of `itemsets`: the suspects, then the impossible
+    model: Mixture | None  # None if no row holds a rare or impossible itemset
 
     @property
     def itemsets(self) -> Codes:
@@ -82,6 +80,7 @@ def mine_combinations(table: ProfiledTable) -> Combinations | None:
 
 
 def _learn_rows(table: ProfiledTable, untrusted: Codes) -> Mixture:
+    """Fit the mixture to a sample of rows, leaving out those that hold an untrusted itemset."""
     dataset = table.view.dataset
     rows = dataset.take(table.sample[: max(TRAINING_CELLS // len(dataset.names), 5000)])
     odd = np.unique(find_holders(dataset.of_items(rows), untrusted).rows)
@@ -89,7 +88,10 @@ def _learn_rows(table: ProfiledTable, untrusted: Codes) -> Mixture:
 
 
 def _shares_of_errors(model: Mixture, dataset: Dataset, rarities: Itemsets) -> Floats:
-    """Any of an itemset's values may have replaced the one that usually goes with the rest."""
+    """Estimate the share of each itemset's rows that are errors.
+
+    Any of its values may be the wrong one, so each is tried and the highest share is taken.
+    """
     shares = np.zeros(len(rarities))
     if len(rarities):
         others = likeliest_others(model, dataset, rarities.items, rarities.items >= 0)
@@ -112,7 +114,7 @@ def cells_in(view: View, itemsets: Codes) -> pl.DataFrame:
 
 
 def cells_held(view: View, itemsets: Codes, holders: Holders) -> pl.DataFrame:
-    """The same, for holders that are already known."""
+    """Like `cells_in`, when the rows that hold the itemsets are already known."""
     held, rows = holders
     pair, position = np.nonzero(itemsets[held] >= 0)
     columns = view.columns[view.dataset.columns_of(itemsets[held[pair], position])]

@@ -1,4 +1,4 @@
-"""How likely a whole row is: a mixture, in each of whose components columns are independent."""
+"""A model of whole rows: a mixture in which the columns are independent within each component."""
 
 from typing import NamedTuple
 
@@ -12,8 +12,9 @@ from lowlift.table.dataset import Dataset
 MOST_COMPONENTS = 64
 ROWS_A_COMPONENT = 40
 ROUNDS = 20
-NEGLIGIBLE = 10  # A component whose log chance is so far below the best gets no share of a row.
-SMOOTHING = 0.3  # rows' worth of the whole table that each component is blended with
+NEGLIGIBLE = 10  # A component this far below the best in log probability gets no share of a row.
+# The weight, in rows, of the prior that pulls each component towards the whole table.
+SMOOTHING = 0.3
 
 
 class Mixture(NamedTuple):
@@ -40,7 +41,7 @@ class Mixture(NamedTuple):
         return cls(log_weights, np.vstack([log_chances, np.zeros(components)]))
 
     def by_component(self, itemsets: Codes) -> Floats:
-        """The log chance of each itemset, or whole row, together with each component."""
+        """Return the joint log probability of each itemset, or whole row, and each component."""
         logs = np.empty((len(itemsets), len(self.log_weights)))
         _add_up(plain_codes(itemsets), *self, logs)
         return logs
@@ -49,14 +50,14 @@ class Mixture(NamedTuple):
         return log_sum(self.by_component(itemsets))
 
     def log_gain(self, rows: Codes, at: Ints, held: Codes, new: Codes) -> Floats:
-        """How much likelier each of `rows[at]` would be with a new item for the one it holds."""
+        """Return the gain in log probability of each of `rows[at]` if `new` replaces `held`."""
         logs = self.by_component(rows)
         changed = logs[at] - self.log_chances[held] + self.log_chances[new]
         return log_sum(changed) - log_sum(logs)[at]
 
 
 def log_sum(logs: Floats) -> Floats:
-    """For each line, the logarithm of the sum of the numbers whose logarithms it has."""
+    """Return log(sum(exp(x))) for each row of the matrix."""
     sums = np.empty(len(logs))
     _log_sum(logs, sums)
     return sums
@@ -70,7 +71,7 @@ def _distinct(rows: Codes) -> tuple[Codes, Ints]:
 
 
 def _spread_out(rows: Codes, count: int) -> list[Codes]:
-    """Rows that differ much from each other, so that small components are found too."""
+    """Choose dissimilar rows to seed the components, so that small components are found too."""
     rng, seeds = np.random.default_rng(0), []
     rows = rows[:: -(-len(rows) // 4000)]
     distances = np.full(len(rows), rows.shape[1])
@@ -108,7 +109,7 @@ def _assign(
     sums: Floats,
     sizes: Floats,
 ) -> None:
-    """Share each row out among its likely components, which are few."""
+    """The E step: divide each row among its few likely components, adding to `sums` and `sizes`."""
     for row in range(len(rows)):
         _add_row(rows[row], log_weights, log_chances, logs)
         top, total, count = -np.inf, 0.0, 0

@@ -23,7 +23,7 @@ MOST_ROWS_COUNTED = 1 << 43  # candidates × rows, before pruning
 
 
 class Rarities(NamedTuple):
-    """Itemsets of low lift, empty ones too, that have no such subset; and the size covered."""
+    """The minimal itemsets of low lift, even with no rows, and the largest size searched."""
 
     itemsets: Itemsets
     max_size: int
@@ -53,9 +53,9 @@ def minimal_levels(
     most_candidates: float = math.inf,
     most_support: float = math.inf,
 ) -> Iterator[Itemsets]:
-    """The wanted itemsets of each size in turn, but none that contains an earlier one.
+    """Yield the wanted itemsets of each size in turn, except supersets of earlier ones.
 
-    Only an itemset with at most `most_support` rows rules out its supersets.
+    Only an itemset with a support of at most `most_support` rules out its supersets.
     """
     earlier = Itemsets.concatenate([])
     while search.pending:
@@ -67,6 +67,7 @@ def minimal_levels(
 
 
 def is_beyond_chance(itemsets: Itemsets, search: Search) -> Flags:
+    """Whether each support is significantly low, with a Bonferroni correction for the search."""
     chance = log_tail_bound(itemsets.support, itemsets.product / search.height)
     return chance < math.log(FALSE_ALARM_CHANCE / max(search.visited, 1))
 

@@ -1,1 +1,1 @@
-"""Cells that differ from the rows that share one or two of their row's other values."""
+"""Cells that differ from nearly all rows with the same *context*: one or two other values."""

@@ -1,6 +1,7 @@
-"""Kernels that count a target column within the groups of a *context*: one or two other columns.
+"""Kernels that count the values of a *target* column, grouped by a context.
 
-A context of one column names it twice. A row never counts towards its own group.
+A *context* is one or two other columns, stored as a pair, so a single column is named twice. The
+evidence about a row leaves out the row itself.
 """
 
 from typing import NamedTuple
@@ -10,17 +11,17 @@ import numpy as np
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.runtime.jit import helper, kernel
 
-LEAST_BACKING = 3
+LEAST_BACKING = 3  # the fewest rows with a group's usual value, for it to be suggested
 LEAST_SHARE = 0.6
-LOOSEST, TIGHTEST = 1000.0, 0.002
+LOOSEST, TIGHTEST = 1000.0, 0.002  # the bounds on a Dirichlet concentration
 
 
 class Rows(NamedTuple):
-    """`codes` has a line for each column. Rows after the first `counted` are only judged."""
+    """The rows in which contexts are counted."""
 
-    codes: Codes
-    values: Ints  # how many each column has
-    counted: int
+    codes: Codes  # indexed by column, then by row
+    values: Ints  # the number of distinct values in each column
+    counted: int  # Only this many rows, from the first, are counted. The rest are only judged.
 
     def groups_in(self, contexts: Codes) -> Ints:
         first, second = contexts.T
@@ -28,18 +29,18 @@ class Rows(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Counts by group, and by *case*: a group together with one target value.
+    """Scratch arrays for counting by group, and by *case*: a group with one target value.
 
-    `sizes` and `counts` are all 0 between uses.
+    `sizes` has the rows of each group and `counts` those of each case. Both are all 0 between uses.
     """
 
     sizes: Codes
     counts: Codes
-    usual: Codes  # each group's commonest value
+    usual: Codes  # each group's majority value, if it has one
     cases: Codes  # each row's case
     seen: Codes  # the cases of the counted rows, each once
-    odds: Floats  # for each of those
-    places: Codes  # where each case is among them
+    odds: Floats  # for each case in `seen`, the odds against its value
+    places: Codes  # each case's index in `seen`
 
     @classmethod
     def fitting(cls, rows: Rows, target: int, contexts: Codes) -> "Tally":
@@ -95,7 +96,10 @@ def _concentration(seen: int, shares: Floats, tally: Tally) -> float:
 
 @helper
 def _weigh_cases(seen: int, shares: Floats, concentration: float, tally: Tally) -> bool:
-    """For each case, the odds of its group's usual value against its own. Tell if any has."""
+    """Set each case's odds of its group's usual value against its own value.
+
+    The odds are 0 unless the case contradicts a clear majority. Returns whether any case does.
+    """
     width, has_dissent = len(shares), False
     for at in range(seen):
         case = tally.seen[at]
@@ -121,10 +125,11 @@ def find_dissent(
     odds: Floats,
     best: Codes,
 ) -> None:
-    """Fit each context's concentration, and find what most contradicts each counted cell.
+    """Fit each context's concentration, and find the context that most contradicts each cell.
 
-    For single columns and for pairs apart, `odds` gets the odds of the usual value against the
-    cell's. `best` gets that value, the context, the rows with that value, and the group's size.
+    `odds` and `best` are indexed by row, and then by 0 for contexts of one column or 1 for pairs.
+    `odds` gets the odds of the group's usual value against the cell's. `best` gets the usual value,
+    the context, the group's rows with that value, and the group's size.
     """
     width = len(shares)
     for context in range(len(contexts)):
@@ -151,9 +156,10 @@ def find_dissent(
 def count_groups(
     rows: Rows, target: int, contexts: Codes, asked: Codes, tally: Tally, found: Codes
 ) -> None:
-    """For each asked pair of a row and another value, count the row's group in each context.
+    """Count, in each context, the group of each `asked` pair of a row and a suggested value.
 
-    `found` gets the group's size, and its rows with the row's own value and with the asked one.
+    `found[0]` gets the number of other rows in the group, `found[1]` those with the row's own
+    value, and `found[2]` those with the suggested value.
     """
     width = rows.values[target]
     for context in range(len(contexts)):

@@ -1,4 +1,4 @@
-"""Proposing for a cell what nearly all rows with one or two of its row's values have."""
+"""Proposing, for a cell that differs, the value that most rows with the same context have."""
 
 import numpy as np
 

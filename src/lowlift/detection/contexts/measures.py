@@ -1,4 +1,4 @@
-"""How a cell's value and its suggestion fare among the rows that share its row's other values."""
+"""Features that compare a cell's value with its suggestion, among rows with the same context."""
 
 from typing import NamedTuple
 
@@ -96,7 +96,7 @@ def _with_dependencies(hypotheses: Hypotheses, own: Ints, column: int, counted: 
 
 
 def _measure(hypotheses: Hypotheses, own: Ints, counted: Counted) -> Measurements:
-    """The matrices here have a line for each hypothesis, and a column for each context."""
+    """Compute the features from the counts. The matrices are indexed by hypothesis and context."""
     contexts, concentrations, (sizes, alike, backing) = counted
     if not len(contexts):
         return {}
@@ -144,6 +144,6 @@ def _measure(hypotheses: Hypotheses, own: Ints, counted: Counted) -> Measurement
 
 
 def _best_without(evidence: Floats, contexts: Ints, columns: Ints) -> Floats:
-    """The evidence that is left if each hypothesis may not rely on one column."""
+    """Return each hypothesis's best evidence from contexts without its entry in `columns`."""
     is_left = (contexts[:, 0] != columns[:, None]) & (contexts[:, 1] != columns[:, None])
     return evidence.max(axis=1, where=is_left, initial=-20)

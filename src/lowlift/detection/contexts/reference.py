@@ -21,10 +21,10 @@ REPEATED_SHARE = 0.2
 
 
 class Fit(NamedTuple):
-    """What `find_dissent` gives for one target, with its contexts as places in the reference."""
+    """The results of `find_dissent` for one target column."""
 
-    contexts: Codes
-    shares: Floats
+    contexts: Codes  # pairs of indexes into the reference's columns
+    shares: Floats  # the share of the table's rows that hold each target value
     concentrations: Floats
     odds: Floats
     best: Codes
@@ -32,7 +32,11 @@ class Fit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """`positions` are the table's rows that `rows` holds, and `columns` its columns."""
+    """The part of a table in which contexts are counted.
+
+    `rows` holds its codes. `positions` and `columns` say which of the table's rows and columns
+    those are.
+    """
 
     table: ProfiledTable
     positions: Ints
@@ -41,7 +45,7 @@ class Reference:
 
     @classmethod
     def of(cls, table: ProfiledTable, judged: Ints | None = None) -> "Reference":
-        """All rows or, of a long table, a sample followed by any others that are to be judged."""
+        """Take all rows or, from a long table, a sample followed by the other `judged` rows."""
         dataset = table.dataset
         positions = (
             np.arange(dataset.height) if is_counted_whole(table) else table.sample[:SAMPLED_ROWS]
@@ -71,7 +75,7 @@ class Reference:
         return Fit(contexts, shares, *found)
 
     def _contexts(self, target: int, with_pairs: bool) -> Codes:
-        """The columns most related to the target, each beside itself, and then pairs of them."""
+        """Choose the target's contexts: the most related columns alone, and then in pairs."""
         related = self.table.cached(measure_agreement).association[
             self.columns[target], self.columns
         ]
@@ -84,7 +88,8 @@ class Reference:
         paired = min(MOST_PAIRED, int((2 * max(affordable - len(singles), 0)) ** 0.5))
         pairs = combinations(ranked[:paired], 2) if with_pairs else ()
         contexts = np.array([*singles, *pairs], np.int32).reshape(-1, 2)
-        # More groups would have too few rows each, and the dependencies cover those that matter.
+        # Skip contexts with too many groups: each has few rows, and dependencies cover those that
+        # matter.
         return contexts[self.rows.groups_in(contexts) * self.rows.values[target] <= MOST_COUNTS]
 
 

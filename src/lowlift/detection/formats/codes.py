@@ -1,4 +1,4 @@
-"""Codes whose punctuation differs from that of their like."""
+"""Codes that are punctuated unlike the rest of their column, such as AB12 among AB-12."""
 
 import re
 from collections import Counter, defaultdict
@@ -42,7 +42,7 @@ def _in_usual_layout(column: ProfiledColumn) -> dict[int, str]:
 
 
 def _usual_layouts(sample: list[str]) -> dict[str, str]:
-    """For each sequence of letters and digits that is common, such as AA99, its layout: AA-99."""
+    """Map each common mask without its punctuation, such as AA99, to its usual layout: AA-99."""
     masks = Counter(mask_of(text) for text in sample if len(text) <= LONGEST_CODE)
     by_bare_mask: dict[str, Counter[str]] = defaultdict(Counter)
     for mask, rows in masks.items():
@@ -54,7 +54,7 @@ def _usual_layouts(sample: list[str]) -> dict[str, str]:
         for layout, rows in own.most_common(1)
         if rows >= max(USUAL_SHARE * own.total(), FEWEST_ROWS)
     }
-    # Names of models, such as B-737 and KC-135, are no system of codes.
+    # Require a dominant outline, since model names such as B-737 and KC-135 follow no one format.
     outlines = Counter(_outline(mask) for mask in masks.elements() if "9" in mask)
     usual = {outline for outline, rows in outlines.items() if rows >= len(sample) / 2}
     # In 192.168.1.11 the parts vary in width, so 192.168.111 reads in two ways.
@@ -80,7 +80,10 @@ def _bare(text: str) -> str:
 
 
 def _is_same_code(mask: str, layout: str) -> bool:
-    """Whether the punctuation carries no meaning: 1-23 is not 12-3, nor is 1.5 the range 1-5."""
+    """Whether a code with this mask keeps its meaning when rewritten in the layout.
+
+    1-23 is not 12-3, nor is 1.5 the range 1-5.
+    """
     bare = _bare(mask)
     if re.search(r"^[-.]|[-.]$", mask) or re.search(r"^[-.]|[-.]$", layout):
         return False
@@ -101,6 +104,6 @@ def _is_same_code(mask: str, layout: str) -> bool:
 
 
 def _gaps(mask: str) -> set[int]:
-    """After how many letters and digits each inner run of punctuation stands."""
+    """Return the position of each inner run of punctuation, counted in letters and digits."""
     lengths = [len(run) for run in re.findall("[9Aa]+", mask)]
     return set(np.cumsum(lengths[:-1], dtype=int).tolist())

@@ -31,7 +31,7 @@ class Readings(NamedTuple):
 
 
 def read_day(text: str, years: range) -> Readings:
-    """A year of two digits must fall among the `years`."""
+    """Return every date that the text could mean. A two-digit year must fall within `years`."""
     parts = _DAY.fullmatch(text.lower()) or _PACKED_DAY.fullmatch(text.lower())
     if not parts:
         return Readings("", [])
@@ -64,7 +64,7 @@ def _years(digits: str, years: range) -> list[int]:
 
 
 def read_time(text: str) -> time | None:
-    """A time of day with no zone, as it follows a date."""
+    """Parse the time that follows a date, with its leading space or T and no zone, or give None."""
     parts = _TIME.fullmatch(text.lower())
     if not parts or (parts[5] and not 1 <= int(parts[1]) <= 12):
         return None

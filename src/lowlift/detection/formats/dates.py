@@ -18,7 +18,8 @@ from lowlift.detection.values import Suspect, by_column, one_pattern
 from lowlift.scoring.verdicts import Verdict
 
 SPARE_YEARS = 5
-# How many dates that read in one way only must show a format's order, with none against.
+# How many unambiguous dates, with none against, prove the order of day and month in another format:
+# if that is the column's own order, and if it is not.
 PROOFS_OF_OWN_ORDER, PROOFS_OF_OTHER_ORDER = 3, 10
 
 
@@ -86,7 +87,7 @@ def _as_days(seconds: Floats) -> pl.Series:
 
 
 def _style_of(sample: list[str], day_format: str) -> DayStyle:
-    """The padding and the months' names that most cells have. Parsing takes any of them."""
+    """Find the zero padding and style of month names that most cells use, which parsing ignores."""
     texts = pl.Series(sample).str.strip_chars().str.replace(TIME_OF_DAY, "")
     days = _as_days(parse_exactly(texts, day_format))
     has_names = "%b" in day_format.lower()
@@ -102,7 +103,7 @@ def _style_of(sample: list[str], day_format: str) -> DayStyle:
 
 
 def _choose_days(texts: set[str], style: DayStyle, usual: pl.Series) -> dict[str, Choice]:
-    """The likeliest day for each text that is a date, and whether it can be no other."""
+    """Choose the likeliest day for each text that is a date, and say whether it is certain."""
     if not texts:
         return {}
     known_years = usual.dt.year().drop_nulls().to_numpy()
@@ -135,7 +136,7 @@ def _choose_days(texts: set[str], style: DayStyle, usual: pl.Series) -> dict[str
 
 
 def _by_order(found: Readings, order: str) -> tuple[str, date]:
-    """The latest reading in this order or, if there is none, the first in any."""
+    """Return the latest reading with this order of fields, or else the first reading of any."""
     return max((one for one in found.days if one[0] == order), default=found.days[0])
 
 

@@ -23,6 +23,8 @@ _MULTIPLIER = re.compile(r"(?i) ?(k|m|mm|mn|b|bn|mil\w*|billion|thousand|lakhs?|
 
 
 class Reading(NamedTuple):
+    """One interpretation of a number's text: its sign, and its digits before and after the mark."""
+
     sign: str
     whole: str
     fraction: str
@@ -32,7 +34,10 @@ class Reading(NamedTuple):
 
 
 class NumberStyle(NamedTuple):
-    """How a column writes numbers, and what they are like. `group_mark` is None if that varies."""
+    """How a column writes its numbers, and the range of their absolute values.
+
+    `group_mark` is the thousands separator: "" for none, and None if it varies.
+    """
 
     decimal_mark: str
     group_mark: str | None
@@ -46,7 +51,7 @@ class NumberStyle(NamedTuple):
 
     @property
     def pattern(self) -> str:
-        """A regular expression for the numbers that need no look."""
+        """A regular expression for the numbers that are already in this style."""
         whole = r"\d+"
         if self.group_mark != "":
             grouped = rf"\d{{1,3}}([{self.group_mark or _GROUP_MARKS}]\d{{3}})*"
@@ -128,7 +133,7 @@ def _readings(text: str, decimal_mark: str) -> list[Reading]:
 
 
 def _likeliest(readings: list[Reading], style: NumberStyle) -> tuple[Reading, bool]:
-    """The reading that is like the column's other numbers, and whether no other is."""
+    """Return the reading that best fits the column's numbers, and whether it is the only fit."""
     # Among whole numbers, 1,2 may as well be a list.
     possible = [one for one in readings if style.has_fractions or not one.fraction]
     if len(possible) > 1:

@@ -36,7 +36,11 @@ def find_lost_zeros(table: ProfiledTable) -> Candidates:
 
 
 def _of_another_system(table: ProfiledTable, at: int, padded: dict[int, str]) -> dict[int, str]:
-    """Short codes with no padded twin, whose rows differ from the rest: 2000 is in Australia."""
+    """Select the short codes that seem to belong to another system, and so lost no zero.
+
+    Their padded form is not in the column, and their rows differ from the rest: among US postcodes,
+    2000 has the country Australia.
+    """
     twins, dataset = table.columns[at].held_among(list(padded.values())), table.dataset
     lone = np.array([code for code, text in padded.items() if text not in twins], np.int32)
     if not len(lone):
@@ -45,7 +49,7 @@ def _of_another_system(table: ProfiledTable, at: int, padded: dict[int, str]) ->
     apartness = Apartness(table, at, items)
     sample = dataset.take(table.sample[:COMPARED_ROWS])
     others = np.delete(sample[~np.isin(sample[:, at], items)], at, axis=1)
-    # A value that every row of the full codes has marks their system, however few the short are.
+    # A value that all the other rows share, such as the country, marks the column's main system.
     usual = np.where((others == others[0]).all(axis=0), others[0], -1)
     return {
         int(code): padded[code]
@@ -55,7 +59,10 @@ def _of_another_system(table: ProfiledTable, at: int, padded: dict[int, str]) ->
 
 
 def _with_zeros(column: ProfiledColumn) -> dict[int, str]:
-    """Where digits have one width and some start with zeros: the shorter ones, with as many."""
+    """Pad the short values of a column of fixed-width digits, and return them by code.
+
+    A value is padded only if enough full-width values start with the same number of zeros.
+    """
     ((width, rows),) = Counter(len(text) * text.isdigit() for text in column.sample).most_common(1)
     if width < 2 or rows < USUAL_SHARE * len(column.sample):
         return {}

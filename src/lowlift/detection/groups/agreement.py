@@ -1,4 +1,4 @@
-"""Which columns follow from which, going by pairs of sampled rows."""
+"""Screening all pairs of columns for functional dependencies, by comparing sampled rows."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,14 +20,14 @@ STRONG_AGREEMENT = 0.55
 
 @dataclass(frozen=True)
 class Agreement:
-    """By determinant and dependent: how far beyond chance two rows of one group agree, up to 1.
+    """How often two rows with the same determinant agree on the dependent.
 
-    `measured` has every figure, also those below 0. `beyond_chance` has only the sure ones.
+    The matrices are indexed by determinant and dependent. Agreement is 0 at chance and 1 at most.
     """
 
-    measured: Floats
-    beyond_chance: Floats
-    is_strong: Flags
+    measured: Floats  # every estimate, including negative ones
+    beyond_chance: Floats  # the significant estimates, with 0 for the others
+    is_strong: Flags  # whether the pair is worth counting in the whole table
 
     @cached_property
     def association(self) -> Floats:
@@ -74,12 +74,12 @@ def measure_agreement(table: ProfiledTable) -> Agreement:
 
 
 def _is_measure(profile: Profile) -> bool:
-    """Rows that share a fraction such as 13.8 are no group."""
+    """Whether the column holds fractional measurements. Rows that share 13.8 do so by accident."""
     return profile.role is Role.NUMBER and any(edge % 1 for edge in profile.edges)
 
 
 def _sample_groups(table: ProfiledTable, column: int, counts: Ints) -> Codes:
-    """Whole groups, since a sample of rows from a long table meets no small group twice."""
+    """Sample rows by whole groups, since a plain sample rarely has two rows of a small group."""
     dataset, groups = table.dataset, np.flatnonzero(counts > 1)
     groups = groups[shuffled(len(groups))[:MOST_PAIRS]]
     groups = groups[: np.searchsorted(counts[groups].cumsum(), 5 * SAMPLE_ROWS) + 1]
@@ -91,7 +91,11 @@ def _sample_groups(table: ProfiledTable, column: int, counts: Ints) -> Codes:
 def _agreement(
     rows: Codes, ones: Ints, others: Ints, top_items: Ints
 ) -> tuple[Floats, Flags, Flags]:
-    """Compare pairs of rows from one group with as many pairs from anywhere. A blank is -1."""
+    """Return each column's agreement beyond chance, and whether it is significant and strong.
+
+    `ones` and `others` pair up rows of one group. Shuffling the pairs gives the chance level. In
+    `rows`, a blank is -1.
+    """
     counts = np.zeros((2, 3, rows.shape[1]), np.int32)
     for own, partners in zip(counts, (others, others[shuffled(len(others))]), strict=True):
         _compare_rows(rows, ones, partners, top_items.astype(np.int32), *own)
@@ -108,7 +112,10 @@ def _agreement(
 def _compare_rows(
     rows: Codes, ones: Ints, others: Ints, tops: Codes, known: Codes, alike: Codes, unusual: Codes
 ) -> None:
-    """By column: the pairs with no blank, those that agree, and those that do on a rare value."""
+    """Count for each column the pairs of rows that have no blank, and those that agree.
+
+    `unusual` counts those that agree on a value other than the column's commonest, in `tops`.
+    """
     for pair in range(len(ones)):
         one, other = rows[ones[pair]], rows[others[pair]]
         for column in range(len(one)):

@@ -1,4 +1,4 @@
-"""The cues of a true exception to a dependency: a change over time, or a cell that explains it."""
+"""Signs that a dependency's violation is real: a change over time, or a cell that explains it."""
 
 from functools import partial
 
@@ -20,7 +20,10 @@ MOST_STEPS = 200
 
 
 def measure_history(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Measurements:
-    """Whether a row comes after, or before, all the rows of its group that have the usual value."""
+    """Measure whether each row is after, or before, all its group's rows with the usual value.
+
+    If so, the value may really have changed, as an address does.
+    """
     table, dataset = hypotheses.table, hypotheses.table.dataset
     clock = _clock_of(table, dependency)
     if clock is None:
@@ -36,7 +39,7 @@ def measure_history(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -
     now = times[hypotheses.items_in(clock, own) - dataset.offsets[clock]]
     is_last = now > last
     is_first = now < first
-    # How far the others that differ in this way are at an end too, beyond what chance would give.
+    # If the other violations also lie at an end more often than chance, values change over time.
     surplus = (is_last | is_first) - 2 / (dependency.usual_counts[groups] + 1)
     is_blank = hypotheses.is_blank[own].astype(np.int64)
     totals = np.bincount(is_blank, surplus)[is_blank]
@@ -98,7 +101,7 @@ def _widen_spans(
 
 
 def measure_explanations(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Measurements:
-    """The row's other value that most goes with such dissent, as type=refund may."""
+    """Measure how well another value in each row predicts the violations, as type=refund might."""
     table, dataset = hypotheses.table, hypotheses.table.dataset
     others = [
         at

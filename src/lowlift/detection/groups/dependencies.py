@@ -18,26 +18,28 @@ LEAST_AGREEMENT = 0.7
 
 @dataclass(frozen=True, eq=False)
 class Dependency:
-    """The rows of each pair of a determinant's item (a group) and a dependent's item, in order.
+    """The counts for one approximate functional dependency, without missing values.
 
-    Missing values are left out. The other arrays are by group, counted from the column's first.
+    A *group* is the rows with one value of the determinant, and is numbered by that value's code.
+    `sizes` and the arrays after it have an entry for each group.
     """
 
     determinant: int
     dependent: int
-    first_item: int
-    keys: Ints
-    counts: Ints
-    sizes: Ints
-    usual_items: Codes  # -1 where no item leads
-    usual_counts: Ints
-    blanks: Ints
+    first_item: int  # the item of the determinant's code 0
+    keys: Ints  # the sorted `pair_keys` of each group and dependent item that occur together
+    counts: Ints  # the rows of each of those pairs
+    sizes: Ints  # the rows whose dependent is not missing
+    usual_items: Codes  # the commonest dependent item, or -1 if there is a tie or none
+    usual_counts: Ints  # the rows of the commonest item
+    blanks: Ints  # the rows whose dependent is missing
 
     def groups_of(self, items: Codes) -> Codes:
         """The groups for some items of the determinant."""
         return items - self.first_item
 
     def rows_with(self, groups: Ints | Codes, items: Codes) -> Ints:
+        """Return how many rows of each group hold the corresponding dependent item."""
         keys = pair_keys(groups, items)
         at = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[at] == keys, self.counts[at], 0)
@@ -76,7 +78,10 @@ def find_dependencies(table: ProfiledTable) -> list[Dependency]:
 
 
 def _strongest_pairs(agreement: Agreement, most: int) -> list[tuple[int, int]]:
-    """Each column's best determinant first, then each one's second best, and so on."""
+    """Choose up to `most` pairs of a determinant and a dependent to count.
+
+    Every column's best determinant comes first, then every column's second best, and so on.
+    """
     determinants, dependents = np.nonzero(agreement.is_strong)
     strengths = agreement.beyond_chance[determinants, dependents]
     order = np.lexsort([determinants, -strengths, dependents])

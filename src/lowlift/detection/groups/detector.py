@@ -1,4 +1,4 @@
-"""Proposing its group's usual value for each cell that breaks a dependency."""
+"""Proposing the group's usual value for each cell that violates a functional dependency."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from lowlift.phrases import shown
 from lowlift.table.dataset import Block, Dataset
 from lowlift.table.pairs import pair_keys
 
-# One dependency may propose so many cells, and a share of the rows more, up to a limit.
+# One dependency may propose ALWAYS_ALLOWED cells, plus a share of the rows up to MOST_MORE.
 ALWAYS_ALLOWED, MOST_SHARE, MOST_MORE = 2000, 0.1, 100_000
 TIGHT_AGREEMENT = 0.93
 MINORITY, SMALL_MINORITY, FEW_ROWS = 0.25, 0.01, 3
@@ -30,7 +30,7 @@ def find_group_dissent(table: ProfiledTable) -> Candidates:
 def _dissent(dataset: Dataset, dependency: Dependency) -> Candidates:
     groups, counts, backing = dependency.groups, dependency.counts, dependency.usual_counts
     has_usual = dependency.usual_items >= 0
-    # Where much dissent is the rule, only a value that its group almost never has is suspect.
+    # If the dependency is loose, only a value that its group almost never has is suspect.
     minority = MINORITY if dependency.agreement >= TIGHT_AGREEMENT else SMALL_MINORITY
     is_suspect = dependency.is_dissent & has_usual[groups]
     is_suspect &= counts <= np.maximum(minority * dependency.sizes[groups], FEW_ROWS)

@@ -1,4 +1,4 @@
-"""What the dependencies into and out of a cell's column say about a hypothesis."""
+"""Features from the functional dependencies that have a cell's column on either side."""
 
 from collections import defaultdict
 
@@ -48,7 +48,7 @@ def measure_groups(hypotheses: Hypotheses) -> Measurements:
 
 
 def _as_key(hypotheses: Hypotheses, own: Ints, dependencies: list[Dependency]) -> Measurements:
-    """How the columns that follow from the cell fit its value, and would fit the suggestion."""
+    """Measure a cell as a determinant: how the row's dependents fit its value and suggestion."""
     now = _fit(hypotheses, own, hypotheses.held[own], dependencies)
     after = _fit(hypotheses, own, hypotheses.suggested[own], dependencies)
     names = "dependents_backing", "dependents_broken", "backing_after", "broken_after"
@@ -56,7 +56,7 @@ def _as_key(hypotheses: Hypotheses, own: Ints, dependencies: list[Dependency]) -
 
 
 def _counts(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> tuple[Codes, Ints, Ints]:
-    """Each row's group, and the group's other rows with the suggestion and with the row's value."""
+    """Return each row's group, and its other rows with the suggested and the current value."""
     groups = dependency.groups_of(hypotheses.items_in(dependency.determinant, own))
     alike = (dependency.rows_with(groups, hypotheses.held[own]) - 1).clip(0)
     return groups, dependency.rows_with(groups, hypotheses.suggested[own]), alike
@@ -72,7 +72,11 @@ def _evidence(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Floa
 def _fit(
     hypotheses: Hypotheses, own: Ints, keys: Codes, dependencies: list[Dependency]
 ) -> tuple[Floats, Floats]:
-    """How strongly the rows' other cells fit these keys, and how many of them contradict."""
+    """Measure how well each row's dependents fit the determinant value given in `keys`.
+
+    Returns the total surprisal of the dependents that agree with that group, and a count of those
+    that contradict it, weighted by the strength of each dependency.
+    """
     dataset = hypotheses.table.dataset
     backed = np.zeros(len(own))
     broken = np.zeros(len(own))
@@ -99,7 +103,7 @@ def _in_group(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Meas
     )
     known = dependency.sizes[groups] - ~is_blank
     blanks = dependency.blanks[groups] - is_blank
-    # Random errors bring many values. One value in most of the dissent is a block, or a custom.
+    # Random errors vary. One value in most violations suggests a bulk error or a real exception.
     repeats = dependency.counts[dependency.is_dissent].clip(max=MOST_REPEATS)
     dissent = np.sort(np.repeat(dependency.items[dependency.is_dissent], repeats))
     with_held = np.searchsorted(dissent, held, side="right") - np.searchsorted(dissent, held)
@@ -116,7 +120,7 @@ def _in_group(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Meas
 
 
 def _describe(hypotheses: Hypotheses, dependency: Dependency) -> dict[str, float]:
-    """How well the dependency holds in the whole table, and how its dissent and blanks fall."""
+    """Measure the whole dependency: how well it holds, and how violations and blanks spread."""
     sizes, blanks, rows = dependency.sizes, dependency.blanks, dependency.counts.sum()
     dissent = dependency.counts[dependency.is_dissent]
     is_foreign = np.isin(dependency.items[dependency.is_dissent], dependency.shared_items)

@@ -1,1 +1,1 @@
-"""Cells in the wrong column, and rows that are no data."""
+"""Cells in the wrong column, and rows that are not data, such as totals."""

@@ -1,4 +1,4 @@
-"""How well a text would fit a column, going by the column's values and their outlines."""
+"""How well a text would fit a column, judged by the column's values and their shapes."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -12,12 +12,16 @@ from lowlift.columns.profiles import Role
 
 ODD_SHARE = 0.03
 MOST_OUTLINED = 100_000  # In a column with more values, a cell is odd only if it is blank.
-NEW_TEXT_CHANCE = 0.001  # that a new value with the right outline is just this text
+NEW_TEXT_CHANCE = 0.001  # the probability of one particular unseen text, given its outline
 UNSEEN_OUTLINE, UNSEEN_CLASS = 0.004, 0.0002
 
 
 def outlines_of(texts: pl.Series) -> pl.Series:
-    """A number's sign and whole digits, or else a text's first runs of letters and digits."""
+    """Return the *outline*, or rough shape, of each text.
+
+    A number keeps its sign and the count of its whole digits: -12.5 gives `#-99`. Other texts keep
+    their first few runs, as 9 for digits, W for a long word and w for a short one.
+    """
     text = pl.col("text").str.strip_chars().str.head(40)
     number = text.str.replace(r"[.,]\d+$", "").str.replace_all(r"\d", "9")
     words = (
@@ -32,20 +36,17 @@ def outlines_of(texts: pl.Series) -> pl.Series:
 
 
 def _class_of(outline: str) -> str:
-    """Numbers are of one class if their sign and size are alike, and texts if they start alike."""
+    """Coarsen an outline to a *class*: a number's sign and size, or how a text starts."""
     return outline if outline.startswith("#") else outline[:1].lower()
 
 
 class ColumnModel(NamedTuple):
-    """The share of each outline, and of each class among the filled cells.
-
-    `novelty` is the chance that a row has a value of its own.
-    """
+    """What a column's cells look like, for estimating the probability of a text in it."""
 
     column: ProfiledColumn
-    outlines: dict[str, float]
-    classes: dict[str, float]
-    novelty: float
+    outlines: dict[str, float]  # the share of the cells with each outline
+    classes: dict[str, float]  # the share of the filled cells in each class
+    novelty: float  # the probability that a row holds a value that no other row has
 
     @classmethod
     def of(cls, column: ProfiledColumn, sampled_outlines: list[str]) -> "ColumnModel":
@@ -68,7 +69,7 @@ class ColumnModel(NamedTuple):
 
 
 def odd_values(model: ColumnModel, outlines: pl.Series | None) -> Flags:
-    """Which values are rare in a closed set, have a rare outline, or are a rare blank."""
+    """Flag the rare values that are blank, have a rare outline, or are very rare categories."""
     column = model.column
     is_rare = column.counts <= ODD_SHARE * column.counts.sum()
     is_odd = column.is_missing.copy()

@@ -11,7 +11,8 @@ from lowlift.detection.misplaced.moves import Move
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.table.dataset import Block
 
-FEWEST_ALIKE = 3  # rows, for the rest of a text to need no twin
+# With this many joined rows, the text left after the split need not occur in the column already.
+FEWEST_ALIKE = 3
 NEARBY = 3  # columns
 MOST_VALUES, MOST_ROWS = 200_000, 50_000
 _ENDINGS = [rf"^(?<rest>.*[^\s,])[ ,]+(?<ending>{words})$" for words in (r"\S+ \S+", r"[^\s,]+")]
@@ -31,6 +32,7 @@ def find_joined_cells(table: ProfiledTable) -> Iterator[Move]:
 
 
 def _joined(table: ProfiledTable, host: int, emptied: int) -> Iterator[Move]:
+    """Yield the moves of an ending from a cell in `host` to the row's blank cell in `emptied`."""
     dataset, column, other = table.dataset, table.columns[host], table.columns[emptied]
     if len(column.values) > MOST_VALUES:
         return

@@ -11,18 +11,18 @@ from lowlift.arrays import Codes, Flags
 from lowlift.detection.misplaced.suspects import Fit, Suspects
 from lowlift.detection.profiled import ProfiledTable
 
-MOST_ODD_CELLS = 4  # of a row, that are tried in each other's place
+MOST_ODD_CELLS = 4  # Exchanges are tried among this many of a row's oddest cells.
 LEAST_GAIN = 5.0
 
 
 class Move(NamedTuple):
-    """The new texts of one row by column. With `loses_text`, one of the old ones has no place."""
+    """A rearrangement of the cells of one row."""
 
     row: int
-    way: str
-    texts: dict[int, str]
+    way: str  # "exchange", "shift" or "join"
+    texts: dict[int, str]  # the new texts, by column
     measurements: dict[str, float]
-    loses_text: bool = False
+    loses_text: bool = False  # whether a shift would overwrite a text that has nowhere to go
 
 
 def find_moves(table: ProfiledTable) -> list[Move]:
@@ -61,14 +61,17 @@ def _exchanges(suspects: Suspects) -> Iterator[Move]:
 
 
 def _are_only_here(table: ProfiledTable, items: Codes) -> Flags:
-    """Whether most rows with these values are among these. If not, the values are merely rare."""
+    """Whether, for each row of items, at least half of each value's occurrences are in `items`.
+
+    A value that mostly occurs in other rows is merely rare, not misplaced.
+    """
     _, at, counts = np.unique(items, return_inverse=True, return_counts=True)
     is_confined = table.dataset.supports[items] <= 2 * counts[at]
     return np.logical_and.reduce(is_confined | table.missing[items], axis=1)
 
 
 def _shifts(suspects: Suspects, step: int) -> Iterator[Move]:
-    """Runs of cells that each belong one column back, against the direction of the step."""
+    """Yield moves for runs of cells that slid one column right (`step` 1) or left (`step` -1)."""
     order, places = np.arange(suspects.own.shape[1])[::step], np.arange(len(suspects.rows))
     fit = Fit.beside([suspects.fit(places, later, at) for at, later in pairwise(order.tolist())])
     totals = np.cumsum(np.pad(fit.gains, [(0, 0), (1, 0)]), axis=1)

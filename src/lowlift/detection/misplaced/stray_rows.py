@@ -1,4 +1,4 @@
-"""Rows that are no data: the header once more, or a total."""
+"""Rows that are not data: a repeated header, or a total."""
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from lowlift.scoring.verdicts import Verdict
 
 _TOTAL = r"(?i)^\W*((grand |sub ?-?)?totals?|sum|summe|gesamt|totaal|totale)\W*$"
 FEWEST_ROWS = 8
-MOST_TOTALS = 0.05  # of the rows. More of them are a category.
+MOST_TOTALS = 0.05  # A label such as "Total" in a larger share of the rows is a category.
 
 
 def find_stray_rows(table: ProfiledTable) -> Candidates:
-    """Each finding is on the row's first cell."""
+    """Find repeated headers and totals. Each finding is on the row's first cell."""
     if table.dataset.height < FEWEST_ROWS:
         return Candidates.none()
     sure, likely = _totals(table)
@@ -45,7 +45,11 @@ def _headers(table: ProfiledTable) -> Ints:
 
 
 def _totals(table: ProfiledTable) -> tuple[Ints, Ints]:
-    """The rows with two signs of a total, one of them a sum; and those with a label and blanks."""
+    """Return the rows that are surely totals, and those that probably are.
+
+    A sure one holds a column's sum, and also a second sum, a label such as "Total", or unusual
+    blanks. A probable one has only the label and the blanks.
+    """
     dataset = table.dataset
     summing, sums = np.unique(dataset.rows_with(_sums(table))[0], return_counts=True)
     labelled = np.unique(dataset.rows_with(_labels(table))[0])

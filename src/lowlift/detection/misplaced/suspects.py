@@ -15,19 +15,19 @@ from lowlift.table.dataset import Block
 MOST_CELLS, FEWEST_ROWS = 30_000, 50
 SAMPLE_ROWS = 500
 KNOWN_ROWS = 3
-SHARED_SET = 0.3  # the share of two columns' rows that have the same values
-FOREIGN_SHARE, USUAL_SHARE = 0.02, 0.2  # of a column's filled cells that are of a text's class
+SHARED_SET = 0.3  # Two columns whose samples overlap by more than this draw on one set of values.
+# A class of texts is foreign to a column below the first share of its cells, and usual above the
+# second.
+FOREIGN_SHARE, USUAL_SHARE = 0.02, 0.2
 
 
 class Fit(NamedTuple):
-    """For some texts in another column: how much likelier they are than the texts that are there.
+    """How well some texts would fit if they moved to another column."""
 
-    A text `is_known` if that column has it in several rows, and `is_plain` if it is also rare in
-    its own, or if its class is foreign to its own column and usual in the other.
-    """
-
-    gains: Floats
-    is_known: Flags
+    gains: Floats  # the log probability of the text there, minus that of the text it would replace
+    is_known: Flags  # whether that column has the text in several rows
+    # Whether the text clearly belongs there: it is known there and much rarer in its own column, or
+    # its class is usual there and foreign to its own.
     is_plain: Flags
 
     @classmethod
@@ -40,7 +40,11 @@ class Fit(NamedTuple):
 
 
 class Suspects:
-    """The matrices have a line for each of the `rows`. `own` is each cell's log chance."""
+    """The rows with at least two odd cells, the oddest first, up to a limit.
+
+    `items`, `is_odd`, `is_blank` and `own` are indexed by a row's *place* in `rows`, and by column.
+    `own` is the log probability of each cell in its own column.
+    """
 
     def __init__(self, table: ProfiledTable) -> None:
         self.table, dataset = table, table.dataset
@@ -63,7 +67,7 @@ class Suspects:
         self._texts = self._distinct_texts.to_numpy()[places]
         outlines, numbers = np.unique(outlines_of(self._distinct_texts), return_inverse=True)
         self._outlines = numbers[places]
-        # These two have a line for each column, and an entry for each outline.
+        # These two are indexed by column and outline.
         self._as_new = np.array([one.chances_as_new(outlines.tolist()) for one in self._models])
         self._classes = np.array([one.class_shares(outlines.tolist()) for one in self._models])
         self._rows_by_text = cache(self._count_texts)
@@ -74,7 +78,7 @@ class Suspects:
         return list(self._texts[place])
 
     def fit(self, places: Ints, source: int, target: int) -> Fit:
-        """How the texts that some rows have in one column would fit another."""
+        """Measure how the texts in column `source` of some rows would fit column `target`."""
         known, outlines = self._rows_by_text(target), self._outlines[places, source]
         rows = np.array([known.get(text, 0) for text in self._texts[places, source]])
         chances = rows / self.table.dataset.height + self._as_new[target, outlines]

@@ -1,4 +1,4 @@
-"""From weighed links between names to clusters, each with one preferred name."""
+"""From scored links between names to clusters for one thing, each with a preferred name."""
 
 import re
 from collections import defaultdict
@@ -24,7 +24,10 @@ class Link(NamedTuple):
 
 
 def gather_clusters(found: Candidates, table: ProfiledTable) -> Candidates:
-    """Each name follows its likeliest link. Only a person may merge a cluster."""
+    """Cluster the names by following each one's likeliest link, and suggest the preferred name.
+
+    The findings are withheld, since only a person may merge a cluster.
+    """
     best = found.cells.sort("confidence", "suggestion").unique(CELL, keep="last").sort(CELL)
     parts = []
     for (at,), cells in best.partition_by("column", as_dict=True).items():
@@ -63,7 +66,10 @@ def _rows_of(column: ProfiledColumn, names: list[str]) -> dict[str, int]:
 def _with_best_spelling(
     leader: str, members: dict[str, float], rows: dict[str, int], column: ProfiledColumn
 ) -> tuple[str, dict[str, float]]:
-    """Of two names with as many rows, the one with the commoner words leads, or the longer."""
+    """Return a cluster's preferred name and its other members.
+
+    In a cluster of two equally common names, prefer the one made of known words, then the longer.
+    """
 
     def merit(name: str) -> tuple[float, int]:
         return min(map(column.words.zipf, TOKEN.findall(name))) > 2, len(name)

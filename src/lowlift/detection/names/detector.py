@@ -1,4 +1,4 @@
-"""Proposing for each name the commoner ones that may mean the same thing."""
+"""Proposing *links* from each name to commoner names that may mean the same thing."""
 
 import re
 from collections import Counter
@@ -33,7 +33,7 @@ FEW_NAMES = 6
 MOST_NAMES = 500_000
 MOST_LINKS, MOST_LINKS_A_NAME = 10_000, 3
 MOST_CELLS = 500_000  # for links that are not exact
-EXACT_WAYS = 4  # the first of the WAYS
+EXACT_WAYS = 4  # The first four of `WAYS` match by an equal key, and the rest by similarity.
 _WAY_FLAGS = {way: {f"by_{one}": float(one == way) for one in WAYS} for way in WAYS}
 _NO_NAME = re.compile(r"\S*[\d@_]\S*|\w+://.*|[\W\d]*\w{0,3}")
 
@@ -55,7 +55,10 @@ def _holds_names(column: ProfiledColumn) -> bool:
 
 
 def _are_plainly_distinct(column: ProfiledColumn) -> bool:
-    """A short cut for a few labels that have no initial in common, as many columns do."""
+    """Whether the column has just a few labels, too unlike each other to be worth comparing.
+
+    This is a short cut: they share no initial, no standard meaning and no near spelling.
+    """
     if len(column.values) > FEW_NAMES:
         return False
     texts = [text.lower() for text in column.texts.filter(~column.is_missing)]
@@ -103,18 +106,25 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
 
 
 def _is_subtype(log_rows: float, about_texts: dict[str, float]) -> bool:
-    """Several rows that add a telling word mean it: Theft, and Theft by deception."""
+    """Whether a name with extra words is a subtype of the other, as Theft by deception is of Theft.
+
+    It must have several rows, and the extra words must carry meaning.
+    """
     is_telling = about_texts["shortest_difference"] > 1 and not about_texts["designator_share"]
     return is_telling and not about_texts["adds_acronym"] and log_rows > np.log(SUBTYPE_ROWS)
 
 
 def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
-    """The `place` of a name, that of the commoner `other`, the `way`, and counts about them."""
+    """Find the pairs of names that may mean one thing, with features about their counts.
+
+    `place` is the rarer name's index in `forms`, and `other` the commoner one's. `way` is an index
+    into `WAYS`.
+    """
     meanings = meanings_of(forms)
     found = list(exact_links(forms, meanings))
     if (items := identifiers(table, at)) is not None:
         found.append(("identifier", same_key(pl.Series(items[forms["code"]]).replace(-1, None))))
-    # Among codes of one length, or where each row has its own name, a like one is another thing.
+    # Among codes of one length, or in a key, similar values are different things.
     lengths = Counter(map(len, table.columns[at].sample))
     is_code = len(forms) > 50 and max(lengths.values()) > 0.9 * lengths.total()
     if table.profiles[at].role is not Role.KEY and not is_code:
@@ -149,8 +159,8 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
 
 
 def _within_limits(table: ProfiledTable, name: str, links: pl.DataFrame) -> pl.DataFrame:
-    """The surest ways first, and in each the links to much commoner names."""
-    # Where names lie thick, a near one says nothing unless it is far commoner.
+    """Keep as many links as the limits allow: surest way first, then to much commoner names."""
+    # Where many names are spelt alike, a near one is evidence only if it is far commoner.
     is_crowded = (pl.min_horizontal("links", "other_links") > 2) & (pl.col("rarity") < np.log(10))
     links = links.filter((pl.col("way") != WAYS.index("spelling")) | ~is_crowded)
     links = links.sort("way", -pl.col("rarity"), "place", "other")

@@ -9,10 +9,11 @@ LONGEST_NAME = 150
 
 
 def name_forms(column: ProfiledColumn) -> pl.DataFrame:
-    """A line for each value that could be a name, the commonest first.
+    """Return a row of normalised forms for each value that could be a name, the commonest first.
 
-    `letters` has no spaces or punctuation, and `words` no stop words or legal forms. `bag` has
-    those words sorted. Two names of one thing have the same `signature`: their numbers and signs.
+    `tokens` are its words in lower case, without accents, and `letters` joins them with no spaces.
+    `words` leaves out stop words and legal forms such as Ltd. `phrase` joins those in order, and
+    `bag` sorted. `signature` has the numbers and signs, on which two names of one thing must agree.
     """
     text, tokens, words = pl.col("text"), pl.col("tokens"), pl.col("words")
     plain = (

@@ -1,4 +1,7 @@
-"""Pairs of names that may mean one thing. Each way to find them takes a sort or a join."""
+"""Finding *links*: pairs of names that may mean the same thing.
+
+Each of the `WAYS` to find them needs only a sort or a look-up, and never compares all pairs.
+"""
 
 import math
 import re
@@ -16,15 +19,18 @@ from lowlift.detection.names.vocabulary import NO_VOWELS
 
 WINDOW = 3  # A name is compared with so many neighbours in each sorted order.
 MOST_LISTED = 3000
-MOST_CONTAINERS, MOST_MEANINGS = 20, 3  # of a part, and of an acronym
+# A name that is part of more names than this, or an acronym of more, is too vague to link.
+MOST_CONTAINERS, MOST_MEANINGS = 20, 3
 _ACRONYM = re.compile(r"[^\W\d_]{2,7}")
 WAYS = ("letters", "words", "standard", "identifier", "acronym", "abbreviation", "spelling", "part")
 
 Links = tuple[Ints, Ints]
-"""Two places in the table of name forms for each link."""
+"""The two ends of each link, as row indexes into the result of `name_forms`."""
 
 
 class _Leader(NamedTuple):
+    """The commonest name with a given set of words, and its index among the name forms."""
+
     place: int
     phrase: str
     words: list[str]
@@ -46,7 +52,7 @@ def exact_links(forms: pl.DataFrame, meanings: pl.Series) -> Iterator[tuple[str,
 
 
 def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
-    """Only the commonest name with each set of words takes part."""
+    """Yield the links by similarity, for each way. Only the commonest name of a `bag` is used."""
     places = forms["bag"].arg_unique().sort()
     fields = (forms[name].gather(places).to_list() for name in ("phrase", "words", "tokens"))
     leaders = list(map(_Leader, places.to_list(), *fields))
@@ -57,14 +63,14 @@ def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
 
 
 def same_key(keys: pl.Series) -> Links:
-    """Each name with the first that has its key."""
+    """Link each name to the first, and so the commonest, that has the same key."""
     firsts: dict[str, int] = {}
     known = ((at, key) for at, key in enumerate(keys.to_list()) if key is not None)
     return _as_links((at, firsts.setdefault(key, at)) for at, key in known)
 
 
 def _as_links(pairs: Iterable[tuple[int, int]], most_for_second: float = math.inf) -> Links:
-    """Each pair once. A second name that is in too many pairs is too vague, and loses them all."""
+    """Make links of the distinct pairs, dropping all those whose second name is in too many."""
     distinct = dict.fromkeys(pair for pair in pairs if pair[0] != pair[1])
     first, second = np.array(list(distinct), np.int64).reshape(-1, 2).T
     is_kept = np.bincount(second)[second] <= most_for_second
@@ -92,7 +98,7 @@ def _neighbours(sort_keys: Sequence[Any]) -> Links:
 
 
 def _abbreviations(leaders: list[_Leader]) -> Links:
-    """Names with the same initials, where one has only letters of the other, in their order."""
+    """Link names with the same initials where one abbreviates the other, word by word."""
     initials = [_initials(one.words) for one in leaders]
     _, blocks, sizes = np.unique(_hashes(initials), return_inverse=True, return_counts=True)
     shared = np.flatnonzero(sizes[blocks] > 1)
@@ -116,7 +122,7 @@ def _hashes(texts: list[str]) -> Ints:
 
 
 def _is_abbreviation(short: str, long: str) -> bool:
-    """Whether each word is the start of the other's, as Univ is, or a contraction such as Dept."""
+    """Whether each short word is a prefix of its long word (Univ), or a contraction (Dept)."""
     return all(
         word.startswith(part)
         or (

@@ -1,4 +1,4 @@
-"""What the rest of their rows says about two names."""
+"""Evidence from the other columns on whether two linked names mean the same thing."""
 
 import re
 
@@ -28,7 +28,10 @@ def dependents_of(table: ProfiledTable, at: int) -> list[Dependency]:
 
 
 def identifiers(table: ProfiledTable, at: int) -> Ints | None:
-    """Each name's item, or -1, in a column of codes that has about one for each name."""
+    """Return each name's identifier, as an item or -1, or None if the table has none for the names.
+
+    Identifiers are codes in a column that the name determines, with about one code for each name.
+    """
     for dependency in dependents_of(table, at):
         column, usual = table.columns[dependency.dependent], dependency.usual_items
         distinct = len(np.unique(usual[usual >= 0]))
@@ -42,7 +45,10 @@ def identifiers(table: ProfiledTable, at: int) -> Ints | None:
 def measure_dependents(
     table: ProfiledTable, at: int, codes: Ints, others: Ints
 ) -> dict[str, Floats]:
-    """How unlikely by chance the values that two names share are, and how many differ."""
+    """Compare each pair of names on the columns that the name determines.
+
+    The features are the surprisal of the rarest value that they share, and how many values differ.
+    """
     dataset, dependencies = table.dataset, dependents_of(table, at)
     if not dependencies:
         return {}
@@ -78,7 +84,11 @@ def are_chance_neighbours(table: ProfiledTable, at: int, codes: Ints, others: In
 
 
 def are_side_by_side(table: ProfiledTable, at: int, codes: Ints, others: Ints) -> Flags:
-    """Whether two names are in one contest: a set of rows that has each of its names once."""
+    """Whether each pair of names occurs together in *contests*, and so names two things.
+
+    A contest is a set of rows that agree in the other descriptive columns and have each name once,
+    like the candidates in one election.
+    """
     dependents = {one.dependent for one in dependents_of(table, at)}
     shared = [
         place

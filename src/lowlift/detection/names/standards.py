@@ -40,7 +40,10 @@ def bare(text: str) -> str:
 
 
 def standard_names(names: list[str], rows: list[int]) -> list[str | None]:
-    """What each bare name stands for, if most of the rows are from one standard list."""
+    """Return what each bare name stands for, in the standard list that covers the most rows.
+
+    A name that the list lacks gives None. So do all names, if the list covers too few rows.
+    """
 
     def rows_in(standard: Standard) -> int:
         return sum(count for name, count in zip(names, rows, strict=True) if name in standard)

@@ -29,7 +29,7 @@ class Name(NamedTuple):
 
 
 class TextMeasurer:
-    """`uses` counts the column's names that have each word."""
+    """Measures how two names differ. `uses` counts how often each word occurs in the names."""
 
     def __init__(self, word_list: WordList, uses: Counter[str]) -> None:
         self.zipf = cache(word_list.zipf)
@@ -102,7 +102,7 @@ def _adds_particle(*texts: str) -> bool:
 
 
 def _tell_apart(own: list[str], others: list[str]) -> bool:
-    """Whether the differing words are such as North, II beside III, or the un of unpaid."""
+    """Whether the differing words mark different things: North, II and III, or paid and unpaid."""
     if CONTRASTS.intersection(own + others):
         return True
     if not (own and others):

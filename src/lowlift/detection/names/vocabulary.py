@@ -27,6 +27,6 @@ CONTRASTS = _words(
     "men women male female other very more less over under without"
 )
 DIRECTED = r"\b(to|vs?|versus|from|than|before|after|then)\b|[/>→|;]| - "
-"""With these, another word order is another meaning."""
+"""Matches the words and signs that make word order matter: A to B is not B to A."""
 
 NO_VOWELS = str.maketrans("", "", "aeiouyh")

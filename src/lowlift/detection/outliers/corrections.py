@@ -1,4 +1,4 @@
-"""The usual errors in typing a number or a year, undone."""
+"""Correcting an outlier by undoing a common typing error, such as a shifted decimal mark."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def plain_corrections(
     quantities = quantities / (SECONDS_A_DAY if column.profile.is_date else 1)
     places = np.array([at for at, _ in tried], np.int64)
     fitting: list[dict[float, Correction]] = [{} for _ in texts]
-    # Where amounts come near zero, one beyond it may well be true.
+    # If the expected range comes near zero, a value of the other sign may well be true.
     is_off_zero = (low * high > 0) & (abs(high - low) < 20 * np.minimum(abs(low), abs(high)))
     for place in np.flatnonzero((quantities >= low[places]) & (quantities <= high[places])):
         at, correction = tried[place]
@@ -44,7 +44,7 @@ def plain_corrections(
 
 
 def _the_one(fitting: list[Correction]) -> Correction | None:
-    """A wrong sign or century explains a value better than any digit that might be dropped."""
+    """Return the only fitting correction, or None. A sign or a century beats the other errors."""
     simplest = [one for one in fitting if one.error in (SIGN, CENTURY)] or fitting
     return simplest[0] if len(simplest) == 1 else None
 

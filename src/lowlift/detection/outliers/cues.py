@@ -1,4 +1,4 @@
-"""The cues that an extreme value is true: its row explains it, or is extreme in other ways too."""
+"""Signs that an extreme value is real: its row explains it, or is extreme in other columns too."""
 
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ class Ranks(NamedTuple):
 
 
 def are_borne_out(table: ProfiledTable, at: int, rows: Ints) -> Flags:
-    """Whether each cell fits a sum or a product with others of its row, as no typo would."""
+    """Whether column `at` is in a sum or product that each row does not break, as a typo would."""
     is_borne_out = np.zeros(len(rows), np.bool_)
     for one in table.cached(find_relations):
         if (
@@ -51,7 +51,11 @@ def are_borne_out(table: ProfiledTable, at: int, rows: Ints) -> Flags:
 
 
 def measure_cues(table: ProfiledTable, at: int, items: Codes, sides: Floats) -> dict[str, Floats]:
-    """`items` are the rows of one column's outliers, and `sides` tell high from low."""
+    """Measure whether the rows of a column's outliers are extreme in other columns too.
+
+    `items` holds those rows, and `sides` is 1 for a high outlier and -1 for a low one. The
+    *partner* is the column that is most correlated with this one.
+    """
     ranks = table.cached(Ranks.of)
     place = table.quantity_columns.index(at)
     centred = ranks.centred(table.quantities_in(items, table.quantity_columns))

@@ -22,27 +22,32 @@ from lowlift.detection.profiled import ProfiledTable
 from lowlift.phrases import shown
 
 FEWEST_ROWS = 30
-FAR, WIDE_GAP = 4.0, 0.4  # in spreads, and as a share of the range
+# A value is extreme beyond this many spreads from the median, or beyond a gap this wide relative to
+# the range of the values before it.
+FAR, WIDE_GAP = 4.0, 0.4
 FAR_FROM_REFERENCE = 6.0
 COMMON_SHARE = 0.05  # A value in more of the rows is no outlier, unless it is zero.
-MOST_FURTHER = 0.02  # the share of rows that may be as far out, where no gap parts them
-EXPLAINED = 0.5  # A value that its row explains so well gets no correction.
+MOST_FURTHER = 0.02  # Without a gap, at most this share of the rows may be as extreme.
+EXPLAINED = 0.5  # An outlier gets no correction if its `explained_shares` reaches this.
 MOST_OUTLIERS, MOST_CORRECTED = 100_000, 200  # in one column
 
 
 class Outliers(NamedTuple):
-    """Cells of one column, the range in which each was expected, and what it was compared with."""
+    """The outliers that one comparison finds in one column."""
 
     rows: Ints
-    low: Floats
+    low: Floats  # with `high`, the range in which each value was expected
     high: Floats
     measurements: dict[str, Floats]
-    others: str
-    columns: list[int]
+    others: str  # what they were compared with, in words
+    columns: list[int]  # the columns that defined the group or the order in time, if any
 
 
 class Scale(NamedTuple):
-    """Amounts with a long tail are compared by ratio, and all others by difference."""
+    """A transform that makes long-tailed amounts compare by ratio, and leaves others as they are.
+
+    It is arcsinh(x / unit), or the identity if `unit` is None.
+    """
 
     unit: float | None
 
@@ -89,6 +94,7 @@ def _explained(table: ProfiledTable, at: int, found: list[Outliers]) -> Iterator
 
 
 def _in_column(table: ProfiledTable, at: int) -> Outliers:
+    """Find the values that are far from the rest of their column."""
     column = table.columns[at]
     quantities, counts = column.quantities, column.known_counts
     measured = measure_tails(quantities, counts)
@@ -138,6 +144,7 @@ def _spelled(column: ProfiledColumn, quantity: float) -> str:
 
 
 def _against_references(table: ProfiledTable) -> Iterator[tuple[int, Outliers]]:
+    """Yield each column's values that are far from their group or their neighbours in time."""
     if not is_counted_whole(table):
         note = "numbers were compared with their columns, but not with their groups or neighbours"
         table.notes.append(f"{note}, since the table has over {MOST_CELLS:,} cells")
@@ -219,13 +226,16 @@ def _candidates(table: ProfiledTable, at: int, found: Outliers) -> Candidates:
     corrected = corrected.filter(pl.col("explained") < EXPLAINED, is_borne_out=0)
     corrected = corrected.with_columns(effect=pl.lit("replace"), reason=reason, suggests=1.0)
     cells = pl.concat([doubts.cells, corrected], how="diagonal")
-    # Ten times any small amount is a usual one, so that proves too little to change it unseen.
+    # Almost any outlier fits once a digit or the mark is moved, so a person must confirm those.
     is_guess = pl.col("error").is_in([float(DECIMAL_MARK), float(DIGIT)])
     return doubts.with_cells(cells.with_columns(is_withheld=is_guess))
 
 
 def _corrections(column: ProfiledColumn, codes: Ints, found: Outliers) -> tuple[Floats, pl.Series]:
-    """The kind of error and the text of each outlier's correction. The rarest values come first."""
+    """Return each outlier's index in `ERRORS` and its corrected text, or NaN and null.
+
+    Only `MOST_CORRECTED` cases are tried, the rarest values first.
+    """
     cases, case_of = np.unique(
         np.column_stack([codes, found.low, found.high]), axis=0, return_inverse=True
     )

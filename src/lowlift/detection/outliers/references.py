@@ -14,16 +14,18 @@ from lowlift.detection.profiled import ProfiledTable
 MOST_GROUPINGS, MOST_CLOCKS = 12, 2
 MOST_PAIRS, FEWEST_PAIRS = 1500, 40
 FEWEST_IN_GROUP = 5
-TIGHTER = 0.55  # How much nearer than other rows the rows of a group, or neighbours, must be.
+# An arrangement is used only if its successive rows differ by less than this share of what random
+# rows do.
+TIGHTER = 0.55
 
 
 class Arrangement(NamedTuple):
-    """The rows sorted by group, and within it by the `clock` column, if there is one."""
+    """The rows grouped by `columns`, and sorted within a group by a time column, the `clock`."""
 
     columns: list[int]
     clock: int | None
-    order: Ints
-    groups: Ints  # in that order
+    order: Ints  # the row indexes, sorted
+    groups: Ints  # the group of each row in `order`
 
 
 class Reference(NamedTuple):
@@ -33,13 +35,16 @@ class Reference(NamedTuple):
     low: Floats
     high: Floats
     spread: Floats
-    support: Floats  # the rows of its group, or its neighbours on either side
+    support: Floats  # the size of its group, or how many adjacent rows it has in time (0 to 2)
 
 
 def find_references(
     table: ProfiledTable, items: Codes, scaled: Floats
 ) -> Iterator[tuple[int, Reference]]:
-    """For the columns of `scaled`, by place: the best grouping and the best order in time."""
+    """Yield the best reference by group, and by time, for each column that has a useful one.
+
+    `scaled` holds the quantity columns, and each reference comes with its column's index there.
+    """
     by_chance = _distances(scaled, np.arange(len(items)), np.zeros(len(items), np.int64))
     groupings = [_arrange(items, [at], None) for at in _grouping_columns(table)]
     needed = TIGHTER * by_chance
@@ -66,7 +71,7 @@ def find_references(
 
 
 def _grouping_columns(table: ProfiledTable) -> list[int]:
-    """Those with the most groups first."""
+    """Return the columns worth grouping by, those with the most groups first."""
     found = [
         at
         for at, column in enumerate(table.columns)
@@ -78,7 +83,7 @@ def _grouping_columns(table: ProfiledTable) -> list[int]:
 
 
 def _series(table: ProfiledTable, items: Codes, groupings: list[Arrangement]) -> list[Arrangement]:
-    """The arrangements in which a group has each time once."""
+    """Return the arrangements that are time series: a time hardly ever repeats within a group."""
     entities = [one.columns for one in groupings]
     texts = [at for (at,) in entities if table.columns[at].is_text]
     found = []
@@ -125,6 +130,7 @@ def _distances(scaled: Floats, order: Ints, groups: Ints) -> Floats:
 
 
 def _by_group(arrangement: Arrangement, values: Floats, pooled: float) -> Reference:
+    """Expect each value near its group's median. The spread is shrunk towards the `pooled` one."""
     value = pl.col("value")
     size = value.count().over("group")
     median = pl.when(size >= FEWEST_IN_GROUP).then(value.median().over("group"))
@@ -135,7 +141,7 @@ def _by_group(arrangement: Arrangement, values: Floats, pooled: float) -> Refere
 
 
 def _by_time(arrangement: Arrangement, values: Floats, pooled: float) -> Reference:
-    """A value is expected between those before and after it. At an end, the nearest two serve."""
+    """Expect each value between its neighbours in time or, at an end, the nearest two values."""
 
     def shifted(steps: int) -> pl.Expr:
         return pl.when(pl.col("group").shift(steps) == pl.col("group")).then(

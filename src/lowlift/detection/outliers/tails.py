@@ -9,10 +9,13 @@ TAIL_MEASURES = ("distance", "gap", "local_gap", "beyond_share", "beyond_rows", 
 
 
 def measure_tails(values: Floats, counts: Ints) -> dict[str, Floats]:
-    """Measure values that may repeat and come in any order. NaN stays NaN.
+    """Measure how extreme each value is. Values may repeat or be unsorted, and NaN gives NaN.
 
-    `distance` is from the median, in spreads on that side. `gap` is the widest one on the way to
-    the median, as a share of the range of the values within it. `reach` is their distance.
+    `distance` is from the median, in spreads on that `side`. `further` is the share of rows at
+    least as far out. `gap` is the widest gap between the value and the median, relative to the
+    range of the values inside it, and `local_gap` is that gap relative to the last few values
+    before it. `reach` is the distance at which the gap starts. `beyond_rows` and `beyond_share`
+    count the rows outside it.
     """
     found = {name: np.full(len(values), np.nan) for name in (*TAIL_MEASURES, "side")}
     known = np.flatnonzero(~np.isnan(values) & (counts > 0))

@@ -41,7 +41,7 @@ def find_broken_relations(table: ProfiledTable) -> Candidates:
 
 
 def _without_explained(table: ProfiledTable, held: Held) -> Held:
-    """Rows of a kind of their own, such as refunds, need not keep an order of amounts."""
+    """Excuse rows that break an order of amounts, if a category such as refund explains most."""
     first = table.dataset.position(held.relation.columns[0])
     if held.relation.kind != "order" or table.profiles[first].is_date or len(held.rows) < 3:
         return held
@@ -54,6 +54,11 @@ def _without_explained(table: ProfiledTable, held: Held) -> Held:
 def _candidates(
     table: ProfiledTable, held: Held, breaches: Ints, equations: Counter[str]
 ) -> Candidates:
+    """Propose each breach with no suggestion, and again for each cell that could be solved for.
+
+    `breaches` has a sorted key of row and column for each cell of each broken relation. `equations`
+    counts each column's relations other than orders.
+    """
     dataset, relation, rows = table.dataset, held.relation, held.rows
     columns = np.array([dataset.position(name) for name in relation.columns])
     items = dataset.take(rows)
@@ -112,7 +117,7 @@ def _measure(table: ProfiledTable, held: Held, cells: list[Floats]) -> dict[str,
         "columns_apart": abs(first - second),
         "names_alike": len(words[0] & words[1]) / max(len(words[0] | words[1]), 1),
     }
-    # One day too early is as impossible as a year.
+    # The size of a breach does not matter for copies or dates: a day early is as wrong as a year.
     if relation.kind == "copy" or (relation.kind == "order" and table.profiles[first].is_date):
         return measured
     # A true limit has many rows just within it. A mere tendency thins out gradually.
@@ -134,7 +139,10 @@ def _measure(table: ProfiledTable, held: Held, cells: list[Floats]) -> dict[str,
 def _solutions(
     table: ProfiledTable, relation: Relation, items: Codes, cells: list[Floats]
 ) -> Iterator[tuple[int, pl.Series, dict[str, Floats | float]]]:
-    """For each column of numbers that the others determine: its place, the texts, and their fit."""
+    """Solve a sum or product for each of its columns of numbers in turn.
+
+    Yields the column's index in the relation, the solved texts, and features of how they fit.
+    """
     if relation.kind not in ("sum", "product") or len(items) > MOST_SOLVED:
         return
     solved = []
@@ -190,7 +198,7 @@ def _fit(
 
 
 def blame_one_cell(found: Candidates, _: ProfiledTable) -> Candidates:
-    """One finding for each breach: a likely correction, or else the breach alone."""
+    """Keep one finding for each breach: a likely correction, or else one with no suggestion."""
     confidence = pl.col("confidence")
     is_breach = pl.col("suggestion").is_null()
     cells = found.cells.filter(is_breach | (confidence >= SURE_BLAME))

@@ -1,4 +1,4 @@
-"""Relations that are worth testing, going by a few rows."""
+"""Guessing, from a few rows, which relations are worth testing."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ BROKEN_SHARE = 0.08  # at most, in the screened rows
 
 
 class Sample(NamedTuple):
-    """Some rows of the columns of numbers and dates."""
+    """Some rows of the columns of numbers and dates, with each column's `rounding_of`."""
 
     names: list[str]
     values: Floats
@@ -35,7 +35,7 @@ class Sample(NamedTuple):
 
 
 def rounding_of(column: ProfiledColumn) -> float:
-    """How far the column's numbers may be from exact. Small whole numbers are counts."""
+    """Return the possible rounding error of the column's numbers. Small integers have none."""
     if column.profile.is_date:
         return float(np.any(column.quantities % 1 > 0))
     known = abs(column.quantities[~np.isnan(column.quantities)])
@@ -86,7 +86,7 @@ def _of_two(
 
 
 def _of_neighbours(sample: Sample, target: int, probes: Floats) -> Iterator[Relation]:
-    """The total of three or more columns in a run."""
+    """Guess that the target is the total of three or more adjacent columns."""
     others = np.flatnonzero(~sample.is_date & (np.arange(len(sample.names)) != target))
     others = others[abs(others - target) <= 2 * MOST_TERMS]
     totals = np.nancumsum(np.pad(probes[:, others], [(0, 0), (1, 0)]), axis=1)
@@ -111,7 +111,7 @@ def guess_orders(sample: Sample) -> Iterator[Relation]:
         is_order = (above <= BROKEN_SHARE) & (by_chance > 3 * above + 0.01)
         for second in np.flatnonzero(is_order & (sample.is_date == sample.is_date[first])).tolist():
             if below[second] > BROKEN_SHARE:
-                # A time of day is not after its own day.
+                # A timestamp does not count as later than the bare date of the same day.
                 is_finer = (
                     sample.is_date[first] and sample.rounding[first] > sample.rounding[second]
                 )

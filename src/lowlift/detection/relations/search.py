@@ -23,21 +23,20 @@ BROKEN_SHARE = 0.05
 
 
 class Held(NamedTuple):
-    """A relation that nearly all rows keep, and the rows that break it.
-
-    `by_chance` is the share that would break it if one of its columns were shuffled. `ties` is the
-    share of rows that meet it exactly, and `excess` is by how much each sampled row breaks it.
-    """
+    """A relation that holds in nearly all rows."""
 
     relation: Relation
-    by_chance: float
-    ties: float
-    excess: Floats
-    rows: Ints
+    by_chance: float  # the share of rows that would break it if one column were shuffled
+    ties: float  # the share of rows in which its first two columns are equal
+    excess: Floats  # by how much each sampled row breaks it; 0 or less if the row keeps it
+    rows: Ints  # the rows of the whole table that break it
 
 
 def values_of(table: ProfiledTable, relation: Relation, name: str) -> Floats:
-    """The number that a relation reads in each value of a column."""
+    """Return the number that stands for each value of a column when testing the relation.
+
+    That is its quantity, a hash for a copy of text, or the first number in a label for a range.
+    """
     at = table.dataset.position(name)
     column = table.columns[at]
 
@@ -117,7 +116,7 @@ def _test(relation: Relation, cells: list[Floats]) -> Held | None:
     if relation.kind in ("sum", "product"):
         exact = replace(relation, rounding=())
         relation = exact if np.mean(exact.excess(cells) > 0) <= broken + 0.002 else relation
-    # Each column must matter, but for the year of a calendar.
+    # Shuffling any one column must break the relation. For a calendar, only the day is required to.
     shuffled = ([*cells[:at], cells[at][::-1], *cells[at + 1 :]] for at in range(len(cells)))
     chances = [float(np.mean(relation.excess(one) > 0)) for one in shuffled]
     by_chance = chances[0] if relation.kind == "calendar" else min(chances)
@@ -128,7 +127,10 @@ def _test(relation: Relation, cells: list[Floats]) -> Held | None:
 
 
 def _without_repeats(held: list[Held]) -> list[Held]:
-    """Equations first, then the orders that chance explains least; a few for each column."""
+    """Keep one relation for each set of columns, and only a few for each column.
+
+    Equations are preferred to orders, and then those least likely to hold by chance.
+    """
     held.sort(key=lambda one: (one.relation.kind == "order", -one.by_chance))
     uses, seen, kept = Counter[tuple[bool, str]](), set[frozenset[str]](), []
     for one in held:

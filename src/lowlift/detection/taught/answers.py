@@ -30,13 +30,17 @@ Judge = Callable[[Candidates, ProfiledTable], Candidates]
 def follow_answers(
     found: Candidates, original: ProfiledTable, respelled: ProfiledTable, judge: Judge
 ) -> tuple[Candidates, list[Lesson]]:
-    """The findings after all that follows from the answers, and the lessons that can be saved."""
+    """Revise the findings by a person's answers, and return them with the lessons learned.
+
+    Answers overrule the findings on their own cells, shift the confidence of similar findings, and
+    imply changes to other cells.
+    """
     answers = original.settings.knowledge.given_answers
 
     def overruled(found: Candidates, taught: Candidates) -> Candidates:
         taught = described(judge(taught, original), original.dataset)
         cells = taught.cells.unique(CELL, keep="first", maintain_order=True)
-        # Where a finding had the answer, it stays, so that the log tells why the cell was wrong.
+        # Keep a finding that already has the answer, so that the log tells why the cell was wrong.
         cells = cells.join(found.cells.filter(IS_TAUGHT), on=[*CELL, "suggestion"], how="anti")
         others = found.cells.join(cells, on=CELL, how="anti", maintain_order="left")
         return Candidates.concatenate([found.with_cells(others), taught.with_cells(cells)])
@@ -56,7 +60,7 @@ def follow_answers(
         cells_renamed_in_groups(respelled, blocks),
         cells_renamed(original, renames),
     )
-    # What follows for the other sources tests the vote as well as the answer itself does.
+    # An answer for one source implies the others' values, and those test the findings too.
     implied = reports.cells.select(*CELL, truth="suggestion", origin=pl.lit("decision"))
     tests = pl.concat([answers.select(implied.columns), implied]).unique(CELL, keep="first")
     cells = with_outcomes(found.cells, tests)
@@ -65,7 +69,7 @@ def follow_answers(
     if columns := columns_to_complete(original):
         confident = decide(found, original.settings).cells.filter("is_confident")
         changes = confident.unique(CELL, keep="last", maintain_order=True)
-        # The sets must give the answers by themselves.
+        # Leave the answered cells uncorrected, to test whether the sets would predict the answers.
         is_answered = pl.col("column").is_in(columns) & IS_TAUGHT & (pl.col("effect") != "respell")
         cleaned = edited(original.dataset, as_edits(changes.filter(~is_answered)))
         found = overruled(
@@ -93,7 +97,11 @@ def _corrections(table: ProfiledTable) -> Candidates:
 
 
 def _adjusted(cells: pl.DataFrame, table: ProfiledTable) -> pl.DataFrame:
-    """New confidences, and no finding that an answer refutes. One that `is_shown` needs no fix."""
+    """Update the confidences from the answers, and drop the findings that an answer refutes.
+
+    A pattern whose answered findings were all right becomes `is_shown`, so that its confident
+    findings are applied whatever `fix` says.
+    """
     least, before = table.settings.min_confidence, cells
     cells = cells.with_columns(confidence=adjusted_confidences(cells))
     is_confirmed = (pl.col("is_right").sum() > 0) & pl.col("is_right").all()
@@ -115,11 +123,15 @@ def _adjusted(cells: pl.DataFrame, table: ProfiledTable) -> pl.DataFrame:
 
 
 def _rejections(cells: pl.DataFrame, table: ProfiledTable) -> Iterator[Rejection]:
-    """An example keeps a doubted value, or the spaces, case or punctuation of its column."""
+    """Yield a rejection for each doubted value that an example left unchanged.
+
+    If the doubt was about spaces, case, punctuation or format, the column's whole topic is
+    rejected.
+    """
     is_doubted = _IS_SCANNED & IS_ABOUT_VALUE & (pl.col("confidence") >= WORTH_A_LOOK)
     kept = cells.filter(is_doubted, pl.col("truth") == pl.col("value"), origin="example")
     changed = cells.filter(pl.col("truth") != pl.col("value"))
-    # A column may have several formats, so it is left in peace only if no example mends one.
+    # A column may have several odd formats, so reject the topic only if no example corrects one.
     has_mended_format = pl.col("column").is_in(changed.filter(topic="format")["column"].implode())
     is_style = pl.col("topic").is_in(RESPELLING_TOPICS)
     is_style |= (pl.col("topic") == "format") & (pl.col("effect") == "respell") & ~has_mended_format
@@ -134,7 +146,7 @@ def _rejections(cells: pl.DataFrame, table: ProfiledTable) -> Iterator[Rejection
 
 
 def _renames(cells: pl.DataFrame, table: ProfiledTable) -> Iterator[Rename]:
-    """A value that was doubted wherever it stands, and always got the same answer."""
+    """Yield a rename for each value that is doubted wherever it occurs, if its answers agree."""
     answers = table.settings.knowledge.given_answers
     items = table.dataset.take(cells["row"].to_numpy())[np.arange(len(cells)), cells["column"]]
     alike = pl.len().over("column", "value", "suggestion")
@@ -156,6 +168,7 @@ def _renames(cells: pl.DataFrame, table: ProfiledTable) -> Iterator[Rename]:
 
 
 def _remarks(before: pl.DataFrame, after: pl.DataFrame, table: ProfiledTable) -> Iterator[str]:
+    """Yield messages on how many unanswered findings the answers caused to be applied or left."""
     accepted = is_accepted(table.settings)
     moved = after.with_columns(accept=accepted).filter(
         pl.col("truth").is_null(), pl.col("accept") != before.select(accepted).to_series()

@@ -1,4 +1,4 @@
-"""Moving the confidence of findings towards what the answers say about their like."""
+"""Adjusting the confidence of findings by a person's answers on similar findings."""
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,8 @@ from lowlift.detection.candidates import CELL
 from lowlift.detection.taught.topics import TAUGHT
 from lowlift.scoring.scorer import HIGHEST_CONFIDENCE
 
-# Findings that share these columns share a shift of their log odds, which has this prior spread.
+# Findings that agree in these columns share a shift in log odds, with a normal prior of this
+# standard deviation.
 SPREADS = {
     ("topic",): 1.5,
     ("topic", "column"): 2.0,
@@ -33,7 +34,10 @@ def with_outcomes(cells: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def adjusted_confidences(cells: pl.DataFrame) -> Floats:
-    """A logistic regression on the answered findings, with the old log odds as its offset."""
+    """Return the confidences, adjusted by a logistic regression on the answered findings.
+
+    The old log odds are the offset, and the shifts in `SPREADS` are the coefficients.
+    """
     old = cells["confidence"].to_numpy()
     is_scanned = (cells["kind"] != TAUGHT).to_numpy()
     answered = np.flatnonzero(cells["is_right"].is_not_null().to_numpy() & is_scanned)

@@ -1,4 +1,4 @@
-"""The changes that steps and renames make, and other spellings of the values that are known."""
+"""Applying saved fixes (steps and renames), and correcting other spellings of known values."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,10 @@ MOST_COMPARISONS = 5_000_000
 
 
 def find_taught_fixes(table: ProfiledTable) -> Candidates:
-    """Each value gets its first fix. The next round looks at the result."""
+    """Propose the changes that the saved fixes make.
+
+    A value gets only the first fix that applies. The next round of respelling sees the result.
+    """
     knowledge = table.settings.knowledge
     parts = []
     for at, column in enumerate(table.columns):
@@ -37,6 +40,7 @@ def find_taught_fixes(table: ProfiledTable) -> Candidates:
 
 
 def effect_of(column: ProfiledColumn, old: str, new: str) -> Effect:
+    """Classify a change from `old` to `new` as a respelling, a fill or a replacement."""
     markers = (*MISSING_MARKERS, *column.profile.missing)
     was_missing, will_be_missing = is_missing(pl.Series([old, new]), markers)
     if was_missing != will_be_missing:
@@ -72,7 +76,10 @@ def _by_value(table: ProfiledTable, at: int, lessons: list[Lesson]) -> Candidate
 
 
 def _renamed(column: ProfiledColumn, renames: list[Rename], known: set[str]) -> Iterator[Suspect]:
-    """An old value counts in any letter case and punctuation, unless that form is a known one."""
+    """Yield the values that the renames change.
+
+    An old value also matches in other letter case or punctuation, unless that form is `known`.
+    """
     if not renames:
         return
     olds = pl.DataFrame(
@@ -103,7 +110,10 @@ def _stepped(column: ProfiledColumn, step: Step) -> Iterator[Suspect]:
 
 
 def _doubts(column: ProfiledColumn, step: Step) -> list[Suspect]:
-    """A person has dropped `oz`. That says nothing sure about `lb` or `k`."""
+    """Suggest, with less confidence, the changes that a `keep` step has no example for.
+
+    A person who dropped `oz` from `12 oz` may not want `lb` or `k` dropped.
+    """
     kept = around_kept(column.texts, step.old)["kept"]
     codes = np.flatnonzero((kept != column.texts).fill_null(False).to_numpy())
     is_left = step.rewritten(column.texts.gather(codes)).is_null().to_numpy()
@@ -113,7 +123,10 @@ def _doubts(column: ProfiledColumn, step: Step) -> list[Suspect]:
 
 
 def _like_known_values(column: ProfiledColumn, known: list[str]) -> list[Suspect]:
-    """A small table may lack the right spelling, or have it too seldom to tell."""
+    """Find misspellings and case variants of the values that the rules or renames know.
+
+    The other detectors may miss these: a small table may have the right spelling rarely or never.
+    """
     if not known or not column.is_text:
         return []
     is_new = ~column.texts.is_in(known).to_numpy() & ~column.is_missing
@@ -123,7 +136,11 @@ def _like_known_values(column: ProfiledColumn, known: list[str]) -> list[Suspect
 
 
 def _recased(new: dict[int, str], known: list[str]) -> dict[int, str]:
-    """In a short symbol or a code, case may matter, unless all the known ones are in capitals."""
+    """Map each text that is a known value but for case or spaces to that value, by code.
+
+    Case may matter in a short symbol or a code, so such a value is skipped, unless it has no digit
+    and all known values are in capitals.
+    """
     is_upper = all(text.isupper() for text in known)
     text = pl.col("text")
     forms = pl.DataFrame({"text": known}).with_columns(form=folded(text))

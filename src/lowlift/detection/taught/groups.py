@@ -18,7 +18,9 @@ from lowlift.scoring.verdicts import Verdict
 from lowlift.table.editing import find_items
 
 PURE_GROUPS = 0.6  # the share of a dependency's groups that must have one value
-SMALL_BLOCK = 0.02  # of the rows. A larger one is a custom, whatever is wrong in a few of its rows.
+# The largest block, as a share of the rows. A larger one is taken to be legitimate, even if a few
+# of its rows were corrected.
+SMALL_BLOCK = 0.02
 
 
 def is_firm(dependency: Dependency) -> bool:
@@ -29,7 +31,10 @@ def is_firm(dependency: Dependency) -> bool:
 
 
 def infer_blocks(table: ProfiledTable) -> list[Rename]:
-    """A cell was given its group's usual value: so are the others there with the same error."""
+    """Infer renames that extend a correction to its *block*: its group's rows with the same error.
+
+    This applies where a person corrected a cell to its group's usual value.
+    """
     answers = table.settings.knowledge.given_answers
     if answers.is_empty():
         return []
@@ -37,7 +42,7 @@ def infer_blocks(table: ProfiledTable) -> list[Rename]:
         answers = answers.filter(~pl.col("column").is_in(table.cached(reported_columns)[1]))
     dependencies = filter(is_firm, table.cached(find_dependencies))
     blocks = [block for one in dependencies for block in _blocks(table, one, answers)]
-    # One correction is explained once, by the dependency with the most rows behind it.
+    # Explain each correction once, by the dependency with the best agreement and the purest group.
     renames, explained = [], set[tuple[int, str]]()
     for _, rows, rename in sorted(blocks, key=lambda block: -block[0]):
         cells = {(row, rename.column) for row in rows}
@@ -80,7 +85,7 @@ def _blocks(
 
 
 def find_answered_reports(table: ProfiledTable) -> Candidates:
-    """Sources should agree, so the answer for one of them is the answer for all."""
+    """Extend an answer about one source's report to all the other reports on the same thing."""
     answers, dataset = table.settings.knowledge.given_answers, table.dataset
     if table.settings.source is None or answers.is_empty():
         return Candidates.none()

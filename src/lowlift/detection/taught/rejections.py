@@ -14,7 +14,7 @@ from lowlift.table.dataset import Dataset
 
 
 def without_rejected(found: Candidates, dataset: Dataset, lessons: Iterable[Lesson]) -> Candidates:
-    """The cells need their `kind`, `topic` and `value`."""
+    """Drop the findings that a rejection covers. They must have `kind`, `topic` and `value`."""
     names = set(dataset.names)
     rejections = [one for one in lessons if isinstance(one, Rejection) and one.column in names]
     if not rejections:
@@ -28,6 +28,7 @@ def without_rejected(found: Candidates, dataset: Dataset, lessons: Iterable[Less
 
 
 def _is_named(found: Candidates, dataset: Dataset, rejections: list[Rejection]) -> pl.Expr:
+    """An expression for whether any of the rejections covers a finding, whatever its topic."""
     rows, columns = (found.cells[name].to_numpy() for name in CELL)
     bare = [
         (dataset.position(one.column), value)
@@ -53,9 +54,9 @@ def _is_named(found: Candidates, dataset: Dataset, rejections: list[Rejection]) 
 def are_excused(
     dataset: Dataset, rows: Ints, columns: Ints, rejections: Sequence[Rejection]
 ) -> Flags:
-    """Whether each cell is named by a rejection that describes its row.
+    """Whether each cell is covered by a rejection whose `where` matches its row.
 
-    Spaces and letter case do not count, so a rejection outlasts the cleaning of its row.
+    Spaces and letter case are ignored, so that a rejection still matches after the row is cleaned.
     """
     by_names: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
     for one in rejections:

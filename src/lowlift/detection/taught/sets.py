@@ -28,7 +28,11 @@ def columns_to_complete(table: ProfiledTable) -> list[int]:
 
 
 def complete_sets(table: ProfiledTable, cleaned: Dataset, at: int) -> Candidates:
-    """`cleaned` has the confident changes made, so that the groups are whole."""
+    """Propose the values of column `at` that would give each group its full set.
+
+    `cleaned` has the confident changes applied, so that typos do not split the groups. Nothing is
+    proposed unless an answer confirms one of the proposals, and none contradicts one.
+    """
     is_blank = cleaned.values[at].is_in(list(table.profiles[at].missing)).to_numpy()
     counts = cleaned.counts[at] * ~is_blank
     members = np.flatnonzero(counts > counts.max() / 2)
@@ -64,7 +68,7 @@ def complete_sets(table: ProfiledTable, cleaned: Dataset, at: int) -> Candidates
 
 
 def _key_of_sets(dataset: Dataset, at: int, size: int) -> int | None:
-    """The column in which most groups have just so many rows."""
+    """Return the column that forms the groups: most of its values have `size` rows. Or None."""
     shares = [
         np.mean(sizes == size) * (key != at and len(sizes) >= FEWEST_GROUPS)
         for key, sizes in enumerate(dataset.counts)
@@ -77,6 +81,7 @@ def _key_of_sets(dataset: Dataset, at: int, size: int) -> int | None:
 
 
 def _completed(held: Codes, members: Ints, is_blank: Flags) -> Codes:
+    """Return the codes that each group should hold, by the usual order or else by elimination."""
     is_complete = (np.sort(held, axis=1) == members).all(axis=1)
     if is_complete.mean() < COMPLETE_SHARE:
         return held

@@ -31,7 +31,7 @@ def unpunctuated(text: pl.Expr) -> pl.Expr:
 
 
 def topic_of_findings() -> pl.Expr:
-    """For a table with `kind`, `value` and `suggestion`."""
+    """An expression for each finding's topic, from its `kind`, `value` and `suggestion`."""
     value, suggestion = pl.col("value"), pl.col("suggestion")
 
     def letters(text: pl.Expr) -> pl.Expr:

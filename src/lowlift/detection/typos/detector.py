@@ -1,4 +1,7 @@
-"""Values that are a few keystrokes from a more common value of their column, their *anchor*."""
+"""Typos: rare values a few edits from a commoner value in their column, called their *anchor*.
+
+The anchor of `Prvate` is `Private`.
+"""
 
 from collections.abc import Iterator
 
@@ -20,7 +23,8 @@ LEAST_ANCHOR_SHARE = 0.005
 EDIT_CHANCE = 0.01
 MOST_SHARE, ALWAYS_ALLOWED = 0.05, 5000  # suspect cells of one column, as a share of the rows
 MOST_SUSPECTS = 5000
-OPEN_ENDED_SHARE = 0.08  # of rows with a value of their own, as in names and free text
+# With a larger share of rows that hold a unique value, a name column is open-ended.
+OPEN_ENDED_SHARE = 0.08
 
 
 @by_column
@@ -55,7 +59,7 @@ def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
 
 
 def _likeliest_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Floats]:
-    """Pairs of a rare value and an anchor, with the anchor's share among all that are near."""
+    """Return pairs of a rare value and an anchor, and its posterior among the near anchors."""
     counts = column.known_counts
     codes, anchors, distances = _near_anchors(column, rare)
     weights = counts[anchors] * EDIT_CHANCE**distances
@@ -86,7 +90,10 @@ def _about_as_rare(others: Ints, counts: Ints) -> Ints:
 
 
 def _near_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Ints]:
-    """Past the limit of comparisons, only the commonest values are anchors."""
+    """Return the codes of rare values, of the anchors near them, and their edit distances.
+
+    If there would be too many comparisons, only the commonest values are tried as anchors.
+    """
     counts = column.known_counts
     common = np.flatnonzero(counts >= LEAST_RATIO)
     common = common[np.argsort(-counts[common], kind="stable")][: MOST_COMPARISONS // len(rare)]

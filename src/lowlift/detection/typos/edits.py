@@ -11,13 +11,16 @@ LONGEST_TEXT = 300
 
 
 def nearby(texts: list[str], anchors: list[str]) -> tuple[Ints, Ints, Ints]:
-    """The pairs of a text and an anchor that typos could link, with the edits between them."""
+    """Return the indexes of each text and anchor that are a few edits apart, and their distance.
+
+    A longer anchor allows more edits. Equal texts are not paired.
+    """
     lengths = np.array(list(map(len, anchors)), np.int64)
     allowed = np.where(lengths > LONGEST_TEXT, 0, (1 + (lengths + 3) // 7).clip(max=MOST_EDITS))
     clipped = [[text[: 2 * LONGEST_TEXT] for text in some] for some in (texts, anchors)]
     most = int(allowed.max(initial=0))
     distances = cdist(*clipped, scorer=OSA.distance, score_cutoff=most, dtype=np.uint8)
-    # As an unsigned byte, one less than no edits is too many.
+    # A distance of 0 wraps around to 255, which excludes equal texts.
     is_near = distances - np.uint8(1) < allowed.astype(np.uint8)
     first, second = np.divmod(np.flatnonzero(is_near), max(len(anchors), 1))
     return first, second, distances[first, second].astype(np.int64)

@@ -13,7 +13,7 @@ from lowlift.detection.hypotheses import Hypotheses, Measurements
 from lowlift.detection.typos.edits import LONGEST_TEXT
 from lowlift.detection.validity import Validity, differing_tokens
 
-NEAR_SHARE = 0.45  # of a text's characters, for the difference to be looked at closely
+NEAR_SHARE = 0.45  # `EDIT_MEASURES` are taken only up to about this many edits per character.
 EDIT_MEASURES = (
     "garbled",
     "worse_spelling",
@@ -67,7 +67,10 @@ def _compare(column: ProfiledColumn, olds: list[str], news: list[str]) -> Measur
 
 
 def _edit_measures(validity: Validity, old: str, new: str) -> tuple[float, ...]:
-    """`garbled` is 2 for a plainly garbled text, and 1 for one that needs confirming."""
+    """Return the `EDIT_MEASURES` of a change from `old` to `new`.
+
+    `garbled` is 2 if `old` is plainly garbled, 1 if it is so only when confirmed, and otherwise 0.
+    """
     own, lost = differing_tokens(old, new)
     has_words = bool(own and lost) and all(map(str.isalpha, own + lost)) and len(new) > 2
     return (

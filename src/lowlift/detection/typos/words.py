@@ -1,4 +1,4 @@
-"""Misspellings that the word list shows by itself."""
+"""Misspellings that are found by rule, with a list of word frequencies."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,14 +17,16 @@ SHORTEST_WORD = 5
 LONG_WORD = 8
 LONE_RATIO = 100
 MOST_VALUES = 1000
-BETTER_SHARE = 0.02  # With fewer rows, the word may itself be a typo of an abbreviation.
+# The right spelling needs this share of the wrong one's rows. With fewer, it may itself be a typo
+# of an abbreviation.
+BETTER_SHARE = 0.02
 STOCK_WORD_SHARE = 0.3
 FEWEST_STOCK_VALUES = 10
 
 
 @by_column
 def find_worse_spellings(column: ProfiledColumn) -> Iterator[Suspect]:
-    """Categories such as "aquired" beside "acquired", where the right one is not much commoner."""
+    """Find misspelt categories, such as "aquired", whose right spelling is not much commoner."""
     codes = np.flatnonzero(column.known_counts > 1)
     if column.profile.role is not Role.CATEGORY or not column.is_text or len(codes) > MOST_VALUES:
         return
@@ -56,7 +58,7 @@ def find_worse_spellings(column: ProfiledColumn) -> Iterator[Suspect]:
 
 @by_column
 def find_lone_non_words(column: ProfiledColumn) -> Iterator[Suspect]:
-    """A text in one row that no list knows, near just one everyday word that many rows have."""
+    """Find non-words that occur once and are near just one category, a frequent everyday word."""
     counts = column.known_counts
     lone = np.flatnonzero(counts == 1)
     if (
@@ -83,7 +85,7 @@ def find_lone_non_words(column: ProfiledColumn) -> Iterator[Suspect]:
 
 @by_column
 def find_misspelt_words(column: ProfiledColumn) -> list[Suspect]:
-    """A word that much of the column has, such as "County", mistyped in a value of any kind."""
+    """Find typos in a word that many of the column's values contain, such as "County"."""
     stock = _stock_words(column) if column.is_text else []
     if not stock:
         return []
@@ -125,6 +127,7 @@ def _is_mistyped(column: ProfiledColumn, token: str, word: str, edits: int) -> b
 
 
 def _stock_words(column: ProfiledColumn) -> list[str]:
+    """Return the long words that occur in many of the column's distinct values."""
     distinct = set(column.sample)
     least = max(STOCK_WORD_SHARE * len(distinct), FEWEST_STOCK_VALUES)
     if len(distinct) < least:
