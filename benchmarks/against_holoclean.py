@@ -75,6 +75,8 @@ def accuracy(given: argparse.Namespace) -> str:
         dirty, truth = (
             read(given.data / "quality" / name / f"{one}.csv.gz") for one in ("dirty", "clean")
         )
+        # HoloClean cannot take a column named "index".
+        dirty, truth = (one.rename({"index": "number"}, strict=False) for one in (dirty, truth))
         start = time.process_time()
         done = lowlift.clean(dirty, fix="all")
         ours = folded(done.table), time.process_time() - start

@@ -1,4 +1,4 @@
-"""Mining and repair against the authors' C++, side by side, and the cost of starting up."""
+"""Mining and repair against the authors' C++, side by side."""
 
 import argparse
 import os
@@ -52,35 +52,14 @@ def compare_repair(files: dict[str, Path], peer: Path) -> str:
     return markdown(["Repair", *counts, "Warm s", "× mining", "C++ s", "Ratio"], rows)
 
 
-def time_commands(adult: Path, hospital: Path, folder: Path) -> str:
-    commands = {
-        "--help": ["--help"],
-        "mine adult, τ=0.01": ["mine", adult, "--tau", 0.01],
-        "repair adult, τ=0.01": ["repair", adult, "--tau", 0.01, "-o", folder / "out.csv"],
-        "clean adult": ["clean", adult, "-o", folder / "out.csv"],
-        "clean hospital": ["clean", hospital, "-o", folder / "out.csv"],
-    }
-    rows = []
-    for name, arguments in commands.items():
-        cache = f"NUMBA_CACHE_DIR={tempfile.mkdtemp(dir=folder)}"
-        runs = [run_command("env", cache, *LOWLIFT, *arguments, repeats=count) for count in (1, 3)]
-        rows.append([name, *(run.seconds for run in runs)])
-    return markdown(
-        ["Command", "First run s", "Later s", "× mine"],
-        [[*row, row[2] / rows[1][2]] for row in rows],
-    )
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="has mining/ and quality/")
+    parser.add_argument("--data", type=Path, required=True, help="has mining/")
     parser.add_argument("--peer", type=Path, required=True, help="the authors' executable")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         files = {name: unzipped(given.data / "mining" / f"{name}.csv.gz", folder) for name in CASES}
-        hospital = unzipped(given.data / "quality" / "hospital" / "dirty.csv.gz", folder)
         print(f"{os.cpu_count()} cores\n")
         print(compare_mining(files, given.peer), flush=True)
         print(compare_repair(files, given.peer), flush=True)
-        print(time_commands(files["adult"], hospital, folder))
