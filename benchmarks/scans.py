@@ -43,6 +43,4 @@ if __name__ == "__main__":
             generate(300, width).table.write_csv(path := Path(scratch, "wide.csv"))
             seconds.append(run_command(*LOWLIFT, "scan", path).seconds)
         narrow, wide = seconds
-        print(
-            f"300 rows: {narrow:.1f} s for 500 columns, and {wide / narrow:.1f} times that for 5,000"
-        )
+        print(f"300 × 500 takes {narrow:.1f} s, and 300 × 5,000 {wide / narrow:.1f} times that")

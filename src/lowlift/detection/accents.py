@@ -10,8 +10,8 @@ import numpy as np
 from lowlift.arrays import Codes
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.words import TOKEN, common_zipfs
-from lowlift.detection.apartness import Apartness
 from lowlift.detection.candidates import Candidates
+from lowlift.detection.look_alikes import LookAlikes
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.values import Suspect, cells_of, variant_pattern
 from lowlift.scoring.verdicts import Verdict
@@ -43,17 +43,17 @@ def find_dropped_accents(table: ProfiledTable) -> Candidates:
     for at, column in enumerate(table.columns):
         if pairs := table.cached_for([at], _pairs, partial(_pairs, column)):
             items = np.array([pair[:2] for pair in pairs], np.int32) + table.dataset.offsets[at]
-            are_two_things = map(partial(_are_two_things, Apartness(table, at, items)), items)
+            are_two_things = map(partial(_are_two_things, LookAlikes(table, at, items)), items)
             found.append(cells_of(table, at, map(partial(_suspect, column), pairs, are_two_things)))
     return Candidates.concatenate(found)
 
 
-def _are_two_things(apartness: Apartness, pair: Codes) -> bool:
+def _are_two_things(look_alikes: LookAlikes, pair: Codes) -> bool:
     """Whether the other columns show that the plain and the accented value are different things."""
-    plain = apartness.rows_of(pair[:1])
-    accented = apartness.rows_of(pair[1:])
-    return apartness.have_own_key(plain) or apartness.differ_from(
-        plain, apartness.usual_items(accented)
+    plain = look_alikes.rows_of(pair[:1])
+    accented = look_alikes.rows_of(pair[1:])
+    return look_alikes.have_own_key(plain) or look_alikes.differ_from(
+        plain, look_alikes.usual_items(accented)
     )
 
 

@@ -13,14 +13,14 @@ from lowlift.table.dataset import Dataset
 MOST_ALIKE = 2  # patterns of one kind in one column that are ranked ahead of the rest
 ERROR = ("row", "pattern")  # Linked cells with the same row and pattern are one error.
 IS_TAUGHT = pl.col("verdict").eq_missing(Verdict.TAUGHT.value)
-_FLAGS = ("can_apply", "is_withheld", "is_confident", "is_shown", "accept")
+_FLAGS = ("can_apply", "needs_review", "is_confident", "is_asked_for", "accept")
 _DECIDED = {
     "confidence": pl.Float64(),
     **dict.fromkeys(_FLAGS, pl.Boolean()),
     **dict.fromkeys(("kind", "topic", "value"), pl.String()),
 }
 _NOTHING = Candidates([], pl.DataFrame(schema={**CELLS, **_DECIDED}))
-_OF_THE_LESSON = ("pattern", "reason", "effect", "linked", "verdict", "is_shown")
+_OF_THE_LESSON = ("pattern", "reason", "effect", "linked", "verdict", "is_asked_for")
 _BONUS = pl.when(pl.col("confidence") >= 0.5).then(0.5).otherwise(0.25)
 _STRENGTH = (
     pl.col("confidence")
@@ -46,7 +46,7 @@ def merge_respellings(made: list[Candidates]) -> Candidates:
         return steps
     verdict = pl.when(pl.col("verdict").is_not_null().all().over(CELL)).then("verdict")
     merged = steps.cells.with_columns(pl.min("confidence").over(CELL), verdict)
-    if steps.cells["is_shown"].any():
+    if steps.cells["is_asked_for"].any():
         # A taught fix supplies the finding's reason and effect, even if later steps followed it.
         taught = steps.cells.filter(IS_TAUGHT).sort(
             pl.col("effect") != "respell", maintain_order=True
@@ -79,10 +79,10 @@ def is_accepted(settings: Settings) -> pl.Expr:
     """An expression for whether a finding is applied.
 
     It must be confident, and either have an effect that `fix` allows, or be a change that a person
-    has shown that they want (`is_shown`).
+    has shown that they want (`is_asked_for`).
     """
     is_applied = pl.col("effect").is_in(settings.applied_effects).fill_null(False)
-    return pl.col("is_confident") & (is_applied | pl.col("is_shown"))
+    return pl.col("is_confident") & (is_applied | pl.col("is_asked_for"))
 
 
 def decide(found: Candidates, settings: Settings) -> Candidates:

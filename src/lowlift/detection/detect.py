@@ -198,9 +198,9 @@ class _Scan:
     def _marked(self, found: Candidates, table: ProfiledTable) -> Candidates:
         """Add each candidate's reason, and the flags that decide whether it is applied.
 
-        `can_apply` means that it has a suggestion that may be written to its cell. `is_withheld`
+        `can_apply` means that it has a suggestion that may be written to its cell. `needs_review`
         leaves it to a person, whatever its confidence. `is_confident` means that it can be applied,
-        is not withheld, and is sure enough. `is_shown` means that a person has asked for it.
+        is not withheld, and is sure enough. `is_asked_for` means that a person has asked for it.
         """
         if not found:
             return found
@@ -212,16 +212,16 @@ class _Scan:
         confidence = pl.col("confidence").round(3)
         has_suggestion = pl.col("suggestion").is_not_null()
         can_apply = has_suggestion & pl.Series(is_allowed) & pl.col("obstacle").is_null()
-        is_withheld = pl.any_horizontal(False, pl.col("^is_withheld$").fill_null(False))
+        needs_review = pl.any_horizontal(False, pl.col("^needs_review$").fill_null(False))
         is_sure = confidence >= settings.min_confidence
         refusal = pl.when(has_suggestion).then(pl.col("reason") + "; but " + pl.col("obstacle"))
-        marked = cells.select(*CELLS, confidence, "obstacle", "^is_withheld$").with_columns(
+        marked = cells.select(*CELLS, confidence, "obstacle", "^needs_review$").with_columns(
             effect=pl.when(has_suggestion).then("effect"),
             reason=pl.coalesce(refusal, "reason"),
             can_apply=can_apply,
-            is_withheld=is_withheld,
-            is_confident=can_apply & ~is_withheld & (is_sure | IS_TAUGHT),
-            is_shown=IS_TAUGHT,
+            needs_review=needs_review,
+            is_confident=can_apply & ~needs_review & (is_sure | IS_TAUGHT),
+            is_asked_for=IS_TAUGHT,
         )
         return found.with_cells(marked.drop("obstacle"))
 

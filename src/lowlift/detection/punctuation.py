@@ -9,8 +9,8 @@ import polars as pl
 
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.profiles import Role
-from lowlift.detection.apartness import Apartness
 from lowlift.detection.candidates import Candidates
+from lowlift.detection.look_alikes import LookAlikes
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.values import Suspect, cells_of, variant_pattern
 from lowlift.scoring.verdicts import Verdict
@@ -80,10 +80,10 @@ def _gaps(text: str) -> list[str]:
 
 def _suspects(table: ProfiledTable, at: int, pairs: list[tuple[int, int]]) -> Iterator[Suspect]:
     column, items = table.columns[at], np.array(pairs, np.int32) + table.dataset.offsets[at]
-    apartness = Apartness(table, at, items.ravel())
+    look_alikes = LookAlikes(table, at, items.ravel())
     for (code, usual), (item, usual_item) in zip(pairs, items[:, :, None], strict=True):
-        usual_items = apartness.usual_items(apartness.rows_of(usual_item))
-        is_apart = apartness.differ_from(apartness.rows_of(item), usual_items)
+        usual_items = look_alikes.usual_items(look_alikes.rows_of(usual_item))
+        is_apart = look_alikes.differ_from(look_alikes.rows_of(item), usual_items)
         if not is_apart:
             pattern = variant_pattern(column, code, "variant", usual)
             yield Suspect(code, pattern, column.texts[usual], "respell", Verdict.PLAIN)

@@ -45,7 +45,7 @@ def by_rule(found: Candidates) -> Candidates:
 def weigh_apart(found: Candidates, kind: str, scorer: Scorer) -> Candidates:
     """Weigh the candidates of one kind by the detector's own measurements."""
     confidences = scorer.confidences_apart(kind, found.measurements)
-    cells = found.cells.select(*CELLS, "^is_withheld$").with_columns(confidence=confidences)
+    cells = found.cells.select(*CELLS, "^needs_review$").with_columns(confidence=confidences)
     return found.with_cells(cells.filter(pl.col("confidence") >= LEAST_APART))
 
 
@@ -87,7 +87,7 @@ def _weigh(found: Candidates, table: ProfiledTable, scorer: Scorer, is_quick: bo
     confidences = bounded(confidences, hypotheses, features)
     cells = cells.select(*CELLS, *_NOT_MEASURED).with_columns(
         confidence=confidences,
-        is_withheld=outweighed(places, confidences),
+        needs_review=outweighed(places, confidences),
         effect=_effects(hypotheses, features),
     )
     is_invented = hypotheses.is_blank & ~_is_determined(hypotheses, features)

@@ -168,6 +168,8 @@ def _with_value(line: str, key: str, text: str, kind: str) -> str:
         name, start, stop = members[place]
         if name == key and kind == "absent" and not text and place:
             return line[: members[place - 1][2]] + line[stop:]
+        if name == key and kind == "absent" and not text and len(members) == 1:
+            return line[: line.index("{") + 1] + line[stop:]
         if name == key:
             return line[:start] + value + line[stop:]
     end = members[-1][2] if members else line.index("{") + 1

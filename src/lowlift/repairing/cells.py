@@ -24,11 +24,11 @@ def copy_cells(
     room = PROPOSALS_A_SIZE * min(max(most - fewest + 1, 0), MOST_CELLS_TO_CHOOSE_FROM) + len(
         donors
     )
-    items, sources = np.repeat(own[None], room, axis=0), np.empty(room, np.int64)
+    items, donor_of = np.repeat(own[None], room, axis=0), np.empty(room, np.int64)
     differing = (donors != own) & conflict.any(axis=0)
     scratch = np.empty(len(own) + len(conflict) + len(donors), np.int64)
-    made = _copy_cells(conflict, donors, differing, fewest, most, scratch, items, sources)
-    return items[:made].copy(), sources[:made]
+    made = _copy_cells(conflict, donors, differing, fewest, most, scratch, items, donor_of)
+    return items[:made].copy(), donor_of[:made]
 
 
 @helper
@@ -57,7 +57,7 @@ def _copy_cells(
     most: int,
     scratch: Ints,
     items: Codes,
-    sources: Ints,
+    donor_of: Ints,
 ) -> int:
     made, width = 0, conflict.shape[1]
     for size in range(fewest, most + 1):
@@ -81,7 +81,7 @@ def _copy_cells(
                     for cell, column in enumerate(columns):
                         if chosen >> min(cell, LAST_BIT) & 1:
                             items[made, column] = donors[donor, column]
-                    sources[made] = donor
+                    donor_of[made] = donor
                     made += 1
                 if chosen < 0 or made >= stop:
                     break

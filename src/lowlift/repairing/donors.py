@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.repairing.nearest import Measure, Trie, Wish, find_nearest
+from lowlift.repairing.nearest import DonorQuery, Measure, Trie, find_nearest
 from lowlift.table.dataset import Block, Dataset
 
 MANY_VALUES = 200
@@ -42,7 +42,7 @@ class DonorIndex:
         that may change. If `wanted` items are given, that value must be one of them.
         """
         in_order = items.take(self.columns, axis=1), open_columns.take(self.columns, axis=1)
-        shards = self._tries.map(_nearest, Wish(*in_order, np.sort(wanted)[:, None]), count)
+        shards = self._tries.map(_nearest, DonorQuery(*in_order, np.sort(wanted)[:, None]), count)
         parts = (np.concatenate(parts, axis=1) for parts in zip(*shards, strict=True))
         found = list(map(Donors, *parts))
         if len(shards) > 1:
@@ -82,9 +82,9 @@ def _build(
     return Trie(items, rows + block.start, by_column, sorted_items), measure
 
 
-def _nearest(shard: tuple[Trie, Measure], wish: Wish, count: int) -> Donors:
+def _nearest(shard: tuple[Trie, Measure], query: DonorQuery, count: int) -> Donors:
     trie, measure = shard
-    distances, donors = find_nearest(trie, measure, wish, min(count, len(trie.rows)))
+    distances, donors = find_nearest(trie, measure, query, min(count, len(trie.rows)))
     if count > 1:
         order = np.lexsort([trie.rows[donors], distances])
         distances, donors = np.sort(distances), np.take_along_axis(donors, order, axis=1)

@@ -14,7 +14,7 @@ import numpy as np
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import MemoryLimitError
 from lowlift.mining import Query, Search, stack_padded
-from lowlift.repairing.blocks import move_blocks
+from lowlift.repairing.alike import move_alike_rows
 from lowlift.repairing.loop import DirtyRows
 from lowlift.repairing.together import move_together
 from lowlift.repairing.watch import Watch
@@ -75,12 +75,12 @@ def _move_stuck_rows(dirty: DirtyRows, watch: Watch, group: int) -> None:
     If no more rows end up repaired, and no itemset was newly forbidden before, they are undone.
     """
     before, stuck, was_safe = dirty.current.copy(), len(dirty.unchanged()), not len(watch.broken())
-    # If most rows are stuck, they are in groups for `move_blocks`, and distant donors waste time.
+    # If most rows are stuck, they come in sets of alike rows, which distant donors do not help.
     looks_far = stuck <= max(len(dirty.positions) // 2, MANY_ROWS)
     move_together(dirty, watch, push=True, group=group, looks_far=looks_far)
     while _take_back(dirty, watch):
         pass
-    move_blocks(dirty, watch)
+    move_alike_rows(dirty, watch)
     _settle(dirty, watch, before, retry=True)
     if was_safe and len(dirty.unchanged()) >= stuck:
         joint = dirty.current.copy()

@@ -47,7 +47,7 @@ class Trie(NamedTuple):
     sorted_items: Codes  # the items in that order
 
 
-class Wish(NamedTuple):
+class DonorQuery(NamedTuple):
     """The rows to find donors for. A donor must differ in one of the row's `open_columns`."""
 
     items: Codes
@@ -55,7 +55,7 @@ class Wish(NamedTuple):
     wanted: Codes  # if not empty, the only items that may be offered, sorted, as one column
 
 
-class _Query(NamedTuple):
+class _RowCache(NamedTuple):
     """The state of one row's search. The first four arrays are by item, filled in on first use."""
 
     met_in: Ints  # 1 + the row for which the item's entries were computed
@@ -81,18 +81,20 @@ class _Path(NamedTuple):
     masses: Floats
 
 
-def find_nearest(trie: Trie, measure: Measure, wish: Wish, count: int) -> tuple[Floats, Ints]:
-    """Return, for each row of the wish, the distances and trie indexes of its `count` nearest.
+def find_nearest(
+    trie: Trie, measure: Measure, query: DonorQuery, count: int
+) -> tuple[Floats, Ints]:
+    """Return, for each row of the query, the distances and trie indexes of its `count` nearest.
 
     They are in no order, and an unfilled slot has an infinite distance. Earlier rows win ties.
     """
-    shape, depth, items = (len(wish.items), count), trie.items.shape[1] + 1, len(measure.support)
+    shape, depth, items = (len(query.items), count), trie.items.shape[1] + 1, len(measure.support)
     distances, donors = np.full(shape, np.inf), np.zeros(shape, np.int64)
     path = _Path(*np.empty((4, depth), np.int64), *np.empty((2, depth)))
     terms = np.zeros(items, np.int64), np.empty(items, np.int64), np.empty(items), np.empty(items)
-    query = _Query(*terms, np.zeros(depth), np.zeros(depth, np.bool_))
+    cache = _RowCache(*terms, np.zeros(depth), np.zeros(depth, np.bool_))
     if count:
-        _search(trie, measure, wish, query, path, distances, donors)
+        _search(trie, measure, query, cache, path, distances, donors)
     return distances, donors
 
 
@@ -133,31 +135,33 @@ def _first_at_least(items: Codes, column: int, start: int, stop: int, item: int)
 
 
 @helper
-def _meet(measure: Measure, wish: Wish, query: _Query, row: int, column: int, item: int) -> None:
+def _meet(
+    measure: Measure, query: DonorQuery, cache: _RowCache, row: int, column: int, item: int
+) -> None:
     """Compute and cache an item's loss, mass and offer against the row's own value."""
     kind, support, height, own = (
         measure.kind,
         measure.support,
         measure.height,
-        wish.items[row, column],
+        query.items[row, column],
     )
     loss = 0.0 if item == own else loss_of(kind, support[own], support[item], height)
     mass = mass_of(kind, support[item], height) - mass_of(kind, support[own], height)
-    query.losses[item], query.masses[item] = (
+    cache.losses[item], cache.masses[item] = (
         measure.weights[column] * loss,
         measure.weights[column] * mass,
     )
-    at = _first_at_least(wish.wanted, 0, 0, len(wish.wanted) - 1, item)
-    is_wanted = len(wish.wanted) == 0 or wish.wanted[at, 0] == item
-    query.offers[item] = wish.open_columns[row, column] and item != own and is_wanted
-    query.met_in[item] = row + 1
+    at = _first_at_least(query.wanted, 0, 0, len(query.wanted) - 1, item)
+    is_wanted = len(query.wanted) == 0 or query.wanted[at, 0] == item
+    cache.offers[item] = query.open_columns[row, column] and item != own and is_wanted
+    cache.met_in[item] = row + 1
 
 
 @helper
 def _extend(
     measure: Measure,
-    wish: Wish,
-    query: _Query,
+    query: DonorQuery,
+    cache: _RowCache,
     path: _Path,
     row: int,
     donor: Codes,
@@ -171,12 +175,12 @@ def _extend(
     loss, mass, offer = path.losses[start], path.masses[start], path.offers[start]
     for column in range(start, stop):
         at = np.uint32(donor[column])  # Unsigned indexes skip the test for negative ones.
-        if query.met_in[at] != row + 1:
-            _meet(measure, wish, query, row, column, donor[column])
+        if cache.met_in[at] != row + 1:
+            _meet(measure, query, cache, row, column, donor[column])
         loss, mass, offer = (
-            loss + query.losses[at],
-            mass + query.masses[at],
-            offer | query.offers[at],
+            loss + cache.losses[at],
+            mass + cache.masses[at],
+            offer | cache.offers[at],
         )
     return loss, mass, offer
 
@@ -190,10 +194,10 @@ def _mismatches(donor: Codes, own: Codes, first: int) -> int:
 
 
 @helper
-def _shares_rare_value(query: _Query, donor: Codes, own: Codes, before: int) -> bool:
+def _shares_rare_value(cache: _RowCache, donor: Codes, own: Codes, before: int) -> bool:
     shares = False
     for column in range(before):
-        shares |= query.is_rare[column] and donor[column] == own[column]
+        shares |= cache.is_rare[column] and donor[column] == own[column]
     return shares
 
 
@@ -201,8 +205,8 @@ def _shares_rare_value(query: _Query, donor: Codes, own: Codes, before: int) -> 
 def _search(
     trie: Trie,
     measure: Measure,
-    wish: Wish,
-    query: _Query,
+    query: DonorQuery,
+    cache: _RowCache,
     path: _Path,
     distances: Floats,
     donors: Ints,
@@ -210,8 +214,8 @@ def _search(
     """Fill each row's heap of nearest donors: first from its rare values, and then by `_walk`."""
     width, top = trie.items.shape[1], len(trie.rows) * 0  # A plain 0 would compile callees twice.
     first_listed = width - trie.by_column.shape[1]
-    for row in range(len(wish.items)):
-        own = wish.items[row]
+    for row in range(len(query.items)):
+        own = query.items[row]
         path.losses[0], path.masses[0], path.offers[0] = (
             measure.constant_loss,
             measure.constant_mass + 1e-300,
@@ -220,32 +224,32 @@ def _search(
         for column in range(width - 1, -1, -1):
             support, weight = measure.support[own[column]], measure.weights[column]
             path.masses[0] += 2 * weight * mass_of(measure.kind, support, measure.height)
-            query.is_rare[column] = (
+            cache.is_rare[column] = (
                 column >= first_listed and support <= RARE_SHARE * measure.height + 8
             )
-            query.rare_weights[column] = (
-                query.rare_weights[column + 1] + weight * query.is_rare[column]
+            cache.rare_weights[column] = (
+                cache.rare_weights[column + 1] + weight * cache.is_rare[column]
             )
         for column in range(first_listed, width):
-            listed, stop = column - first_listed, len(trie.rows) * query.is_rare[column]
+            listed, stop = column - first_listed, len(trie.rows) * cache.is_rare[column]
             at = _first_at_least(trie.sorted_items, listed, top, stop, own[column])
             while at < stop and trie.sorted_items[at, listed] == own[column]:
                 donor = top + trie.by_column[at, listed]
                 loss, mass, offer = _extend(
-                    measure, wish, query, path, row, trie.items[donor], top, width
+                    measure, query, cache, path, row, trie.items[donor], top, width
                 )
-                if offer and not _shares_rare_value(query, trie.items[donor], own, column):
+                if offer and not _shares_rare_value(cache, trie.items[donor], own, column):
                     _keep(distances[row], donors[row], trie.rows, loss / mass, donor)
                 at += 1
-        _walk(trie, measure, wish, query, path, row, distances[row], donors[row])
+        _walk(trie, measure, query, cache, path, row, distances[row], donors[row])
 
 
 @helper
 def _walk(
     trie: Trie,
     measure: Measure,
-    wish: Wish,
-    query: _Query,
+    query: DonorQuery,
+    cache: _RowCache,
     path: _Path,
     row: int,
     distances: Floats,
@@ -253,9 +257,9 @@ def _walk(
 ) -> None:
     """Search the trie depth first for one row, skipping donors that its rare values found."""
     starts, stops, cursors, offers, losses, masses = path
-    own, width, last_open = wish.items[row], trie.items.shape[1], -1
+    own, width, last_open = query.items[row], trie.items.shape[1], -1
     for column in range(width):
-        last_open = column if wish.open_columns[row, column] else last_open
+        last_open = column if query.open_columns[row, column] else last_open
     depth, starts[0], stops[0], cursors[0] = 0, 0, len(trie.rows), -1
     while depth >= 0:
         limit = min(distances[0], 1.0) + 1e-9
@@ -263,7 +267,7 @@ def _walk(
         start, end = max(cursors[depth], starts[depth]), stops[depth]
         if (
             start == end
-            or cost * query.rare_weights[depth] > room
+            or cost * cache.rare_weights[depth] > room
             or (depth > last_open and not offers[depth])
         ):
             depth -= 1
@@ -272,12 +276,12 @@ def _walk(
             for donor in range(start, end):
                 if cost * measure.least_weight * _mismatches(trie.items[donor], own, depth) <= room:
                     loss, mass, offer = _extend(
-                        measure, wish, query, path, row, trie.items[donor], depth, width
+                        measure, query, cache, path, row, trie.items[donor], depth, width
                     )
                     if (
                         offer
                         and loss <= limit * mass
-                        and not _shares_rare_value(query, trie.items[donor], own, width)
+                        and not _shares_rare_value(cache, trie.items[donor], own, width)
                     ):
                         _keep(distances, donors, trie.rows, loss / mass, donor)
             depth -= 1
@@ -290,7 +294,9 @@ def _walk(
             stop = _first_at_least(trie.items, depth, first, end, item + 1)
             cursors[depth] = start if is_first else stop
             if first < stop and is_first == (item == own[depth]):
-                step = _extend(measure, wish, query, path, row, trie.items[first], depth, depth + 1)
+                step = _extend(
+                    measure, query, cache, path, row, trie.items[first], depth, depth + 1
+                )
                 depth += 1
                 starts[depth], stops[depth], cursors[depth] = first, stop, -1
                 losses[depth], masses[depth], offers[depth] = step

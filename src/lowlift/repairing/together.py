@@ -2,7 +2,7 @@
 
 Rows that share a rare itemset must all leave it, or enough must stay, or others must enter. So a
 watched itemset may be *broken* (newly forbidden) for a while here. Each stage adds the rows that
-could mend the broken itemsets, and runs the local search of `game.py` on all rows added so far.
+could mend the broken itemsets, and runs `local_search.py` on all rows added so far.
 """
 
 from collections import Counter
@@ -11,7 +11,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Ints
 from lowlift.mining import count_itemsets
-from lowlift.repairing.game import Options, Stakes, play
+from lowlift.repairing.local_search import ItemsetStates, Options, choose_versions
 from lowlift.repairing.loop import DirtyRows
 from lowlift.repairing.watch import Watch
 
@@ -19,7 +19,7 @@ PUSHING_STAGES = SETTLING_STAGES = 4
 SWEEPS_A_STAGE = 20
 FIRST_STAY_WEIGHT = 10.0
 HELPERS_A_STAGE = 4
-MOST_PLAYERS = 10_000
+MOST_ROWS = 10_000
 
 
 def move_together(
@@ -30,16 +30,16 @@ def move_together(
     Some itemsets may remain broken. No row enters an itemset of support 0 that would be forbidden
     even with `group` rows in it. With `looks_far`, distant donors are tried too.
     """
-    negotiation = _Negotiation(dirty, watch, group)
+    joint = _JointRepair(dirty, watch, group)
     for is_pushing in [True] * (PUSHING_STAGES if push else 0) + [False] * SETTLING_STAGES:
         stuck = dirty.unchanged().tolist() if is_pushing else []
         broken = watch.broken().tolist()
         if stuck or broken:
-            negotiation.recruit(stuck, broken, looks_far)
-            negotiation.settle(float(is_pushing))
+            joint.recruit(stuck, broken, looks_far)
+            joint.settle(float(is_pushing))
 
 
-class _Negotiation:
+class _JointRepair:
     """The rows that take part in the local search, their options, and the weights so far."""
 
     def __init__(self, dirty: DirtyRows, watch: Watch, group: int) -> None:
@@ -71,7 +71,7 @@ class _Negotiation:
                 self.dirty.proposer.look_further(row, wishes[row])
             return self._options_of(row)
 
-        rows = sorted(troubled | set(wishes))[: max(MOST_PLAYERS - len(self.options), 0)]
+        rows = sorted(troubled | set(wishes))[: max(MOST_ROWS - len(self.options), 0)]
         options = self.dirty.resources.map("Weighing joint repairs", prepare, rows)
         self.options.update(zip(rows, options, strict=True))
 
@@ -81,11 +81,15 @@ class _Negotiation:
             return
         dirty, watch, rows = self.dirty, self.watch, list(self.options)
         floors = np.where(self._at_risk, watch.floors(), 0)
-        stakes = Stakes(watch.support.copy(), floors, self._in_clean_rows == 0, self._weights)
+        states = ItemsetStates(
+            watch.support.copy(), floors, self._in_clean_rows == 0, self._weights
+        )
         is_current = (self.options[row].items == dirty.current[row] for row in rows)
         before = np.array([is_same.all(axis=1).argmax() for is_same in is_current])
         choices, stay_weights = before.copy(), self._stay_weights[rows]
-        play(list(self.options.values()), choices, stay_weights, stakes, push, SWEEPS_A_STAGE)
+        choose_versions(
+            list(self.options.values()), choices, stay_weights, states, push, SWEEPS_A_STAGE
+        )
         self._stay_weights[rows] = stay_weights
         for at in np.flatnonzero(choices != before):
             dirty.move(rows[at], self.options[rows[at]].items[choices[at]], watch)

@@ -74,7 +74,9 @@ def _range(cleaned: View, at: int, column: ProfiledColumn, doubted: Codes) -> It
     """
     trusted = np.delete(column.parsed, doubted)
     trusted = trusted[~np.isnan(trusted)]
-    if len(trusted) < 3 or (not column.profile.is_date and _is_counter(cleaned, at, column.parsed)):
+    if len(np.unique(trusted)) < 3 or (
+        not column.profile.is_date and _is_counter(cleaned, at, column.parsed)
+    ):
         return
     low, middle, high = np.quantile(trusted, [0, 0.5, 1]).tolist()
     margin = WIDENING * (high - low)

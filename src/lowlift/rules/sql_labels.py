@@ -91,7 +91,7 @@ def _mask(text: str) -> str:
     return _replaced(text, "012345678", "9")
 
 
-def _number_steps(decimal_mark: str, is_missing: str) -> Steps:
+def _number_steps(decimal_mark: str, missing_test: str) -> Steps:
     """Return the steps that parse a number into `amount`, which is NULL for any other text.
 
     They test a mask of the text, in which each digit is a 9, T is a thousands mark, and G is such a
@@ -108,7 +108,7 @@ def _number_steps(decimal_mark: str, is_missing: str) -> Steps:
     cast = "CAST(replace(marked, 'T', '') AS DOUBLE PRECISION)"
     # PostgreSQL fails on a number that no float can hold.
     is_huge = "mask LIKE '%e%999' AND substr(body, length(body) - 2, 1) > '2' OR length(body) > 99"
-    is_number = f"NOT ({is_huge}) AND NOT {is_missing} AND (({is_plain}) OR ({is_grouped}))"
+    is_number = f"NOT ({is_huge}) AND NOT {missing_test} AND (({is_plain}) OR ({is_grouped}))"
     has_sign = "substr(marked, 1, 1) IN ('+', '-')"
     return {
         "marked": _replaced(_replaced("plain", marks, "T"), ",", "."),

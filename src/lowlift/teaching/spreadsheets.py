@@ -55,8 +55,10 @@ def _is_rounded(value: str, text: str) -> bool:
         return False
     exact, rounded = Decimal(value), Decimal(text)
     digits = len(rounded.normalize().as_tuple().digits)
-    is_shown = "e" in text.lower() or digits >= 9 or len(exact.as_tuple().digits) > _SHEET_DIGITS
-    return is_shown and abs(exact - rounded) <= abs(exact) * Decimal(10) ** (1 - digits) / 2
+    is_asked_for = (
+        "e" in text.lower() or digits >= 9 or len(exact.as_tuple().digits) > _SHEET_DIGITS
+    )
+    return is_asked_for and abs(exact - rounded) <= abs(exact) * Decimal(10) ** (1 - digits) / 2
 
 
 def _is_same_moment(value: str, text: str) -> bool:

@@ -5,7 +5,13 @@ from people import likely, spoiled
 
 import lowlift
 from benchmarks.tables import sales
+from lowlift.detection.outliers.cues import are_borne_out
 from lowlift.detection.outliers.tails import measure_tails
+from lowlift.detection.profiled import ProfiledTable
+from lowlift.detection.settings import Settings
+from lowlift.runtime.resources import Resources
+from lowlift.table import Table
+from lowlift.table.dataset import Dataset
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +91,10 @@ def test_tails_are_what_a_plain_count_gives(seed):
 def test_a_sign_is_put_right_on_request_but_a_guessed_amount_never_is(patients):
     dirty = spoiled(patients, longitude={7: "122.3051"}, height={8: "172"})
     assert lowlift.clean(dirty, fix="all").changes["column"].to_list() == ["longitude"]
+
+
+def test_a_sum_with_a_blank_term_bears_nothing_out():
+    table = spoiled(sales(2000), tax={5: ""})
+    profiled = ProfiledTable.of(Dataset.from_table(Table.from_text(table)), Settings(), Resources())
+    gross = table.columns.index("gross")
+    assert are_borne_out(profiled, gross, np.array([4, 5])).tolist() == [True, False]

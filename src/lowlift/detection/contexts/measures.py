@@ -6,7 +6,12 @@ import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.detection.contexts.counting import TIGHTEST, Tally, count_groups
-from lowlift.detection.contexts.reference import Fit, Reference, fit_contexts, is_counted_whole
+from lowlift.detection.contexts.reference import (
+    ContextFit,
+    CountedRows,
+    fit_contexts,
+    is_counted_whole,
+)
 from lowlift.detection.groups.dependencies import find_dependencies
 from lowlift.detection.hypotheses import Hypotheses, Measurements
 
@@ -25,9 +30,9 @@ class Counted(NamedTuple):
 def measure_contexts(hypotheses: Hypotheses) -> Measurements:
     table, fits = hypotheses.table, None
     if not is_counted_whole(table):
-        reference = Reference.of(table, hypotheses.rows)
+        reference = CountedRows.of(table, hypotheses.rows)
     elif hypotheses.is_quick:
-        reference = table.cached(Reference.of)
+        reference = table.cached(CountedRows.of)
     else:
         reference, fits = table.cached(fit_contexts)
     order = np.argsort(reference.positions)
@@ -65,7 +70,12 @@ def measure_contexts(hypotheses: Hypotheses) -> Measurements:
 
 
 def _count(
-    hypotheses: Hypotheses, own: Ints, places: Ints, reference: Reference, target: int, fit: Fit
+    hypotheses: Hypotheses,
+    own: Ints,
+    places: Ints,
+    reference: CountedRows,
+    target: int,
+    fit: ContextFit,
 ) -> Counted:
     rows, first = reference.rows, hypotheses.table.dataset.offsets[reference.columns[target]]
     asked = np.column_stack([places, hypotheses.suggested[own] - first]).astype(np.int32)

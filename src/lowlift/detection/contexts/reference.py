@@ -20,18 +20,17 @@ MOST_SINGLES, MOST_PAIRED = 30, 12
 REPEATED_SHARE = 0.2
 
 
-class Fit(NamedTuple):
+class ContextFit(NamedTuple):
     """The results of `find_dissent` for one target column."""
 
     contexts: Codes  # pairs of indexes into the reference's columns
-    shares: Floats  # the share of the table's rows that hold each target value
     concentrations: Floats
     odds: Floats
     best: Codes
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
+class CountedRows:
     """The part of a table in which contexts are counted.
 
     `rows` holds its codes. `positions` and `columns` say which of the table's rows and columns
@@ -44,7 +43,7 @@ class Reference:
     rows: Rows
 
     @classmethod
-    def of(cls, table: ProfiledTable, judged: Ints | None = None) -> "Reference":
+    def of(cls, table: ProfiledTable, judged: Ints | None = None) -> "CountedRows":
         """Take all rows or, from a long table, a sample followed by the other `judged` rows."""
         dataset = table.dataset
         positions = (
@@ -63,7 +62,7 @@ class Reference:
             Rows(codes, np.diff(dataset.offsets)[columns].astype(np.int64), counted),
         )
 
-    def fit(self, target: int, with_pairs: bool) -> Fit:
+    def fit(self, target: int, with_pairs: bool) -> ContextFit:
         counts = self.table.dataset.counts[self.columns[target]]
         contexts = self._contexts(target, with_pairs)
         shares = counts / counts.sum()
@@ -72,7 +71,7 @@ class Reference:
         find_dissent(
             self.rows, target, contexts, shares, Tally.fitting(self.rows, target, contexts), *found
         )
-        return Fit(contexts, shares, *found)
+        return ContextFit(contexts, *found)
 
     def _contexts(self, target: int, with_pairs: bool) -> Codes:
         """Choose the target's contexts: the most related columns alone, and then in pairs."""
@@ -107,9 +106,9 @@ def _repeating_columns(table: ProfiledTable, height: int) -> list[int]:
     ]
 
 
-def fit_contexts(table: ProfiledTable) -> tuple[Reference, list[Fit]]:
+def fit_contexts(table: ProfiledTable) -> tuple[CountedRows, list[ContextFit]]:
     """Every target's fit, for a table that is counted whole."""
-    reference = table.cached(Reference.of)
+    reference = table.cached(CountedRows.of)
     targets = range(len(reference.columns) if len(reference.columns) > 1 else 0)
     fits = table.resources.map("Comparing rows", lambda at: reference.fit(at, True), targets)
     return reference, list(fits)

@@ -71,7 +71,7 @@ def find_date_formats(column: ProfiledColumn) -> Iterator[Suspect]:
     codes, chosen, are_sure, times = zip(*lines, strict=True)
     texts = _written(pl.Series(chosen), times, style, notation, "".join(time_format))
     # Two digits will do for a year only if none of the column's dates needs more.
-    loses_century = "%y" in notation and any(not 1969 <= day.year <= 2068 for day in chosen)
+    loses_century = "%y" in notation and any(not 1970 <= day.year <= 2068 for day in chosen)
     sure: dict[int, str] = {}
     doubtful: dict[int, str] = {}
     for code, text, is_sure in zip(codes, texts, are_sure, strict=True):

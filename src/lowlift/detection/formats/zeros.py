@@ -7,8 +7,8 @@ import numpy as np
 
 from lowlift.columns.column import ProfiledColumn
 from lowlift.columns.parsing import DECIMAL_MARKS
-from lowlift.detection.apartness import Apartness
 from lowlift.detection.candidates import Candidates
+from lowlift.detection.look_alikes import LookAlikes
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.values import cells_of, one_pattern
 from lowlift.scoring.verdicts import Verdict
@@ -46,7 +46,7 @@ def _of_another_system(table: ProfiledTable, at: int, padded: dict[int, str]) ->
     if not len(lone):
         return {}
     items = lone + dataset.offsets[at]
-    apartness = Apartness(table, at, items)
+    look_alikes = LookAlikes(table, at, items)
     sample = dataset.take(table.sample[:COMPARED_ROWS])
     others = np.delete(sample[~np.isin(sample[:, at], items)], at, axis=1)
     # A value that all the other rows share, such as the country, marks the column's main system.
@@ -54,7 +54,7 @@ def _of_another_system(table: ProfiledTable, at: int, padded: dict[int, str]) ->
     return {
         int(code): padded[code]
         for code, item in zip(lone, items, strict=True)
-        if apartness.differ_from(apartness.rows_of(item[None]), usual)
+        if look_alikes.differ_from(look_alikes.rows_of(item[None]), usual)
     }
 
 

@@ -104,7 +104,7 @@ def _as_findings(
     ]
     cells = names[held].drop("name", "code").to_dict()
     found = Candidates.of(patterns, row=rows, column=at, effect="replace", **cells)
-    return found.with_cells(found.cells.select(*CELLS, "confidence", is_withheld=True))
+    return found.with_cells(found.cells.select(*CELLS, "confidence", needs_review=True))
 
 
 def _pattern(column: str, leader: str, members: dict[str, float], rows: dict[str, int]) -> Pattern:

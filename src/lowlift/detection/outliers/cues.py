@@ -39,14 +39,15 @@ class Ranks(NamedTuple):
 
 
 def are_borne_out(table: ProfiledTable, at: int, rows: Ints) -> Flags:
-    """Whether column `at` is in a sum or product that each row does not break, as a typo would."""
+    """Whether each row keeps a sum or product that column `at` is in. A typo would break it."""
     is_borne_out = np.zeros(len(rows), np.bool_)
     for one in table.cached(find_relations):
-        if (
-            one.relation.kind in ("sum", "product")
-            and table.dataset.names[at] in one.relation.columns
-        ):
-            is_borne_out |= ~np.isin(rows, one.rows)
+        columns = [table.dataset.position(name) for name in one.relation.columns]
+        if one.relation.kind in ("sum", "product") and at in columns:
+            is_complete = ~np.isnan(table.quantities_in(table.dataset.take(rows), columns)).any(
+                axis=1
+            )
+            is_borne_out |= is_complete & ~np.isin(rows, one.rows)
     return is_borne_out
 
 

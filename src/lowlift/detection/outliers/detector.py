@@ -228,7 +228,7 @@ def _candidates(table: ProfiledTable, at: int, found: Outliers) -> Candidates:
     cells = pl.concat([doubts.cells, corrected], how="diagonal")
     # Almost any outlier fits once a digit or the mark is moved, so a person must confirm those.
     is_guess = pl.col("error").is_in([float(DECIMAL_MARK), float(DIGIT)])
-    return doubts.with_cells(cells.with_columns(is_withheld=is_guess))
+    return doubts.with_cells(cells.with_columns(needs_review=is_guess))
 
 
 def _corrections(column: ProfiledColumn, codes: Ints, found: Outliers) -> tuple[Floats, pl.Series]:

@@ -15,7 +15,7 @@ from lowlift.columns.words import TOKEN
 from lowlift.detection.candidates import Candidates, Pattern
 from lowlift.detection.explanations import explained_shares
 from lowlift.detection.profiled import ProfiledTable
-from lowlift.detection.relations.search import Held, cells_in, find_relations
+from lowlift.detection.relations.search import Held, find_relations, related_cells
 from lowlift.phrases import counted
 from lowlift.table.pairs import pair_keys
 
@@ -62,7 +62,7 @@ def _candidates(
     dataset, relation, rows = table.dataset, held.relation, held.rows
     columns = np.array([dataset.position(name) for name in relation.columns])
     items = dataset.take(rows)
-    cells = cells_in(table, relation, items)
+    cells = related_cells(table, relation, items)
     keys = pair_keys(rows[:, None], columns)
     firsts, ends = np.searchsorted(breaches, keys), np.searchsorted(breaches, keys, "right")
     involved = (ends - firsts).astype(np.float64)

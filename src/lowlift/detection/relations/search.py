@@ -51,7 +51,7 @@ def values_of(table: ProfiledTable, relation: Relation, name: str) -> Floats:
     return table.cached_for([at], relation.kind, read)
 
 
-def cells_in(table: ProfiledTable, relation: Relation, items: Codes) -> list[Floats]:
+def related_cells(table: ProfiledTable, relation: Relation, items: Codes) -> list[Floats]:
     """The numbers of a relation's columns, in rows that are given as items."""
     columns = map(table.dataset.position, relation.columns)
     return [
@@ -76,7 +76,7 @@ def find_relations(table: ProfiledTable) -> list[Held]:
             guesses.guess_orders(sample),
         )
     )
-    tested = (_test(one, cells_in(table, one, items)) for one in guessed[:MOST_TESTED])
+    tested = (_test(one, related_cells(table, one, items)) for one in guessed[:MOST_TESTED])
     held = _without_repeats([one for one in tested if one])
     most = min(MOST_RELATIONS, max(MOST_ROWS_CHECKED // dataset.height, 3))
     if len(guessed) > MOST_TESTED or len(held) > most:

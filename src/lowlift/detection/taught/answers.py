@@ -99,7 +99,7 @@ def _corrections(table: ProfiledTable) -> Candidates:
 def _adjusted(cells: pl.DataFrame, table: ProfiledTable) -> pl.DataFrame:
     """Update the confidences from the answers, and drop the findings that an answer refutes.
 
-    A pattern whose answered findings were all right becomes `is_shown`, so that its confident
+    A pattern whose answered findings were all right becomes `is_asked_for`, so that its confident
     findings are applied whatever `fix` says.
     """
     least, before = table.settings.min_confidence, cells
@@ -107,15 +107,15 @@ def _adjusted(cells: pl.DataFrame, table: ProfiledTable) -> pl.DataFrame:
     is_confirmed = (pl.col("is_right").sum() > 0) & pl.col("is_right").all()
     cells = cells.with_columns(
         is_confident=pl.col("can_apply")
-        & ~pl.col("is_withheld")
+        & ~pl.col("needs_review")
         & ((pl.col("confidence") >= least) | IS_TAUGHT),
-        is_shown=pl.col("is_shown") | is_confirmed.over("pattern"),
+        is_asked_for=pl.col("is_asked_for") | is_confirmed.over("pattern"),
     )
     table.remarks.extend(_remarks(before, cells, table))
     is_answer = pl.col("truth").eq_missing(pl.col("suggestion")) & pl.col("truth").is_not_null()
     return cells.filter(pl.col("truth").is_null() | is_answer).with_columns(
         is_confident=pl.col("is_confident") | (is_answer & pl.col("can_apply")),
-        is_shown=pl.col("is_shown") | is_answer,
+        is_asked_for=pl.col("is_asked_for") | is_answer,
         confidence=pl.when(is_answer).then(CONFIDENCES[Verdict.TAUGHT]).otherwise("confidence"),
         verdict=pl.when(is_answer).then(pl.lit(Verdict.TAUGHT.value)).otherwise("verdict"),
         linked=pl.when(~is_answer | pl.col("is_right").all().over("row", "pattern")).then("linked"),

@@ -74,8 +74,8 @@ def _blocks(
         is_blank = table.missing[held]
         alike = dependency.rows_with(np.array([group]), np.array([held]))[0]
         size = dependency.blanks[group] if is_blank else alike
-        is_shown = is_blank or size <= SMALL_BLOCK * dataset.height
-        if size > len(rows) and is_shown and dependency.usual_counts[group] > 1:
+        is_asked_for = is_blank or size <= SMALL_BLOCK * dataset.height
+        if size > len(rows) and is_asked_for and dependency.usual_counts[group] > 1:
             where, old, new = dataset.texts_of(
                 np.array([group + dependency.first_item, held, dependency.usual_items[group]])
             )

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.files.delimited.records import Block, Coded, row_error
+from lowlift.files.delimited.records import Coded, RecordBlock, row_error
 from lowlift.files.header import Header
 from lowlift.table import Column
 from lowlift.table.codes import recode
@@ -22,7 +22,7 @@ _MOST_BLOCKS = 4  # the most coded blocks that may wait to be gathered
 
 
 def read_columns(
-    blocks: Iterable[Block], header: Header, name: str, threads: int | None
+    blocks: Iterable[RecordBlock], header: Header, name: str, threads: int | None
 ) -> tuple[list[Column], Ints]:
     """Return the coded columns, and the numbers of the rows that hold no data."""
     width = len(header.names)
@@ -68,7 +68,7 @@ def _on_second_thread(jobs: Iterator[Callable[[], Coded]]) -> Iterator[Coded]:
         yield from (future.result() for future in running)
 
 
-def _check_widths(block: Block, holds_data: Flags, width: int, name: str) -> None:
+def _check_widths(block: RecordBlock, holds_data: Flags, width: int, name: str) -> None:
     ragged = holds_data & (block.widths != width)
     if ragged.any():
         index = int(ragged.argmax())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.errors import LowliftError
-from lowlift.files.delimited.records import MAX_ROW_BYTES, Block, split_blocks
+from lowlift.files.delimited.records import MAX_ROW_BYTES, RecordBlock, split_blocks
 from lowlift.files.header import HEAD_ROWS, Header, Row, check_width, find_header
 from lowlift.options import ReadOptions
 
@@ -22,7 +22,7 @@ _HEAD_BYTES = 2**13
 class Layout(NamedTuple):
     """The start of a file, split by the chosen delimiter, and the header that was found in it."""
 
-    head: Block
+    head: RecordBlock
     header: Header
 
 
@@ -69,23 +69,23 @@ def _given_delimiter(options: ReadOptions) -> str | None:
     return delimiter
 
 
-def _split_head(text: bytes, given: str | None, last: bool) -> Block:
+def _split_head(text: bytes, given: str | None, last: bool) -> RecordBlock:
     """Split the text by the delimiter that gives the most rows the same number of cells.
 
     In a tie, the delimiter whose first such row comes earliest wins.
     """
     present = [given] if given else [each for each in DELIMITER_NAMES if each.encode() in text]
-    blocks = [Block(text, delimiter=delimiter, last=last) for delimiter in present or [","]]
+    blocks = [RecordBlock(text, delimiter=delimiter, last=last) for delimiter in present or [","]]
     return max(blocks, key=_agreement) if len(blocks) > 1 else blocks[0]
 
 
-def _agreement(block: Block) -> tuple[int, int]:
+def _agreement(block: RecordBlock) -> tuple[int, int]:
     width = _usual_width(block)
     agreeing = np.flatnonzero((block.widths == width) & ~block.blank)
     return (len(agreeing), -int(agreeing[0])) if width > 1 else (0, 0)
 
 
-def _usual_width(block: Block) -> int:
+def _usual_width(block: RecordBlock) -> int:
     divided = (block.widths > 1) & ~block.blank
     plain = divided & ~block.commented
     widths = block.widths[plain if plain.any() else divided]
@@ -93,7 +93,7 @@ def _usual_width(block: Block) -> int:
     return int(widths[np.bincount(widths)[widths].argmax()]) if len(widths) else 1
 
 
-def _find_header(head: Block, rows: list[Row], name: str, options: ReadOptions) -> Header:
+def _find_header(head: RecordBlock, rows: list[Row], name: str, options: ReadOptions) -> Header:
     """Find the header, and fit it to rows that differ by trailing delimiters or R's row names."""
     width = _usual_width(head)
     header = find_header(rows, width, name, options)
@@ -113,7 +113,7 @@ def _find_header(head: Block, rows: list[Row], name: str, options: ReadOptions) 
     return header._replace(names=names)
 
 
-def _has_r_row_names(head: Block, body: list[int]) -> bool:
+def _has_r_row_names(head: RecordBlock, body: list[int]) -> bool:
     """Whether each row starts with a quoted number: the unnamed column of R's write.table."""
     firsts = [head.text[head.span(head.firsts[index])] for index in body]
     return len(set(firsts)) == len(firsts) and all(re.fullmatch(rb'"\d+"', each) for each in firsts)

@@ -16,7 +16,7 @@ Coded = tuple[Codes, Ints, list[bytes]]
 """By column: some records' codes, the number of distinct texts, and those texts, NUL-ended."""
 
 
-class Block:
+class RecordBlock:
     """The complete records at the start of some text. `rest` is the text after them.
 
     `firsts` gives each record's first cell, `widths` its number of cells, and `bounds` each cell's
@@ -90,13 +90,13 @@ class Block:
         return texts[: starts[-1]].tobytes(), starts
 
 
-def split_blocks(chunks: Iterable[bytes], delimiter: str, name: str) -> Iterator[Block]:
+def split_blocks(chunks: Iterable[bytes], delimiter: str, name: str) -> Iterator[RecordBlock]:
     """Cut all of the text into blocks, or say which row is broken."""
     rest, number = b"", 1
     for chunk in chain(filter(None, chunks), [b""]):
         if not chunk and not rest:
             return
-        block = Block(rest, chunk, delimiter=delimiter, last=not chunk, first_number=number)
+        block = RecordBlock(rest, chunk, delimiter=delimiter, last=not chunk, first_number=number)
         yield block
         rest, number = block.rest, number + len(block)
         if block.ends_at_bad_quote or (rest and not chunk):

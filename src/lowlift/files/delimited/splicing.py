@@ -14,7 +14,7 @@ import numpy as np
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files.delimited.quoting import Quoting
-from lowlift.files.delimited.records import Block
+from lowlift.files.delimited.records import RecordBlock
 from lowlift.table import Edits
 
 
@@ -25,7 +25,7 @@ class _Change(NamedTuple):
     new: str
 
 
-def spliced(blocks: Iterable[Block], edits: Edits, quoting: Quoting) -> Iterator[bytes]:
+def spliced(blocks: Iterable[RecordBlock], edits: Edits, quoting: Quoting) -> Iterator[bytes]:
     """The text of the blocks with the edits made. Here `edits.rows` are row numbers."""
     order = np.lexsort((edits.columns, edits.rows))
     numbers = edits.rows[order]
@@ -34,7 +34,7 @@ def spliced(blocks: Iterable[Block], edits: Edits, quoting: Quoting) -> Iterator
         yield _edited_block(block, _changes(block, edits, order[start:stop]), quoting)
 
 
-def _changes(block: Block, edits: Edits, chosen: Ints) -> Iterator[_Change]:
+def _changes(block: RecordBlock, edits: Edits, chosen: Ints) -> Iterator[_Change]:
     records, columns = edits.rows[chosen] - block.first_number, edits.columns[chosen]
     olds = block.texts(block.firsts[records] + columns)
     news = [edits.texts[index] for index in chosen.tolist()]
@@ -45,7 +45,7 @@ def _changes(block: Block, edits: Edits, chosen: Ints) -> Iterator[_Change]:
             yield change
 
 
-def _edited_block(block: Block, changes: Iterable[_Change], quoting: Quoting) -> bytes:
+def _edited_block(block: RecordBlock, changes: Iterable[_Change], quoting: Quoting) -> bytes:
     pieces, copied = [], 0
     for record, group in groupby(changes, key=attrgetter("record")):
         span = block.span(block.firsts.item(record), block.widths.item(record))
@@ -55,7 +55,7 @@ def _edited_block(block: Block, changes: Iterable[_Change], quoting: Quoting) ->
 
 
 def _edited_record(
-    block: Block, span: slice, changes: Iterable[_Change], quoting: Quoting
+    block: RecordBlock, span: slice, changes: Iterable[_Change], quoting: Quoting
 ) -> bytes:
     text, pieces, copied = block.text, [], span.start
     kept_by_quotes = quoting.is_blank(text[span].replace(b'"', b""))

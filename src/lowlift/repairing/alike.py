@@ -14,7 +14,7 @@ from lowlift.repairing.watch import Watch
 FEWEST_STUCK = 4
 
 
-def move_blocks(dirty: DirtyRows, watch: Watch) -> None:
+def move_alike_rows(dirty: DirtyRows, watch: Watch) -> None:
     """For each itemset with several unrepaired rows, make the first shared change that is safe."""
     if len(watch.broken()):
         return

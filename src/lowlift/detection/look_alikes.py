@@ -9,7 +9,7 @@ FIXED_SHARE = 0.95
 CHANCE = 0.01
 
 
-class Apartness:
+class LookAlikes:
     """Fetches the rows that hold some items of one column, and compares their other cells."""
 
     def __init__(self, table: ProfiledTable, column: int, items: Codes) -> None:

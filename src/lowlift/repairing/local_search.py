@@ -30,7 +30,7 @@ class Options(NamedTuple):
         return cls(items, effects, reach, (items != items[0]).sum(axis=1))
 
 
-class Stakes(NamedTuple):
+class ItemsetStates(NamedTuple):
     """The state of each watched itemset during the search."""
 
     support: Ints
@@ -39,7 +39,7 @@ class Stakes(NamedTuple):
     weights: Floats  # the cost of each row that must enter or leave to mend it
 
 
-class _Players(NamedTuple):
+class _AllOptions(NamedTuple):
     """The `Options` of all the rows, concatenated for the kernel, with where each row's start."""
 
     option_starts: Ints
@@ -49,15 +49,15 @@ class _Players(NamedTuple):
     cells: Ints
 
 
-def play(
+def choose_versions(
     options: list[Options],
     choices: Ints,
     stay_weights: Floats,
-    stakes: Stakes,
+    states: ItemsetStates,
     push: float,
     sweeps: int,
 ) -> None:
-    """Run up to `sweeps` sweeps, updating `choices`, `stay_weights` and `stakes` in place.
+    """Run up to `sweeps` sweeps, updating `choices`, `stay_weights` and `states` in place.
 
     `choices[row]` is an index into the row's options. `stay_weights[row]` is the cost of leaving
     the row unrepaired, and grows by `push` in each sweep that does so.
@@ -66,68 +66,73 @@ def play(
     starts, itemsets, steps = zip(*effects, strict=True)
     offsets = np.cumsum([0, *map(len, steps)])
     shifted = [own[:-1] + offset for own, offset in zip(starts, offsets, strict=False)]
-    players = _Players(
+    all_options = _AllOptions(
         option_starts=np.cumsum([0, *map(len, cells)]),
         effects=Effects(*map(np.concatenate, ([*shifted, offsets[-1:]], itemsets, steps))),
         reach_starts=np.cumsum([0, *map(len, reaches)]),
         reach=np.concatenate(reaches),
         cells=np.concatenate(cells),
     )
-    _play(players, choices, stay_weights, stakes, push, sweeps)
+    _sweep(all_options, choices, stay_weights, states, push, sweeps)
 
 
 @helper
-def _rows_to_mend(stakes: Stakes, itemset: int, step: int) -> int:
+def _rows_to_mend(states: ItemsetStates, itemset: int, step: int) -> int:
     """Count the rows that must enter or leave the itemset for it not to be forbidden.
 
     The count is for its support after a change of `step`.
     """
-    support = stakes.support[itemset] + step
-    lacking = max(stakes.floors[itemset] - support, 0)
-    return int(min(lacking, support) if stakes.can_empty[itemset] else lacking)
+    support = states.support[itemset] + step
+    lacking = max(states.floors[itemset] - support, 0)
+    return int(min(lacking, support) if states.can_empty[itemset] else lacking)
 
 
 @helper
-def _take(effects: Effects, stakes: Stakes, option: int, sign: int) -> None:
+def _take(effects: Effects, states: ItemsetStates, option: int, sign: int) -> None:
     """Apply an option's effects to the supports or, with a `sign` of -1, revert them."""
     for at in range(effects.starts[option], effects.starts[option + 1]):
-        stakes.support[effects.itemsets[at]] += sign * effects.steps[at]
+        states.support[effects.itemsets[at]] += sign * effects.steps[at]
 
 
 @helper
-def _cost(players: _Players, stakes: Stakes, option: int) -> float:
-    effects, cost = players.effects, CELL_COST * players.cells[option]
+def _cost(all_options: _AllOptions, states: ItemsetStates, option: int) -> float:
+    effects, cost = all_options.effects, CELL_COST * all_options.cells[option]
     for at in range(effects.starts[option], effects.starts[option + 1]):
         itemset = effects.itemsets[at]
-        harm = _rows_to_mend(stakes, itemset, effects.steps[at]) - _rows_to_mend(stakes, itemset, 0)
-        cost += stakes.weights[itemset] * harm
+        harm = _rows_to_mend(states, itemset, effects.steps[at]) - _rows_to_mend(states, itemset, 0)
+        cost += states.weights[itemset] * harm
     return float(cost)
 
 
 @kernel
-def _play(
-    players: _Players, choices: Ints, stay_weights: Floats, stakes: Stakes, push: float, sweeps: int
+def _sweep(
+    all_options: _AllOptions,
+    choices: Ints,
+    stay_weights: Floats,
+    states: ItemsetStates,
+    push: float,
+    sweeps: int,
 ) -> None:
     for _ in range(sweeps):
         unsettled = 0
         for row in range(len(choices)):
             is_involved = push > 0 and choices[row] == 0
-            for at in range(players.reach_starts[row], players.reach_starts[row + 1]):
-                is_involved = is_involved or _rows_to_mend(stakes, players.reach[at], 0) > 0
+            for at in range(all_options.reach_starts[row], all_options.reach_starts[row + 1]):
+                is_involved = is_involved or _rows_to_mend(states, all_options.reach[at], 0) > 0
             if not is_involved:
                 continue
-            best = original = players.option_starts[row]
+            best = original = all_options.option_starts[row]
             current, least = original + choices[row], stay_weights[row]
-            _take(players.effects, stakes, current, -1)
-            for option in range(original + 1, players.option_starts[row + 1]):
-                cost = _cost(players, stakes, option)
+            _take(all_options.effects, states, current, -1)
+            for option in range(original + 1, all_options.option_starts[row + 1]):
+                cost = _cost(all_options, states, option)
                 if cost < least or (cost == least and option == current):
                     best, least = option, cost
-            _take(players.effects, stakes, best, 1)
+            _take(all_options.effects, states, best, 1)
             choices[row] = best - original
             stay_weights[row] += push * (best == original)
             unsettled += 1
         if not unsettled:
             return
-        for itemset in range(len(stakes.weights)):
-            stakes.weights[itemset] += _rows_to_mend(stakes, itemset, 0) > 0
+        for itemset in range(len(states.weights)):
+            states.weights[itemset] += _rows_to_mend(states, itemset, 0) > 0
