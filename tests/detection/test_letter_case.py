@@ -11,6 +11,7 @@ COUNTRIES = {"Canada": 40, "France": 30, "New Zealand": 30, "South Africa": 20, 
         ({"BRAZIL": 9, "Brazil": 3}, "Brazil"),
         ({"Costa rica": 4, "Costa Rica": 2}, "Costa Rica"),
         ({"USA": 30, "Usa": 12, "usa": 40}, "USA"),
+        ({"People'S Republic": 3, "People's Republic": 2}, "People's Republic"),
         ({"eSwatini": 9, "Eswatini": 2}, "eSwatini"),
     ],
 )

@@ -21,6 +21,7 @@ RARE_RATIO = 3
 CLEAR_SHARE, UNIFORM_SHARE = 0.6, 0.85
 _UNIT = re.compile(r"(^|\d ?|/)(m|M|p|P|k|K|G)(W|V|A|Pa|J|Hz|b|B|g|m|l|L|M|Ω)\w{0,2}\b")
 _PATH = re.compile(r"[/~]|\w+://")
+_CAPITALISED_CONTRACTION = re.compile(r"\w['’](S|T|D|M|Re|Ll|Ve)\b")  # as `str.title` leaves it
 _INNER_CAPITAL = re.compile(r"[a-z]\d*[A-Z]|[A-Z]\d*[A-Z]\d*[a-z]")
 
 
@@ -84,6 +85,8 @@ def _styles(text: str) -> set[Style]:
         return {Style.LOWER}
     if text.isupper():
         return {Style.UPPER}
+    if _CAPITALISED_CONTRACTION.search(text):
+        return set()
     first, *later = [word for word in TOKEN.findall(text) if word[0].isalpha()] or [""]
     styles = set()
     if not first.islower():

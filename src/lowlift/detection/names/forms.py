@@ -3,7 +3,7 @@
 import polars as pl
 
 from lowlift.columns.column import ProfiledColumn
-from lowlift.detection.names.vocabulary import LEGAL_FORMS, STOP_WORDS
+from lowlift.detection.names.vocabulary import UNIMPORTANT
 
 LONGEST_NAME = 150
 
@@ -27,8 +27,7 @@ def name_forms(column: ProfiledColumn) -> pl.DataFrame:
     numbers = r"\d+(?:[.,]\d+)*(?: ?\pL\b)?"
     signs = r"[<>=+#%$€£*?≤≥±]|^-|-$"
     signature = text.str.to_lowercase().str.extract_all(f"{numbers}|{signs}").list.join("|")
-    unimportant = sorted(STOP_WORDS | LEGAL_FORMS)
-    content = tokens.list.filter(~pl.element().is_in(unimportant))
+    content = tokens.list.filter(~pl.element().is_in(sorted(UNIMPORTANT)))
     return (
         pl.DataFrame({"text": column.texts, "rows": column.known_counts})
         .with_row_index("code")

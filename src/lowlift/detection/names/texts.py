@@ -14,10 +14,12 @@ from lowlift.detection.names.vocabulary import (
     DIRECTED,
     NO_VOWELS,
     PARTICLES,
+    UNIMPORTANT,
 )
 
 _ORDINAL = re.compile(r"\w|[ivx]{2,4}|jr")
 _GRADE = re.compile(r"(?<![A-Z])[IVX]{1,4}$|(?<= )[IVX]{1,4}(?=[-,/(])")
+_CODE = re.compile(r"\b[A-Z]{2}\b")
 _NEGATION = re.compile("un|non|in|im|dis|a|re|pre")
 COMMON_ZIPF = 3.0
 NAN = float("nan")
@@ -46,7 +48,7 @@ class TextMeasurer:
         is_reordered = not own and not others and name.words != other.words
         if is_reordered and re.search(DIRECTED, f"{name.text} {other.text}".lower()):
             return None
-        if _adds_particle(name.text, other.text):
+        if _adds_particle(name.text, other.text) or _have_other_codes(name.text, other.text):
             return None
         if (grade := _GRADE.findall(name.text)) and _GRADE.findall(other.text) not in ([], grade):
             return None
@@ -99,6 +101,16 @@ def _adds_particle(*texts: str) -> bool:
     shorter, longer = sorted((text.lower() for text in texts), key=len)
     first, _, rest = longer.partition(" ")
     return first in PARTICLES and rest == shorter
+
+
+def _have_other_codes(text: str, other: str) -> bool:
+    """Whether each text has a code of its own, and one of those looks like an unimportant word.
+
+    Such a word is not among a name's `words`, so "Salem, IN" would pass for "Salem, CO".
+    """
+    codes, other_codes = ({code.lower() for code in _CODE.findall(one)} for one in (text, other))
+    own, others = codes - other_codes, other_codes - codes
+    return bool(own and others and UNIMPORTANT & (own | others))
 
 
 def _tell_apart(own: list[str], others: list[str]) -> bool:

@@ -13,6 +13,9 @@ LEGAL_FORMS = _words(
     "ltd limited inc incorporated llc llp lp plc co corp corporation company gmbh ag bv nv sa sarl "
     "srl spa pty pvt"
 )
+UNIMPORTANT = STOP_WORDS | LEGAL_FORMS
+"""Names are compared without these."""
+
 DESIGNATORS = _words(
     "city town county province municipality district group holdings international services "
     "publishing publishers publications press journal journals media online foundation brothers "
