@@ -23,7 +23,9 @@ def walk(stored, measured):
 
 
 @pytest.mark.parametrize("forest", json.loads(MODEL.read_bytes()))
-def test_the_trees_give_what_a_plain_walk_gives(forest):
+@pytest.mark.parametrize("slice_size", [30, 100])
+def test_the_trees_give_what_a_plain_walk_gives(forest, slice_size, monkeypatch):
+    monkeypatch.setattr("lowlift.scoring.trees.SLICE", slice_size)
     stored, rng = json.loads(MODEL.read_bytes())[forest], np.random.default_rng(0)
     features = {name: rng.normal(1, 3, 70).round(2) for name in stored["features"][::2]}
     expected = [

@@ -29,6 +29,23 @@ def test_a_sample_does_not_depend_on_the_order_of_the_rows(size):
     assert len(sampled(frame, size)) == min(size, 900)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_each_bucket_gives_its_share_of_rows_lowest_hash_first(seed, monkeypatch):
+    monkeypatch.setattr("lowlift.table.sampling.BUCKET_BITS", 5)
+    monkeypatch.setattr("lowlift.table.sampling._SLICE_ROWS", 64)
+    rng, size = np.random.default_rng(seed), 20 + 30 * seed
+    dataset = dataset_of(pl.DataFrame({name: rng.integers(15, size=500) for name in "ab"}))
+    order = RowOrder.of(dataset, [0, 1])
+    hashes = order.keys(dataset.take(np.arange(500))).tolist()
+    expected, before = [], 0
+    for bucket in range(32):
+        rows = sorted((own, row) for row, own in enumerate(hashes) if own >> 59 == bucket)
+        quota = (before + len(rows)) * size // 500 - before * size // 500
+        expected += [row for _, row in rows[:quota]]
+        before += len(rows)
+    assert sorted(order.sample(size)) == sorted(expected)
+
+
 def test_equal_rows_are_sampled_in_proportion():
     frame = pl.DataFrame({"a": ["x"] * 9000 + ["y"] * 1000})
     assert Counter(sampled(frame, 100)) == {("x",): 90, ("y",): 10}

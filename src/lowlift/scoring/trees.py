@@ -17,6 +17,7 @@ UNMEASURED = -99.0
 Features = Mapping[str, Floats]
 
 BATCH = 64  # candidates scored at once, so that their features stay in the processor's cache
+SLICE = 4096  # candidates in one matrix, which for all of them could take gigabytes
 MOST_LEAVES = 64
 
 
@@ -45,6 +46,11 @@ class Forest:
         )
 
     def log_odds(self, features: Features) -> Floats:
+        starts = range(0, max(len(next(iter(features.values()))), 1), SLICE)
+        slices = ({name: own[at : at + SLICE] for name, own in features.items()} for at in starts)
+        return np.concatenate(list(map(self._log_odds_of_slice, slices)))
+
+    def _log_odds_of_slice(self, features: Features) -> Floats:
         by_feature = as_matrix(features, self.features).T
         sums = np.zeros(by_feature.shape[1] + BATCH)
         batch, reachable = np.zeros((len(by_feature), BATCH)), np.empty(BATCH, np.uint64)

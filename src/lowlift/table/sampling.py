@@ -1,6 +1,6 @@
 """Samples of rows that do not depend on the order of the rows, or on how they are sharded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,20 +70,39 @@ def _buckets(hashes: Words) -> Ints:
     return (hashes >> np.uint64(64 - BUCKET_BITS)).view(np.int64)
 
 
+def _buckets_by_slice(hashes: Words) -> Iterator[Ints]:
+    """On a long table, slices spare an array as large as the hashes."""
+    return map(_buckets, np.split(hashes, range(_SLICE_ROWS, len(hashes), _SLICE_ROWS)))
+
+
 def _hashed_block(block: Block, hashed: Hashed) -> tuple[int, Words]:
     return block.start, hash_rows(block, hashed)
 
 
 def _count_buckets(block: tuple[int, Words]) -> Ints:
-    return np.bincount(_buckets(block[1]), minlength=1 << BUCKET_BITS)
+    counts = np.zeros(1 << BUCKET_BITS, np.int64)
+    for buckets in _buckets_by_slice(block[1]):
+        np.add.at(counts, buckets, 1)
+    return counts
 
 
 def _first_in_buckets(block: tuple[int, Words], quotas: Ints | None) -> tuple[Ints, Words]:
     start, hashes = block
-    rows = (
-        np.arange(len(hashes)) if quotas is None else np.flatnonzero((quotas > 0)[_buckets(hashes)])
-    )
+    rows = np.arange(len(hashes)) if quotas is None else _rows_in_reach(hashes, quotas)
     return _within_quotas(rows + start, hashes[rows], quotas)
+
+
+def _rows_in_reach(hashes: Words, quotas: Ints) -> Ints:
+    """The rows whose hash is at most the highest that their bucket's quota takes in."""
+    is_wanted = quotas > 0
+    rows = np.flatnonzero(np.concatenate([is_wanted[own] for own in _buckets_by_slice(hashes)]))
+    wanted = hashes[rows]
+    ordered = np.sort(wanted)  # many times faster than a stable sort of the rows
+    buckets = _buckets(ordered)
+    is_taken = rank_in_run(buckets) < quotas[buckets]
+    highest = np.zeros(len(quotas), np.uint64)
+    np.maximum.at(highest, buckets[is_taken], ordered[is_taken])
+    return rows[wanted <= highest[_buckets(wanted)]]
 
 
 def _within_quotas(rows: Ints, hashes: Words, quotas: Ints | None) -> tuple[Ints, Words]:
