@@ -69,8 +69,9 @@ def table_8(given: argparse.Namespace) -> str:
 
 
 def accuracy(given: argparse.Namespace) -> str:
-    """HoloClean gets the rules that a scan of the dirty table learns."""
+    """HoloClean gets the rules learned on the dirty table, and then those of the true one."""
     rows = []
+    lowlift.clean(lowlift.example("rodents"))  # This loads the kernels.
     for name in given.tables:
         dirty, truth = (
             read(given.data / "quality" / name / f"{one}.csv.gz") for one in ("dirty", "clean")
@@ -80,12 +81,12 @@ def accuracy(given: argparse.Namespace) -> str:
         start = time.process_time()
         done = lowlift.clean(dirty, fix="all")
         ours = folded(done.table), time.process_time() - start
-        rules = done.scan.rules
-        rows.append([name, len(lowlift.export(rules, "holoclean").splitlines())])
-        for repaired, seconds in (run_holoclean(dirty, rules, given), ours):
-            rows[-1] += [compare(folded(dirty), folded(truth), repaired).f1, seconds]
+        for origin, rules in {"dirty": done.scan.rules, "true": lowlift.scan(truth).rules}.items():
+            rows.append([name, origin, len(lowlift.export(rules, "holoclean").splitlines())])
+            for repaired, seconds in (run_holoclean(dirty, rules, given), ours):
+                rows[-1] += [compare(folded(dirty), folded(truth), repaired).f1, seconds]
     sides = [f"{side}: {one}" for side in ("HoloClean", "Lowlift") for one in ("F1", "CPU s")]
-    return markdown(["Table", "Constraints", *sides], rows)
+    return markdown(["Table", "Rules from", "Constraints", *sides], rows)
 
 
 if __name__ == "__main__":

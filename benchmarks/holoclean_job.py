@@ -9,10 +9,11 @@ import holoclean
 from detect import NullDetector, ViolationDetector
 from repair import featurize
 
-# The settings of its own example. Without the featurizer of a cell's old value it repairs more.
+# The settings of its own example, but for two that make it repair better. The featurizer of a
+# cell's old value is left out. At an `nb_cor_strength` of 0.8 it takes a typo for a true label.
 SETTINGS = {
     **{"domain_thresh_1": 0, "domain_thresh_2": 0, "max_domain": 10_000, "weak_label_thresh": 0.99},
-    **{"cor_strength": 0.6, "nb_cor_strength": 0.8, "feature_norm": False, "weight_norm": False},
+    **{"cor_strength": 0.6, "nb_cor_strength": 0.95, "feature_norm": False, "weight_norm": False},
     **{"epochs": 10, "batch_size": 1, "learning_rate": 0.001, "weight_decay": 0.01},
     **{"threads": 1, "timeout": 600_000, "verbose": False},
 }
