@@ -74,9 +74,9 @@ if __name__ == "__main__":
     height = parser.parse_args().rows
     calls = {"mine": "mine({}, tau=0.01, max_size=2)", "scan": "scan({})"}
     with tempfile.TemporaryDirectory() as scratch:
-        heights = height // 2, height, 2 * height
+        heights = height, 4 * height, 8 * height
         folders = [write_parts(generate(one).table, Path(scratch, str(one))) for one in heights]
-        one, two = (measure(folders[1], workers) for workers in (1, 2))
+        one, two = (measure(folders[0], workers) for workers in (1, 2))
         peaks = [
             [name, *(callers_peak(own, call) for own in folders)] for name, call in calls.items()
         ]

@@ -9,8 +9,8 @@ import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
 from lowlift.detection.misplaced.fit import MOST_OUTLINED, ColumnModel, odd_values, outlines_of
+from lowlift.detection.misplaced.oddest import oddest_rows
 from lowlift.detection.profiled import ProfiledTable
-from lowlift.table.dataset import Block
 
 MOST_CELLS, FEWEST_ROWS = 30_000, 50
 SAMPLE_ROWS = 500
@@ -50,16 +50,10 @@ class Suspects:
         self.table, dataset = table, table.dataset
         self._sample = dataset.take(table.sample[:SAMPLE_ROWS])
         self._models, is_odd = self._model_columns()
-        rows, odd_cells = np.concatenate(dataset.blocks.map(_odd_rows, is_odd), axis=1)
         most = max(MOST_CELLS // len(is_odd), FEWEST_ROWS)
-        self.is_cut_short = len(rows) > most
-        if len(rows) > 20 * most:
-            rows = rows[odd_cells >= np.sort(odd_cells)[-20 * most]]
-        items = dataset.take(rows)
-        is_odd_item = np.concatenate(is_odd)[items]
-        surprise = (is_odd_item * np.log(dataset.height / dataset.supports[items])).sum(axis=1)
-        chosen = np.lexsort([table.order.keys(items), -surprise.round(6)])[:most]
-        self.rows, self.items, self.is_odd = rows[chosen], items[chosen], is_odd_item[chosen]
+        self.rows, self.is_cut_short = oddest_rows(table, is_odd, most)
+        self.items = dataset.take(self.rows)
+        self.is_odd = np.concatenate(is_odd)[self.items]
         self.is_blank = table.missing[self.items]
 
         distinct, places = np.unique(self.items, return_inverse=True)
@@ -127,12 +121,3 @@ class Suspects:
             models.append(ColumnModel.of(self.table.columns[at], sampled.to_list()))
             is_odd.append(odd_values(models[-1], own if is_outlined[at] else None))
         return models, is_odd
-
-
-def _odd_rows(block: Block, is_odd: list[Flags]) -> Ints:
-    odd_cells = np.zeros(block.height, np.int16)
-    for codes, own in zip(block.codes, is_odd, strict=True):
-        if own.any():
-            odd_cells += own[codes]
-    rows = np.flatnonzero(odd_cells >= 2)
-    return np.stack([rows + block.start, odd_cells[rows]])
