@@ -1,5 +1,6 @@
 from people import respelled
 
+LAST_NAMES = ["Adams", "Baker", "Clark", "Davis", "Evans", "Frost", "Green", "Hill", "Irwin"]
 TOWNS = {"München": 40, "Tromsø": 40, "São Paulo": 40, "Bremen": 40}
 
 
@@ -31,3 +32,9 @@ def test_people_keep_their_own_spellings():
     assert respelled({"Tomáš": 6, "Pavel": 6, "Tomás": 2, "Thành": 60, "Thanh": 1}) == {}
     players = [f"P{at // 3}" for at in range(33)]
     assert respelled(["Adrián"] * 15 + ["Adrian"] * 3 + ["Pavel"] * 15, beside=players) == {}
+
+
+def test_two_values_of_a_key_stay_two():
+    names = [f"{first} {last}" for first in ("José", "Zoë", "Ann", "Bob") for last in LAST_NAMES]
+    assert respelled([*names, "Jose Adams"]) == {}
+    assert respelled([*names, *names, "Jose Adams"]) == {"Jose Adams": "José Adams"}

@@ -36,5 +36,11 @@ def test_another_column_can_tell_two_names_apart():
     assert respelled(values, ["Guadeloupe"] * 40 + ["Saint Kitts"] * 30 + ["Dominica"] * 60) == {}
 
 
+def test_punctuation_that_is_all_a_column_records_stays():
+    with_comma, without = "Honest, kind, and loyal", "Honest, kind and loyal"
+    assert respelled({with_comma: 60, without: 45, "Neither": 9}) == {}
+    assert respelled({with_comma: 60, without: 2, "Neither": 9}) == {without: with_comma}
+
+
 def test_a_dangling_comma_never_wins():
     assert respelled({"Pomona,": 40, "Pomona": 15, "Other": 30}) == {"Pomona,": "Pomona"}

@@ -91,7 +91,7 @@ def _pairs(column: ProfiledColumn) -> list[Pair]:
         is_meant = (
             len(fuller) == 1 or column.counts[best] > 2 * column.counts[fuller].sum() / 3
         ) and _is_better_spelt(accented[best], text, is_commoner, writes_accents)
-        pairs.append(Pair(code, best, bool(is_meant)))
+        pairs.append(Pair(code, best, bool(is_meant) and not column.names_each_row))
     return pairs
 
 

@@ -21,6 +21,7 @@ _GAP = f"[ {_MARKS}]"
 _MEANINGFUL = rf"(?i)\d[{_MARKS}]|[{_MARKS}]\d|^[.–-]|[–-]$|\.\.|\bre-|[@/\\_]|^\S*\w\w\.\w\w\S*$"
 _ROMANISED = r"^\w+['’]\p{Ll}\w*$"  # Jun'ichi and Junichi are read differently.
 FEWEST_LETTERS = 5
+CHOICE_SHARE, CHOSEN_SHARE, CHOSEN_ROWS = 0.8, 0.1, 10
 
 
 def find_punctuation_variants(table: ProfiledTable) -> Candidates:
@@ -81,9 +82,25 @@ def _gaps(text: str) -> list[str]:
 def _suspects(table: ProfiledTable, at: int, pairs: list[tuple[int, int]]) -> Iterator[Suspect]:
     column, items = table.columns[at], np.array(pairs, np.int32) + table.dataset.offsets[at]
     look_alikes = LookAlikes(table, at, items.ravel())
+    rows_in_any_form = {usual: int(column.counts[usual]) for _, usual in pairs}
+    for code, usual in pairs:
+        rows_in_any_form[usual] += int(column.counts[code])
     for (code, usual), (item, usual_item) in zip(pairs, items[:, :, None], strict=True):
         usual_items = look_alikes.usual_items(look_alikes.rows_of(usual_item))
         is_apart = look_alikes.differ_from(look_alikes.rows_of(item), usual_items)
-        if not is_apart:
-            pattern = variant_pattern(column, code, "variant", usual)
+        if is_apart:
+            continue
+        pattern = variant_pattern(column, code, "variant", usual)
+        if _is_a_choice(column, code, rows_in_any_form[usual]):
+            yield Suspect(code, pattern, column.texts[usual], "replace", Verdict.POSSIBLE)
+        else:
             yield Suspect(code, pattern, column.texts[usual], "respell", Verdict.PLAIN)
+
+
+def _is_a_choice(column: ProfiledColumn, code: int, rows_in_any_form: int) -> bool:
+    """Whether a form is common, in a column that holds little but the forms of this one text.
+
+    The punctuation may then be all that the column records, as in a survey about commas.
+    """
+    is_common = column.counts[code] >= max(CHOSEN_SHARE * rows_in_any_form, CHOSEN_ROWS)
+    return bool(is_common and rows_in_any_form >= CHOICE_SHARE * column.known_counts.sum())

@@ -70,8 +70,9 @@ class Text:
         # The library's own ranking is made for prose, and takes some UTF-8 tables for cp1252.
         fitting = from_bytes(self.origin.read(), cp_isolation=ENCODINGS, threshold=math.inf)
         best = min(fitting, key=_rank, default=None)
-        if best is None:
-            advice = "it is binary, or needs `encoding`"
+        # Nearly any even number of bytes passes for UTF-16.
+        if best is None or (best.encoding.startswith("utf_16") and _is_garbled(best)):
+            advice = "it is binary, or needs `encoding`, such as latin-1"
             raise LowliftError(f"{self.origin.name} is not UTF-8, UTF-16 or cp1252 text; {advice}")
         return self._exact_codec(best.encoding)
 
@@ -101,10 +102,11 @@ class Text:
 
 
 def _rank(match: Any) -> tuple[bool, int]:
-    """Return a sort key for a candidate encoding: plausible ones first, then as in `ENCODINGS`.
+    """Return a sort key for a candidate encoding: plausible ones first, then as in `ENCODINGS`."""
+    return _is_garbled(match), ENCODINGS.index(match.encoding)
 
-    Text decoded in the wrong width or byte order has no more line ends than NULs.
-    """
+
+def _is_garbled(match: Any) -> bool:
+    """Text decoded in the wrong width or byte order has no more line ends than NULs."""
     text = str(match)
-    is_garbled = max(text.count("\n"), text.count("\r")) <= text.count("\0")
-    return is_garbled, ENCODINGS.index(match.encoding)
+    return max(text.count("\n"), text.count("\r")) <= text.count("\0")
