@@ -44,3 +44,11 @@ def test_punctuation_that_is_all_a_column_records_stays():
 
 def test_a_dangling_comma_never_wins():
     assert respelled({"Pomona,": 40, "Pomona": 15, "Other": 30}) == {"Pomona,": "Pomona"}
+
+
+@pytest.mark.parametrize(
+    ("loser", "winner"),
+    [("Abilene.", "Abilene"), ("G- Series", "G-Series"), ("Acme Tools Inc", "Acme Tools Inc.")],
+)
+def test_of_two_equally_common_forms_the_fuller_wins_unless_its_mark_is_stray(loser, winner):
+    assert respelled({loser: 2, winner: 2, "Other": 30}) == {loser: winner}

@@ -103,11 +103,6 @@ class ProfiledColumn:
         return WordList.fitting(set(self.sample))
 
     @property
-    def names_each_row(self) -> bool:
-        """Whether it is a key in which no value repeats, so that two like values are two things."""
-        return self.profile.role is Role.KEY and bool(self.known_counts.max() == 1)
-
-    @property
     def is_text(self) -> bool:
         return self.profile.notation is None and self.profile.role is not Role.IGNORED
 

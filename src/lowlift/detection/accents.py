@@ -9,6 +9,7 @@ import numpy as np
 
 from lowlift.arrays import Codes
 from lowlift.columns.column import ProfiledColumn
+from lowlift.columns.profiles import Role
 from lowlift.columns.words import TOKEN, common_zipfs
 from lowlift.detection.candidates import Candidates
 from lowlift.detection.look_alikes import LookAlikes
@@ -91,7 +92,8 @@ def _pairs(column: ProfiledColumn) -> list[Pair]:
         is_meant = (
             len(fuller) == 1 or column.counts[best] > 2 * column.counts[fuller].sum() / 3
         ) and _is_better_spelt(accented[best], text, is_commoner, writes_accents)
-        pairs.append(Pair(code, best, bool(is_meant) and not column.names_each_row))
+        # In a key, two values are two things: Los Angeles in the US, and Los Ángeles in Chile.
+        pairs.append(Pair(code, best, bool(is_meant) and column.profile.role is not Role.KEY))
     return pairs
 
 

@@ -68,7 +68,7 @@ def find_case_variants(column: ProfiledColumn) -> Iterator[Suspect]:
 
 
 def _forms_by_folded_text(column: ProfiledColumn) -> list[list[Form]]:
-    if column.names_each_row:
+    if column.profile.role is Role.KEY and column.counts.max() == 1:
         return []
     hashes = column.texts.str.to_lowercase().hash().to_numpy()
     ordered = np.sort(hashes)

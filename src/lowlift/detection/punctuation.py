@@ -20,6 +20,7 @@ _GAP = f"[ {_MARKS}]"
 # Punctuation matters beside a digit, as a sign, in `re-cover`, and in addresses and file names.
 _MEANINGFUL = rf"(?i)\d[{_MARKS}]|[{_MARKS}]\d|^[.–-]|[–-]$|\.\.|\bre-|[@/\\_]|^\S*\w\w\.\w\w\S*$"
 _ROMANISED = r"^\w+['’]\p{Ll}\w*$"  # Jun'ichi and Junichi are read differently.
+_STRAY = r"\w{5}\.$|\w- |\s-\w"  # a full stop after a whole word, or a lopsided hyphen
 FEWEST_LETTERS = 5
 CHOICE_SHARE, CHOSEN_SHARE, CHOSEN_ROWS = 0.8, 0.1, 10
 
@@ -42,6 +43,7 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
     if not column.texts.str.contains(f"[{_MARKS}]").any():
         return []
     text = pl.col("text")
+    among_equals = ~text.str.contains(_STRAY), text.str.len_chars(), text
     forms = (
         pl.DataFrame({"text": column.texts, "rows": column.known_counts})
         .with_row_index("code")
@@ -49,7 +51,7 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
         .filter(pl.col("letters").is_duplicated(), pl.col("rows") > 0)
         .filter(text.str.count_matches(r"\p{L}") >= FEWEST_LETTERS)
         .filter(~text.str.contains(_MEANINGFUL), ~text.str.contains(_ROMANISED))
-        .sort(~text.str.contains('[,"]$'), "rows", text.str.len_chars(), text, descending=True)
+        .sort(~text.str.contains('[,"]$'), "rows", *among_equals, descending=True)
         .with_columns(pl.first("code", "text").over("letters").name.prefix("usual_"))
     )
     lines = forms.select("code", "usual_code", "text", "usual_text").rows()

@@ -46,6 +46,16 @@ def test_well_formed_numbers_and_indian_grouping_stay():
     assert respelled([*WHOLE, "1,2", "7.5", "8.5"]) == {}  # Among whole numbers it may be a list.
 
 
+@pytest.mark.parametrize("width", [1, 3])
+def test_a_list_of_short_numbers_is_not_taken_for_one_long_number(width):
+    short = [f"{4 * at:0{width}}" for at in range(240)]
+    assert respelled([*short, "222,840", "56,164"]) == {}
+
+
+def test_a_grouped_number_just_above_short_ones_is_one_number():
+    assert respelled([*map(str, range(5, 990, 4)), "1,571"]) == {"1,571": "1571"}
+
+
 def test_a_column_that_does_not_show_its_decimal_mark_is_left():
     assert respelled([f"{100 + at}.{at + 101}" for at in range(200)] + ["1,234", "1.234,50"]) == {}
     assert respelled({"1": 50, "2": 50, "3": 50, "1,2": 9, "2,3": 9, "1.5": 1}) == {}

@@ -14,6 +14,7 @@ from lowlift.scoring.verdicts import Verdict
 
 GROUPED_SHARE = 0.8
 FEWEST_FRACTIONS = 4  # Fewer, as in 1,2 and 2,3, may be lists.
+LIST_FACTOR = 10
 _GROUP_MARKS = ",. \u00a0\u202f'\u2019"
 _NUMBER = re.compile(rf"([-+\u2212]?)(\d[\d{_GROUP_MARKS}]*\d|\d)", re.ASCII)
 _WITH_UNIT = re.compile(
@@ -44,10 +45,16 @@ class NumberStyle(NamedTuple):
     has_fractions: bool
     low: float
     high: float
+    ungrouped_high: float  # of the numbers that are written with no separator
 
     def write(self, number: Reading) -> str:
         whole = re.sub(r"(?<=\d)(?=(\d{3})+$)", self.group_mark or "", number.whole)
         return number.sign + whole + (number.fraction and self.decimal_mark + number.fraction)
+
+    def may_be_list(self, number: Reading) -> bool:
+        """Whether 222,840 may be two numbers, since it is far above a column of short ones."""
+        is_far = abs(float(number)) > LIST_FACTOR * max(self.ungrouped_high, 100)
+        return is_far and not self.group_mark and self.ungrouped_high < 1000 and not number.fraction
 
     @property
     def pattern(self) -> str:
@@ -76,6 +83,8 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
         likeliest, is_sole = _likeliest(readings, style)
         if not profile.is_quantity and (parts[2] != text or likeliest.fraction or "," not in text):
             continue  # These may be codes, whose punctuation is no decimal mark.
+        if parts[2] == text and style.may_be_list(likeliest):
+            continue
         if parts[2] != text:
             with_unit[code] = style.write(likeliest)
         elif style.write(likeliest) != text:
@@ -88,9 +97,12 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
 def _style_of(column: ProfiledColumn) -> NumberStyle | None:
     decimal_mark, numbers = column.profile.notation or ".", []
     group_marks: Counter[str] = Counter()
+    ungrouped_high = 0.0
     for text, rows in Counter(column.sample).items():
         if number := _read(text.strip(), decimal_mark):
             numbers.append(number)
+            if number.whole in text:
+                ungrouped_high = max(ungrouped_high, abs(float(number)))
             if len(number.whole) > 3:
                 marks = re.sub(r"[-+\d]", "", text.strip().partition(decimal_mark)[0])
                 is_indian = len(marks) > (len(number.whole) - 1) // 3
@@ -110,8 +122,9 @@ def _style_of(column: ProfiledColumn) -> NumberStyle | None:
     ) > 0.9 * len(numbers):
         return None  # In a column of 123.456, the mark may as well divide thousands.
     is_known = is_uniform and group_mark != "mixed" and not group_marks["mixed"]
+    known_mark = group_mark if is_known else None
     return NumberStyle(
-        decimal_mark, group_mark if is_known else None, has_fractions, min(sizes), max(sizes)
+        decimal_mark, known_mark, has_fractions, min(sizes), max(sizes), ungrouped_high
     )
 
 
