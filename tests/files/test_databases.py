@@ -165,6 +165,16 @@ def test_a_typed_file_keeps_the_types(shop, tmp_path):
     assert pl.read_parquet(path).dtypes[:3] == [pl.Int64, pl.String, pl.Float64]
 
 
+def test_a_parquet_output_has_the_type_of_each_column(shop, tmp_path):
+    if shop.scheme == "sqlite":
+        pytest.skip("SQLite has only numbers and texts")
+    query = f"""SELECT id, day, price, day + INTERVAL '9 hours' AS moment, id > 5 AS is_paid,
+        CAST(price AS DECIMAL(9, 2)) AS amount FROM {quoted(TABLE)}"""
+    lowlift.clean(shop.url, query=query).write(path := tmp_path / "out.parquet")
+    expected = [pl.Date, pl.Float64, pl.Datetime, pl.Boolean, pl.Decimal]
+    assert pl.read_parquet(path).dtypes[1:] == expected
+
+
 def test_mistakes_are_named(refused, shop, tmp_path):
     assert "the database has the tables" in refused("scan", shop.url)
     assert "the nearest is" in refused("scan", shop.url, "--table", "sails")

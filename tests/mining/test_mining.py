@@ -183,11 +183,10 @@ def test_adult_gives_the_five_itemsets_of_the_paper():
     assert found.to_frame()["values"][1].to_list() == ["Wife", "Male"]
 
 
-@pytest.mark.parametrize(
-    "path", sorted(SHARED.glob("expected/*.jsonl")), ids=lambda path: path.stem
-)
-def test_the_public_tables_where_they_are_at_hand(path):
-    name, tau = path.stem.rsplit("_", 1)
+@pytest.mark.parametrize("case", sorted(path.stem for path in SHARED.glob("expected/*.jsonl")))
+def test_the_public_tables_where_they_are_at_hand(case):
+    name, tau = case.rsplit("_", 1)
+    path = SHARED / "expected" / f"{case}.jsonl"
     found = lowlift.mine(SHARED / f"{name}.csv.gz", tau)
     expected = list(map(json.loads, path.read_text().splitlines()))
     assert len(found) == len(expected)

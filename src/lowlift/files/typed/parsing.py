@@ -83,4 +83,6 @@ def _cast(text: pl.Series, dtype: pl.DataType) -> pl.Series | None:
         return moments.str.to_datetime(time_unit=dtype.time_unit, time_zone=dtype.time_zone)
     if dtype.is_decimal():
         return text.str.to_decimal(inference_length=len(text))
-    return text.cast(dtype) if dtype.is_numeric() or dtype == pl.Date else None
+    if dtype == pl.Date:
+        return text.str.to_date("%Y-%m-%d")
+    return text.cast(dtype) if dtype.is_numeric() else None
