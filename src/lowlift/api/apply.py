@@ -8,7 +8,7 @@ from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
 from lowlift.detection.knowledge import Knowledge
 from lowlift.detection.settings import Settings
-from lowlift.findings import edits_of, read_decisions
+from lowlift.findings import read_decisions
 from lowlift.findings.matching import matched_changes
 from lowlift.options import (
     Findings,
@@ -54,8 +54,9 @@ class ApplyResult(ChangedTable):
     def created(self) -> Frame:
         """The forbidden itemsets that the changes bring into rows: `row` and `reason`."""
         job = self._job
-        edits = edits_of(self._changes, job.source, job.dataset)
-        found = created_itemsets(job.dataset, edits, self._settings, self._rules, job.resources)
+        found = created_itemsets(
+            job.dataset, self._edits, self._settings, self._rules, job.resources
+        )
         numbers = job.source.row_numbers(found["row"].to_numpy())
         return job.handed_out(found.with_columns(row=numbers))
 

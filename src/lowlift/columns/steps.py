@@ -139,9 +139,10 @@ def _date(step: Step, texts: pl.Series) -> pl.Series:
     # 03/04/2020 may fit both formats. Read it in the old one only if some text fits just the old
     # format, and none fits just the new one.
     fits_old = seconds.is_not_null()
-    fits_new = pl.Series(parse_exactly(texts, step.new)).is_not_nan()
+    as_new = pl.Series(parse_exactly(texts, step.new))
+    fits_new = as_new.is_not_nan()
     are_all_old = (fits_old & ~fits_new).any() and not (fits_new & ~fits_old).any()
-    is_same_day = pl.Series(parse_exactly(texts, step.new)) == seconds
+    is_same_day = as_new == seconds
     return _only(is_whole & (are_all_old | ~fits_new | is_same_day), written)
 
 

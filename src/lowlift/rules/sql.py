@@ -121,8 +121,8 @@ def _as_cast(label: str, known: Sequence[str]) -> list[str]:
     """Return the label, and what it casts to if stored as a boolean, a float or a timestamp."""
     others = [f"{label}.0"] * bool(re.fullmatch(r"-?\d+", label))
     others += [f"{label} 00:00:00"] * bool(re.fullmatch(r"\d{4}-\d\d-\d\d", label))
+    is_truth = all(text.lower() in _TRUTH_WORDS for text in known if text)
     for words, casts in _TRUTHS.items():
-        is_truth = all(text.lower() in _TRUTH_WORDS for text in known if text)
         others += casts * (label.lower() in words.split() and is_truth)
     return list(dict.fromkeys([label, *(text for text in others if text not in known)]))
 

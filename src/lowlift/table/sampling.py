@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lowlift.arrays import Codes, Ints, Words
+from lowlift.arrays import Codes, Flags, Ints, Words
 from lowlift.table.dataset import Block, Dataset
 
 BUCKET_BITS = 18
@@ -98,10 +98,9 @@ def _rows_in_reach(hashes: Words, quotas: Ints) -> Ints:
     rows = np.flatnonzero(np.concatenate([is_wanted[own] for own in _buckets_by_slice(hashes)]))
     wanted = hashes[rows]
     ordered = np.sort(wanted)  # many times faster than a stable sort of the rows
-    buckets = _buckets(ordered)
-    is_taken = rank_in_run(buckets) < quotas[buckets]
+    taken = ordered[_are_within_quotas(ordered, quotas)]
     highest = np.zeros(len(quotas), np.uint64)
-    np.maximum.at(highest, buckets[is_taken], ordered[is_taken])
+    np.maximum.at(highest, _buckets(taken), taken)
     return rows[wanted <= highest[_buckets(wanted)]]
 
 
@@ -112,9 +111,13 @@ def _within_quotas(rows: Ints, hashes: Words, quotas: Ints | None) -> tuple[Ints
     """
     order = np.argsort(hashes, kind="stable")
     if quotas is not None:
-        buckets = _buckets(hashes[order])
-        order = order[rank_in_run(buckets) < quotas[buckets]]
+        order = order[_are_within_quotas(hashes[order], quotas)]
     return rows[order], hashes[order]
+
+
+def _are_within_quotas(sorted_hashes: Words, quotas: Ints) -> Flags:
+    buckets = _buckets(sorted_hashes)
+    return rank_in_run(buckets) < quotas[buckets]
 
 
 def rank_in_run(sorted_keys: Ints) -> Ints:

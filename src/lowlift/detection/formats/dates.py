@@ -12,7 +12,7 @@ import polars as pl
 
 from lowlift.arrays import Floats
 from lowlift.columns.column import ProfiledColumn
-from lowlift.columns.parsing import TIME_OF_DAY, parse_exactly
+from lowlift.columns.parsing import SECONDS_A_DAY, TIME_OF_DAY, parse_exactly
 from lowlift.detection.formats.date_readings import Readings, read_day, read_time
 from lowlift.detection.values import Suspect, by_column, one_pattern
 from lowlift.scoring.verdicts import Verdict
@@ -83,7 +83,9 @@ def find_date_formats(column: ProfiledColumn) -> Iterator[Suspect]:
 
 
 def _as_days(seconds: Floats) -> pl.Series:
-    return pl.Series(np.floor(seconds / 86_400), nan_to_null=True).cast(pl.Int32).cast(pl.Date)
+    return (
+        pl.Series(np.floor(seconds / SECONDS_A_DAY), nan_to_null=True).cast(pl.Int32).cast(pl.Date)
+    )
 
 
 def _style_of(sample: list[str], day_format: str) -> DayStyle:
@@ -149,7 +151,7 @@ def _written(
     texts = written + pl.Series(times)
     if "%#z" not in time_format:
         rewritten = written + clocks.dt.strftime(time_format) if time_format else written
-        seconds = pl.Series(parse_exactly(rewritten.fill_null(""), notation) % 86_400)
+        seconds = pl.Series(parse_exactly(rewritten.fill_null(""), notation) % SECONDS_A_DAY)
         is_whole = (seconds == clocks.cast(pl.Int64) / 1e9) if time_format else clocks == time()
         needs_it = pl.Series(np.isnan(parse_exactly(texts, notation)))
         texts = rewritten.zip_with((needs_it & is_whole).fill_null(False), texts)

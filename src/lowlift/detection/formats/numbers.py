@@ -83,11 +83,9 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
         likeliest, is_sole = _likeliest(readings, style)
         if not profile.is_quantity and (parts[2] != text or likeliest.fraction or "," not in text):
             continue  # These may be codes, whose punctuation is no decimal mark.
-        if parts[2] == text and style.may_be_list(likeliest):
-            continue
         if parts[2] != text:
             with_unit[code] = style.write(likeliest)
-        elif style.write(likeliest) != text:
+        elif style.write(likeliest) != text and not style.may_be_list(likeliest):
             (plain if is_sole else doubtful)[code] = style.write(likeliest)
     yield from one_pattern(column, "format", "numbers in another format", plain)
     for fault, found in (("numbers that read in two ways", doubtful), ("units", with_unit)):

@@ -14,7 +14,7 @@ import pyarrow
 
 from lowlift.errors import LowliftError
 from lowlift.files.typed.editing import arrow_dtype
-from lowlift.files.typed.text import series_text, values_text
+from lowlift.files.typed.text import MIDNIGHT, series_text, values_text
 from lowlift.runtime.extras import first_line, import_extra
 from lowlift.sql_text import identifier, literal
 from lowlift.urls import file_of, name_of, without_password
@@ -164,7 +164,7 @@ def _as_usual(text: pl.Series, dtype: pl.DataType) -> pl.Series:
     if dtype.is_float():
         return text.str.strip_suffix(".0")
     if dtype == pl.Datetime:
-        return text.str.strip_suffix(" 00:00:00").str.replace(r"(:.*[-+]\d\d)$", "${1}:00")
+        return text.str.strip_suffix(MIDNIGHT).str.replace(r"(:.*[-+]\d\d)$", "${1}:00")
     return text
 
 

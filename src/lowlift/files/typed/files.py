@@ -24,6 +24,9 @@ _NANOSECOND_YEARS = 1678, 2261
 class _ArrowFile(ArrowSource):
     _file: Origin
 
+    def edited(self, edits: Edits) -> Any:
+        return self._edited_polars(edits)
+
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
         """Open the file for seeking, and turn Arrow's errors into messages for the user.
@@ -52,9 +55,6 @@ class FeatherSource(_ArrowFile):
                 else feather.read_table(stream)
             )
         super().__init__(frame, origin)
-
-    def edited(self, edits: Edits) -> Any:
-        return self._edited_polars(edits)
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is Form.ARROW and self._is_stream:
@@ -91,9 +91,6 @@ class ParquetSource(_ArrowFile):
     def _whole(self) -> Any:
         with self._open() as stream:
             return self._parquet_file(stream).read()
-
-    def edited(self, edits: Edits) -> Any:
-        return self._edited_polars(edits)
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is not Form.PARQUET:

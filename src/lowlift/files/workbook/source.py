@@ -12,7 +12,7 @@ from lowlift.files.forms import Form
 from lowlift.files.header import HEAD_ROWS, find_header
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
-from lowlift.files.typed.text import without_midnight
+from lowlift.files.typed.text import MIDNIGHT, without_midnight
 from lowlift.files.workbook.archive import open_sheet, rewrite_workbook
 from lowlift.files.workbook.edits import CellEdit, plan_edits
 from lowlift.files.workbook.reading import read_sheet
@@ -55,11 +55,8 @@ class WorkbookSource(Source):
 
     def _describe_unsaved(self) -> str | None:
         """Describe the table's formulas that have no saved result, or return None."""
-        columns = {
-            at
-            for row, at in self._structure.unsaved
-            if row >= self.row_numbers(np.zeros(1, int))[0]
-        }
+        first_row = self.row_numbers(np.zeros(1, int))[0]
+        columns = {at for row, at in self._structure.unsaved if row >= first_row}
         names = [
             shown(name)
             for name, at in zip(self.table.names, self._places, strict=True)
@@ -82,7 +79,7 @@ class WorkbookSource(Source):
 
     def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
         """Drop midnight from dates, as reading does, unless the column holds such times as text."""
-        is_text = self.table.columns[at].values.str.ends_with(" 00:00:00").any()
+        is_text = self.table.columns[at].values.str.ends_with(MIDNIGHT).any()
         return texts if is_text else without_midnight(texts)
 
     def cell_types(self, rows: Ints, columns: Ints) -> pl.Series | None:
