@@ -63,7 +63,7 @@ def run_all(subjects: dict[str, Subject], cap: float) -> Results:
         try:
             for tau in taus_of(table):
                 results[table, name].append(run(subjects[table], tau, limit))
-        except (CappedError, lowlift.MemoryLimitError):
+        except CappedError, lowlift.MemoryLimitError:
             pass  # A higher τ would cost more still.
     return results
 

@@ -45,7 +45,7 @@ class Examples(NamedTuple):
     folds: np.ndarray
 
     @classmethod
-    def of(cls, weighings: Sequence[Weighing], kept: Sequence[Kept]) -> "Examples":
+    def of(cls, weighings: Sequence[Weighing], kept: Sequence[Kept]) -> Examples:
         names = sorted({name for one in weighings for name in one.features})
         pairs = list(zip(weighings, kept, strict=True))
         return cls(
@@ -56,7 +56,7 @@ class Examples(NamedTuple):
             np.concatenate([np.full(len(rows), _fold(one)) for one, (rows, _) in pairs]),
         )
 
-    def where(self, chosen: np.ndarray) -> "Examples":
+    def where(self, chosen: np.ndarray) -> Examples:
         return Examples(self.names, *(part[chosen] for part in self[1:]))
 
 

@@ -42,7 +42,7 @@ class Planter:
         """The true table, as detectors see it."""
         return profile(pl.DataFrame(dict(zip(self.names, self.truth.T.tolist(), strict=True))))
 
-    def copy(self) -> "Planter":
+    def copy(self) -> Planter:
         """One for the same table, with no errors yet."""
         other = copy(self)
         other.profiled, other.cells = self.profiled, self.truth.copy()

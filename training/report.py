@@ -47,7 +47,7 @@ def try_table(table: pl.DataFrame) -> Trial:
     return Trial(
         int(untouched["accept"].sum()),
         average_precision(judged[0], wrong[0]) if is_planted else None,
-        *map(Repairs.of, judged, wrong),
+        *map(Repairs.of, judged, wrong, strict=True),
         pl.concat([untouched.filter(WEIGHED), *judged]).drop_nulls("suggestion"),
     )
 

@@ -18,7 +18,7 @@ class Repairs(NamedTuple):
     damaged: int
 
     @classmethod
-    def of(cls, judged: pl.DataFrame, wrong: int) -> "Repairs":
+    def of(cls, judged: pl.DataFrame, wrong: int) -> Repairs:
         accepted = judged.filter("accept")
         return cls(
             wrong, len(accepted), int(accepted["is_right"].sum()), int(accepted["was_right"].sum())

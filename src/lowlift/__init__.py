@@ -1,53 +1,31 @@
 """Find and repair wrong cells in a table, with no rules and no labels."""
 
-from importlib import import_module
+# Most imports are lazy, so that importing the package loads neither Numba nor Polars.
+
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import get_args
 
 from lowlift.errors import LowliftError, MemoryLimitError
 from lowlift.options import Example, ExampleName, Pruning
 from lowlift.runtime import forking as _forking  # noqa: F401  It must be loaded to notice a fork.
 from lowlift.signatures import documented
-
-if TYPE_CHECKING:
-    from lowlift.api.apply import ApplyResult, apply
-    from lowlift.api.check import CheckResult, check
-    from lowlift.api.clean import CleanResult, clean
-    from lowlift.api.export import Exported, export
-    from lowlift.api.mine import Itemset, MineResult, almost_forbidden, mine
-    from lowlift.api.repair import Candidate, RepairResult, repair
-    from lowlift.api.review import ReviewResult, review
-    from lowlift.api.sample import SampleResult, sample
-    from lowlift.api.scan import ScanResult, scan
-    from lowlift.api.sweep import sweep
-    from lowlift.columns.profiles import Profile, Role
-    from lowlift.columns.relations import Relation
-    from lowlift.columns.steps import Step
-    from lowlift.detection.candidates import Pattern
-    from lowlift.detection.knowledge import Rejection, Rename
-    from lowlift.rules import Forbidden, Rules
-    from lowlift.rules.limits import CodePattern, Range
-
-# Loaded on first use, so that importing the package loads neither Numba nor Polars.
-_MODULES = {
-    "api.apply": ("ApplyResult", "apply"),
-    "api.check": ("CheckResult", "check"),
-    "api.clean": ("CleanResult", "clean"),
-    "api.export": ("Exported", "export"),
-    "api.mine": ("Itemset", "MineResult", "almost_forbidden", "mine"),
-    "api.repair": ("Candidate", "RepairResult", "repair"),
-    "api.review": ("ReviewResult", "review"),
-    "api.sample": ("SampleResult", "sample"),
-    "api.scan": ("ScanResult", "scan"),
-    "api.sweep": ("sweep",),
-    "rules": ("Forbidden", "Rules"),
-    "columns.profiles": ("Profile", "Role"),
-    "columns.relations": ("Relation",),
-    "columns.steps": ("Step",),
-    "detection.candidates": ("Pattern",),
-    "detection.knowledge": ("Rejection", "Rename"),
-    "rules.limits": ("CodePattern", "Range"),
-}
+lazy from lowlift.api.apply import ApplyResult, apply
+lazy from lowlift.api.check import CheckResult, check
+lazy from lowlift.api.clean import CleanResult, clean
+lazy from lowlift.api.export import Exported, export
+lazy from lowlift.api.mine import Itemset, MineResult, almost_forbidden, mine
+lazy from lowlift.api.repair import Candidate, RepairResult, repair
+lazy from lowlift.api.review import ReviewResult, review
+lazy from lowlift.api.sample import SampleResult, sample
+lazy from lowlift.api.scan import ScanResult, scan
+lazy from lowlift.api.sweep import sweep
+lazy from lowlift.columns.profiles import Profile, Role
+lazy from lowlift.columns.relations import Relation
+lazy from lowlift.columns.steps import Step
+lazy from lowlift.detection.candidates import Pattern
+lazy from lowlift.detection.knowledge import Rejection, Rename
+lazy from lowlift.rules import Forbidden, Rules
+lazy from lowlift.rules.limits import CodePattern, Range
 
 __all__ = [
     "ApplyResult",
@@ -107,14 +85,3 @@ def example(name: Example = "adult") -> Path:
     if name not in get_args(ExampleName):
         raise LowliftError(f"the examples are {' and '.join(get_args(ExampleName))}, not {name!r}")
     return Path(__file__).parent / "examples" / f"{name}.csv.gz"
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"lowlift.{module}"), name)
-    raise AttributeError(f"module 'lowlift' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__

@@ -22,7 +22,7 @@ class MemoryLimitError(LowliftError):
     @classmethod
     def of(
         cls, tau: SupportsFloat, limit: int, fitting_size: int = 0, fitting_tau: SupportsFloat = 0
-    ) -> "MemoryLimitError":
+    ) -> MemoryLimitError:
         advice = "try a lower tau or a higher `memory_limit`"
         if fitting_size > 1:
             advice = f"`max_size={fitting_size}` would fit"

@@ -8,12 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeAlias, TypedDict
-
-if TYPE_CHECKING:
-    from lowlift.rules import Rules
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict
 
 DEFAULT_MIN_CONFIDENCE = 0.7
 DEFAULT_EXAMPLES = 20
@@ -45,7 +41,7 @@ MeasureName = Literal["lift", "independence", "confidence"]
 Progress = Callable[[str, int, int], None]
 """Called with the name of a stage, the steps done, and the steps that it has."""
 
-Frame: TypeAlias = Any
+type Frame = Any
 """A table that a result hands out: a pandas frame if the input was one, and else a Polars frame."""
 
 OVERRIDES, READING, RUNNING, RESEARCH = "Overrides", "Reading", "Running", "The paper's options"
@@ -95,6 +91,7 @@ class Pruning(NamedTuple):
 
 ALL_PRUNING = Pruning()
 _REPEATED = "May be repeated."
+_RULES = "Give a rules file's path, or `Rules`."
 _TEXTS = list[str] | None
 _TAU = "The highest lift (rows seen over rows expected) that is forbidden, above 0 and below 1."
 
@@ -114,8 +111,8 @@ RequiredTau = Annotated[Tau, Option(_TAU, typed_as=str)]
 OptionalTau = Annotated[Tau | None, Option(_TAU, typed_as=str | None)]
 MaxSize = Annotated[int | None, Option("The most values that an itemset may have.")]
 RulesFile = Annotated[
-    "Rules | str | PathLike[str]",
-    Option("The saved rules.", python="Give a rules file's path, or `Rules`.", typed_as=Path),
+    Any,
+    Option("The saved rules.", python=_RULES, typed_as=Path),
 ]
 RowKey = Annotated[
     str | None, Option("The column that names a row, in a database's table with no primary key.")
@@ -130,8 +127,12 @@ Findings = Annotated[
 ]
 Undo = Annotated[bool, Option("Take the changes back. The table is then the one that has them.")]
 WatchedRules = Annotated[
-    "Rules | str | PathLike[str] | None",
-    Option("Rules whose combinations are reported if a change creates one.", typed_as=Path | None),
+    Any,
+    Option(
+        "Rules whose combinations are reported if a change creates one.",
+        python=_RULES,
+        typed_as=Path | None,
+    ),
 ]
 WatchedTau = Annotated[
     Tau | None,
@@ -250,9 +251,10 @@ class ScanOptions(RunOptions, total=False):
         Option("Accept a suggestion from this confidence up.", default=DEFAULT_MIN_CONFIDENCE),
     ]
     rules: Annotated[
-        "Rules | str | PathLike[str] | None",
+        Any,
         Option(
             "Saved rules, for their columns, fixes, rejections and combinations.",
+            python=_RULES,
             typed_as=Path | None,
         ),
     ]

@@ -6,12 +6,9 @@ import textwrap
 from collections.abc import Callable, Iterator
 from functools import wraps
 from inspect import Parameter
-from typing import Annotated, Any, NamedTuple, ParamSpec, TypeVar, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 from lowlift.options import OVERRIDES, READING, RESEARCH, RUNNING, Option
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 GROUPS = (None, OVERRIDES, READING, RUNNING, RESEARCH)
 _LINE_WIDTH = 88
@@ -51,7 +48,9 @@ def _declared(parameter: Parameter) -> Declared:
     return Declared(parameter, None)
 
 
-def documented(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def documented[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Show every keyword in the signature, and describe each in a section of the docstring.
 
     The section goes before `Returns`. A keyword that the function does not take is refused.
@@ -81,10 +80,7 @@ class _TypeName:
         self._annotation = annotation
 
     def __repr__(self) -> str:
-        name = getattr(self._annotation, "__forward_arg__", None)
-        name = name or inspect.formatannotation(self._annotation)
-        if get_origin(self._annotation) and name.startswith(("Union[", "Optional[")):
-            name = " | ".join(repr(_TypeName(one)) for one in get_args(self._annotation))
+        name = inspect.formatannotation(self._annotation)
         return _MODULE.sub("", name).replace("NoneType", "None")
 
 

@@ -37,7 +37,7 @@ class Job:
         options: RunOptions,
         key: str | None = None,
         withholding: Withholding | None = PLAIN_IDENTIFIERS,
-    ) -> "Job":
+    ) -> Job:
         reading = cast(dict[str, Any], dict(options))
         resources = Resources(
             *(reading.pop(name, None) for name in ("threads", "memory_limit", "progress"))

@@ -149,7 +149,7 @@ class MineResult(Sequence[Itemset]):
             [rows[start:stop] for start, stop in pairwise(starts)],
             score(found, dataset, self.measure).tolist(),
         )
-        return list(map(Itemset, *fields))
+        return list(map(Itemset, *fields, strict=True))
 
 
 @fork_safe

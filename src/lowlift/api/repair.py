@@ -166,7 +166,9 @@ def _asking(choose: Choose, job: Job) -> Chooser:
         own = job.dataset.take(rows)
         changes = job.dataset.named(np.where(safe.items != own, safe.items, -1))
         donors = job.source.row_numbers(safe.donor_rows).tolist()
-        candidates = list(map(Candidate, changes, donors, (1 - safe.distances).tolist()))
+        candidates = list(
+            map(Candidate, changes, donors, (1 - safe.distances).tolist(), strict=True)
+        )
         number = int(job.source.row_numbers(rows)[0])
         chosen = choose(number, job.dataset.named(own)[0], list(candidates))
         if chosen is not None and chosen not in candidates:
@@ -186,7 +188,9 @@ def _log(dirty: DirtyRows, job: Job) -> pl.DataFrame:
     ]
     found, dataset = dirty.forbidden, job.dataset
     counts = found.support.tolist(), (found.product / dataset.height).tolist()
-    reasons = pl.Series(list(map(describe_itemset, dataset.named(found.items), *counts)))
+    reasons = pl.Series(
+        list(map(describe_itemset, dataset.named(found.items), *counts, strict=True))
+    )
     cells = pl.DataFrame(
         {
             "row": dirty.positions[rows],

@@ -29,6 +29,7 @@ from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
 from lowlift.signatures import documented
 from lowlift.teaching.examples import refuse_strangers
+lazy from lowlift.report import Subject, write_report
 
 _TAUGHT_BY = ("rules", "decisions", "examples")
 
@@ -151,8 +152,6 @@ class ScanResult:
 
     @fork_safe
     def _report(self, path: PathName, show: Sequence[str] | None, is_applied: bool) -> None:
-        from lowlift.report import Subject, write_report  # Loads Jinja2.
-
         self._check_output(path)
         job = self._job
         job.resources.report("Writing the report")

@@ -11,6 +11,9 @@ from cyclopts import Parameter
 from lowlift.cli.terminal import showing_progress
 from lowlift.options import RunOptions
 from lowlift.urls import file_of
+lazy from lowlift.files import check_outputs
+lazy from lowlift.files.forms import Form, requested_form
+lazy from lowlift.table.cluster import connect
 
 Output = Annotated[Path, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)]
 OptionalOutput = Annotated[
@@ -33,9 +36,7 @@ def running(
     """
     threads = options.get("threads")
     if threads is not None and threads > 0:
-        os.environ["POLARS_MAX_THREADS"] = str(threads)  # Polars reads it as it loads.
-    from lowlift.files import check_outputs
-    from lowlift.files.forms import Form, requested_form
+        os.environ["POLARS_MAX_THREADS"] = str(threads)  # Polars reads it as it loads, below.
 
     taught_by = map(options.get, ("rules", "decisions", "examples"))
     check_outputs([file_of(file) or file, *taught_by, *other_inputs], [*tables, *other_outputs])
@@ -50,6 +51,5 @@ def running(
 def _connected(scheduler: str | None, threads: int | None) -> AbstractContextManager[Any]:
     if scheduler is None:
         return nullcontext()
-    from lowlift.table.cluster import connect
 
     return connect(scheduler, threads)

@@ -4,6 +4,7 @@ import lowlift
 from lowlift.cli.common import OptionalOutput
 from lowlift.cli.terminal import notice
 from lowlift.options import Language, QueriedTable, RulesFile
+lazy from lowlift.files import atomic_output, check_outputs
 
 
 def export(
@@ -21,8 +22,6 @@ def export(
     output
         Where to write, in place of standard output.
     """
-    from lowlift.files import atomic_output, check_outputs
-
     check_outputs([rules], [output])
     exported = lowlift.export(rules, to, table=table)
     with atomic_output(output or "-") as temporary:

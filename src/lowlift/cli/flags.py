@@ -61,7 +61,7 @@ def with_flags(message: str) -> str:
         flag = _FLAGS.get(name, [f"--{name.replace('_', '-')}"])[0]
         try:
             return f"{flag} {shlex.quote(str(ast.literal_eval(value)))}" if value else flag
-        except (ValueError, SyntaxError):  # It is a cell's text, which has backticks too.
+        except ValueError, SyntaxError:  # It is a cell's text, which has backticks too.
             return keyword[0]
 
     return _KEYWORD.sub(lambda one: as_flag(one) if one[1] in _NAMED else one[0], message)

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import sys
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import lowlift
 from lowlift.cli.common import Format, running
@@ -20,9 +20,7 @@ from lowlift.options import (
     Top,
 )
 from lowlift.phrases import counted, name_items
-
-if TYPE_CHECKING:
-    from lowlift import MineResult
+lazy from lowlift import MineResult
 
 
 def mine(
@@ -57,7 +55,7 @@ def mine(
     )
 
 
-def _print_table(found: "MineResult") -> None:
+def _print_table(found: MineResult) -> None:
     rows = [
         [
             f"{one.score:.6f}",
@@ -73,7 +71,7 @@ def _print_table(found: "MineResult") -> None:
         print(*aligned([header, *rows], right=range(3)), sep="\n")
 
 
-def _records(found: "MineResult") -> list[dict[str, object]]:
+def _records(found: MineResult) -> list[dict[str, object]]:
     return [
         {"items": one.items, "support": one.support, "expected": one.expected, "lift": one.lift}
         | {found.measure: one.score, "rows": one.rows}
@@ -81,11 +79,11 @@ def _records(found: "MineResult") -> list[dict[str, object]]:
     ]
 
 
-def _print_json_lines(found: "MineResult") -> None:
+def _print_json_lines(found: MineResult) -> None:
     sys.stdout.write("".join(json.dumps(record) + "\n" for record in _records(found)))
 
 
-def _print_csv(found: "MineResult") -> None:
+def _print_csv(found: MineResult) -> None:
     # As JSON, the items start with a brace, so no spreadsheet takes a value for a formula.
     names = dict.fromkeys(["items", "support", "expected", "lift", found.measure, "rows"])
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")

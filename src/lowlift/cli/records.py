@@ -34,7 +34,7 @@ class Records:
         if self.show and not self.report:
             raise LowliftError("--show applies only to --report")
 
-    def write(self, result: "lowlift.ScanResult | lowlift.CleanResult") -> None:
+    def write(self, result: lowlift.ScanResult | lowlift.CleanResult) -> None:
         if self.report:
             result.report(self.report, self.show or ())
         if self.save_rules:

@@ -4,16 +4,14 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import polars as pl
 
 from lowlift.cli.terminal import aligned, notice, some_rows
 from lowlift.options import WORTH_A_LOOK
 from lowlift.phrases import counted, shown
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from lowlift import ApplyResult, CheckResult, ScanResult
+lazy from lowlift import ApplyResult, CheckResult, ScanResult
 
 MOST_COLUMNS = 40
 MOST_PATTERNS = 15
@@ -26,7 +24,7 @@ def show(lines: list[str], beside: Iterable[Path | None]) -> None:
     print(*lines, sep="\n", file=sys.stderr if "-" in map(str, beside) else sys.stdout)
 
 
-def describe_columns(found: "ScanResult") -> list[str]:
+def describe_columns(found: ScanResult) -> list[str]:
     rows = [
         [
             f"  {shown(column.name)}",
@@ -45,7 +43,7 @@ def describe_columns(found: "ScanResult") -> list[str]:
     return [*lines, ""]
 
 
-def describe_learned(found: "ScanResult") -> list[str]:
+def describe_learned(found: ScanResult) -> list[str]:
     """A few lines for each column."""
     by_column: dict[str, list[str]] = defaultdict(list)
     for line in found.learned:
@@ -59,7 +57,7 @@ def describe_learned(found: "ScanResult") -> list[str]:
     return ["Learned from your answers", *lines, ""] if lines else []
 
 
-def describe_saved(found: "ScanResult") -> list[str]:
+def describe_saved(found: ScanResult) -> list[str]:
     """What the rules hold of the columns that may name people, and what they lack of them."""
     lines = []
     if private := found.rules.private_columns:
@@ -74,7 +72,7 @@ def describe_saved(found: "ScanResult") -> list[str]:
     return lines
 
 
-def describe_respellings(found: "ScanResult") -> list[str]:
+def describe_respellings(found: ScanResult) -> list[str]:
     """A line for each column, with its commonest respelling."""
     respellings = found.findings.filter(accept=True, effect="respell")
     changes = respellings.group_by("column", "value", "suggestion", maintain_order=True).len()
@@ -95,10 +93,8 @@ def describe_respellings(found: "ScanResult") -> list[str]:
     return ["Respellings", *lines, ""] if rows else []
 
 
-def describe_patterns(found: "ScanResult") -> list[str]:
+def describe_patterns(found: ScanResult) -> list[str]:
     """The patterns that change a meaning or need a person, the likeliest first."""
-    import polars as pl
-
     is_respelled = pl.col("accept") & pl.col("effect").eq_missing("respell")
     findings = found.findings.filter(~is_respelled)
     likely = findings.filter(pl.col("confidence") >= WORTH_A_LOOK)
@@ -135,7 +131,7 @@ def _example(finding: dict[str, Any]) -> list[str]:
     ]
 
 
-def describe_waiting(found: "ScanResult") -> str:
+def describe_waiting(found: ScanResult) -> str:
     """A sentence on the confident findings that wait only for --fix, if there are any."""
     waiting = found.waiting
     if not waiting:
@@ -147,12 +143,12 @@ def describe_waiting(found: "ScanResult") -> str:
     return f" --fix {option} would also {counts}."
 
 
-def describe_created(result: "ApplyResult") -> list[str]:
+def describe_created(result: ApplyResult) -> list[str]:
     lines = _by_reason(result.created)
     return ["The changes create forbidden combinations:", *lines] if lines else []
 
 
-def describe_check(result: "CheckResult") -> list[str]:
+def describe_check(result: CheckResult) -> list[str]:
     lines, unseen = _by_reason(result.violations), result.unseen
     if len(unseen):
         rows = [
@@ -166,7 +162,7 @@ def describe_check(result: "CheckResult") -> list[str]:
     return [*lines, f"{broken}; {counted(len(unseen), 'unseen value')}."]
 
 
-def _by_reason(found: "pl.DataFrame") -> list[str]:
+def _by_reason(found: pl.DataFrame) -> list[str]:
     groups = found.group_by("reason", maintain_order=True).agg("row")
     groups = groups.sort(groups["row"].list.len(), descending=True, maintain_order=True)
     lines = []
@@ -177,7 +173,7 @@ def _by_reason(found: "pl.DataFrame") -> list[str]:
     return [*lines, ""] if lines else []
 
 
-def summarize_scan(found: "ScanResult", total: str, outputs: list[Path | None]) -> None:
+def summarize_scan(found: ScanResult, total: str, outputs: list[Path | None]) -> None:
     notice(*found.notes)
     parts = describe_columns, describe_learned, describe_respellings, describe_patterns
     show([*(line for describe in parts for line in describe(found)), total], beside=outputs)

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+lazy from numba.core import event
+lazy from rich import console, progress
+
 from lowlift.cli.flags import with_flags
 from lowlift.options import Progress
 
@@ -37,7 +40,6 @@ def some_rows(rows: Sequence[int], most: int = 5) -> str:
 @contextmanager
 def showing_progress() -> Iterator[Progress | None]:
     """Say when kernels are compiled and, on a terminal, show a bar once the work proves long."""
-    from numba.core import event
 
     class CompilingNotice(event.Listener):  # type: ignore[misc]
         is_said = False
@@ -63,8 +65,6 @@ class _ProgressBar:
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if self._bar is None and time.monotonic() > self._start + QUIET_SECONDS:
-            from rich import console, progress
-
             columns = progress.SpinnerColumn(), "{task.description}", progress.BarColumn()
             bar = progress.Progress(
                 *columns,

@@ -121,13 +121,13 @@ def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
     # Unique values are in row order, so choose by hash, which ignores that order.
     if len(values) > SAMPLE_VALUES and counts.max() == 1:
         hashes = np.where(counts > 0, values.hash().to_numpy(), np.iinfo(np.uint64).max)
-        size = min(SAMPLE_VALUES, counts.sum())
+        size = min(SAMPLE_VALUES, int(counts.sum()))
         # Nearly always, the few hashes under this bound are enough.
         low = np.flatnonzero(hashes < np.uint64(2**64 * min(4 * size / len(values), 0.5)))
         low = low if len(low) > size else np.arange(len(hashes))
         chosen = low[np.argpartition(hashes[low], size)[:size]]
         return values.gather(chosen).sort()
-    rows = np.linspace(1, counts.sum(), min(SAMPLE_VALUES, counts.sum()))
+    rows = np.linspace(1, int(counts.sum()), min(SAMPLE_VALUES, int(counts.sum())))
     return values.gather(np.searchsorted(counts.cumsum(), rows))
 
 

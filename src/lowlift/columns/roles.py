@@ -150,7 +150,7 @@ def _binned(
         return replace(column, role=role, reason="the bins that you gave", edges=edges)
     known = ~np.isnan(quantities)
     quantities, at = np.unique(quantities[known], return_inverse=True)
-    counts = np.bincount(at, counts[known])
+    counts = np.bincount(at, counts[known]).astype(np.int64)
     bins = bins or min(DEFAULT_BINS, max(int(math.sqrt(counts.sum()) / 6), 2))
     # A very common value, such as 0, is a category of its own. The rest share rows evenly.
     is_heavy = counts >= counts.sum() / max(bins, DEFAULT_BINS)

@@ -26,11 +26,11 @@ class View:
     recodings: dict[int, tuple[Codes, pl.Series]]
 
     @classmethod
-    def of(cls, source: Dataset, profiles: list[Profile]) -> "View":
+    def of(cls, source: Dataset, profiles: list[Profile]) -> View:
         mined = (at for at, profile in enumerate(profiles) if profile.is_mined)
         return cls(source, profiles, {at: profiles[at].recoding(source.values[at]) for at in mined})
 
-    def edited(self, rows: Ints, items: Codes) -> "View":
+    def edited(self, rows: Ints, items: Codes) -> View:
         if not len(rows):
             return self
         return View(self.source.with_items(rows, items), self.profiles, self.recodings)

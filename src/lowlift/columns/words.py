@@ -44,7 +44,7 @@ class WordList:
     languages: tuple[str, ...]
 
     @classmethod
-    def fitting(cls, texts: Collection[str]) -> "WordList":
+    def fitting(cls, texts: Collection[str]) -> WordList:
         """Choose the languages that best cover the words in the texts."""
         tokens = {token.casefold() for text in texts for token in TOKEN.findall(text)}
         words = [token for token in tokens if token.isalpha() and len(token) > 2]

@@ -45,7 +45,11 @@ def find_dropped_accents(table: ProfiledTable) -> Candidates:
         if pairs := table.cached_for([at], _pairs, partial(_pairs, column)):
             items = np.array([pair[:2] for pair in pairs], np.int32) + table.dataset.offsets[at]
             are_two_things = map(partial(_are_two_things, LookAlikes(table, at, items)), items)
-            found.append(cells_of(table, at, map(partial(_suspect, column), pairs, are_two_things)))
+            found.append(
+                cells_of(
+                    table, at, map(partial(_suspect, column), pairs, are_two_things, strict=True)
+                )
+            )
     return Candidates.concatenate(found)
 
 
@@ -88,7 +92,7 @@ def _pairs(column: ProfiledColumn) -> list[Pair]:
         if not fuller:
             continue
         best = max(fuller, key=lambda one: (column.counts[one], accented[one]))
-        is_commoner = column.counts[best] > column.counts[code]
+        is_commoner = bool(column.counts[best] > column.counts[code])
         is_meant = (
             len(fuller) == 1 or column.counts[best] > 2 * column.counts[fuller].sum() / 3
         ) and _is_better_spelt(accented[best], text, is_commoner, writes_accents)

@@ -1,7 +1,7 @@
 """What every detector returns: suspect cells, and the patterns that explain them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,7 @@ class Pattern:
     kind: str
     text: str
     columns: tuple[str, ...]
-    items: Mapping[str, str] = field(default_factory=dict)
+    items: Mapping[str, str] = frozendict()
     seen: int | None = None
     expected: float | None = None
 
@@ -65,7 +65,7 @@ class Candidates:
     cells: pl.DataFrame
 
     @classmethod
-    def of(cls, patterns: list[Pattern], **cells: Any) -> "Candidates":
+    def of(cls, patterns: list[Pattern], **cells: Any) -> Candidates:
         """Build candidates from the columns of `cells`, each given as a sequence or a constant."""
         size = len(cells["row"])
         if not size:
@@ -74,11 +74,11 @@ class Candidates:
         return cls(patterns, pl.DataFrame([_series(name, cells.get(name), size) for name in names]))
 
     @classmethod
-    def none(cls) -> "Candidates":
+    def none(cls) -> Candidates:
         return cls([], _NO_CELLS.clone())
 
     @classmethod
-    def concatenate(cls, parts: Iterable["Candidates"]) -> "Candidates":
+    def concatenate(cls, parts: Iterable[Candidates]) -> Candidates:
         patterns: list[Pattern] = []
         cells = []
         for part in filter(None, parts):
@@ -96,7 +96,7 @@ class Candidates:
     def measurements(self) -> dict[str, Floats]:
         return {one.name: one.to_numpy() for one in self.cells if one.name not in CELLS}
 
-    def with_cells(self, cells: pl.DataFrame) -> "Candidates":
+    def with_cells(self, cells: pl.DataFrame) -> Candidates:
         return Candidates(self.patterns, cells)
 
 

@@ -6,6 +6,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
+lazy import ftfy
+
 from lowlift.columns.column import ProfiledColumn
 from lowlift.detection.values import Suspect, by_column, one_pattern
 from lowlift.scoring.verdicts import Verdict
@@ -96,7 +98,6 @@ def _decoded(column: ProfiledColumn) -> dict[int, str]:
     texts = column.unusual_matching(_MOJIBAKE)
     if not texts:
         return {}
-    import ftfy  # Most tables never need it.
 
     config = ftfy.TextFixerConfig(replace_lossy_sequences=False)
     fixed = {code: ftfy.fix_encoding(text, config) for code, text in texts.items()}

@@ -86,7 +86,7 @@ def _is_stranger(
 def _runs_up_to(numbers: Floats, least: int, most: int) -> bool:
     """Whether all are whole numbers of at least 1, and the highest is from `least` to `most`."""
     known = numbers[~np.isnan(numbers)]
-    return (
+    return bool(
         len(known) > 0
         and not np.any(known % 1)
         and known.min() >= 1

@@ -100,11 +100,11 @@ Lesson = Step | Rename | Rejection
 class Knowledge:
     """Everything that a scan is told in advance about its table."""
 
-    profiles: Mapping[str, Profile] = field(default_factory=dict)  # by column name
+    profiles: Mapping[str, Profile] = frozendict()  # by column name
     impossible: Sequence[Combination] = ()  # combinations that are always errors
     legitimate: Sequence[Combination] = ()  # combinations that are correct, however rare
     # The labels of each mined column in the table that the rules came from.
-    values: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    values: Mapping[str, Sequence[str]] = frozendict()
     lessons: Sequence[Lesson] = ()  # saved fixes and rejections
     answers: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=ANSWERS))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -20,8 +20,6 @@ from lowlift.table import Edits
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited
 from lowlift.table.sampling import RowOrder
-
-Result = TypeVar("Result")
 
 SAMPLE_ROWS = 40_000
 
@@ -41,7 +39,7 @@ class ProfiledTable:
     _locks: dict[object, Lock] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, dataset: Dataset, settings: Settings, resources: Resources) -> "ProfiledTable":
+    def of(cls, dataset: Dataset, settings: Settings, resources: Resources) -> ProfiledTable:
         for name in [*settings.ignore, *settings.bins, *settings.protect]:
             dataset.position(name)
         margins = find_margins(dataset)
@@ -52,7 +50,7 @@ class ProfiledTable:
         )
         return cls(dataset, list(columns), settings, resources)
 
-    def edited(self, edits: Edits) -> "ProfiledTable":
+    def edited(self, edits: Edits) -> ProfiledTable:
         """Return the table after the edits, keeping the cached results about unedited columns."""
         if not len(edits.rows):
             return self
@@ -71,14 +69,16 @@ class ProfiledTable:
         parts = self.dataset, columns, self.settings, self.resources
         return ProfiledTable, (*parts, {}, {}, self.notes, self.remarks)
 
-    def cached(self, function: Callable[["ProfiledTable"], Result]) -> Result:
+    def cached[Result](self, function: Callable[[ProfiledTable], Result]) -> Result:
         """The function's result for this table, worked out once."""
         with self._locks.setdefault(function, Lock()):  # Two threads may ask at once.
             if function not in self._about_table:
                 self._about_table[function] = function(self)
         return self._about_table[function]
 
-    def cached_for(self, columns: list[int], name: object, work: Callable[[], Result]) -> Result:
+    def cached_for[Result](
+        self, columns: list[int], name: object, work: Callable[[], Result]
+    ) -> Result:
         """Return `work()`, cached under `name` until one of the columns is edited."""
         key = (name, *(self.columns[at] for at in columns))
         if key not in self._about_columns:

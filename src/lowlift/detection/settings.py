@@ -18,7 +18,7 @@ class Settings:
     source: str | None = None
     ignore: Sequence[str] = ()
     protect: Sequence[str] = ()
-    bins: Mapping[str, int | Sequence[float | str]] = field(default_factory=dict)
+    bins: Mapping[str, int | Sequence[float | str]] = frozendict()
     missing: Sequence[str] | None = None
     evidence: Sequence[EvidenceName] = get_args(EvidenceName)
     fix: Sequence[FixName] = ()

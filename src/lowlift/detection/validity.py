@@ -38,7 +38,7 @@ class Validity:
         self.zipf = cache(lambda word: column.words.zipf(word))
 
     @classmethod
-    def of(cls, column: ProfiledColumn) -> "Validity":
+    def of(cls, column: ProfiledColumn) -> Validity:
         if cls not in column.notes:
             column.notes[cls] = cls(column)
         return column.notes[cls]

@@ -3,18 +3,13 @@
 import bz2
 import gzip
 import lzma
-import sys
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 FAILURES = (gzip.BadGzipFile, BadZipFile, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError)
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
@@ -52,7 +47,7 @@ def _read_zip(stream: IO[bytes]) -> Iterator[IO[bytes]]:
             raise OSError(f"it is a zip archive of {len(names)} files; unpack the table first")
         try:
             member = archive.open(names[0])
-        except (RuntimeError, NotImplementedError):
+        except RuntimeError, NotImplementedError:
             raise OSError("the zip archive has a password, or a rare method; unpack it") from None
         with member:
             yield member

@@ -62,7 +62,7 @@ class JsonLinesSource(Source):
             try:
                 text = line.decode().removeprefix("\ufeff")
                 record = _DECODER.decode(text) if text.strip() else _ABSENT
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 record = None
             if isinstance(record, dict):
                 yield record

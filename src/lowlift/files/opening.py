@@ -4,9 +4,10 @@ import os
 import sys
 from collections.abc import Set
 from pathlib import Path
-from typing import Any, TypeAlias, Unpack
+from typing import Any, Unpack
 
 import polars as pl
+lazy import pyarrow
 
 from lowlift.errors import LowliftError
 from lowlift.files.forms import Form, form_of
@@ -15,9 +16,15 @@ from lowlift.files.source import Source
 from lowlift.files.typed.sources import PandasSource, PolarsSource
 from lowlift.options import ReadOptions
 from lowlift.urls import is_url
+lazy from lowlift.files.database.source import DatabaseSource
+lazy from lowlift.files.delimited.source import DelimitedSource
+lazy from lowlift.files.json_lines import JsonLinesSource
+lazy from lowlift.files.typed.arrow import ArrowSource
+lazy from lowlift.files.typed.files import FeatherSource, ParquetSource
+lazy from lowlift.files.workbook.source import WorkbookSource
 
 # A path, a database's URL, or a table. Naming pandas' or Arrow's would mean importing them.
-Data: TypeAlias = Any
+type Data = Any
 
 _OPTIONS = ReadOptions.__optional_keys__
 _OF_DATABASES = {"table", "query"}
@@ -33,15 +40,13 @@ def open_source(
     """Read a file, standard input ("-"), a database or a dataframe.
 
     A text file is read on two threads at most. A database table with no primary key needs `key` for
-    its script of updates. The readers are imported late, since some load Numba or PyArrow.
+    its script of updates.
     """
     if unknown := options.keys() - _OPTIONS:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if options.get("no_header") and options.get("header_row") is not None:
         raise LowliftError("give `header_row` or `no_header`, not both")
     if is_url(data):
-        from lowlift.files.database.source import DatabaseSource
-
         _refuse_options(options, _OPTIONS - _OF_DATABASES, "a database")
         return DatabaseSource(data, options.get("table"), options.get("query"), key, threads)
     if isinstance(data, str | os.PathLike):
@@ -52,10 +57,6 @@ def open_source(
     if _is_instance(data, "pandas", "DataFrame"):
         return PandasSource(data)
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
-        import pyarrow
-
-        from lowlift.files.typed.arrow import ArrowSource
-
         return ArrowSource(data if isinstance(data, pyarrow.Table) else pyarrow.table(data))
     kind = type(data).__name__
     raise TypeError(f"data must be a path, a URL, a dataframe or an Arrow stream, not {kind}")
@@ -64,21 +65,14 @@ def open_source(
 def _open_file(origin: Origin, options: ReadOptions, threads: int | None) -> Source:
     form = form_of(origin)
     if form is Form.XLSX:
-        from lowlift.files.workbook.source import WorkbookSource
-
         _refuse_options(options, {"encoding", "delimiter", *_OF_DATABASES}, "a workbook")
         return WorkbookSource(origin, options)
     if form is Form.CSV:
-        from lowlift.files.delimited.source import DelimitedSource
-
         _refuse_options(options, {"sheet", *_OF_DATABASES}, "a text file")
         return DelimitedSource(origin, options, threads)
     if form is Form.JSON_LINES:
-        from lowlift.files.json_lines import JsonLinesSource
-
         _refuse_options(options, _OPTIONS, "JSON Lines")
         return JsonLinesSource(origin)
-    from lowlift.files.typed.files import FeatherSource, ParquetSource
 
     _refuse_options(options, _OPTIONS, "a Parquet or Arrow file")
     return ParquetSource(origin) if form is Form.PARQUET else FeatherSource(origin)

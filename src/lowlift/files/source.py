@@ -51,7 +51,7 @@ class Source:
                 f"{self.name} has {'a header but no rows' if columns else 'no columns'}", header
             )
         names = distinct_names(header)
-        self.table = Table(tuple(map(Column.renamed, columns, names)))
+        self.table = Table(tuple(map(Column.renamed, columns, names, strict=True)))
         self._skipped = np.empty(0, np.int64) if skipped is None else skipped
         first, last = self.row_numbers(np.array([0, self.table.height - 1])).tolist()
         if blank := last - first + 1 - self.table.height:

@@ -38,7 +38,7 @@ class Index:
         self._slices = dataset.blocks.derive(_build, by_column, rare, len(items), without_rows)
 
     @classmethod
-    def of_itemsets(cls, dataset: Dataset, itemsets: Codes) -> "Index":
+    def of_itemsets(cls, dataset: Dataset, itemsets: Codes) -> Index:
         """An index that serves just these itemsets, which are padded with -1."""
         items = rank_items(np.unique(itemsets[itemsets >= 0]), dataset.supports)
         followers = _sorted_ranks(_rank_lookup(dataset, items)[itemsets])[:, 1:]

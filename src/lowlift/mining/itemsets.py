@@ -25,7 +25,7 @@ class Itemsets:
     rarest_part: Ints
 
     @classmethod
-    def concatenate(cls, groups: Sequence["Itemsets"]) -> "Itemsets":
+    def concatenate(cls, groups: Sequence[Itemsets]) -> Itemsets:
         counts = [
             np.concatenate([np.empty(0, np.int64), *(getattr(one, name) for one in groups)])
             for name in ("support", "product", "rarest_part")
@@ -35,7 +35,7 @@ class Itemsets:
     def __len__(self) -> int:
         return len(self.support)
 
-    def __getitem__(self, chosen: NDArray[Any] | slice) -> "Itemsets":
+    def __getitem__(self, chosen: NDArray[Any] | slice) -> Itemsets:
         return Itemsets(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     @property
@@ -46,7 +46,7 @@ class Itemsets:
         """Return support over expected support. A support of 0 is taken as 1."""
         return height * np.maximum(self.support, 1) / self.product
 
-    def sorted_by(self, score: Floats) -> "Itemsets":
+    def sorted_by(self, score: Floats) -> Itemsets:
         """Lowest score first; ties go to the smaller itemset, then by column and value."""
         return self[np.lexsort([*self.items.T[::-1], self.sizes, score])]
 

@@ -27,15 +27,15 @@ class Nodes(NamedTuple):
     support: Ints
 
     @classmethod
-    def empty(cls, count: int, size: int) -> "Nodes":
+    def empty(cls, count: int, size: int) -> Nodes:
         items, subsets = np.empty((2, count, size), np.int32)
         return cls(items, subsets, np.empty(count, np.int64))
 
     @classmethod
-    def concatenate(cls, parts: list["Nodes"]) -> "Nodes":
+    def concatenate(cls, parts: list[Nodes]) -> Nodes:
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def head(self, count: int) -> "Nodes":
+    def head(self, count: int) -> Nodes:
         return Nodes(
             self.items[:count].copy(), self.subsets[:count].copy(), self.support[:count].copy()
         )

@@ -32,7 +32,7 @@ def parse_tau(tau: Tau) -> Fraction:
     """Take τ as the decimal that the user typed, so that ties are judged exactly."""
     try:
         exact = Fraction(str(tau).replace(",", "."))
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         exact = None
     if exact is None or not 0 < exact < 1:
         raise LowliftError(f"tau must be a number above 0 and below 1, not {tau}")

@@ -19,7 +19,7 @@ class Donors(NamedTuple):
     rows: Ints
     items: Codes
 
-    def at(self, chosen: Ints | slice) -> "Donors":
+    def at(self, chosen: Ints | slice) -> Donors:
         return Donors(self.distances[chosen], self.rows[chosen], self.items[chosen])
 
 
@@ -44,7 +44,7 @@ class DonorIndex:
         in_order = items.take(self.columns, axis=1), open_columns.take(self.columns, axis=1)
         shards = self._tries.map(_nearest, DonorQuery(*in_order, np.sort(wanted)[:, None]), count)
         parts = (np.concatenate(parts, axis=1) for parts in zip(*shards, strict=True))
-        found = list(map(Donors, *parts))
+        found = list(map(Donors, *parts, strict=True))
         if len(shards) > 1:
             found = list(map(_merge, found))
         return [one.at(slice(min(count, np.isfinite(one.distances).sum()))) for one in found]

@@ -25,7 +25,7 @@ class Options(NamedTuple):
     cells: Ints  # how many cells each option changes
 
     @classmethod
-    def of(cls, items: Codes, effects: Effects) -> "Options":
+    def of(cls, items: Codes, effects: Effects) -> Options:
         reach = np.flatnonzero(np.bincount(effects.itemsets)).astype(np.int32)
         return cls(items, effects, reach, (items != items[0]).sum(axis=1))
 

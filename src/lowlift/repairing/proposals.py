@@ -24,10 +24,10 @@ class Proposals(NamedTuple):
     distances: Floats
 
     @classmethod
-    def concatenate(cls, batches: Iterable["Proposals"]) -> "Proposals":
+    def concatenate(cls, batches: Iterable[Proposals]) -> Proposals:
         return cls(*(np.concatenate(parts) for parts in zip(*batches, strict=True)))
 
-    def where(self, chosen: Flags | Ints) -> "Proposals":
+    def where(self, chosen: Flags | Ints) -> Proposals:
         return Proposals(self.items[chosen], self.donor_rows[chosen], self.distances[chosen])
 
 

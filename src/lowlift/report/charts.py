@@ -78,5 +78,5 @@ def _distribution(subject: Subject, column: int, changes: int) -> Distribution:
         chosen = np.union1d(moved, common)
         chosen = chosen[np.argsort(-after[chosen], kind="stable")]
     labels = datasets[0].values[at].gather(chosen)
-    shifts = list(map(Shift, labels, before[chosen].tolist(), after[chosen].tolist()))
+    shifts = list(map(Shift, labels, before[chosen].tolist(), after[chosen].tolist(), strict=True))
     return Distribution(profile.name, changes, shifts, present - len(shifts))

@@ -78,7 +78,7 @@ def _combination(view: View, pattern: Pattern) -> CrossTable | None:
     counts = count_itemsets(dataset, stack_padded([rows, columns, both]))
     row_sums, column_sums, seen = np.split(counts, [len(rows), len(rows) + len(columns)])
     expected = np.outer(row_sums, column_sums).ravel() / dataset.height
-    flat = list(map(Cell, seen.tolist(), expected.tolist(), np.arange(len(seen)) == 0))
+    flat = list(map(Cell, seen.tolist(), expected.tolist(), np.arange(len(seen)) == 0, strict=True))
     cells = [flat[start : start + len(columns)] for start in range(0, len(flat), len(columns))]
     return CrossTable(*_axis(dataset, rows), *_axis(dataset, columns), cells)
 

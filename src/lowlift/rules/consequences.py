@@ -59,5 +59,7 @@ def _mine(
     is_low = found.rarities.lift(dataset.height) <= float(found.tau)
     low = found.rarities[is_low & (found.rarities.support > 0)]
     named = detection.view.dataset.named(low.items)
-    texts = map(describe_itemset, named, low.support.tolist(), (low.product / dataset.height))
+    texts = map(
+        describe_itemset, named, low.support.tolist(), (low.product / dataset.height), strict=True
+    )
     return detection.view, list(zip(named, texts, strict=True))

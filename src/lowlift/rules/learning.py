@@ -63,7 +63,7 @@ def learn_rules(
         mined, size = cleaned.dataset, min(detection.combinations.max_size, LARGEST_SIZE)
         found = _choose_itemsets(mined, size, trust, resources)
         counts = found.support.tolist(), (found.product / mined.height).round(1).tolist()
-        forbidden = list(map(Forbidden, mined.named(found.items), *counts))
+        forbidden = list(map(Forbidden, mined.named(found.items), *counts, strict=True))
         columns = zip(mined.names, mined.values, mined.counts, strict=True)
         values = {name: labels.filter(rows > 0).to_list() for name, labels, rows in columns}
     # Keep the earlier profiles too, since a person's rules may name columns that this table lacks.

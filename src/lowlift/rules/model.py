@@ -1,7 +1,7 @@
 """The content of a rules file."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ class RuleSet:
     """Rules in memory. `lowlift.Rules` adds reading and writing, and documents the fields."""
 
     columns: Mapping[str, Profile]
-    values: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    values: Mapping[str, Sequence[str]] = frozendict()
     key: str | None = None
     impossible: Sequence[Combination] = ()
     legitimate: Sequence[Combination] = ()

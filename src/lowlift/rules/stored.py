@@ -36,7 +36,7 @@ class Rules(RuleSet):
     """
 
     @classmethod
-    def read(cls, source: "Rules | PathName") -> "Rules":
+    def read(cls, source: Rules | PathName) -> Rules:
         """Read a rules file of any released format version.
 
         Parameters

@@ -16,16 +16,3 @@ def import_extra(module: str, extra: str) -> Any:
 
 def first_line(error: BaseException) -> str:
     return str(error).partition("\n")[0]
-
-
-class _LateModule:
-    """A module that is imported when it is first used."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def __getattr__(self, attribute: str) -> Any:
-        return getattr(import_module(self._name), attribute)
-
-
-pyarrow = _LateModule("pyarrow")  # Imported late, since reading a text file never needs it.

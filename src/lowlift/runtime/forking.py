@@ -12,12 +12,8 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from pkgutil import resolve_name
-from typing import ParamSpec, TypeVar
 
 from lowlift.errors import LowliftError
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 _has_lost_threads = False
 
@@ -31,7 +27,9 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_note_fork)
 
 
-def fork_safe(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def fork_safe[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Make a function run in a fresh interpreter if a fork has cost Polars its threads.
 
     Such a call reports no progress, and refuses the arguments `choose` and `client`.

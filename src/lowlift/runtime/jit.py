@@ -5,12 +5,10 @@ Keep a kernel and its helpers in one file, since the cache does not notice edits
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -26,7 +24,7 @@ class _MachineCode(FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It must not allocate arrays: its caller passes them in.
 
     Numba can then leave out reference counting, so the kernel compiles and runs faster.
@@ -37,7 +35,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call. It is inlined, and must not allocate arrays."""
     options = {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False}
     return cast(Function, njit(**_COMMON, **options)(function))

@@ -8,14 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Event, Lock
-from typing import TypeVar
 
 from lowlift.errors import LowliftError
 from lowlift.options import Progress
 from lowlift.runtime.limits import available_cores, available_memory
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 DEFAULT_MEMORY_SHARE = 0.6
 
@@ -55,7 +51,7 @@ class Resources:
             with self._reporting:
                 self.progress(stage, done, total)
 
-    def map(
+    def map[Task, Result](
         self, stage: str, function: Callable[[Task], Result], tasks: Sequence[Task]
     ) -> Iterator[Result]:
         """Run the tasks on the job's threads, and yield their results in the order of the tasks.
@@ -73,7 +69,7 @@ class Resources:
             yield result
 
     @contextmanager
-    def beside(self, work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    def beside[Result](self, work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
         """Run `work` on another thread, and yield a function that waits for its result.
 
         If the job has only one thread, the work runs when that function is called.
@@ -90,7 +86,7 @@ class Resources:
         finally:
             thread.shutdown()
 
-    def _on_threads(
+    def _on_threads[Task, Result](
         self, function: Callable[[Task], Result], tasks: Sequence[Task]
     ) -> Iterator[Result]:
         running: deque[Future[Result]] = deque()

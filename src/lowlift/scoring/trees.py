@@ -35,7 +35,7 @@ class Forest:
     leaves: Floats
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Forest":
+    def from_json(cls, stored: dict[str, Any]) -> Forest:
         return cls(
             stored["features"],
             np.array(stored["roots"], np.int32),
@@ -58,7 +58,7 @@ class Forest:
         return sums[:-BATCH]
 
     @cached_property
-    def _tests(self) -> "_Tests":
+    def _tests(self) -> _Tests:
         size, trees = len(self.tested), len(self.roots)
         order, kept = np.empty(size, np.int32), np.empty(size, np.uint64)
         starts, leaves = np.zeros(trees + 1, np.int64), np.zeros((trees, MOST_LEAVES), np.int32)

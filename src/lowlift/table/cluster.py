@@ -17,7 +17,7 @@ from typing import Any
 from lowlift.errors import LowliftError
 from lowlift.runtime.extras import first_line, import_extra
 from lowlift.runtime.limits import available_cores
-from lowlift.table.shards import Result, Shards, itself
+from lowlift.table.shards import Shards, itself
 
 CONNECT_SECONDS = 10
 MOST_PIECES = 64
@@ -43,7 +43,7 @@ class ClusterShards:
     futures: Sequence[Any]
 
     @classmethod
-    def of(cls, client: Any, values: Sequence[Any]) -> "ClusterShards":
+    def of(cls, client: Any, values: Sequence[Any]) -> ClusterShards:
         """Send the values to the workers, each as one shard."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
@@ -51,18 +51,20 @@ class ClusterShards:
                 client, [client.submit(_run, _Call(itself, one), pure=False) for one in values]
             )
 
-    def map(self, function: Callable[..., Result], *args: Any) -> list[Result]:
+    def map[Result](self, function: Callable[..., Result], *args: Any) -> list[Result]:
         return list(self.client.gather(self._submit(function, args)))
 
-    def derive(self, function: Callable[..., Result], *args: Any) -> Shards[Result]:
+    def derive[Result](self, function: Callable[..., Result], *args: Any) -> Shards[Result]:
         return ClusterShards(self.client, self._submit(function, args))
 
-    def derive_each(self, function: Callable[..., Result], args: dict[int, Any]) -> Shards[Result]:
+    def derive_each[Result](
+        self, function: Callable[..., Result], args: dict[int, Any]
+    ) -> Shards[Result]:
         calls = ClusterShards.of(self.client, [_Call(function, own) for own in args.values()])
         shards = [self.futures[at] for at in args]
         return ClusterShards(self.client, self.client.map(_run, calls.futures, shards, pure=False))
 
-    def shuffled(self, split: Callable[..., list[Any]], *args: Any) -> "ClusterShards":
+    def shuffled(self, split: Callable[..., list[Any]], *args: Any) -> ClusterShards:
         """Repartition the data between the workers: new shard i lists piece i of every old shard.
 
         `split` is called with a shard, the number of pieces to make, and the other arguments.

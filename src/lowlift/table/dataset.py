@@ -5,7 +5,7 @@ return, so the same code serves both places.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
@@ -51,10 +51,10 @@ class Dataset:
     values: list[pl.Series]
     counts: list[Ints]
     blocks: Shards[Block]
-    withheld: Mapping[str, Callable[[Ints], pl.Series]] = field(default_factory=dict)
+    withheld: Mapping[str, Callable[[Ints], pl.Series]] = frozendict()
 
     @classmethod
-    def from_table(cls, table: Table) -> "Dataset":
+    def from_table(cls, table: Table) -> Dataset:
         return cls(
             table.names,
             [column.values for column in table.columns],
@@ -164,14 +164,14 @@ class Dataset:
         texts = {name: values.gather(codes) for name, values, codes in columns}
         return pl.DataFrame(texts | {name: fetch(rows) for name, fetch in self.withheld.items()})
 
-    def of_items(self, items: Codes) -> "Dataset":
+    def of_items(self, items: Codes) -> Dataset:
         """Build an in-process dataset from a matrix of items, keeping this one's item numbers."""
         supports = count_codes(items.ravel(), int(self.offsets[-1]))
         block = Block(0, list(np.subtract(items.T, self.offsets[:-1, None], order="C")))
         counts = np.split(supports, self.offsets[1:-1])
         return Dataset(self.names, self.values, counts, LocalShards([block]))
 
-    def with_items(self, rows: Ints, items: Codes) -> "Dataset":
+    def with_items(self, rows: Ints, items: Codes) -> Dataset:
         """Return a copy with `items[i]` written into row `rows[i]`. No cell may be named twice."""
         columns = self.columns_of(items)
         supports = self.supports.copy()
@@ -182,7 +182,7 @@ class Dataset:
 
     def recoded(
         self, recodings: dict[int, tuple[Codes, pl.Series]], keep_others: bool = False
-    ) -> "Dataset":
+    ) -> Dataset:
         """Return a dataset in which some columns' values are mapped to new ones, such as bins.
 
         `recodings` gives, by column, the new code for each old code, and the new values. The other

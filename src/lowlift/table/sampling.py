@@ -24,7 +24,7 @@ class RowOrder:
     hashed: Hashed
 
     @classmethod
-    def of(cls, dataset: Dataset, columns: Sequence[int]) -> "RowOrder":
+    def of(cls, dataset: Dataset, columns: Sequence[int]) -> RowOrder:
         # Where no value repeats, a code is just the row's position, so hash the text instead.
         hashed = {
             at: dataset.values[at].hash().to_numpy() if dataset.counts[at].max() == 1 else None

@@ -2,43 +2,42 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
-
-Shard = TypeVar("Shard", covariant=True)
-Result = TypeVar("Result")
+from typing import Any, Protocol
 
 
-class Shards(Protocol[Shard]):
+class Shards[Shard](Protocol):
     """Partitions that are reached only by sending them functions.
 
     Each method calls a module-level `function` with a shard, followed by the other arguments.
     """
 
-    def map(self, function: Callable[..., Result], *args: Any) -> list[Result]:
+    def map[Result](self, function: Callable[..., Result], *args: Any) -> list[Result]:
         """Call the function on each shard, and return the results in row order."""
 
-    def derive(self, function: Callable[..., Result], *args: Any) -> "Shards[Result]":
+    def derive[Result](self, function: Callable[..., Result], *args: Any) -> Shards[Result]:
         """Call the function on each shard, and keep the results in place, as new shards."""
 
-    def derive_each(
+    def derive_each[Result](
         self, function: Callable[..., Result], args: dict[int, Any]
-    ) -> "Shards[Result]":
+    ) -> Shards[Result]:
         """Like `derive`, for only the shards whose index is in `args`, each with its argument."""
 
 
 @dataclass(frozen=True)
-class LocalShards(Generic[Shard]):
+class LocalShards[Shard]:
     shards: Sequence[Shard]
 
-    def map(self, function: Callable[..., Result], *args: Any) -> list[Result]:
+    def map[Result](self, function: Callable[..., Result], *args: Any) -> list[Result]:
         return [function(shard, *args) for shard in self.shards]
 
-    def derive(self, function: Callable[..., Result], *args: Any) -> Shards[Result]:
+    def derive[Result](self, function: Callable[..., Result], *args: Any) -> Shards[Result]:
         return LocalShards(self.map(function, *args))
 
-    def derive_each(self, function: Callable[..., Result], args: dict[int, Any]) -> Shards[Result]:
+    def derive_each[Result](
+        self, function: Callable[..., Result], args: dict[int, Any]
+    ) -> Shards[Result]:
         return LocalShards([function(self.shards[at], own) for at, own in args.items()])
 
 
-def itself(shard: Result) -> Result:
+def itself[Result](shard: Result) -> Result:
     return shard

@@ -59,14 +59,14 @@ class Column:
     codes: Codes
 
     @classmethod
-    def from_text(cls, text: pl.Series) -> "Column":
+    def from_text(cls, text: pl.Series) -> Column:
         text = text.fill_null("") if text.has_nulls() else text
         if is_all_distinct(text):
             return cls(text.name, text, np.arange(len(text), dtype=np.int32))
         return cls(text.name, *sorted_codes(text))
 
     @classmethod
-    def from_codes(cls, name: str, texts: pl.Series, codes: Codes) -> "Column":
+    def from_codes(cls, name: str, texts: pl.Series, codes: Codes) -> Column:
         """Build the column `texts[codes]`. Texts may repeat, but some code must refer to each."""
         if len(texts) == len(codes):
             in_order = (codes[1:] > codes[:-1]).all()
@@ -74,7 +74,7 @@ class Column:
         values, recoded = sorted_codes(texts)
         return cls(name, values, recode(codes, recoded))
 
-    def renamed(self, name: str) -> "Column":
+    def renamed(self, name: str) -> Column:
         return replace(self, name=name)
 
     def rows_holding(self, texts: pl.Series) -> Ints:
@@ -83,7 +83,7 @@ class Column:
         examples = example_rows(self.codes, len(self.values)).astype(np.int64)
         return np.where(codes >= 0, examples[codes], -1)
 
-    def edited(self, rows: Ints, texts: pl.Series) -> "Column":
+    def edited(self, rows: Ints, texts: pl.Series) -> Column:
         codes = self.codes.copy()
         codes[rows] = len(self.values) + np.arange(len(rows))
         candidates = pl.concat([self.values, texts])
@@ -107,7 +107,7 @@ class Table:
     columns: tuple[Column, ...]
 
     @classmethod
-    def from_text(cls, text: pl.DataFrame) -> "Table":
+    def from_text(cls, text: pl.DataFrame) -> Table:
         return cls(tuple(Column.from_text(series) for series in text))
 
     @property
@@ -121,7 +121,7 @@ class Table:
     def text(self, rows: Ints | None = None) -> pl.DataFrame:
         return pl.DataFrame([column.text(rows) for column in self.columns])
 
-    def edited(self, edits: Edits) -> "Table":
+    def edited(self, edits: Edits) -> Table:
         columns = list(self.columns)
         for position, rows, texts in edits.by_column():
             columns[position] = columns[position].edited(rows, texts)

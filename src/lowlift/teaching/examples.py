@@ -132,7 +132,7 @@ def _is_another_row(cells: dict[str, str], dataset: Dataset) -> bool:
         return False
     items = dataset.take(np.arange(min(dataset.height, 20_000)))
     chance = np.prod([np.sum((counts / dataset.height) ** 2) for counts in dataset.counts])
-    return (
+    return bool(
         len(np.unique(items, axis=0)) > DISTINCT_SHARE * len(items)
         and chance * dataset.height < 0.01
     )

@@ -98,7 +98,7 @@ def test_the_calendar_is_that_of_the_standard_library():
             return False
 
     kept = Relation("calendar", ()).excess([days, months, years]) <= 0
-    assert kept.tolist() == list(map(exists, years, months, days))
+    assert kept.tolist() == list(map(exists, years, months, days, strict=True))
 
 
 def test_a_search_that_is_cut_short_says_so(orders, monkeypatch):

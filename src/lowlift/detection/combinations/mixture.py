@@ -22,7 +22,7 @@ class Mixture(NamedTuple):
     log_chances: Floats  # of each item in each component, and last a row of zeros for padding
 
     @classmethod
-    def fit(cls, dataset: Dataset, rows: Codes) -> "Mixture":
+    def fit(cls, dataset: Dataset, rows: Codes) -> Mixture:
         """Learn from rows of the dataset's items, by expectation maximisation."""
         components = min(MOST_COMPONENTS, len(rows) // ROWS_A_COMPONENT + 1)
         overall = (dataset.supports[:, None] + 0.5) / dataset.height

@@ -43,7 +43,7 @@ class Tally(NamedTuple):
     places: Codes  # each case's index in `seen`
 
     @classmethod
-    def fitting(cls, rows: Rows, target: int, contexts: Codes) -> "Tally":
+    def fitting(cls, rows: Rows, target: int, contexts: Codes) -> Tally:
         groups, height = int(rows.groups_in(contexts).max(initial=1)), rows.codes.shape[1]
         lengths = groups, groups * int(rows.values[target]), groups, height, height + 1
         sizes, counts, usual, cases, seen = (np.zeros(length, np.int32) for length in lengths)

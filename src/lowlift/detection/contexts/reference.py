@@ -43,7 +43,7 @@ class CountedRows:
     rows: Rows
 
     @classmethod
-    def of(cls, table: ProfiledTable, judged: Ints | None = None) -> "CountedRows":
+    def of(cls, table: ProfiledTable, judged: Ints | None = None) -> CountedRows:
         """Take all rows or, from a long table, a sample followed by the other `judged` rows."""
         dataset = table.dataset
         positions = (

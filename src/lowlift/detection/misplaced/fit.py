@@ -49,7 +49,7 @@ class ColumnModel(NamedTuple):
     novelty: float  # the probability that a row holds a value that no other row has
 
     @classmethod
-    def of(cls, column: ProfiledColumn, sampled_outlines: list[str]) -> "ColumnModel":
+    def of(cls, column: ProfiledColumn, sampled_outlines: list[str]) -> ColumnModel:
         outlines = Counter(sampled_outlines)
         classes = Counter(map(_class_of, filter(None, sampled_outlines)))
         shares = (

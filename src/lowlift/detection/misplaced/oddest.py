@@ -15,7 +15,7 @@ class _Rows(NamedTuple):
     surprises: Floats  # the sum of the odd cells' negative log frequencies
     hashes: Words  # These break ties, so that the order of the rows does not matter.
 
-    def oddest(self, most: int) -> "_Rows":
+    def oddest(self, most: int) -> _Rows:
         chosen = np.lexsort([self.hashes, -self.surprises])[:most]
         return _Rows(self.positions[chosen], self.surprises[chosen], self.hashes[chosen])
 

@@ -31,11 +31,11 @@ class Fit(NamedTuple):
     is_plain: Flags
 
     @classmethod
-    def beside(cls, fits: list["Fit"]) -> "Fit":
+    def beside(cls, fits: list[Fit]) -> Fit:
         gains, is_known, is_plain = map(np.column_stack, zip(*fits, strict=True))
         return cls(gains, is_known, is_plain)
 
-    def part(self, index: int | tuple[int, slice]) -> "Fit":
+    def part(self, index: int | tuple[int, slice]) -> Fit:
         return Fit(self.gains[index], self.is_known[index], self.is_plain[index])
 
 

@@ -55,7 +55,7 @@ def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
     """Yield the links by similarity, for each way. Only the commonest name of a `bag` is used."""
     places = forms["bag"].arg_unique().sort()
     fields = (forms[name].gather(places).to_list() for name in ("phrase", "words", "tokens"))
-    leaders = list(map(_Leader, places.to_list(), *fields))
+    leaders = list(map(_Leader, places.to_list(), *fields, strict=True))
     yield "acronym", _acronyms(leaders)
     yield "abbreviation", _abbreviations(leaders)
     yield "spelling", _near_spellings(leaders)

@@ -18,7 +18,7 @@ class Ranks(NamedTuple):
     correlations: Floats
 
     @classmethod
-    def of(cls, table: ProfiledTable) -> "Ranks":
+    def of(cls, table: ProfiledTable) -> Ranks:
         items = table.dataset.take(table.sample[:RANKED_ROWS])
         sample = table.quantities_in(items, table.quantity_columns)
         ranks = cls([np.sort(one[~np.isnan(one)]) for one in sample.T], np.empty(0))

@@ -52,7 +52,7 @@ class Scale(NamedTuple):
     unit: float | None
 
     @classmethod
-    def of(cls, quantities: Floats) -> "Scale":
+    def of(cls, quantities: Floats) -> Scale:
         known = quantities[~np.isnan(quantities)]
         low, middle, high = np.quantile(known, [0.03, 0.5, 0.97]) if len(known) else (0, 0, 0)
         if low < 0 or high - middle <= 2 * (middle - low):

@@ -242,7 +242,7 @@ def connected(url: str) -> Iterator[Engine]:
             engine = Postgresql(f"postgresql://{url.partition('://')[2]}")
         with closing(engine.connection):
             yield engine
-    except (LowliftError, MemoryError):
+    except LowliftError, MemoryError:
         raise
     except Exception as error:  # Each driver has errors of its own, and Arrow's on top.
         cause = without_password(first_line(error))

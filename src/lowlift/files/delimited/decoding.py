@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+lazy from charset_normalizer import from_bytes
+
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 
@@ -65,8 +67,6 @@ class Text:
             raise self._undecodable(offset - len(error.object) + error.start) from None
 
     def _guess(self) -> str:
-        from charset_normalizer import from_bytes
-
         # The library's own ranking is made for prose, and takes some UTF-8 tables for cp1252.
         fitting = from_bytes(self.origin.read(), cp_isolation=ENCODINGS, threshold=math.inf)
         best = min(fitting, key=_rank, default=None)

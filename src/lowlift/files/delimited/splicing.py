@@ -38,7 +38,7 @@ def _changes(block: RecordBlock, edits: Edits, chosen: Ints) -> Iterator[_Change
     records, columns = edits.rows[chosen] - block.first_number, edits.columns[chosen]
     olds = block.texts(block.firsts[records] + columns)
     news = [edits.texts[index] for index in chosen.tolist()]
-    for change in map(_Change, records.tolist(), columns.tolist(), olds, news):
+    for change in map(_Change, records.tolist(), columns.tolist(), olds, news, strict=True):
         if "\0" in change.new:
             raise LowliftError(f"a text file cannot hold the NUL character in {change.new!r}")
         if change.new != change.old:

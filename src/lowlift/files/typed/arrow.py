@@ -104,7 +104,7 @@ def _plain_text(values: Any, is_uuid: bool) -> pl.Series:
     """Spell each value as Python prints it or, if Python has no such value, as Arrow does."""
     try:
         cells = values.to_pylist()
-    except (pa.ArrowException, ValueError, OverflowError):
+    except pa.ArrowException, ValueError, OverflowError:
         cells = [
             values[row : row + 1].to_string(skip_new_lines=True).strip("[]")
             for row in range(len(values))

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+lazy import pyarrow
 
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files.typed.parsing import parse_value
 from lowlift.files.typed.text import pandas_as_polars, pandas_text
-from lowlift.runtime.extras import pyarrow
 from lowlift.table import Edits, Table
 
 # How undo gets a value of its old class back from its text, in a column of objects.
@@ -67,7 +67,7 @@ def arrow_dtype(field: Any) -> pl.DataType | None:
         return None
     try:
         return pl.DataFrame(pyarrow.Table.from_batches([], pyarrow.schema([field]))).dtypes[0]
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except pl.exceptions.PolarsError, pl.exceptions.PanicException:
         return None
 
 
@@ -171,7 +171,7 @@ def _parsed_pandas(edit: ColumnEdit, series: Any) -> Any:
     try:
         exact = values.to_arrow().to_pylist()  # Unlike Polars, this keeps nanoseconds.
         return pandas.Series(exact, dtype=dtype)
-    except (ValueError, TypeError, NotImplementedError):
+    except ValueError, TypeError, NotImplementedError:
         raise edit.refusal(edit.new_texts[0], dtype) from None
 
 

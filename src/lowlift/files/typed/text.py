@@ -7,8 +7,7 @@ from uuid import UUID
 
 import numpy as np
 import polars as pl
-
-from lowlift.runtime.extras import pyarrow
+lazy import pyarrow
 
 MIDNIGHT = " 00:00:00"
 
@@ -98,5 +97,5 @@ def pandas_as_polars(series: Any) -> pl.Series | None:
         return None  # Each value may have its own time zone.
     try:
         return pl.Series(pyarrow.array(series, from_pandas=True))
-    except (pyarrow.ArrowException, TypeError, OverflowError, pl.exceptions.PolarsError):
+    except pyarrow.ArrowException, TypeError, OverflowError, pl.exceptions.PolarsError:
         return None

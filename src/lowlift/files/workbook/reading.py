@@ -66,7 +66,7 @@ def _read(book: Any, content: bytes, name: str, place: str) -> SheetText:
     pairs = zip(pl.DataFrame(sheet), pl.DataFrame(load("float")), strict=True)
     texts = [_exact_text(*pair) for pair in pairs]
     if any(text.str.contains(f"{_DAY_ZERO}|{MIDNIGHT}$").any() for text in texts):
-        texts = list(map(_short_moments, texts, pl.DataFrame(load("duration"))))
+        texts = list(map(_short_moments, texts, pl.DataFrame(load("duration")), strict=True))
     rows = dense.rows[: sheet.height] if dense else np.arange(1, sheet.height + 1)
     places = [column.absolute_index for column in sheet.selected_columns]
     columns = dict(zip(dense.columns[places].tolist() if dense else places, texts, strict=True))
