@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 import polars as pl
+lazy import pyarrow
 
 from lowlift.errors import LowliftError
 from lowlift.files.forms import Form
@@ -47,33 +48,58 @@ def write_frame(frame: pl.DataFrame, form: Form, stream: IO[bytes]) -> None:
     elif form is Form.ARROW:
         frame.write_ipc(content, compat_level=pl.CompatLevel.oldest())
     else:
-        _with_texts(frame, _is_lost_in_json).write_ndjson(content)
+        pl.DataFrame({one.name: _for_json(one.alias("")) for one in frame}).write_ndjson(content)
     stream.write(content.getbuffer())
 
 
-def _with_texts(frame: pl.DataFrame, is_lost: Callable[[pl.Series], bool]) -> pl.DataFrame:
-    """Convert to text each column that `is_lost`: one that the output format would alter."""
-    return frame.with_columns(series_text(one).alias(one.name) for one in frame if is_lost(one))
+def _for_json(column: pl.Series) -> pl.Series:
+    """Convert to text, at any depth, the values that JSON would alter, and the keys of maps."""
+    dtype = column.dtype
+    if isinstance(dtype, pl.BaseExtension):
+        return series_text(column)
+    if dtype == pl.Map:
+        return _with_items(column.map.entries(), _entries_for_json).list.to_map()
+    if dtype in (pl.List, pl.Array):
+        return _with_items(column.arr.to_list() if dtype == pl.Array else column, _for_json)
+    if dtype == pl.Struct:
+        fields = {one.name: _for_json(one.alias("")) for one in column.struct.unnest()}
+        filled = pl.DataFrame(fields).to_struct() if fields else column
+        return filled.zip_with(column.is_not_null(), filled.clear(len(filled)))
+    is_infinite = dtype.is_float() and column.is_infinite().any()
+    is_lost = is_infinite or dtype == pl.Binary or dtype.is_temporal()
+    return series_text(column).set(column.is_null(), None) if is_lost else column
 
 
-def _is_lost_in_json(column: pl.Series) -> bool:
-    is_infinite = column.dtype.is_float() and column.is_infinite().any()
-    return is_infinite or column.dtype == pl.Binary or column.dtype.is_temporal()
+def _entries_for_json(entries: pl.Series) -> pl.Series:
+    keys, values = entries.struct.unnest()
+    return pl.DataFrame({"key": series_text(keys), "value": _for_json(values)}).to_struct()
 
 
-def _is_lost_in_a_sheet(column: pl.Series) -> bool:
-    if column.dtype == pl.Datetime:
-        return (column.dt.nanosecond() % 1_000_000 != 0).any()
-    return column.dtype == pl.Duration
+def _with_items(lists: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Convert the items of all lists at once, so that they keep one type."""
+    items = convert(lists.explode(empty_as_null=False, keep_nulls=False))
+    offsets = pl.concat([pl.Series([0]), lists.list.len().fill_null(0).cast(pl.Int64).cum_sum()])
+    return pl.Series(
+        pyarrow.LargeListArray.from_arrays(
+            offsets.to_arrow(), items.to_arrow(), mask=lists.is_null().to_arrow()
+        )
+    )
+
+
+def _for_a_sheet(column: pl.Series) -> pl.Series:
+    """Convert to text a column that a sheet would alter."""
+    dtype = column.dtype
+    if dtype == pl.Float32:  # Widened as it is, 0.4 would become 0.4000000059604645.
+        return column.cast(pl.String).cast(pl.Float64)
+    is_too_fine = dtype == pl.Datetime and (column.dt.nanosecond() % 1_000_000 != 0).any()
+    return series_text(column) if is_too_fine or dtype == pl.Duration else column
 
 
 def write_workbook(header: list[str], frame: pl.DataFrame, stream: IO[bytes]) -> None:
     if frame.height >= SHEET_ROWS:
         raise LowliftError(f"{frame.height:,} rows do not fit a sheet; write .csv or .parquet")
     xlsxwriter = import_extra("xlsxwriter", "excel")
-    # Widened as it is, the 32-bit float 0.4 would become 0.4000000059604645.
-    frame = frame.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
-    frame = _with_texts(frame, _is_lost_in_a_sheet)
+    frame = pl.DataFrame({one.name: _for_a_sheet(one.alias("")) for one in frame})
     archive = io.BytesIO()
     try:
         with xlsxwriter.Workbook(archive, {"constant_memory": True}) as book:

@@ -47,6 +47,9 @@ class _Summary(NamedTuple):
     dtypes: list[pl.DataType]
     unjudged_columns: Sequence[int]
 
+    def is_blank(self, at: int) -> bool:
+        return self.values[at].head(2).to_list() == [""]
+
 
 def is_partitioned(data: Data) -> bool:
     if isinstance(data, str | os.PathLike):
@@ -94,7 +97,17 @@ class PartitionedSource(Source):
         if any(other.header != first.header for other in others):
             raise LowliftError(f"the parts of {self.name} do not all have the same columns")
         self.header = first.header
-        self.dtypes = first.dtypes
+        # A writer gives a column with no values any type, so the parts with values decide.
+        self.dtypes = [
+            next((one for one in summaries.values() if not one.is_blank(at)), first).dtypes[at]
+            for at in range(len(self.header))
+        ]
+        self._is_untyped = np.array(
+            [
+                [one.is_blank(at) and one.dtypes[at] != own for at, own in enumerate(self.dtypes)]
+                for one in summaries.values()
+            ]
+        )
         self.unjudged_columns = sorted(
             {at for one in summaries.values() for at in one.unjudged_columns}
         )
@@ -121,7 +134,10 @@ class PartitionedSource(Source):
     def locks(self, rows: Ints, columns: Ints) -> pl.Series:
         labels = self._files[0].labels if self._files else {}
         reasons = ["the folder's name holds it" if name in labels else None for name in self.header]
-        return pl.Series(reasons, dtype=pl.String).gather(columns)
+        parts = np.searchsorted([stop for _, stop in self._spans.values()], rows, side="right")
+        return pl.Series([*reasons, "its part gives the empty column another type"]).gather(
+            np.where(self._is_untyped[parts, columns], len(reasons), columns)
+        )
 
     def digest(self) -> str:
         """The SHA-256 of the parts' digests."""
@@ -134,9 +150,13 @@ class PartitionedSource(Source):
             return self._frame.map_partitions(
                 _EditPart(by_part), meta=self._frame._meta, enforce_metadata=False
             )
-        return pl.concat(
-            self._open().derive_each(_edit, by_part).map(itself), how="vertical_relaxed"
+        frames = self._open().derive_each(_edit, by_part).map(itself)
+        typed = (
+            frame.drop(pl.selectors.by_index(np.flatnonzero(flags).tolist()))
+            for frame, flags in zip(frames, self._is_untyped, strict=True)
         )
+        joined = pl.concat(typed, how="diagonal_relaxed")
+        return pl.DataFrame({name: joined[name] for name in self.dataset.names})
 
     def write(self, edits: Edits, path: PathName, also: Callable[[], None] = lambda: None) -> None:
         """Write a new folder, with a Parquet file for each part that has rows."""

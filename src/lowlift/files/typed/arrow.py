@@ -1,9 +1,8 @@
 """PyArrow tables, and anything else that gives an Arrow stream."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
-from uuid import UUID
 
 import polars as pl
 import pyarrow as pa
@@ -26,34 +25,34 @@ class ArrowSource(TypedSource):
             origin, frame.schema, (frame.select([at]) for at in range(frame.num_columns))
         )
 
-    def _read_columns(
-        self,
-        origin: Origin | None,
-        schema: Any,
-        columns: Iterable[Any],
-        uuids: Collection[str] = (),
-    ) -> None:
+    def _read_columns(self, origin: Origin | None, schema: Any, columns: Iterable[Any]) -> None:
         """Set up the source from `columns`, each of which is an Arrow table of one column."""
         header = list(schema.names)
         # pandas stores an unnamed index as last columns, which are not part of the table.
         while header and _PANDAS_INDEX.fullmatch(header[-1]):
             header.pop()
-        dtypes = [None if field.name in uuids else arrow_dtype(field) for field in schema]
+        dtypes = list(map(self._dtype, schema))
 
         def texts() -> Iterator[pl.Series]:
             for at, column in zip(range(len(header)), columns, strict=False):
                 if (text := _judged_text(column, dtypes[at])) is None:
-                    dtypes[at], text = None, _plain_text(column.column(0), header[at] in uuids)
+                    dtypes[at], text = None, self._spelt(column)
                 yield text
 
         name = origin.name if origin else "the dataframe"
         super().__init__(origin, header, as_columns(header, texts(), name))
-        is_uuid = [
-            name in uuids or "uuid" in str(schema.field(at).type) for at, name in enumerate(header)
-        ]
         self.dtypes = [pl.Object() if dtype is None else dtype for dtype in dtypes[: len(header)]]
-        unknown = [at for at in range(len(header)) if dtypes[at] is None and not is_uuid[at]]
+        unknown = [
+            at for at in range(len(header)) if dtypes[at] is None and schema.types[at] != pa.uuid()
+        ]
         self.unjudged_columns = sorted([*unknown, *self._opaque_columns()])
+
+    def _dtype(self, field: Any) -> pl.DataType | None:
+        return arrow_dtype(field)
+
+    def _spelt(self, column: Any) -> pl.Series:
+        """The text of a column that Polars cannot read."""
+        return _plain_text(column.column(0))
 
     def _whole(self) -> Any:
         return self._frame
@@ -100,7 +99,7 @@ def _judged_text(column: Any, dtype: pl.DataType | None) -> pl.Series | None:
         return None
 
 
-def _plain_text(values: Any, is_uuid: bool) -> pl.Series:
+def _plain_text(values: Any) -> pl.Series:
     """Spell each value as Python prints it or, if Python has no such value, as Arrow does."""
     try:
         cells = values.to_pylist()
@@ -109,6 +108,4 @@ def _plain_text(values: Any, is_uuid: bool) -> pl.Series:
             values[row : row + 1].to_string(skip_new_lines=True).strip("[]")
             for row in range(len(values))
         ]
-    return values_text(
-        [UUID(bytes=one) if is_uuid and isinstance(one, bytes) else one for one in cells]
-    )
+    return values_text(cells)

@@ -90,7 +90,7 @@ def column_edits(table: Table, edits: Edits) -> Iterator[ColumnEdit]:
 def edit_polars(frame: pl.DataFrame, table: Table, edits: Edits) -> pl.DataFrame:
     columns = frame.get_columns()
     for edit in column_edits(table, edits):
-        series = columns[edit.position]
+        series = columns[edit.position].alias("")  # Polars may take a name for a pattern.
         if edit.new_texts:
             series = pl.concat([series, _parsed(edit, series.dtype)])
         columns[edit.position] = series.gather(edit.selection)

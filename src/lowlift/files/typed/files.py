@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import feather, ipc, parquet
@@ -12,13 +13,16 @@ from pyarrow import feather, ipc, parquet
 from lowlift.errors import LowliftError
 from lowlift.files.forms import Form
 from lowlift.files.origin import Origin
+from lowlift.files.typed.annotations import read_footer, write_annotated
 from lowlift.files.typed.arrow import ArrowSource
+from lowlift.files.typed.text import interval_text, values_text
 from lowlift.runtime.extras import first_line
 from lowlift.table import Edits
 
 # Spark's lz4 is Hadoop's, which Arrow reads but cannot write.
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "UNKNOWN": "SNAPPY", "LZ4_HADOOP": "SNAPPY"}
 _NANOSECOND_YEARS = 1678, 2261
+_UNORDERED = ("Interval", "Geometry", "Geography")  # These must have no minimum or maximum.
 
 
 class _ArrowFile(ArrowSource):
@@ -74,7 +78,6 @@ class ParquetSource(_ArrowFile):
         with self._open() as stream:
             self._int96_unit = _int96_unit(stream, origin.name)
             file = self._parquet_file(stream)
-            self._stored_types = _stored_types(file.schema)
             names = file.schema_arrow.names
             is_named_once = len(set(names)) == len(names)
             whole = None if is_named_once else file.read()
@@ -82,8 +85,16 @@ class ParquetSource(_ArrowFile):
                 file.read([name]).select([0]) if whole is None else whole.select([at])
                 for at, name in enumerate(names)
             )
-            uuids = {path for path, kind in self._stored_types.items() if kind == "UUID"}
-            self._read_columns(origin, file.schema_arrow, columns, uuids)
+            self._intervals = {one.path for one in file.schema if _kind(one) == "Interval"}
+            self._read_columns(origin, file.schema_arrow, columns)
+
+    def _dtype(self, field: Any) -> pl.DataType | None:
+        return None if field.name in self._intervals else super()._dtype(field)
+
+    def _spelt(self, column: Any) -> pl.Series:
+        if column.column_names[0] in self._intervals:
+            return values_text([one and interval_text(one) for one in column[0].to_pylist()])
+        return super()._spelt(column)
 
     def _parquet_file(self, stream: IO[bytes]) -> Any:
         return parquet.ParquetFile(stream, coerce_int96_timestamp_unit=self._int96_unit)
@@ -96,28 +107,53 @@ class ParquetSource(_ArrowFile):
         if form is not Form.PARQUET:
             return super()._write_as(form, edits, stream)
         with self._open() as old:
-            codec = self._parquet_file(old).metadata.row_group(0).column(0).compression
-        parquet.write_table(
-            self._edited_arrow(edits),
-            content := pa.BufferOutputStream(),
-            compression=_CODECS.get(codec, codec),
-            use_deprecated_int96_timestamps="INT96" in self._stored_types.values(),
-        )
-        written = content.getvalue()
-        kinds = sorted(_stored_types(parquet.ParquetFile(pa.BufferReader(written)).schema).values())
-        if kinds != sorted(self._stored_types.values()):
+            metadata, footer = self._parquet_file(old).metadata, read_footer(old)
+        written = _written_like(self._edited_arrow(edits), metadata)
+        new = parquet.read_metadata(pa.BufferReader(written))
+        if len(_int96_paths(new.schema)) != len(_int96_paths(metadata.schema)):
             raise LowliftError(
-                f"PyArrow {pa.__version__} cannot write back the UUID or timestamp types of "
-                f"{self.name}; upgrade it, or write .arrow or .csv"
+                f"{self.name} has INT96 timestamps and nested ones of another type, which cannot "
+                "be written to one Parquet file; write .arrow"
             )
-        stream.write(written)
+        write_annotated(written, footer, stream)
         return None
 
 
-def _stored_types(schema: Any) -> dict[str, str]:
-    """Find the columns stored as INT96 or UUID, types that Arrow does not keep by itself."""
-    kinds = {one.path: (one.physical_type, one.logical_type.type) for one in schema}
-    return {path: kind for path, own in kinds.items() for kind in ("INT96", "UUID") if kind in own}
+def _kind(column: Any) -> str:
+    """A column's logical type, without parameters. Its `type` would call an interval unknown."""
+    return str(column.logical_type).partition("(")[0]
+
+
+def _written_like(frame: Any, metadata: Any) -> bytes:
+    """Write a table with the physical types, codec and metadata of the file that it came from."""
+    stored = list(metadata.schema)
+    codec = metadata.row_group(0).column(0).compression
+    # Arrow makes all timestamps INT96 or none, so the others go as the integers that they are.
+    moments = {one.path for one in stored if _kind(one) == "Timestamp"}
+    for at, name in enumerate(frame.column_names):
+        if name in moments and pa.types.is_timestamp(frame.field(at).type):
+            frame = frame.set_column(
+                at, frame.field(at).with_type(pa.int64()), frame.column(at).cast(pa.int64())
+            )
+    unordered = {one.path for one in stored if _kind(one) in _UNORDERED}
+    with parquet.ParquetWriter(
+        content := pa.BufferOutputStream(),
+        frame.schema,
+        compression=_CODECS.get(codec, codec),
+        use_deprecated_int96_timestamps=bool(_int96_paths(stored)),
+        store_decimal_as_integer=any(
+            _kind(one) == "Decimal" and one.physical_type.startswith("INT") for one in stored
+        ),
+        write_statistics=not unordered or [one.path for one in stored if one.path not in unordered],
+        store_schema=False,
+    ) as writer:
+        writer.write_table(frame)
+        writer.add_key_value_metadata(metadata.metadata or {})
+    return content.getvalue().to_pybytes()
+
+
+def _int96_paths(schema: Any) -> list[str]:
+    return [one.path for one in schema if one.physical_type == "INT96"]
 
 
 def _int96_unit(stream: IO[bytes], name: str) -> str:
@@ -126,7 +162,7 @@ def _int96_unit(stream: IO[bytes], name: str) -> str:
     Spark's INT96 has both nanoseconds and any year, and an Arrow timestamp cannot have both.
     """
     file = parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us")
-    paths = [path for path, kind in _stored_types(file.schema).items() if kind == "INT96"]
+    paths = _int96_paths(file.schema)
     if not paths or any(path not in file.schema_arrow.names for path in paths):
         return "us"
     exact = parquet.ParquetFile(stream).read(paths)

@@ -69,7 +69,7 @@ def typed_if_exact(text: pl.Series, dtypes: Sequence[pl.DataType]) -> pl.Series:
     """The column in the first of the types that gives back each cell's text, or else as text."""
     for dtype in dtypes:
         with suppress(pl.exceptions.PolarsError):
-            typed = _cast(text, dtype)
+            typed = _cast(text.alias(""), dtype)  # Polars may take a name for a pattern.
             if typed is not None and series_text(typed).eq_missing(text).all():
                 return typed.alias(text.name)
     return text

@@ -18,7 +18,7 @@ from lowlift.runtime.extras import first_line
 from lowlift.table import Column, Edits
 
 POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
-_NO_TEXT = r"[\x00-\x08\x0e-\x1f]|\\x[0-9a-f]{2}"  # A byte that is no UTF-8 is spelt as \xff.
+_NO_TEXT = r"\\x[0-9a-f]{2}"  # A control code, or a byte that is no UTF-8, is spelt as \xff.
 
 
 def as_columns(

@@ -1,5 +1,7 @@
 """The text of typed values, the same whichever library or format holds them."""
 
+import re
+import struct
 import sys
 from datetime import datetime
 from typing import Any
@@ -10,10 +12,11 @@ import polars as pl
 lazy import pyarrow
 
 MIDNIGHT = " 00:00:00"
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
 def series_text(series: pl.Series) -> pl.Series:
-    dtype = series.dtype
+    series, dtype = series.alias(""), series.dtype  # Polars may take a name for a pattern.
     if isinstance(dtype, pl.BaseExtension):
         storage = series.ext.storage()
         is_uuid = dtype.ext_name() == "arrow.uuid"
@@ -56,10 +59,17 @@ def value_text(value: object) -> str:
     if isinstance(value, float | np.floating):
         return "" if np.isnan(value) else str(value).removesuffix(".0")
     if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
+        text = value.decode(errors="backslashreplace")
+        return _CONTROL.sub(lambda control: f"\\x{ord(control[0]):02x}", text)
     if isinstance(value, datetime):
         return str(value).removesuffix(MIDNIGHT)
     return str(value.tolist() if isinstance(value, np.ndarray) else value)
+
+
+def interval_text(stored: bytes) -> str:
+    """Spell one of Parquet's intervals as ISO 8601 does."""
+    months, days, milliseconds = struct.unpack("<3I", stored)
+    return f"P{months}M{days}DT{value_text(milliseconds / 1000)}S"
 
 
 def values_text(values: list[Any]) -> pl.Series:
