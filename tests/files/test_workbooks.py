@@ -1,3 +1,4 @@
+import struct
 import subprocess
 import sys
 from datetime import date, datetime, time, timedelta
@@ -150,6 +151,13 @@ def test_libreoffice_works_out_the_formulas_again_and_undo_still_fits(derived, t
     assert lowlift.apply(again, result.changes, undo=True).table.row(4)[0] == "Boston "
 
 
+@pytest.mark.parametrize("name", ["out.xlsx", "out.csv"])
+def test_undo_fits_an_output_whose_formulas_have_new_results(derived, tmp_path, name):
+    lowlift.clean(derived).write(out := tmp_path / name, log := tmp_path / "log.csv")
+    assert cells(open_source(out))[4] == ["Boston", "BOSTON"]
+    assert lowlift.apply(out, log, undo=True).table.row(4)[0] == "Boston "
+
+
 def test_a_merged_cell_is_left(tmp_path):
     result = lowlift.clean(
         sheet_with(tmp_path, lambda sheet: sheet.merge_cells("B5:B6")), fix="all"
@@ -205,3 +213,173 @@ print(source.height, len(source.header), source.row_numbers([source.height - 1])
 """
     done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
     assert done.stdout.split() == [*shape.split(), "61" if text == " " else "1048576"]
+
+
+def built(tmp_path, fill):
+    with xlsxwriter.Workbook(path := tmp_path / "in.xlsx") as book:
+        fill(book, book.add_worksheet("data"))
+    return path
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("kind", ["xlsx", "ods", "xls"])
+def test_times_and_durations_read_alike_in_each_kind(tmp_path, kind):
+    def fill(book, sheet):
+        sheet.write_row("B2", ["start", "took", "day", "code"])
+        for column, code, values in [
+            ("B", "hh:mm", [0.375, 0, 0.5 + 0.5 / 86_400]),
+            ("C", "[h]:mm", [25 / 24, -0.5, 2000 / 24]),
+            ("D", "yyyy-mm-dd", [45_000] * 3),
+            ("E", "@", ["PT1H"] * 3),
+        ]:
+            sheet.write_column(f"{column}3", values, book.add_format({"num_format": code}))
+
+    assert cells(open_source(resaved(built(tmp_path, fill), kind))) == [
+        ["09:00:00", "25:00:00", "2023-03-15", "PT1H"],
+        ["00:00:00", "-12:00:00", "2023-03-15", "PT1H"],
+        ["12:00:00.500", "2000:00:00", "2023-03-15", "PT1H"],
+    ]
+
+
+def binary_workbook(path, has_formula):
+    """An .xlsb with a column of 25 hours, which no library writes."""
+
+    def record(kind, data=b""):
+        number = bytes([kind]) if kind < 128 else bytes([kind % 128 + 128, kind // 128])
+        return number + bytes([len(data)]) + data
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    def row(at, *own):
+        return record(0, struct.pack("<I", at) + bytes(21)) + b"".join(own)
+
+    header = row(0, record(6, bytes(8) + wide("took")))
+    hours = struct.pack("<IId", 0, 1, 25 / 24)
+    data = row(1, record(9, hours + bytes(10)) if has_formula else record(5, hours))
+    formats = [record(47, struct.pack("<HH", 0, number) + bytes(12)) for number in (0, 46)]
+    extent = record(148, struct.pack("<4I", 0, 1, 0, 0))
+    with ZipFile(path, "w") as book:
+        sheet = record(156, bytes(8) + wide("rId1") + wide("data"))
+        book.writestr("xl/workbook.bin", sheet + record(144) + record(132))
+        book.writestr(
+            "xl/_rels/workbook.bin.rels",
+            '<Relationships><Relationship Id="rId1" Target="worksheets/sheet1.bin"/>'
+            "</Relationships>",
+        )
+        book.writestr("[Content_Types].xml", "<Types/>")
+        book.writestr("xl/styles.bin", record(617, struct.pack("<I", 2)) + b"".join(formats))
+        book.writestr(
+            "xl/worksheets/sheet1.bin", extent + record(145) + header + data + record(146)
+        )
+    return path
+
+
+def test_an_xlsb_has_durations_and_formulas(tmp_path):
+    plain = open_source(binary_workbook(tmp_path / "plain.xlsb", has_formula=False))
+    assert cells(plain) == [["25:00:00"]]
+    assert plain.edited(edits((0, 0, "x"))).rows() == [("x",)]
+    with pytest.raises(LowliftError, match="has formulas"):
+        open_source(binary_workbook(tmp_path / "f.xlsb", has_formula=True)).edited(
+            edits((0, 0, ""))
+        )
+
+
+def test_each_run_of_a_rich_text_keeps_its_format(tmp_path):
+    def fill(book, sheet):
+        raised, bold = book.add_format({"font_script": 1}), book.add_format({"bold": True})
+        sheet.write_row("A1", ["dose", "other"])
+        sheet.write_rich_string("A2", "10", raised, "6", " units & ")
+        sheet.write_rich_string("A3", bold, "New", " York")
+        sheet.write("A4", "New York ")
+        sheet.write_rich_string("A5", " new ", bold, "york")
+        sheet.write_rich_string("A6", "10", raised, "6")
+
+    def runs(cell):
+        if isinstance(cell.value, str):
+            return cell.value
+        return [
+            one
+            if isinstance(one, str)
+            else (one.text, "bold" if one.font.b else one.font.vertAlign)
+            for one in cell.value
+        ]
+
+    source = open_source(built(tmp_path, fill))
+    assert [cells(source)[at][0] for at in (0, 4)] == ["10⁶ units & ", "10⁶"]
+    new = {0: "10⁶ units &", 2: "New York", 3: "New York", 4: "105"}
+    source.write(edits(*((row, 0, text) for row, text in new.items())), out := tmp_path / "o.xlsx")
+    sheet = openpyxl.load_workbook(out, rich_text=True).active
+    assert [runs(sheet.cell(row + 2, 1)) for row in new] == [
+        ["10", ("6", "superscript"), (" units &", None)],
+        "New York",
+        ["New ", ("York", "bold")],
+        ["10", ("5", None)],
+    ]
+    assert [cells(open_source(out))[row][0] for row in new] == list(new.values())
+
+
+def with_formula(tmp_path, formula, results):
+    """Two cities, a formula beside each, and on another sheet their total and a constant."""
+
+    def fill(book, sheet):
+        sheet.write_row("A1", ["city", "hit"])
+        sheet.write_column("A2", ["Paris", "Paris "])
+        for row, result in enumerate(results, 2):
+            sheet.write_formula(f"B{row}", formula.format(row), None, result)
+        other = book.add_worksheet("sums")
+        other.write_formula("A1", "=SUM(data!B:B)", None, sum(results))
+        other.write_formula("A2", "=1+1", None, 2)
+
+    return built(tmp_path, fill)
+
+
+TRIM = edits((1, 0, "Paris"))
+
+
+def saved_results(path):
+    book = openpyxl.load_workbook(path, data_only=True)
+    return [book["data"]["B3"].value, *(cell.value for cell in book["sums"]["A"])]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ['=IF(A{}="Paris",1,0)', '{{=SUM(IF(A{}="Paris",1,0))}}', '=N(INDIRECT("A{}")="Paris")'],
+)
+def test_every_output_has_a_formulas_new_result(tmp_path, formula):
+    source = open_source(with_formula(tmp_path, formula, [1, 0]))
+    assert source.edited(TRIM).rows() == [("Paris", "1")] * 2
+    for name in ["o.csv", "o.jsonl", "o.parquet", "o.arrow", "o.xlsx"]:
+        source.write(TRIM, tmp_path / name)
+        assert cells(open_source(tmp_path / name)) == [["Paris", "1"]] * 2
+    assert saved_results(tmp_path / "o.xlsx") == [1, 2, 2]
+
+
+@pytest.mark.parametrize("formula", ["=MACRO(A{})", "=IFERROR(MACRO(A{}),5)", "=LEN(A{})"])
+def test_a_result_that_cannot_be_reproduced_is_in_no_output(tmp_path, formula):
+    source = open_source(with_formula(tmp_path, formula, [1, 0]))
+    for write in (source.edited, lambda own: source.write(own, tmp_path / "o.csv")):
+        with pytest.raises(LowliftError, match=r"cannot work out .* in hit"):
+            write(TRIM)
+    source.write(TRIM, tmp_path / "o.xlsx")
+    assert saved_results(tmp_path / "o.xlsx") == [None, None, 2]
+    assert source.edited(edits())["hit"].to_list() == ["1", "0"]
+
+
+def test_an_export_can_replace_a_formula(tmp_path):
+    source = open_source(with_formula(tmp_path, '=IF(A{}="Paris",1,0)', [1, 0]))
+    assert source.edited(edits((1, 1, "7")))["hit"].to_list() == ["1", "7"]
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("kind", ["ods", "xls"])
+def test_formulas_of_another_kind_of_workbook_are_not_exported_stale(tmp_path, kind):
+    def fill(book, sheet):
+        for own, hit in [(sheet, '=N(A3="Paris")'), (book.add_worksheet("plain"), 0)]:
+            own.write_column("A1", ["city", "Paris", "Paris "])
+            own.write_column("B1", ["hit", 1, hit])
+
+    path = resaved(built(tmp_path, fill), kind)
+    with pytest.raises(LowliftError, match="has formulas"):
+        open_source(path).write(TRIM, tmp_path / "o.csv")
+    assert open_source(path, sheet="plain").edited(TRIM)["city"].to_list() == ["Paris"] * 2

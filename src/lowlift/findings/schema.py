@@ -53,7 +53,7 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
     located = cells.with_columns(
         row=source.row_numbers(rows)[at],
         position=rows[at],
-        key=None if key is None else texts.to_series(key).gather(at),
+        key=None if key is None else texts.to_series(key).alias("key").gather(at),
         column=pl.Series(dataset.names).gather(columns),
         value=dataset.texts_of(items[at, columns]),
         linked=cells.get_column("linked", default=None),
@@ -85,5 +85,7 @@ def with_types(changes: pl.DataFrame, source: Source, dataset: Dataset) -> pl.Da
     """Add each cell's old `type` to a log of changes, if undo could not tell it from the text."""
     edits = edits_of(changes, source, dataset)
     types = source.cell_types(edits.rows, edits.columns)
-    changes = changes.select(SCHEMA.names())
+    # A formula's result follows the change, so an output's row is not the one that was seen.
+    is_derived = pl.Series(source.are_derived(source.positions(changes["row"].to_numpy())))
+    changes = changes.select(SCHEMA.names()).with_columns(pl.when(~is_derived).then("fingerprint"))
     return changes if types is None else changes.with_columns(type=types)

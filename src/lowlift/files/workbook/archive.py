@@ -6,14 +6,21 @@ values of formulas. Changing the cells inside the sheet's XML keeps everything e
 
 import io
 import re
-from typing import IO
 from zipfile import ZipFile
 
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.workbook.cells import Sheet
 from lowlift.files.workbook.edits import CellEdit
-from lowlift.files.workbook.structure import UNSOUND, WORKBOOK, number_formats, sheet_part
+from lowlift.files.workbook.formulas import with_current_results
+from lowlift.files.workbook.structure import (
+    UNSOUND,
+    WORKBOOK,
+    number_formats,
+    shared_strings,
+    sheet_part,
+    with_parts,
+)
 
 _PROPERTIES = "docProps/app.xml"
 
@@ -24,31 +31,31 @@ def open_sheet(origin: Origin, name: str) -> Sheet | None:
         archive = ZipFile(io.BytesIO(origin.read()))
         from_1904 = re.search(rb'date1904="(1|true)"', archive.read(WORKBOOK)) is not None
         xml = archive.read(sheet_part(archive, name)).decode()
-        return Sheet(xml, f"{origin.name} (sheet {name!r})", from_1904, number_formats(archive))
+        place, strings = f"{origin.name} (sheet {name!r})", shared_strings(archive).decode()
+        return Sheet(xml, place, from_1904, number_formats(archive), strings)
     except UNSOUND:
         return None
 
 
-def rewrite_workbook(origin: Origin, name: str, edits: list[CellEdit], stream: IO[bytes]) -> None:
+def edited_workbook(origin: Origin, name: str, edits: list[CellEdit], is_kept: bool) -> bytes:
+    """The workbook with the edits made. If it `is_kept`, they may replace no formula."""
     unsound = LowliftError(
         f"{origin.name} is not a sound .xlsx workbook, so its other sheets, formulas and "
         "formats would be lost; save it as .xlsx, or write .csv"
     )
     if (sheet := open_sheet(origin, name)) is None:
         raise unsound
+    original = origin.read()
+    if not edits:
+        return original
+    if is_kept:
+        sheet.check_editable(edits)
     try:
-        archive = ZipFile(io.BytesIO(origin.read()))
-        changed = (
-            {sheet_part(archive, name): sheet.edited(edits), **_recalculating(archive)}
-            if edits
-            else {}
-        )
-        with ZipFile(output := io.BytesIO(), "w") as copy:
-            for part in archive.infolist():
-                copy.writestr(part, changed.get(part.filename) or archive.read(part))
+        archive = ZipFile(io.BytesIO(original))
+        parts = {sheet_part(archive, name): sheet.edited(edits), **_recalculating(archive)}
+        return with_current_results(original, with_parts(archive, parts))
     except UNSOUND:
         raise unsound from None
-    stream.write(output.getbuffer())
 
 
 def _recalculating(archive: ZipFile) -> dict[str, str]:

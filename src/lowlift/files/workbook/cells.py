@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 from xml.sax.saxutils import escape
@@ -11,9 +12,11 @@ import polars as pl
 from lowlift.errors import LowliftError
 from lowlift.files.export import check_fits_cell
 from lowlift.files.workbook.edits import CellEdit, Shape, shapes_of
+from lowlift.files.workbook.rich_text import Run, reworded, runs_in
 from lowlift.runtime.extras import import_extra
 
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_TAG_START = re.compile(r"(</?)(?:\w+:)?")
 
 
 class Cell(NamedTuple):
@@ -32,8 +35,10 @@ class Cell(NamedTuple):
 class Sheet:
     """The XML of one sheet. Rows count from 1, and columns from 0."""
 
-    def __init__(self, xml: str, name: str, from_1904: bool, formats: list[str]) -> None:
-        self.xml, self.name = xml, name
+    def __init__(
+        self, xml: str, name: str, from_1904: bool, formats: list[str], shared_strings: str
+    ) -> None:
+        self.xml, self.name, self._shared_xml = xml, name, shared_strings
         self._formats = {str(style): one for style, one in enumerate(formats)}
         self._utils = import_extra("openpyxl.utils", "excel")
         self._dates = import_extra("openpyxl.utils.datetime", "excel")
@@ -50,7 +55,6 @@ class Sheet:
         pieces, copied = [], 0
         for edit in sorted(edits, key=attrgetter("row", "column")):
             cell = self._cell(edit.row, edit.column)
-            self._check_editable(edit, cell)
             pieces += [self.xml[copied : cell.start], self._replacement(edit, cell)]
             copied = cell.stop
         return "".join([*pieces, self.xml[copied:]])
@@ -80,6 +84,10 @@ class Sheet:
 
     def _has_formula(self, cell: Cell) -> bool:
         return f"<{self._prefix}f" in cell.content
+
+    def check_editable(self, edits: list[CellEdit]) -> None:
+        for edit in edits:
+            self._check_editable(edit, self._cell(edit.row, edit.column))
 
     def _check_editable(self, edit: CellEdit, cell: Cell) -> None:
         is_formula = self._has_formula(cell)
@@ -127,18 +135,31 @@ class Sheet:
         if edit.type and (not edit.text or edit.type != self.type_of(edit.model, edit.column)):
             model, edit = self._of_type(cell, edit.type), edit._replace(keeps_shape=False)
             (shape,) = shapes_of(pl.Series([edit.text]))
-            kind, content = self._new_content(edit._replace(shape=shape), model)
-        elif edit.text and edit.model_holds_text and not self._has_formula(model):
+            kind, content = self._new_content(edit._replace(shape=shape), model, cell)
+        elif edit.text and edit.model_holds_text and self._is_lendable(model):
             kind, content = model.type, model.content
         else:
-            kind, content = self._new_content(edit, model)
+            kind, content = self._new_content(edit, model, cell)
         # Only its style makes a number a date, so a cell of another shape takes the model's.
         restyled = kind == "n" and content and not (edit.keeps_shape and cell.type == "n")
         style = model.style if restyled else cell.style
         attributes = f'r="{self._address(edit)}"' + (f' s="{style}"' if style else "")
         return f'<{self._prefix}c {attributes} t="{kind}">{content}</{self._prefix}c>'
 
-    def _new_content(self, edit: CellEdit, model: Cell) -> tuple[str, str]:
+    def _is_lendable(self, model: Cell) -> bool:
+        """Whether a cell holds a bare value. A string may carry formats, which are its own."""
+        return model.type not in ("s", "inlineStr") and not self._has_formula(model)
+
+    @cached_property
+    def _shared_strings(self) -> list[str]:
+        return re.split(r"<(?:\w+:)?si\b", self._shared_xml)[1:]
+
+    def _runs(self, cell: Cell) -> list[Run]:
+        if cell.type == "s" and (number := re.search(r">(\d+)<", cell.content)):
+            return runs_in(self._shared_strings[int(number[1])])
+        return runs_in(cell.content)
+
+    def _new_content(self, edit: CellEdit, model: Cell, cell: Cell) -> tuple[str, str]:
         """Return the `t` attribute and inner XML for a text, typed like `model` if possible."""
         text, prefix = edit.text, self._prefix
         if not text and re.fullmatch(r"#[A-Z0-9/_]+[!?]?", edit.type or ""):
@@ -148,9 +169,19 @@ class Sheet:
         if (value := self._typed_value(edit, model)) is not None:
             return model.type, f"<{prefix}v>{value}</{prefix}v>"
         check_fits_cell(text, edit.row)
-        text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(text))
-        element = f'<{prefix}t xml:space="preserve">{text}</{prefix}t>'
-        return "inlineStr", f"<{prefix}is>{element}</{prefix}is>"
+        return "inlineStr", f"<{prefix}is>{self._string(text, self._runs(cell))}</{prefix}is>"
+
+    def _string(self, text: str, old_runs: list[Run]) -> str:
+        prefix = self._prefix
+        if not any(run.text for run in old_runs):
+            text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(text))
+            return f'<{prefix}t xml:space="preserve">{text}</{prefix}t>'
+        # The shared strings may give the namespace another prefix than the sheet does.
+        return "".join(
+            f"<{prefix}r>{_TAG_START.sub(rf'\g<1>{prefix}', run.format)}"
+            f"{self._string(run.text, [])}</{prefix}r>"
+            for run in reworded(old_runs, text)
+        )
 
     def _typed_value(self, edit: CellEdit, model: Cell) -> str | None:
         """Return a boolean, number or date as the sheet stores it, or None to keep it text."""

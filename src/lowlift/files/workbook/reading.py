@@ -1,5 +1,6 @@
 """The text of a sheet's cells."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,15 @@ from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.typed.text import MIDNIGHT, series_text
-from lowlift.files.workbook.structure import Structure, compacted, read_structure, read_xml
+from lowlift.files.workbook.other_kinds import read_durations
+from lowlift.files.workbook.structure import (
+    UNSOUND,
+    Structure,
+    compacted,
+    read_structure,
+    read_xml,
+    with_digits_shown,
+)
 from lowlift.runtime.extras import first_line, import_extra
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
@@ -20,6 +29,8 @@ class SheetText(NamedTuple):
     """The text of a sheet's non-empty columns, and where in the sheet it lies."""
 
     name: str
+    position: int  # among the workbook's sheets
+    is_xlsx: bool
     cells: pl.DataFrame
     rows: Ints  # the sheet's row for each row of `cells`, from 1
     columns: list[int]  # the sheet's column for each column of `cells`, from 0
@@ -41,7 +52,7 @@ def read_sheet(origin: Origin, wanted: str | None) -> tuple[SheetText, list[str]
             read.append(_read(book, content, name, f"{origin.name} (sheet {name!r})"))
             if read[-1].is_table:
                 break
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, *UNSOUND) as error:
         if _ENCRYPTED in content:
             raise LowliftError(f"{origin.name} is locked; save a copy with no password") from None
         cause = first_line(error)
@@ -51,13 +62,23 @@ def read_sheet(origin: Origin, wanted: str | None) -> tuple[SheetText, list[str]
     return sheet, [f"read sheet {sheet.name!r} of {len(names)} (`sheet`)"] * is_guessed
 
 
+def reread_sheet(content: bytes, name: str, place: str) -> SheetText:
+    """Read a sheet of a workbook that Lowlift has just written."""
+    return _read(import_extra("fastexcel", "excel").read_excel(content), content, name, place)
+
+
 def _read(book: Any, content: bytes, name: str, place: str) -> SheetText:
     xml = read_xml(content, name, place)
-    structure = read_structure(content, xml) if xml else Structure()
-    dense = compacted(content, xml, name, place) if xml else None
+    is_xlsx, dense, readable = xml is not None, None, content
+    if xml is None:
+        structure = Structure(durations=read_durations(content, name, place))
+    else:
+        structure = read_structure(content, xml)
+        dense = compacted(content, xml, name, place)
+        readable = with_digits_shown(dense.content if dense else content, name)
     del xml
-    if dense:
-        book = import_extra("fastexcel", "excel").read_excel(dense.content)
+    if readable is not content:
+        book = import_extra("fastexcel", "excel").read_excel(readable)
 
     def load(dtype: str) -> Any:
         return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
@@ -73,7 +94,8 @@ def _read(book: Any, content: bytes, name: str, place: str) -> SheetText:
     _spell_durations(columns, rows, structure.durations)
     used = {at: text for at, text in columns.items() if (text.str.strip_chars() != "").any()}
     is_table = sheet.visible == "visible" and sheet.width > 1 and sheet.height > 1
-    return SheetText(name, pl.DataFrame(list(used.values())), rows, list(used), structure, is_table)
+    cells, position = pl.DataFrame(list(used.values())), book.sheet_names.index(name)
+    return SheetText(name, position, is_xlsx, cells, rows, list(used), structure, is_table)
 
 
 def _exact_text(text: pl.Series, numbers: pl.Series) -> pl.Series:
@@ -93,7 +115,7 @@ def _short_moments(text: pl.Series, durations: pl.Series) -> pl.Series:
 
 
 def _spell_durations(
-    columns: dict[int, pl.Series], rows: Ints, durations: dict[tuple[int, int], float]
+    columns: dict[int, pl.Series], rows: Ints, durations: Mapping[tuple[int, int], float]
 ) -> None:
     """Respell the cells of elapsed time in place, as the sheet shows them: 30:05:00."""
     for at in {column for _, column in durations}.intersection(columns):

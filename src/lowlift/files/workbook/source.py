@@ -1,6 +1,6 @@
 """One sheet of a workbook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 import numpy as np
@@ -13,10 +13,11 @@ from lowlift.files.header import HEAD_ROWS, find_header
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
 from lowlift.files.typed.text import MIDNIGHT, without_midnight
-from lowlift.files.workbook.archive import open_sheet, rewrite_workbook
+from lowlift.files.workbook.archive import edited_workbook, open_sheet
 from lowlift.files.workbook.edits import CellEdit, plan_edits
-from lowlift.files.workbook.reading import read_sheet
-from lowlift.files.workbook.structure import Box
+from lowlift.files.workbook.other_kinds import holds_formulas
+from lowlift.files.workbook.reading import SheetText, read_sheet, reread_sheet
+from lowlift.files.workbook.structure import Box, Structure
 from lowlift.options import ReadOptions
 from lowlift.phrases import counted, shown
 from lowlift.table import Column, Edits
@@ -29,6 +30,7 @@ class WorkbookSource(Source):
     def __init__(self, origin: Origin, options: ReadOptions) -> None:
         sheet, notes = read_sheet(origin, options.get("sheet"))
         self._file, self._sheet, self._structure = origin, sheet.name, sheet.structure
+        self._position, self._is_xlsx = sheet.position, sheet.is_xlsx
         self._places = np.array(sheet.columns)
         cells, name = sheet.cells, f"{origin.name} (sheet {sheet.name!r})"
         if cells.is_empty():
@@ -55,27 +57,28 @@ class WorkbookSource(Source):
 
     def _describe_unsaved(self) -> str | None:
         """Describe the table's formulas that have no saved result, or return None."""
+        formulas = self._describe_formulas(self._structure.unsaved)
+        return formulas and f"{formulas} have no saved result"
+
+    def _describe_formulas(self, cells: Iterable[tuple[int, int]]) -> str | None:
+        """Count those of the cells that are in the table, and name their columns."""
         first_row = self.row_numbers(np.zeros(1, int))[0]
-        columns = {at for row, at in self._structure.unsaved if row >= first_row}
-        names = [
-            shown(name)
-            for name, at in zip(self.table.names, self._places, strict=True)
-            if at in columns
-        ]
-        formulas = counted(len(self._structure.unsaved), "formula")
-        return f"{formulas} in {', '.join(names)} have no saved result" if names else None
+        names = dict(zip(self._places.tolist(), self.table.names, strict=True))
+        places = [at for row, at in cells if row >= first_row and at in names]
+        columns = ", ".join(shown(names[at]) for at in sorted(set(places)))
+        return f"{counted(len(places), 'formula')} in {columns}" if places else None
 
     def locks(self, rows: Ints, columns: Ints) -> pl.Series:
         numbers, places = self.row_numbers(rows), self._places[columns]
-        cells = zip(numbers.tolist(), places.tolist(), strict=True)
-        is_formula = np.array([cell in self._structure.formulas for cell in cells], np.bool_)
-        is_formula |= _are_within(self._structure.arrays, numbers, places)
+        is_formula = _are_computed(self._structure, numbers, places)
         is_merged = _are_within(self._structure.merged, numbers, places)
         reasons = pl.Series([None, "the cell is merged", "the cell holds a formula"])
         return reasons.gather(np.where(is_formula, 2, is_merged.astype(int)))
 
     def are_derived(self, rows: Ints) -> Flags:
-        return np.isin(self.row_numbers(rows), [row for row, _ in self._structure.formulas])
+        derived = [row for row, _ in self._structure.formulas]
+        derived += (row for _, top, _, end in self._structure.arrays for row in range(top, end + 1))
+        return np.isin(self.row_numbers(rows), derived)
 
     def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
         """Drop midnight from dates, as reading does, unless the column holds such times as text."""
@@ -91,12 +94,55 @@ class WorkbookSource(Source):
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is Form.XLSX:
-            rewrite_workbook(self._file, self._sheet, list(self._cell_edits(edits)), stream)
+            stream.write(self._edited_workbook(edits, is_kept=True))
         elif unsaved := self._describe_unsaved():
             advice = "open and save the workbook in a spreadsheet first, or write .xlsx"
             raise LowliftError(f"{self.name}: {unsaved}, and would be lost; {advice}")
         else:
-            super()._write_as(form, edits, stream)
+            super()._write_as(form, self._with_results(edits), stream)
+
+    def edited(self, edits: Edits) -> pl.DataFrame:
+        return self._edited_polars(self._with_results(edits))
+
+    def _edited_workbook(self, edits: Edits, is_kept: bool) -> bytes:
+        return edited_workbook(self._file, self._sheet, list(self._cell_edits(edits)), is_kept)
+
+    def _with_results(self, edits: Edits) -> Edits:
+        """Add to the edits the new results of the table's formulas, or refuse if one is unknown."""
+        if not edits.texts:
+            return edits
+        if not self._is_xlsx and holds_formulas(self._file.read(), self._position):
+            raise LowliftError(
+                f"{self.name} has formulas, whose results the changes may put out of date; "
+                "save it as .xlsx, in which they can be worked out again"
+            )
+        if not self._structure.formulas:
+            return edits
+        sheet = reread_sheet(self._edited_workbook(edits, is_kept=False), self._sheet, self.name)
+        if lost := self._describe_formulas({*sheet.structure.unsaved} - {*self._structure.unsaved}):
+            raise LowliftError(
+                f"{self.name}: cannot work out {lost} again after the changes; "
+                "write .xlsx, and open and save that in a spreadsheet"
+            )
+        cells = zip(edits.rows.tolist(), edits.columns.tolist(), strict=True)
+        texts = dict(zip(cells, edits.texts, strict=True)) | self._results(sheet)
+        rows, columns = np.array(list(texts)).T
+        return Edits(rows, columns, list(texts.values()))
+
+    def _results(self, sheet: SheetText) -> dict[tuple[int, int], str]:
+        """The text that `sheet` has for each cell of the table that is, or was, computed."""
+        numbers = self.row_numbers(np.arange(self.height))
+        sheet_rows = dict(zip(sheet.rows.tolist(), range(len(sheet.rows)), strict=True))
+        columns = dict(zip(sheet.columns, sheet.cells, strict=True))
+        results = {}
+        for at, place in enumerate(self._places.tolist()):
+            places = np.full(self.height, place)
+            is_computed = _are_computed(self._structure, numbers, places)
+            is_computed |= _are_within(sheet.structure.arrays, numbers, places)
+            for row in np.flatnonzero(is_computed).tolist():
+                is_filled = place in columns and numbers[row] in sheet_rows
+                results[row, at] = columns[place][sheet_rows[numbers[row]]] if is_filled else ""
+        return results
 
     def _cell_edits(self, edits: Edits) -> Iterator[CellEdit]:
         cells = zip(
@@ -109,7 +155,13 @@ class WorkbookSource(Source):
                 yield edit._replace(type=types[edit.row, place])
 
 
-def _are_within(boxes: list[Box], rows: Ints, columns: Ints) -> Flags:
+def _are_computed(structure: Structure, rows: Ints, columns: Ints) -> Flags:
+    cells = zip(rows.tolist(), columns.tolist(), strict=True)
+    is_formula = np.array([cell in structure.formulas for cell in cells], np.bool_)
+    return is_formula | _are_within(structure.arrays, rows, columns)
+
+
+def _are_within(boxes: Sequence[Box], rows: Ints, columns: Ints) -> Flags:
     is_within = np.zeros(len(rows), np.bool_)
     order = np.argsort(rows)
     ordered = rows[order]

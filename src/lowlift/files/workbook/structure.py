@@ -3,6 +3,8 @@
 import posixpath
 import re
 import zlib
+from collections.abc import Mapping, Sequence, Set
+from copy import copy
 from io import BytesIO
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -12,9 +14,10 @@ import numpy as np
 
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
+from lowlift.files.workbook.rich_text import with_shifted_digits
 from lowlift.runtime.extras import import_extra
 
-WORKBOOK = "xl/workbook.xml"
+WORKBOOK, SHARED_STRINGS = "xl/workbook.xml", "xl/sharedStrings.xml"
 UNSOUND = (BadZipFile, KeyError, ElementTree.ParseError, UnicodeDecodeError, zlib.error)
 MOST_XML_BYTES = 4 << 30
 # Limits on the rectangle around a sheet's values, since fastexcel holds every cell of it.
@@ -39,11 +42,11 @@ class Structure(NamedTuple):
     `durations` gives the days in each cell that is formatted as elapsed time.
     """
 
-    formulas: set[tuple[int, int]] = set()  # noqa: RUF012
-    unsaved: list[tuple[int, int]] = []  # noqa: RUF012
-    arrays: list[Box] = []  # noqa: RUF012
-    merged: list[Box] = []  # noqa: RUF012
-    durations: dict[tuple[int, int], float] = {}  # noqa: RUF012
+    formulas: Set[tuple[int, int]] = frozenset()
+    unsaved: Sequence[tuple[int, int]] = ()
+    arrays: Sequence[Box] = ()
+    merged: Sequence[Box] = ()
+    durations: Mapping[tuple[int, int], float] = frozendict()
 
 
 class Compacted(NamedTuple):
@@ -79,10 +82,39 @@ def read_xml(content: bytes, sheet: str, name: str) -> bytes | None:
         return None
 
 
+def with_parts(archive: ZipFile, changed: Mapping[str, str | bytes]) -> bytes:
+    """A copy of a workbook with some parts replaced."""
+    with ZipFile(output := BytesIO(), "w") as zipped:
+        for part in archive.infolist():
+            zipped.writestr(copy(part), changed.get(part.filename) or archive.read(part))
+    return output.getvalue()
+
+
+def shared_strings(archive: ZipFile) -> bytes:
+    return archive.read(SHARED_STRINGS) if SHARED_STRINGS in archive.namelist() else b""
+
+
+def with_digits_shown(content: bytes, sheet: str) -> bytes:
+    """A workbook whose raised and lowered digits are spelt as such: itself, if it has none."""
+    archive = ZipFile(BytesIO(content))
+    cells = sheet_part(archive, sheet)
+    parts = {SHARED_STRINGS: shared_strings(archive), cells: archive.read(cells)}
+    changed = {
+        part: with_shifted_digits(own.decode())
+        for part, own in parts.items()
+        if b"vertAlign" in own
+    }
+    return with_parts(archive, changed) if changed else content
+
+
+def has_formulas(xml: bytes) -> bool:
+    return re.search(rb"[<:]f[ >/]", xml) is not None
+
+
 def read_structure(content: bytes, xml: bytes) -> Structure:
     utils = import_extra("openpyxl.utils", "excel")
     formulas, unsaved = set(), []
-    for letters, row, value in _FORMULA.findall(xml) if re.search(rb"[<:]f[ >/]", xml) else ():
+    for letters, row, value in _FORMULA.findall(xml) if has_formulas(xml) else ():
         formulas.add(cell := (int(row), _column(letters)))
         if not value:
             unsaved.append(cell)
@@ -158,8 +190,5 @@ def compacted(content: bytes, xml: bytes, sheet: str, name: str) -> Compacted | 
     dense = _ADDRESS.sub(lambda one: one[1] + new_columns[one[2]] + new_rows[int(one[3])], xml)
     dense = re.sub(rb"<(\w+:)?dimension\b[^>]*/>", b"", dense)
     archive = ZipFile(BytesIO(content))
-    part = sheet_part(archive, sheet)
-    with ZipFile(output := BytesIO(), "w") as copy:
-        for one in archive.namelist():
-            copy.writestr(one, dense if one == part else archive.read(one))
-    return Compacted(output.getvalue(), np.array(rows), np.array(list(map(_column, columns))))
+    smaller = with_parts(archive, {sheet_part(archive, sheet): dense})
+    return Compacted(smaller, np.array(rows), np.array(list(map(_column, columns))))
