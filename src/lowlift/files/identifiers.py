@@ -75,7 +75,7 @@ def _is_plain(source: Source | None, name: str, is_plain: Callable[[Column], boo
 
 def _values_by_hash(source: Source | None, buckets: int, name: str) -> list[pl.Series]:
     """Split a part's values into buckets by hash, so that equal values of all parts meet."""
-    values = pl.Series(name, dtype=pl.String) if source is None else _column(source, name).values
+    values = pl.Series(dtype=pl.String) if source is None else _column(source, name).values
     bucket_of = values.hash() % buckets
     return [values.filter(bucket_of == bucket) for bucket in range(buckets)]
 

@@ -52,6 +52,8 @@ class Column:
     The values are distinct and sorted, so codes do not depend on row order or threads. The
     exception is a column in which no value repeats, whose values keep the order of the rows. Codes
     are contiguous and writable.
+
+    No series of a column bears its name, since Polars takes a name such as `^a.*$` for a pattern.
     """
 
     name: str
@@ -60,10 +62,11 @@ class Column:
 
     @classmethod
     def from_text(cls, text: pl.Series) -> Column:
+        name, text = text.name, text.alias("")
         text = text.fill_null("") if text.has_nulls() else text
         if is_all_distinct(text):
-            return cls(text.name, text, np.arange(len(text), dtype=np.int32))
-        return cls(text.name, *sorted_codes(text))
+            return cls(name, text, np.arange(len(text), dtype=np.int32))
+        return cls(name, *sorted_codes(text))
 
     @classmethod
     def from_codes(cls, name: str, texts: pl.Series, codes: Codes) -> Column:
@@ -97,7 +100,7 @@ class Column:
         return count_codes(self.codes, len(self.values))
 
     def text(self, rows: Ints | None = None) -> pl.Series:
-        return self.values.gather(self.codes if rows is None else self.codes[rows]).alias(self.name)
+        return self.values.gather(self.codes if rows is None else self.codes[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +122,7 @@ class Table:
         return [column.name for column in self.columns]
 
     def text(self, rows: Ints | None = None) -> pl.DataFrame:
-        return pl.DataFrame([column.text(rows) for column in self.columns])
+        return pl.DataFrame({column.name: column.text(rows) for column in self.columns})
 
     def edited(self, edits: Edits) -> Table:
         columns = list(self.columns)

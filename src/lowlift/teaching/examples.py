@@ -49,7 +49,7 @@ def read_examples(data: Data, source: Source, dataset: Dataset) -> tuple[pl.Data
     given = open_source(data).table.text()
     if len(given) > MOST_EXAMPLES:
         raise LowliftError(f"{name} has {len(given):,} rows; examples may have {MOST_EXAMPLES:,}")
-    rows = _positions(given.to_series(), name, source)
+    rows = _positions(given.to_series().alias(""), name, source)
     held = dataset.rows_text(rows)
     lines, respelt = [], []
     for typed in given[:, 1:]:

@@ -67,7 +67,8 @@ def are_excused(
     is_excused = np.zeros(len(rows), np.bool_)
     for names, lines in by_names.items():
         own = np.flatnonzero(columns == dataset.position(names[0]))
-        held = dataset.rows_text(rows[own])[list(names)]
+        texts = dataset.rows_text(rows[own])
+        held = pl.DataFrame({str(at): texts[name] for at, name in enumerate(names)})
         known = pl.DataFrame(lines, held.schema, orient="row")
         held_rows, known_rows = (one.select(folded(pl.all())).to_struct() for one in (held, known))
         is_excused[own] |= held_rows.is_in(known_rows.implode()).to_numpy()

@@ -121,7 +121,10 @@ class DatabaseSource(TypedSource):
             if at in self.unjudged_columns:
                 raise LowliftError(f"a script cannot name rows by the bytes in {self.header[at]!r}")
         keys = pl.DataFrame(
-            [self.table.columns[self.table.names.index(name)].text() for name in self.key_columns]
+            {
+                name: self.table.columns[self.table.names.index(name)].text()
+                for name in self.key_columns
+            }
         )
         is_bad = keys.is_duplicated() | keys.select(pl.any_horizontal(pl.all() == "")).to_series()
         if len(bad := keys[rows].filter(is_bad.gather(rows))):
