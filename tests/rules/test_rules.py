@@ -195,3 +195,9 @@ def test_check_can_fail_on_unseen_values_and_give_json(command, dirty, edited_ru
     result = json.loads(done.out)
     assert (done.status, result["passed"], result["violations"]) == (1, False, [])
     assert result["unseen"] == [{"column": "shift", "value": "noon", "rows": 1}]
+
+
+def test_rules_are_saved_for_long_texts_that_were_respelled():
+    words = [f"{at} years of work with {'tools, and '.join('ab' * 150)}" for at in range(40)]
+    table = pl.DataFrame({"job": [*words, words[0] + "  more "], "open": "yes"})
+    assert lowlift.Step("job", "trim") in lowlift.scan(table).rules.lessons

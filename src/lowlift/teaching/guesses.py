@@ -96,7 +96,7 @@ def _keeps(name: str, changes: list[tuple[str, str]]) -> Iterator[Program]:
     """Guess `keep` steps (`12 oz` to `12`): one for each outline, with all dropped neighbours."""
     olds_by_outline = defaultdict(list)
     for old, new in changes:
-        if re.search(r"\d", new) and len(new) < len(old):
+        if re.search(r"\d", new) and len(new) < min(len(old), LONGEST_CODE):
             olds_by_outline[NUMBER if _PLAIN_NUMBER.fullmatch(new) else outline_of(new)].append(
                 (old, new)
             )

@@ -8,7 +8,7 @@ import polars as pl
 from rapidfuzz.distance import Indel
 
 from lowlift.columns.column import ProfiledColumn
-from lowlift.columns.masks import mask_of
+from lowlift.columns.masks import LONGEST_CODE, mask_of
 from lowlift.columns.parsing import MISSING_MARKERS, is_missing
 from lowlift.columns.steps import Action, Step, rewritten
 from lowlift.detection.knowledge import Lesson, Rename
@@ -120,7 +120,8 @@ def _moves(table: ProfiledTable, answers: pl.DataFrame) -> Iterator[Step]:
     filled = changes.filter(pl.Series(is_missing(changes["value"], MISSING_MARKERS)))
     both = changes.join(filled.select("row", target="column", ending="truth"), on="row")
     rest = pl.col("value").str.strip_suffix(pl.col("ending")).str.strip_chars_end(" ,")
-    moves = both.filter(rest == pl.col("truth"), pl.col("ending") != "")
+    is_word = pl.col("ending").str.len_chars().is_between(1, LONGEST_CODE)
+    moves = both.filter(rest == pl.col("truth"), is_word)
     names = table.dataset.names
     lines = moves.select("column", "ending", "target").rows()
     for at, mask, target in sorted({(at, mask_of(ending), to) for at, ending, to in lines}):
