@@ -60,14 +60,14 @@ def sales(height: int, seed: int = 0) -> pl.DataFrame:
     is_refund = rng.random(height) < 0.02
     net = (np.where(is_refund, -1, 1) * quantity * price).round(2)
     tax = (net * rng.choice([0.07, 0.19], height)).round(2)
-    ordered = np.datetime64("2021-01-01") + rng.integers(900, size=height)
+    ordered = np.datetime64("2021-01-01") + rng.integers(900, size=height).astype("m8[D]")
     columns = {
         "order": [f"SO-{at:06}" for at in range(height)],
         "customer": _words(rng, 900).gather(_skewed(rng, 900, height)),
         "product": _words(rng, 80).gather(product),
         "type": np.where(is_refund, "refund", "sale"),
         "ordered": ordered,
-        "shipped": ordered + rng.geometric(0.3, height) - 1,
+        "shipped": ordered + (rng.geometric(0.3, height) - 1).astype("m8[D]"),
         "quantity": np.where(is_refund, -quantity, quantity),
         "price": [f"{one:.2f}" for one in price],
         "net": [f"{one:.2f}" for one in net],

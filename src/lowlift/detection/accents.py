@@ -84,7 +84,7 @@ def _pairs(column: ProfiledColumn) -> list[Pair]:
         return []
     is_plain = column.texts.str.to_lowercase().is_in(list(by_bare_text)).to_numpy()
     plain = column.texts_by_code(np.flatnonzero(is_plain & ~column.is_missing))
-    writes_accents = column.counts[list(accented)].sum() > column.counts[list(plain)].sum()
+    writes_accents = bool(column.counts[list(accented)].sum() > column.counts[list(plain)].sum())
     pairs = []
     for code, text in (accented | plain).items():
         twins = by_bare_text[without_accents(text).lower()]
