@@ -99,7 +99,7 @@ def apply(
     known = None if rules is None else Rules.read(rules)
     settings = Settings(tau=tau, knowledge=known.knowledge if known else Knowledge())
     decided, _, notes, encoding = read_decisions(findings)
-    job = Job.open(data, options, key)
+    job = Job.open(data, options, key, also_read=(findings, rules))
     if encoding:
         job.source.prefer_encoding(encoding)
     if known:
@@ -110,6 +110,4 @@ def apply(
     if empty := decided.filter("accept")["suggestion"].null_count():
         notes.append(f"passed over {counted(empty, 'accepted finding')} with no suggestion")
     types = changes["type"].to_list() if undo and "type" in changes else None
-    return ApplyResult(
-        job, changes, settings, known, notes, _inputs=(findings, rules), _new_types=types
-    )
+    return ApplyResult(job, changes, settings, known, notes, _new_types=types)

@@ -10,7 +10,7 @@ import polars as pl
 
 from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
-from lowlift.files import check_outputs
+from lowlift.api.overwriting import keep_log
 from lowlift.findings import edits_of, with_types, write_findings
 from lowlift.options import Frame
 from lowlift.runtime.forking import fork_safe
@@ -23,7 +23,6 @@ class ChangedTable:
 
     _job: Job
     _changes: pl.DataFrame
-    _inputs: tuple[object, ...] = field(default=(), kw_only=True)  # others not to overwrite
     _new_types: list[str | None] | None = field(default=None, kw_only=True)  # from an undo
 
     def __post_init__(self) -> None:
@@ -54,7 +53,13 @@ class ChangedTable:
         return self._job.source.edited(self._edits)
 
     @fork_safe
-    def write(self, path: str | PathLike[str], changes: str | PathLike[str] | None = None) -> None:
+    def write(
+        self,
+        path: str | PathLike[str],
+        changes: str | PathLike[str] | None = None,
+        *,
+        overwrite: bool = False,
+    ) -> None:
         """Write the changed table, and any log of the changes. Both appear, or neither.
 
         Parameters
@@ -64,16 +69,22 @@ class ChangedTable:
             database, a .sql file is a script of updates.
         changes : path or None, default=None
             Where to write the log, with which `apply` can undo the changes.
+        overwrite : bool, default=False
+            Replace an older log even if it is needed to undo its changes.
         """
         job = self._job
-        check_outputs([job.source.path, *self._inputs], [path, changes])
+        job.check_outputs(path, changes)
+        if changes is not None and not overwrite:
+            keep_log(changes, path, job)
         job.resources.report("Writing")
 
         def write_log() -> None:
             if changes is not None:
-                write_findings(self._changes, Path(changes), job.source.legacy_encoding)
+                write_findings(
+                    self._changes, Path(changes), job.source.legacy_encoding, job.readers
+                )
 
-        job.source.write(self._edits, path, also=write_log)
+        job.source.write(self._edits, path, write_log, job.readers)
 
     @fork_safe
     def __repr__(self) -> str:

@@ -17,6 +17,7 @@ from lowlift.detection.taught.rejections import are_excused
 from lowlift.errors import LowliftError
 from lowlift.files import check_outputs
 from lowlift.files.outputs import PathName
+from lowlift.files.permissions import Readers
 from lowlift.files.typed.sources import PandasSource, as_pandas
 from lowlift.findings.escaping import escaped
 from lowlift.findings.storage import write_cells
@@ -60,7 +61,8 @@ class CheckResult:
     >>> result.write("violations.csv")
     """
 
-    _inputs: list[object]
+    _inputs: tuple[object, ...]
+    _readers: Readers
     _violations: pl.DataFrame
     _unseen: pl.DataFrame
     _is_for_pandas: bool
@@ -103,7 +105,9 @@ class CheckResult:
             The file to write: CSV, or the form that its extension names.
         """
         check_outputs(self._inputs, [path])
-        write_cells(self._violations.with_columns(escaped(pl.col(pl.String))), Path(path))
+        write_cells(
+            self._violations.with_columns(escaped(pl.col(pl.String))), Path(path), self._readers
+        )
 
     @fork_safe
     def to_json(self) -> str:
@@ -164,7 +168,10 @@ def check(
     _allowed_rows(tolerance, 0)  # A mistake in it is refused before any work.
     known = Rules.read(rules)
     job = Job.open(
-        data, options, withholding=PLAIN_IDENTIFIERS._replace(needed=known.needed_columns)
+        data,
+        options,
+        withholding=PLAIN_IDENTIFIERS._replace(needed=known.needed_columns),
+        also_read=[rules],
     )
     dataset = job.dataset
     require_columns(known, dataset, job.source.name)
@@ -188,7 +195,8 @@ def check(
         *near_misses(known, dataset),
     ]
     return CheckResult(
-        [job.source.path, rules],
+        job.inputs,
+        job.readers,
         _described(found, known, job),
         unseen_values(view, known),
         isinstance(job.source, PandasSource),

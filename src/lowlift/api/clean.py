@@ -79,4 +79,4 @@ def clean(data: Table, **options: Unpack[ScanOptions]) -> CleanResult:
     'Rome'
     """
     found = scan(data, **options)
-    return CleanResult(found._job, found._findings.filter("accept"), found, _inputs=found._inputs)
+    return CleanResult(found._job, found._findings.filter("accept"), found)

@@ -10,9 +10,11 @@ import polars as pl
 from lowlift.arrays import Ints
 from lowlift.columns.keys import holds_plain_identifiers
 from lowlift.errors import LowliftError
-from lowlift.files import Data, Source, open_source
+from lowlift.files import Data, Source, check_outputs, open_source
 from lowlift.files.identifiers import Withholding
+from lowlift.files.outputs import PathName
 from lowlift.files.partitions import PartitionedSource, is_partitioned, spread
+from lowlift.files.permissions import Readers
 from lowlift.files.typed.sources import PandasSource, as_pandas
 from lowlift.options import Frame, RunOptions
 from lowlift.runtime.resources import Resources
@@ -29,6 +31,8 @@ class Job:
     source: Source
     dataset: Dataset
     resources: Resources
+    inputs: tuple[object, ...]  # all that is read, which no output may overwrite
+    readers: Readers  # who may read the inputs, and so the outputs
 
     @classmethod
     def open(
@@ -37,6 +41,7 @@ class Job:
         options: RunOptions,
         key: str | None = None,
         withholding: Withholding | None = PLAIN_IDENTIFIERS,
+        also_read: Sequence[object] = (),
     ) -> Job:
         reading = cast(dict[str, Any], dict(options))
         resources = Resources(
@@ -49,10 +54,16 @@ class Job:
         np.empty(LARGE_BLOCK_BYTES, np.uint8)
         if is_partitioned(data):
             parts = PartitionedSource(data, client, reading, withholding)
-            return cls(parts, parts.dataset, resources)
-        source = open_source(data, threads=resources.threads, key=key, **reading)
-        dataset = Dataset.from_table(source.table)
-        return cls(source, dataset if client is None else spread(dataset, client), resources)
+            source, dataset = cast(Source, parts), parts.dataset
+        else:
+            source = open_source(data, threads=resources.threads, key=key, **reading)
+            dataset = Dataset.from_table(source.table)
+            dataset = dataset if client is None else spread(dataset, client)
+        inputs = (source.origin.location if source.origin else source.path, *also_read)
+        return cls(source, dataset, resources, inputs, Readers.of(inputs))
+
+    def check_outputs(self, *paths: PathName | None) -> None:
+        check_outputs(self.inputs, paths)
 
     def as_written(self, rows: Ints, columns: Ints, texts: pl.Series) -> Written:
         """What would become of each text in its cell."""

@@ -8,6 +8,7 @@ from typing import Unpack
 import polars as pl
 
 from lowlift.api.notebook import compact_table
+from lowlift.api.overwriting import keep_examples
 from lowlift.api.scan import ScanResult, scan
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
@@ -54,16 +55,21 @@ class SampleResult:
         return texts.insert_column(0, numbers)
 
     @fork_safe
-    def write(self, path: PathName) -> None:
+    def write(self, path: PathName, *, overwrite: bool = False) -> None:
         """Write the rows, for correcting in a spreadsheet.
 
         Parameters
         ----------
         path : path
             The file to write: CSV, or the form that its extension names, such as .xlsx.
+        overwrite : bool, default=False
+            Replace the file even if it holds corrected rows.
         """
-        self.scan._check_output(path)
-        write_cells(as_stored(self._numbered_rows()), Path(path))
+        job = self.scan._job
+        job.check_outputs(path)
+        if not overwrite:
+            keep_examples(path, job)
+        write_cells(as_stored(self._numbered_rows()), Path(path), job.readers)
 
     def __repr__(self) -> str:
         return f"<{counted(len(self._rows), 'row')} to correct>"

@@ -10,13 +10,13 @@ import polars as pl
 
 from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
+from lowlift.api.overwriting import keep_decisions, keep_own_rules
 from lowlift.api.teaching import teach
 from lowlift.columns.profiles import Profile
 from lowlift.columns.steps import Step
 from lowlift.detection.candidates import Pattern
 from lowlift.detection.detect import Detection, detect
 from lowlift.detection.settings import Settings
-from lowlift.files import check_outputs
 from lowlift.files.identifiers import Withholding
 from lowlift.files.outputs import PathName
 from lowlift.findings import locate, read_decisions, write_findings
@@ -54,7 +54,6 @@ class ScanResult:
     _findings: pl.DataFrame
     _learned: tuple[str, ...] = ()
     _notes: tuple[str, ...] = ()
-    _inputs: tuple[object, ...] = ()  # other files, which no output may overwrite
 
     @cached_property
     @fork_safe
@@ -112,29 +111,40 @@ class ScanResult:
     def rules(self) -> Rules:
         """What the scan learned, with the impossible and legitimate combinations that it knew."""
         job = self._job
-        return learn_rules(job.dataset, self._detection, self._settings.knowledge, job.resources)
+        rules = learn_rules(job.dataset, self._detection, self._settings, job.resources)
+        return replace(rules, _readers=job.readers)
 
     @fork_safe
-    def write(self, path: PathName) -> None:
+    def write(self, path: PathName, *, overwrite: bool = False) -> None:
         """Write the findings, for review in a spreadsheet.
 
         Parameters
         ----------
         path : path
             The file to write: CSV, or the form that its extension names, such as .xlsx.
+        overwrite : bool, default=False
+            Replace the file even if it holds a person's decisions.
         """
-        self._check_output(path)
-        write_findings(self._findings, Path(path), self._job.source.legacy_encoding)
+        job = self._job
+        job.check_outputs(path)
+        if not overwrite:
+            keep_decisions(path, self._findings, self._detection.cells["is_confident"])
+        write_findings(self._findings, Path(path), job.source.legacy_encoding, job.readers)
 
-    def save_rules(self, path: PathName) -> None:
+    @fork_safe
+    def save_rules(self, path: PathName, *, overwrite: bool = False) -> None:
         """Write `rules`, for `check` and for later scans.
 
         Parameters
         ----------
         path : path
             The JSON file to write.
+        overwrite : bool, default=False
+            Replace the file even if it holds rules of a person's own, which these lack.
         """
-        self._check_output(path)
+        self._job.check_outputs(path)
+        if not overwrite:
+            keep_own_rules(path, self.rules)
         self.rules.write(path)
 
     def report(self, path: PathName, show: Sequence[str] = ()) -> None:
@@ -152,14 +162,12 @@ class ScanResult:
 
     @fork_safe
     def _report(self, path: PathName, show: Sequence[str] | None, is_applied: bool) -> None:
-        self._check_output(path)
         job = self._job
+        job.check_outputs(path)
         job.resources.report("Writing the report")
         parts = job.source, job.dataset, self._settings, self._detection, self._findings
-        write_report(Subject(*parts, is_applied), path, [show] if isinstance(show, str) else show)
-
-    def _check_output(self, path: PathName) -> None:
-        check_outputs([self._job.source.path, *self._inputs], [path])
+        show = [show] if isinstance(show, str) else show
+        write_report(Subject(*parts, is_applied), path, show, job.readers)
 
     def __repr__(self) -> str:
         return f"<{len(self._findings):,} findings in {len(self.patterns):,} patterns>"
@@ -203,7 +211,7 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     is_taught = reviewed is not None or examples is not None
     withholding = None if is_taught else _withholding(settings)
-    job = Job.open(data, cast(RunOptions, running), settings.key, withholding)
+    job = Job.open(data, cast(RunOptions, running), settings.key, withholding, inputs)
     settings, notes = _fitted_to_source(settings, job)
     if known:
         require_columns(
@@ -216,7 +224,7 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     refuse_strangers(settings.knowledge.answers, detection, job.source, job.dataset)
     findings = locate(detection.cells, job.source, job.dataset, detection.key)
     return ScanResult(
-        job, settings, detection, findings, teaching.learned, (*notes, *teaching.notes), inputs
+        job, settings, detection, findings, teaching.learned, (*notes, *teaching.notes)
     )
 
 

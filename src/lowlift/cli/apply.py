@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Unpack
 
 import lowlift
-from lowlift.cli.common import Output, running
+from lowlift.cli.common import Output, Overwrite, running
 from lowlift.cli.summary import describe_created, show
 from lowlift.cli.terminal import notice
 from lowlift.options import Findings, RowKey, RunOptions, Table, Undo, WatchedRules, WatchedTau
@@ -22,6 +22,7 @@ def apply(
     key: RowKey = None,
     rules: WatchedRules = None,
     tau: WatchedTau = None,
+    overwrite: Overwrite = False,
     **options: Unpack[RunOptions],
 ) -> None:
     """Make exactly the changes that a findings table accepts, or take them back.
@@ -36,7 +37,7 @@ def apply(
     with running(file, options, [output, changes], other_inputs=[findings, rules]):
         result = lowlift.apply(file, findings, undo=undo, rules=rules, tau=tau, key=key, **options)
         created = [] if undo else describe_created(result)
-        result.write(output, changes)
+        result.write(output, changes, overwrite=overwrite)
     notice(*result.notes)
     cells = counted(len(result.changes), "cell")
     done = f"{'Restored' if undo else 'Changed'} {cells} and wrote {output}."

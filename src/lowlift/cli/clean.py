@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Unpack
 
 import lowlift
-from lowlift.cli.common import Output, running
+from lowlift.cli.common import Output, Overwrite, running
 from lowlift.cli.records import NO_RECORDS, Records
 from lowlift.cli.summary import describe_waiting, summarize_scan
 from lowlift.options import ScanOptions, Table
@@ -18,6 +18,7 @@ def clean(
     output: Output,
     changes: Path | None = None,
     records: Records = NO_RECORDS,
+    overwrite: Overwrite = False,
     **options: Unpack[ScanOptions],
 ) -> None:
     """Fix how values are written, and list what would change their meaning.
@@ -32,8 +33,8 @@ def clean(
     outputs = [output, changes, records.report, records.save_rules]
     with running(file, options, [output, changes], [records.report, records.save_rules]):
         result = lowlift.clean(file, **options)
-        records.write(result)
-        result.write(output, changes)
+        result.write(output, changes, overwrite=overwrite)
+        records.write(result, overwrite)
     total = f"Changed {counted(len(result.changes), 'cell')} and wrote {output}."
     if len(result.review):
         page = records.report or "the page that --report FILE.html writes"

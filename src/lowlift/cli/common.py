@@ -19,6 +19,10 @@ Output = Annotated[Path, Parameter(name=["--output", "-o"], allow_leading_hyphen
 OptionalOutput = Annotated[
     Path | None, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)
 ]
+Overwrite = Annotated[
+    bool,
+    Parameter(help="Replace an output even if it holds an undo log, or a person's work."),
+]
 Format = Literal["table", "csv", "jsonl"]
 
 

@@ -5,6 +5,7 @@ from lowlift.cli.common import OptionalOutput
 from lowlift.cli.terminal import notice
 from lowlift.options import Language, QueriedTable, RulesFile
 lazy from lowlift.files import atomic_output, check_outputs
+lazy from lowlift.files.permissions import Readers
 
 
 def export(
@@ -24,6 +25,6 @@ def export(
     """
     check_outputs([rules], [output])
     exported = lowlift.export(rules, to, table=table)
-    with atomic_output(output or "-") as temporary:
+    with atomic_output(output or "-", Readers.of([rules])) as temporary:
         temporary.write_bytes(exported.encode())
     notice(*exported.notes)

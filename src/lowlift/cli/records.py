@@ -34,12 +34,12 @@ class Records:
         if self.show and not self.report:
             raise LowliftError("--show applies only to --report")
 
-    def write(self, result: lowlift.ScanResult | lowlift.CleanResult) -> None:
+    def write(self, result: lowlift.ScanResult | lowlift.CleanResult, overwrite: bool) -> None:
         if self.report:
             result.report(self.report, self.show or ())
         if self.save_rules:
             found = result.scan if isinstance(result, lowlift.CleanResult) else result
-            found.save_rules(self.save_rules)
+            found.save_rules(self.save_rules, overwrite=overwrite)
             notice(*describe_saved(found))
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Unpack
 
 import lowlift
-from lowlift.cli.common import Output, running
+from lowlift.cli.common import Output, Overwrite, running
 from lowlift.cli.terminal import notice, some_rows
 from lowlift.options import (
     BlockSize,
@@ -33,6 +33,7 @@ def repair(
     block_size: BlockSize = None,
     similarity: Similarity = "lin",
     weights: Weights = None,
+    overwrite: Overwrite = False,
     **options: Unpack[RunOptions],
 ) -> None:
     """Repair the rows that hold forbidden itemsets, and create no new ones.
@@ -56,7 +57,7 @@ def repair(
             weights=weights,
             **options,
         )
-        result.write(output, changes)
+        result.write(output, changes, overwrite=overwrite)
     rows, left = result.changes["row"].n_unique(), result.unrepaired
     cells = counted(len(result.changes), "cell")
     notice(*result.notes, f"Changed {cells} in {counted(rows, 'row')}; wrote {output}.")

@@ -3,7 +3,7 @@
 from typing import Unpack
 
 import lowlift
-from lowlift.cli.common import Output, running
+from lowlift.cli.common import Output, Overwrite, running
 from lowlift.cli.summary import show
 from lowlift.cli.terminal import notice
 from lowlift.options import DEFAULT_EXAMPLES, SampleSize, ScanOptions, Table
@@ -16,6 +16,7 @@ def sample(
     *,
     output: Output,
     n: SampleSize = DEFAULT_EXAMPLES,
+    overwrite: Overwrite = False,
     **options: Unpack[ScanOptions],
 ) -> None:
     """Pick the rows that would teach most if you corrected them.
@@ -27,7 +28,7 @@ def sample(
     """
     with running(file, options, [output]):
         picked = lowlift.sample(file, n, **options)
-        picked.write(output)
+        picked.write(output, overwrite=overwrite)
     notice(*picked.scan.notes)
     wrote = f"Wrote {counted(len(picked.table), 'row')} to {output}."
     show(

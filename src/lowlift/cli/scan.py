@@ -3,7 +3,7 @@
 from typing import Unpack
 
 import lowlift
-from lowlift.cli.common import OptionalOutput, running
+from lowlift.cli.common import OptionalOutput, Overwrite, running
 from lowlift.cli.records import NO_RECORDS, Records
 from lowlift.cli.summary import describe_waiting, summarize_scan
 from lowlift.options import ScanOptions, Table
@@ -16,6 +16,7 @@ def scan(
     *,
     output: OptionalOutput = None,
     records: Records = NO_RECORDS,
+    overwrite: Overwrite = False,
     **options: Unpack[ScanOptions],
 ) -> None:
     """List the cells that are probably wrong, each with a reason and a confidence.
@@ -28,9 +29,9 @@ def scan(
     outputs = [output, records.report, records.save_rules]
     with running(file, options, [output], [records.report, records.save_rules]):
         found = lowlift.scan(file, **options)
-        records.write(found)
+        records.write(found, overwrite)
         if output:
-            found.write(output)
+            found.write(output, overwrite=overwrite)
     accepted = int(found.findings["accept"].sum())
     total = f"{counted(len(found.findings), 'finding')}; clean would apply {accepted:,}."
     total += describe_waiting(found)

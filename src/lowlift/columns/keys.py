@@ -6,22 +6,26 @@ from collections.abc import Sequence
 
 from lowlift.columns.column import Margins, ProfiledColumn
 from lowlift.columns.masks import fit_masks, usual_masks
+from lowlift.columns.personal import is_personal
 from lowlift.columns.profiles import Role
 from lowlift.columns.roles import profile_column
 from lowlift.table import Column
 
 # An identifier is one word with a digit. Streets, e-mail and web addresses, names and 12kg are not.
 _IDENTIFIER = re.compile(r"(?=.*\d)(?![\d.]+[a-z]{1,3}$)[A-Za-z0-9#{][A-Za-z0-9_/#.}-]{0,39}")
-_PERSONAL_NUMBER = re.compile(r"(\d{1,3}[-.])?(\d{3}[-.])?\d{2,3}[-.]\d{4}|(\d{1,3}\.){3}\d{1,3}")
 _USER_NAME = re.compile(r"[a-z._]{5,}\d+")
 IDENTIFIER_SHARE = 0.9
 
 
 def choose_key(columns: Sequence[ProfiledColumn]) -> int | None:
-    """Return the position of the first column of identifiers that are nearly all distinct."""
+    """Return the position of the first column of identifiers that are nearly all distinct.
+
+    A column that identifies people is passed over, since the key is in reports that are sent on.
+    """
     for at, column in enumerate(columns):
         is_unique = len(column.values) > IDENTIFIER_SHARE * column.counts.sum()
-        if column.profile.role is Role.KEY and is_unique and _are_identifiers(column.sample):
+        could_be_key = column.profile.role is Role.KEY and is_unique
+        if could_be_key and _are_identifiers(column.sample) and not is_personal(column):
             return at
     return None
 
@@ -39,11 +43,7 @@ def holds_plain_identifiers(column: Column) -> bool:
 
 def _are_identifiers(sample: list[str]) -> bool:
     texts = [text.strip() for text in sample]
-    fitting = [
-        text
-        for text in texts
-        if _IDENTIFIER.fullmatch(text) and not _PERSONAL_NUMBER.fullmatch(text)
-    ]
+    fitting = [text for text in texts if _IDENTIFIER.fullmatch(text)]
     # Serial numbers share a few prefixes, where user names each have their own.
     prefixes = Counter(text.rstrip("0123456789") for text in fitting if _USER_NAME.fullmatch(text))
     user_names = sum(count for count in prefixes.values() if count < len(texts) / 5)

@@ -19,7 +19,8 @@ RARE_SHARE = 0.02
 def find_duplicates(table: ProfiledTable) -> Candidates:
     """Find the rows that repeat an earlier row, unless chance would explain the repeats.
 
-    Each finding is on the key's cell, or else the first. Its `donor_row` is the earlier row.
+    Each finding is on the key's cell, or else the first that names no person. Its `donor_row` is
+    the earlier row.
     """
     dataset, profiles, key = table.dataset, table.profiles, table.key
     used = [at for at, profile in enumerate(profiles) if profile.role is not Role.IGNORED]
@@ -40,11 +41,15 @@ def find_duplicates(table: ProfiledTable) -> Candidates:
     is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
     if not (is_telling or key is not None or expected < NEGLIGIBLE_PAIRS):
         return Candidates.none()
+    if not len(rows):
+        return Candidates.none()
     text = f"the row repeats an earlier one: {counted(len(rows), 'row')}"
     return Candidates.of(
         [Pattern("duplicate", text, (), seen=len(rows))],
         row=rows,
-        column=used[0] if key is None else key,
+        column=next((at for at in used if at not in table.personal_columns), used[0])
+        if key is None
+        else key,
         verdict=Verdict.ODD,
         pattern=0,
         donor_row=firsts,

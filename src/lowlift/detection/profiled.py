@@ -11,6 +11,7 @@ import numpy as np
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.columns.column import Margins, ProfiledColumn, find_margins
 from lowlift.columns.keys import choose_key
+from lowlift.columns.personal import personal_columns
 from lowlift.columns.profiles import Profile, Role
 from lowlift.columns.roles import profile_column
 from lowlift.columns.view import View
@@ -117,6 +118,10 @@ class ProfiledTable:
         withheld = set(self.dataset.withheld) - set(self.settings.ignore)
         keys = [choose_key(self.columns), *map(self.dataset.position, withheld)]
         return min((at for at in keys if at is not None), default=None)
+
+    @cached_property
+    def personal_columns(self) -> set[int]:
+        return personal_columns(self.dataset, self.columns)
 
     @cached_property
     def order(self) -> RowOrder:

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lowlift.errors import LowliftError
+from lowlift.files.permissions import EVERYONE, Readers
 
 PathName = str | os.PathLike[str]
 
@@ -39,16 +40,18 @@ def check_outputs(inputs: Iterable[object], outputs: Iterable[object]) -> None:
 
 
 @contextmanager
-def atomic_output(path: PathName) -> Iterator[Path]:
+def atomic_output(path: PathName, readers: Readers = EVERYONE) -> Iterator[Path]:
     """Yield a temporary path, whose content becomes `path` if the block succeeds.
 
-    The temporary path has no meaningful extension. "-" is standard output.
+    The temporary path has no meaningful extension. "-" is standard output. A file is closed to
+    all but `readers` before anything is written to it.
     """
     path = Path(path)
     with _explaining_failures(path):
         _check_writable(path)
-        stage = _copied_to_stream if _is_stream(path) else _renamed_into_place
+        stage = _copied_to_stream if is_stream(path) else _renamed_into_place
         with stage(path) as temporary:
+            readers.restrict(temporary)
             yield temporary
 
 
@@ -67,7 +70,7 @@ def _identity(path: Path, status: os.stat_result | None) -> object:
     return (status.st_dev, status.st_ino) if status else os.path.normcase(os.path.realpath(path))
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     if str(path) == "-":
         return True
     return path.exists() and (path.parent in _DEVICE_FOLDERS or not path.is_file())
@@ -76,7 +79,7 @@ def _is_stream(path: Path) -> bool:
 def _check_writable(path: Path) -> None:
     if str(path) != "-" and path.is_dir():
         raise LowliftError(f"the output {path} is a folder; name a file")
-    if _is_stream(path):
+    if is_stream(path):
         return
     folder = Path(os.path.realpath(path)).parent
     if not folder.is_dir():

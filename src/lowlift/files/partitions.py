@@ -26,6 +26,7 @@ from lowlift.files.folders import Part, find_parts
 from lowlift.files.forms import Form
 from lowlift.files.identifiers import Withholding, as_sent, choose_withheld, own_texts
 from lowlift.files.outputs import PathName
+from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.files.typed.parsing import texts_as_stored
 from lowlift.files.typed.sources import TypedSource
 from lowlift.table import Column, Edits
@@ -158,7 +159,13 @@ class PartitionedSource(Source):
         joined = pl.concat(typed, how="diagonal_relaxed")
         return pl.DataFrame({name: joined[name] for name in self.dataset.names})
 
-    def write(self, edits: Edits, path: PathName, also: Callable[[], None] = lambda: None) -> None:
+    def write(
+        self,
+        edits: Edits,
+        path: PathName,
+        also: Callable[[], None] = lambda: None,
+        readers: Readers = EVERYONE,
+    ) -> None:
         """Write a new folder, with a Parquet file for each part that has rows."""
         folder = Path(path).resolve()
         check_outputs([], [path])
@@ -179,6 +186,8 @@ class PartitionedSource(Source):
             for _, file in tasks.values():
                 file.parent.mkdir(parents=True, exist_ok=True)
             self._open().derive_each(_write, tasks).map(itself)
+            for written in (staged, *staged.rglob("*")):
+                readers.restrict(written)
             also()
             staged.rename(folder)
         finally:
@@ -221,7 +230,13 @@ class _LabelledSource(TypedSource):
         labels = {name: pl.lit(text or None, pl.String) for name, text in self._labels.items()}
         return self._file.edited(edits).with_columns(**labels)
 
-    def write(self, edits: Edits, path: PathName, also: Callable[[], None] = lambda: None) -> None:
+    def write(
+        self,
+        edits: Edits,
+        path: PathName,
+        also: Callable[[], None] = lambda: None,
+        readers: Readers = EVERYONE,
+    ) -> None:
         self._file.write(edits, path, also)
 
 

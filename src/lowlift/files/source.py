@@ -17,6 +17,7 @@ from lowlift.files.forms import Form, requested_form
 from lowlift.files.header import distinct_names
 from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName, atomic_output, check_outputs
+from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.table import Column, Edits, Table
 
 
@@ -123,7 +124,13 @@ class Source:
         """Return the edited table as a dataframe of the caller's library; for a file, of Polars."""
         return self._edited_polars(edits)
 
-    def write(self, edits: Edits, path: PathName, also: Callable[[], None] = lambda: None) -> None:
+    def write(
+        self,
+        edits: Edits,
+        path: PathName,
+        also: Callable[[], None] = lambda: None,
+        readers: Readers = EVERYONE,
+    ) -> None:
         """Write the edited table in the input's form, unless the extension asks for another.
 
         `also` is called before the file is put in place. If it raises, no file appears.
@@ -131,7 +138,7 @@ class Source:
         path = Path(path)
         check_outputs([self.origin.location if self.origin else self.path], [path])
         form = self.form_for(path)
-        with atomic_output(path) as temporary:
+        with atomic_output(path, readers) as temporary:
             with open_output(temporary, path) as stream:
                 self._write_as(form, edits, stream)
             also()

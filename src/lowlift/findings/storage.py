@@ -10,6 +10,7 @@ from lowlift.errors import LowliftError
 from lowlift.files import atomic_output, export
 from lowlift.files.compression import open_output
 from lowlift.files.forms import Form, requested_form
+from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.findings.escaping import BLANK, escaped, seals
 from lowlift.runtime.extras import import_extra
 
@@ -34,16 +35,18 @@ def as_stored(findings: pl.DataFrame, encoding: str | None = None) -> pl.DataFra
     )
 
 
-def write_findings(findings: pl.DataFrame, path: Path, encoding: str | None = None) -> None:
-    write_cells(as_stored(findings, encoding), path)
+def write_findings(
+    findings: pl.DataFrame, path: Path, encoding: str | None = None, readers: Readers = EVERYONE
+) -> None:
+    write_cells(as_stored(findings, encoding), path, readers)
 
 
-def write_cells(cells: pl.DataFrame, path: Path) -> None:
+def write_cells(cells: pl.DataFrame, path: Path, readers: Readers) -> None:
     """Write a table whose text is already escaped, as CSV unless the extension says otherwise."""
     form = requested_form(path, None, Form.CSV)
     if form is Form.SQL:
         raise LowliftError(f"cannot write {path}: only a changed table can be a script")
-    with atomic_output(path) as temporary, open_output(temporary, path) as stream:
+    with atomic_output(path, readers) as temporary, open_output(temporary, path) as stream:
         if form is Form.XLSX:
             _write_sheet(cells, stream)
         elif form in (Form.CSV, Form.TSV):

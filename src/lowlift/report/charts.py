@@ -58,7 +58,8 @@ def sweep(subject: Subject) -> list[Threshold]:
 def distributions(subject: Subject) -> list[Distribution]:
     """Return a chart for each column that has accepted changes, the most changed first."""
     changed = subject.detection.cells.filter("accept")["column"].to_numpy()
-    columns, changes = np.unique(changed, return_counts=True)
+    hidden = [subject.dataset.position(name) for name in subject.hidden]
+    columns, changes = np.unique(changed[~np.isin(changed, hidden)], return_counts=True)
     order = np.argsort(-changes, kind="stable")
     return [_distribution(subject, int(columns[at]), int(changes[at])) for at in order]
 

@@ -68,6 +68,8 @@ def _visible(
     np.logical_or.at(is_visible, peers["peer"].to_numpy(), by_finding[peers["finding"].to_numpy()])
     if detection.key is not None:
         is_visible[row_places, detection.key] = True
+    is_visible[:, [dataset.position(name) for name in subject.hidden]] = False
+    is_visible[row_places, detection.cells["column"].to_numpy()] = True
     return is_visible
 
 

@@ -16,10 +16,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
+from lowlift.files.permissions import OWNER_ONLY, Readers
 from lowlift.phrases import counted, roughly, shown
 from lowlift.report import charts
 from lowlift.report.content import page_content
 from lowlift.report.crosstables import cross_tables
+from lowlift.report.privacy import without_personal_values
 from lowlift.report.subject import Subject
 
 SCRIPTS = (
@@ -34,13 +36,16 @@ SCRIPTS = (
     "keys",
     "main",
 )
-OWNER_ONLY = 0o600
 
 
-def write_report(subject: Subject, path: PathName, show: Sequence[str] | None) -> None:
+def write_report(
+    subject: Subject, path: PathName, show: Sequence[str] | None, readers: Readers
+) -> None:
     """Write the review page. Without `show` it has whole rows, so only its owner may read it."""
     for name in show or ():
         subject.dataset.position(name)
+    if show is not None:
+        subject = without_personal_values(subject, show)
     script = "".join(_without_imports(_asset(f"script/{name}.js")) for name in SCRIPTS)
     content = _packed(page_content(subject, show))
     template = _environment().get_template("page.html")
@@ -58,9 +63,7 @@ def write_report(subject: Subject, path: PathName, show: Sequence[str] | None) -
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         style=_asset("page.css"),
     )
-    with atomic_output(path) as temporary:
-        if show is None:
-            temporary.chmod(OWNER_ONLY)
+    with atomic_output(path, OWNER_ONLY if show is None else readers) as temporary:
         temporary.write_bytes(page.encode())
 
 

@@ -28,6 +28,7 @@ class Subject:
     detection: Detection
     findings: pl.DataFrame
     is_applied: bool
+    hidden: frozenset[str] = frozenset()  # columns of which only suspect cells may be shown
 
     @cached_property
     def before(self) -> View:

@@ -11,7 +11,7 @@ from fractions import Fraction
 import numpy as np
 
 from lowlift.arrays import Flags, Floats
-from lowlift.columns.profiles import Profile
+from lowlift.columns.profiles import Profile, Role
 from lowlift.columns.view import View
 from lowlift.detection.candidates import CELL, as_edits
 from lowlift.detection.combinations.rarities import (
@@ -22,6 +22,7 @@ from lowlift.detection.combinations.rarities import (
 )
 from lowlift.detection.detect import Detection
 from lowlift.detection.knowledge import Knowledge
+from lowlift.detection.settings import Settings
 from lowlift.errors import LowliftError
 from lowlift.mining import Itemsets, Search, find_holders
 from lowlift.rules.checking import outvoted_rows
@@ -46,20 +47,21 @@ MOST_HOLDERS = 5_000_000
 
 
 def learn_rules(
-    dataset: Dataset, detection: Detection, knowledge: Knowledge, resources: Resources
+    dataset: Dataset, detection: Detection, settings: Settings, resources: Resources
 ) -> Rules:
     """Learn rules from the table with its confident findings applied, so no error looks normal."""
-    profiles = {profile.name: profile for profile in detection.profiles}
+    knowledge, stored = settings.knowledge, _without_personal_labels(detection, settings)
+    profiles = {profile.name: profile for profile in stored}
     _check_labels_kept(knowledge, profiles)
     confident = (
         detection.cells.filter("is_confident")
         .sort("accept", descending=True)
         .unique(CELL, keep="last", maintain_order=True)
     )
-    cleaned = View.of(edited(dataset, as_edits(confident)), detection.profiles)
+    cleaned = View.of(edited(dataset, as_edits(confident)), stored)
     trust = _trust(dataset.height, detection)
     forbidden, values = [], {}
-    if detection.combinations is not None:
+    if detection.combinations is not None and len(cleaned.columns):
         mined, size = cleaned.dataset, min(detection.combinations.max_size, LARGEST_SIZE)
         found = _choose_itemsets(mined, size, trust, resources)
         counts = found.support.tolist(), (found.product / mined.height).round(1).tolist()
@@ -76,13 +78,31 @@ def learn_rules(
         _choose_dependencies(cleaned, detection, trust),
         forbidden,
         learn_limits(cleaned, detection),
-        learn_fixes(dataset, detection, knowledge),
+        learn_fixes(dataset, detection, knowledge, stored),
     )
+
+
+def _without_personal_labels(detection: Detection, settings: Settings) -> list[Profile]:
+    """The profiles, with no categories or bins for the columns that identify people.
+
+    The user asks for those by giving a column `bins`, or by naming it in a rule.
+    """
+    asked = {*settings.bins, *_named_in_combinations(settings.knowledge)}
+    profiles = list(detection.profiles)
+    for at in detection.respelled.personal_columns:
+        if (profile := profiles[at]).is_mined and profile.name not in asked:
+            role = Role.DATE if profile.is_date else Role.NAME
+            profiles[at] = replace(profile, role=role, edges=(), exact=())
+    return profiles
+
+
+def _named_in_combinations(knowledge: Knowledge) -> set[str]:
+    return {name for items in [*knowledge.impossible, *knowledge.legitimate] for name in items}
 
 
 def _check_labels_kept(knowledge: Knowledge, profiles: dict[str, Profile]) -> None:
     """Refuse to change the role or bins of a column that a person's combinations name."""
-    named = {name for items in [*knowledge.impossible, *knowledge.legitimate] for name in items}
+    named = _named_in_combinations(knowledge)
     for name in sorted(named & profiles.keys() & knowledge.profiles.keys()):
         old, new = knowledge.profiles[name], profiles[name]
         if (old.role, old.edges, old.exact) != (new.role, new.edges, new.exact):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from lowlift.columns.profiles import Profile, Role
 from lowlift.columns.steps import Action, Step, rewritten
 from lowlift.detection.detect import Detection
 from lowlift.detection.knowledge import Knowledge, Lesson, Rename
@@ -18,7 +19,9 @@ WITHOUT_VALUES: list[Action] = ["trim", "date", "number", "layout"]  # steps tha
 MOST_RENAMED = 20_000  # values of one column
 
 
-def learn_fixes(dataset: Dataset, detection: Detection, knowledge: Knowledge) -> list[Lesson]:
+def learn_fixes(
+    dataset: Dataset, detection: Detection, knowledge: Knowledge, profiles: list[Profile]
+) -> list[Lesson]:
     """Return the lessons to save: all that a person taught, and then the scan's own respellings.
 
     For privacy, a value of a key, name or free-text column is renamed only if a person's decisions
@@ -32,7 +35,7 @@ def learn_fixes(dataset: Dataset, detection: Detection, knowledge: Knowledge) ->
     )
     lessons = [*knowledge.lessons, *detection.lessons]
     for (at,), own in changes.partition_by("column", as_dict=True).items():
-        profile, right = detection.profiles[at], detection.respelled.columns[at].sample
+        profile, right = profiles[at], detection.respelled.columns[at].sample
         steps = infer_steps(
             profile.name,
             own.select("value", "truth"),
@@ -40,7 +43,9 @@ def learn_fixes(dataset: Dataset, detection: Detection, knowledge: Knowledge) ->
             WITHOUT_VALUES,
         )
         left = own.filter(pl.col("truth") != rewritten(own["value"], steps))
-        left = left if profile.is_mined else left.filter("is_passed_in")
+        left = (
+            left if profile.role is Role.CATEGORY or profile.edges else left.filter("is_passed_in")
+        )
         lessons += [*steps, *_renames(dataset, at, left)]
     return _merged(lessons)
 

@@ -81,11 +81,12 @@ def _range(cleaned: View, at: int, column: ProfiledColumn, doubted: Codes) -> It
     low, middle, high = np.quantile(trusted, [0, 0.5, 1]).tolist()
     margin = WIDENING * (high - low)
     if column.profile.is_date:
-        days = math.ceil(max(margin, LEAST_YEARS * parsing.SECONDS_A_YEAR) / parsing.SECONDS_A_DAY)
-        bounds = np.array([low, high]) // parsing.SECONDS_A_DAY + [-days, days]
-        yield Range(
-            column.profile.name, *parsing.within_calendar(bounds * parsing.SECONDS_A_DAY).tolist()
-        )
+        margin = max(margin, LEAST_YEARS * parsing.SECONDS_A_YEAR)
+        bounds = parsing.within_calendar(np.array([low - margin, high + margin]))
+        # Whole years, from which the first and last date cannot be worked out.
+        years = bounds.astype("datetime64[s]").astype("datetime64[Y]") + np.array([0, 1], "m8[Y]")
+        seconds = years.astype("datetime64[s]").astype(np.float64)
+        yield Range(column.profile.name, *parsing.within_calendar(seconds).tolist())
         return
     below = margin if middle - low < 4 * (high - middle) else LONG_TAIL_FACTOR * (middle - low)
     above = margin if high - middle < 4 * (middle - low) else LONG_TAIL_FACTOR * (high - middle)

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from rapidfuzz.distance import Indel
+
 from lowlift.columns.profiles import Combination, Profile
-from lowlift.columns.steps import Step
+from lowlift.columns.steps import ACTIONS, Step
 from lowlift.detection.knowledge import Knowledge, Lesson, Rejection, Rename
 from lowlift.phrases import counted, name_items, roughly
 from lowlift.rules.limits import Limit, columns_of
+
+RESPELLING_SIMILARITY = 0.8
 
 
 class Forbidden(NamedTuple):
@@ -82,6 +86,18 @@ class RuleSet:
         ]
         return [*combinations, *self.dependencies, *map(columns_of, self.limits)]
 
+    @cached_property
+    def own(self) -> list[Combination | Lesson]:
+        """What a person must have said, since no scan learns it. Each rename is of one value."""
+        own: list[Combination | Lesson] = [*self.impossible, *self.legitimate]
+        for lesson in self.lessons:
+            if isinstance(lesson, Rename):
+                olds = (old for old in lesson.olds if lesson.where or not _is_like(old, lesson.new))
+                own += [lesson._replace(olds=(old,)) for old in olds]
+            elif isinstance(lesson, Rejection) or not ACTIONS[lesson.action].is_respelling:
+                own.append(lesson)
+        return own
+
     @property
     def private_columns(self) -> list[str]:
         """The columns of keys, names and free text of which the rules hold any value."""
@@ -104,3 +120,7 @@ class RuleSet:
         counts = f"{len(self.enforced):,} combinations, {len(self.dependencies):,} dependencies"
         counts += f" and {len(self.limits):,} ranges, patterns or relations"
         return f"<rules for {counted(len(self.columns), 'column')}: {counts}>"
+
+
+def _is_like(old: str, new: str) -> bool:
+    return Indel.normalized_similarity(old.lower().strip(), new.lower()) >= RESPELLING_SIMILARITY

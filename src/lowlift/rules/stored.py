@@ -1,11 +1,15 @@
 """Rules that can be read from a file, and written to one."""
 
+from dataclasses import dataclass, field
+
 from lowlift.files.outputs import PathName
+from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.rules.model import RuleSet
 from lowlift.rules.reading import read_rules
 from lowlift.rules.writing import write_rules
 
 
+@dataclass(frozen=True, repr=False)
 class Rules(RuleSet):
     """What a scan learned about a table, kept for cleaning and checking others like it.
 
@@ -35,6 +39,8 @@ class Rules(RuleSet):
     'category'
     """
 
+    _readers: Readers = field(default=EVERYONE, kw_only=True, compare=False)
+
     @classmethod
     def read(cls, source: Rules | PathName) -> Rules:
         """Read a rules file of any released format version.
@@ -44,7 +50,9 @@ class Rules(RuleSet):
         source : Rules or path
             The file. Rules that are already read pass through.
         """
-        return source if isinstance(source, Rules) else cls(**vars(read_rules(source)))
+        if isinstance(source, Rules):
+            return source
+        return cls(**vars(read_rules(source)), _readers=Readers.of([source]))
 
     def write(self, path: PathName) -> None:
         """Write the rules as JSON that a person can edit.
@@ -54,4 +62,4 @@ class Rules(RuleSet):
         path : path
             The file to write.
         """
-        write_rules(self, path)
+        write_rules(self, path, self._readers)

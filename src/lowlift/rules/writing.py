@@ -9,6 +9,7 @@ from lowlift.columns.profiles import Profile
 from lowlift.columns.relations import Relation
 from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
+from lowlift.files.permissions import Readers
 from lowlift.rules.limits import CodePattern, Range
 from lowlift.rules.model import RuleSet
 from lowlift.rules.stored_lessons import as_entries
@@ -18,7 +19,7 @@ FORMAT, VERSION = "lowlift-rules", 2
 _on_one_line = partial(json.dumps, ensure_ascii=False)
 
 
-def write_rules(rules: RuleSet, path: PathName) -> None:
+def write_rules(rules: RuleSet, path: PathName, readers: Readers) -> None:
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -37,7 +38,7 @@ def write_rules(rules: RuleSet, path: PathName) -> None:
         "forbidden": [rule._asdict() | {"items": dict(rule.items)} for rule in rules.forbidden],
     }
     fields = ",\n".join(f'  "{name}": {_laid_out(part)}' for name, part in document.items())
-    with atomic_output(path) as temporary:
+    with atomic_output(path, readers) as temporary:
         temporary.write_text("{\n" + fields + "\n}\n", encoding="utf-8")
 
 

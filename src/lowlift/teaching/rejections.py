@@ -66,8 +66,11 @@ def _by_row(
 
     More cells are added where those would also match a finding that was not rejected.
     """
+    if rejected.is_empty():
+        return
+    impersonal = set(range(len(dataset.names))) - detection.respelled.personal_columns
     telling = sorted(
-        range(len(dataset.names)), key=lambda at: (at != detection.key, -len(dataset.counts[at]))
+        sorted(impersonal), key=lambda at: (at != detection.key, -len(dataset.counts[at]))
     )
     values: dict[tuple[str, str, tuple[tuple[str, str], ...]], set[str]] = defaultdict(set)
     parts = rejected.partition_by("column", "pattern", "only_kind", as_dict=True)
