@@ -173,6 +173,12 @@ def test_parquet_keeps_units_and_enums(tmp_path):
         open_source(path).write(edits((0, 0, "other")), output)
 
 
+@pytest.mark.parametrize("view", [pa.string_view(), pa.binary_view()])
+def test_a_column_of_views_is_edited(view):
+    edited = open_source(pa.table({"a": pa.array(["x", "y"], view)})).edited(edits((0, 0, "y")))
+    assert edited.equals(pa.table({"a": pa.array(["y", "y"], view)}))
+
+
 def test_digest_follows_the_text():
     frame = pl.DataFrame({"a": [1, 2, 1]})
     assert open_source(frame).digest() == open_source(frame.to_pandas()).digest()

@@ -102,8 +102,9 @@ def edit_arrow(frame: Any, table: Table, edits: Edits) -> Any:
         field, values = frame.field(edit.position), frame.column(edit.position)
         if "" in edit.new_texts and not field.nullable:
             raise edit.refusal("", f"{field.type} not null")
-        # Arrow cannot select from string views, so they pass through plain strings.
-        working = pyarrow.large_string() if field.type == pyarrow.string_view() else field.type
+        # Arrow cannot select from views, so they pass through the plain types.
+        plain = {"string_view": pyarrow.large_string(), "binary_view": pyarrow.large_binary()}
+        working = plain.get(str(field.type), field.type)
         chunks = values.cast(working).chunks
         if edit.new_texts:
             chunks.append(_parsed_arrow(edit, field.with_type(working)))
