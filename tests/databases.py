@@ -100,3 +100,14 @@ KINDS = [Sqlite, Duckdb, *[Postgresql] * bool(POSTGRESQL)]
 
 def databases():
     return [kind() for kind in KINDS]
+
+
+def by_hand(*changes):
+    frame = pl.DataFrame(changes, ["row", "column", "value", "suggestion"], orient="row")
+    return frame.with_columns(accept=True)
+
+
+def script_of(result):
+    with tempfile.TemporaryDirectory() as folder:
+        result.write(path := Path(folder, "script.sql"))
+        return path.read_bytes().decode()

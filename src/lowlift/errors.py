@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 from typing import SupportsFloat
 
+from lowlift.urls import without_password
+
 
 class LowliftError(ValueError):
     """Bad input or options: a `ValueError` whose message is one line that names the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_password(message))
 
 
 class NoRowsError(LowliftError):

@@ -1,6 +1,6 @@
 import polars as pl
 import pytest
-from databases import KINDS, POSTGRESQL, Postgresql, quoted
+from databases import KINDS, POSTGRESQL, Postgresql, by_hand, quoted
 
 import lowlift
 from lowlift.files import open_source
@@ -25,11 +25,6 @@ def shop(request):
     database.run(f"INSERT INTO {quoted(TABLE)} VALUES {', '.join(rows)};\n")
     database.all = lambda: database.rows(f"SELECT * FROM {quoted(TABLE)} ORDER BY id")
     return database
-
-
-def by_hand(*changes):
-    frame = pl.DataFrame(changes, ["row", "column", "value", "suggestion"], orient="row")
-    return frame.with_columns(accept=True)
 
 
 def test_clean_writes_a_script_that_undo_reverses(command, shop, tmp_path):

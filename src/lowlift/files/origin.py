@@ -10,12 +10,15 @@ from typing import IO, cast
 
 from lowlift.errors import LowliftError
 from lowlift.files.compression import FAILURES, Compression, compression_of
+from lowlift.urls import is_connection_string
 
 
 class Origin:
     """A local file, or standard input for "-". A pipe can be read only once, so it is kept."""
 
     def __init__(self, path: Path) -> None:
+        if is_connection_string(str(path)):  # The system's error would repeat the password.
+            raise LowliftError(f"there is no file {path}")
         self.path = None if str(path) == "-" else path
         self.name = str(self.path or "standard input")
         self._held: bytes | None = None

@@ -100,6 +100,9 @@ def _as_stored(findings: pl.DataFrame, source: Source, dataset: Dataset) -> pl.D
         for column in texts:
             old = column.gather(own)
             column.scatter(own, source.as_stored(dataset.position(name), old).fill_null(old))
+    if "type" in findings:  # The text 1.50 was not the number that its column would make of it.
+        was_text = (findings["type"] == "text").fill_null(False).arg_true()
+        texts[0].scatter(was_text, findings["value"].gather(was_text))
     return findings.with_columns(texts)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from difflib import get_close_matches
 from typing import IO
 
 import numpy as np
@@ -10,14 +9,15 @@ import polars as pl
 
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
-from lowlift.files.database.engines import Engine, Layout, connected
+from lowlift.files.database.engine import Fetched
+from lowlift.files.database.reading import read_database
 from lowlift.files.database.script import Cell, Update, update_script
+from lowlift.files.database.typed_engine import parsed_moments
 from lowlift.files.forms import Form
 from lowlift.files.header import check_width
 from lowlift.files.typed.parsing import NUMBER_TYPES, typed_if_exact
 from lowlift.files.typed.sources import TypedSource
 from lowlift.phrases import shown
-from lowlift.sql_text import identifier
 from lowlift.table import Column, Edits
 from lowlift.urls import file_of, name_of
 
@@ -33,17 +33,11 @@ class DatabaseSource(TypedSource):
     def __init__(
         self, url: str, table: str | None, query: str | None, key: str | None, threads: int | None
     ) -> None:
-        with connected(url) as engine:
-            self._dialect = engine.dialect
-            self._target = None if query and not table else _table_name(engine, table)
-            layout = engine.layout(self._target) if self._target else Layout([], [], [])
-            relation = f"(\n{query.strip().rstrip(';')}\n)" if query else self._target
-            keys = ", ".join(f"t.{identifier(name)}" for name in layout.primary_key)
-            order = f" ORDER BY {keys}" if keys and not query else ""
-            fetched = list(engine.fetch(f"{relation} AS t", order))
+        self._engine, self._target, layout, fetched = read_database(url, table, query)
         header = [one.name for one in fetched]
         self.dtypes = [one.dtype for one in fetched]
         self._types = [one.types for one in fetched]
+        self._declared_types = layout.declared_types
         with ThreadPoolExecutor(min(threads or 2, 2)) as pool:
             columns = list(pool.map(Column.from_text, (one.text for one in fetched)))
         name = f"{name_of(url)} ({table or 'query'})"
@@ -55,8 +49,7 @@ class DatabaseSource(TypedSource):
         ]
         has_own_key = layout.primary_key and set(layout.primary_key) <= set(header)
         self.key_columns = layout.primary_key if has_own_key else [key] if key else []
-        self._locks = dict.fromkeys(layout.unique, "the column is unique, and rows may refer to it")
-        self._locks |= dict.fromkeys(layout.generated, "the database works this column out")
+        self._locks = layout.locks()
         self._locks |= dict.fromkeys(self.key_columns, "the column is the table's key")
 
     def locks(self, rows: Ints, columns: Ints) -> pl.Series:
@@ -65,9 +58,13 @@ class DatabaseSource(TypedSource):
         )
 
     def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
-        if self.dtypes[at] == pl.Decimal(38, 0):  # PostgreSQL's numeric, whose scale is not known
-            return texts.set(~texts.str.contains(r"^(-?\d+(\.\d+)?)?$").fill_null(True), None)
-        return super().as_stored(at, texts)
+        held = self.table.columns[at].values
+        new = texts.filter(~texts.is_in(held.implode()) & (texts != "")).unique()
+        return texts.replace(new, self._stored(at, new).text) if len(new) else texts
+
+    def _stored(self, at: int, texts: pl.Series) -> Fetched:
+        column = Fetched(self.header[at], texts, self.dtypes[at], self._types[at])
+        return self._engine.stored(texts, column, self._declared_types.get(column.name, ""))
 
     def cell_types(self, rows: Ints, columns: Ints) -> pl.Series:
         found = pl.Series(dtype=pl.String).clear(len(rows))
@@ -78,12 +75,8 @@ class DatabaseSource(TypedSource):
         return found
 
     def _edited_polars(self, edits: Edits) -> pl.DataFrame:
-        """Give each column a type that keeps its texts; in SQLite, going by its cells' types."""
-        columns = zip(super()._edited_polars(edits), self.dtypes, self._types, strict=True)
-        return pl.DataFrame(
-            typed_if_exact(text, NUMBER_TYPES if _are_numbers(types) else [dtype])
-            for text, dtype, types in columns
-        )
+        texts = super()._edited_polars(edits)
+        return pl.DataFrame(map(_typed, texts, self.dtypes, self._types, strict=True))
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is not Form.SQL:
@@ -92,7 +85,7 @@ class DatabaseSource(TypedSource):
             raise LowliftError("a script needs the table to update: give `table` with the `query`")
         if not self.key_columns:
             raise LowliftError(f"{self.name} has no primary key to guard the updates; give `key`")
-        for line in update_script(self._dialect, self._target, self._updates(edits)):
+        for line in update_script(self._engine.dialect, self._target, self._updates(edits)):
             stream.write(f"{line}\n".encode())
         return None
 
@@ -104,12 +97,12 @@ class DatabaseSource(TypedSource):
         }
         wanted = np.array(edits.cell_types(), object)
         for at, own_rows, texts in edits.by_column():
-            usual = self._usual_type(at)
+            usual = self._new_types(at, texts)
             olds, kinds = self._cells(own_rows, at), wanted[edits.columns == at]
             for row, old, text, kind in zip(own_rows.tolist(), olds, texts, kinds, strict=True):
                 updates[row].olds.append(old)
                 updates[row].news.append(
-                    old._replace(text=text, type=kind or (usual if text else "null"))
+                    old._replace(text=text, type=kind or (usual[text] if text else "null"))
                 )
         return list(updates.values())
 
@@ -140,35 +133,28 @@ class DatabaseSource(TypedSource):
         texts = self.table.columns[at].text(rows)
         return [Cell(self.header[at], *cell, is_odd) for cell in zip(texts, types, strict=True)]
 
-    def _usual_type(self, at: int) -> str | None:
-        if (types := self._types[at]) is None:
-            return None
-        known = types.cast(pl.String).filter(types != "null")
-        return str(known.mode().min()) if len(known) else "text"
+    def _new_types(self, at: int, texts: pl.Series) -> dict[str, str | None]:
+        """The type that each text takes in a column: text, if another would change its spelling."""
+        new = texts.filter(texts != "").unique()
+        if self._types[at] is None or (stored := self._stored(at, new)).types is None:
+            return dict.fromkeys(new)
+        cells = zip(new, stored.text, stored.types, strict=True)
+        return {text: kind if text == read_back else "text" for text, read_back, kind in cells}
 
 
-def _are_numbers(types: pl.Series | None) -> bool:
-    return types is not None and set(types.unique()) - {"null"} in (
-        {"number"},
-        {"real"},
-        {"number", "real"},
-    )
-
-
-def _table_name(engine: Engine, table: str | None) -> str:
-    """Find the table, and return its name quoted for SQL.
-
-    A full stop separates a schema from its table, unless a table has that whole name.
-    """
-    names = engine.table_names()
-    if table is None:
-        some = ", ".join(map(shown, sorted(names)[:10]))
-        raise LowliftError(f"give `table` or `query`; the database has the tables: {some}")
-    if same := [name for name in names if name == table] or [
-        name for name in names if name.lower() == table.lower()
-    ]:
-        return identifier(same[0])
-    if "." in table:
-        return ".".join(map(identifier, table.split(".", 1)))
-    nearest = "".join(f"; the nearest is {one!r}" for one in get_close_matches(table, names, 1, 0))
-    raise LowliftError(f"the database has no table {table!r}{nearest}")
+def _typed(text: pl.Series, dtype: pl.DataType, types: pl.Series | None) -> pl.Series:
+    """Give a column its type if that holds all its values; in SQLite, going by its cells' types."""
+    if types is not None:
+        kinds = set(types.unique()) - {"null"}
+        return typed_if_exact(text, NUMBER_TYPES) if kinds and kinds <= {"number", "real"} else text
+    if dtype in (pl.Datetime, pl.Time):
+        typed = parsed_moments(text, dtype)
+    elif dtype.is_float():
+        typed = text.cast(dtype, strict=False)
+    elif isinstance(dtype, pl.Decimal):
+        places = text.str.extract(r"\.(\d+)").str.len_bytes().fill_null(0).to_numpy().max()
+        scale = max(dtype.scale, int(places))
+        typed = text.cast(pl.Decimal(38, scale), strict=False) if scale <= 38 else text
+    else:
+        return typed_if_exact(text, [dtype])
+    return typed if typed.null_count() == text.null_count() else text
