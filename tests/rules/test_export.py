@@ -2,11 +2,12 @@ import json
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import product
+from urllib.parse import quote
 
 import numpy as np
 import polars as pl
 import pytest
-from databases import databases
+from databases import POSTGRESQL, Postgresql, databases
 
 import lowlift
 from benchmarks.tables import sales
@@ -21,6 +22,15 @@ DATES = {
     "%Y-%m-%d": ["2019-12-31", "2020-01-01", "2020-06-15", "2020-13-01", "2020-02-30"],
     "%d/%m/%Y": ["31/12/2019", "1/1/2020", "14/06/2020", "15/6/2020", "06/15/2020", "1/2"],
     "%m.%d.%y": ["12.31.19", "01.01.20", "6.15.20", "12.31.99", "15.06.20"],
+    "%d-%b-%y": ["31-Dec-19", "1-JAN-20", "15-Jun-20", "31-Jun-20", "15-06-20"],
+    "%B %d, %Y": ["December 31, 2019", "May 1, 2020", "June 15, 2020", "Juno 15, 2020"],
+    "%d/%m/%Y %H:%M": ["31/12/2019 23:59", "1/1/2020 0:00", "15/06/2020 09:30", "15/06/2020"],
+    "%m/%d/%Y %I:%M:%S %p": [
+        "12/31/2019 11:59:59 PM",
+        "1/1/2020 12:00:00 AM",
+        "6/15/2020 1:00:00 AM",
+    ],
+    "%Y-%m-%d %I:%M %p": ["2019-12-31 12:30 PM", "2020-06-14 11:59 PM", "2020-06-15 12:00 AM"],
     "%Y-%m-%dT%H:%M:%S%.f": ["2019-12-31T23:59:59.5", "2020-01-01T00:00:00", "2021-01-01T01:02:03"],
 }
 
@@ -183,6 +193,14 @@ def test_sql_finds_what_a_database_holds_as_booleans(tmp_path, words):
     assert rows_by_sql(table, rules) == [0]
 
 
+def test_sql_finds_a_category_that_a_database_holds_as_a_float(tmp_path):
+    rules = rules_file(
+        tmp_path, columns=[{"name": "a", "role": "category"}], impossible=[{"a": "40"}]
+    )
+    table = pl.DataFrame({"a": [40.0, 40.5]})
+    assert rows_by_sql(table, rules) == lowlift.check(table, rules).rows == [0]
+
+
 def test_a_blank_may_be_padded_to_any_length(tmp_path):
     columns = [{"name": "a", "role": "category", "missing": ["N/A"]}]
     rules = rules_file(tmp_path, columns=columns, impossible=[{"a": ""}])
@@ -198,3 +216,57 @@ def test_one_time_of_day_hides_no_bad_date(tmp_path, learned_hour):
         {"day": [datetime(1901, 1, 1)] * 50 + [datetime(2024, 5, 5, 9)], "other": "x"}
     )
     assert rows_by_sql(later, rules) == lowlift.check(later, rules).rows == list(range(50))
+
+
+SESSIONS = [
+    "DateStyle=SQL,DMY -cTimeZone=Asia/Kolkata",
+    "DateStyle=SQL,YMD -cTimeZone=America/Los_Angeles",
+    "DateStyle=German,MDY -cstandard_conforming_strings=off",
+    "DateStyle=Postgres,DMY -cTimeZone=Pacific/Auckland",
+    "DateStyle=Postgres,MDY",
+    "TimeZone=America/St_Johns",
+]
+
+
+@pytest.mark.skipif(not POSTGRESQL, reason="there is no PostgreSQL to test on")
+@pytest.mark.parametrize("settings", SESSIONS)
+def test_sql_gives_the_same_rows_in_any_session(tmp_path, settings):
+    moments = pl.Series([datetime(2020, 1, 1) + timedelta(hours=7 * at) for at in range(150)])
+    stored = {
+        "day": (moments.dt.date(), "%Y-%m-%d"),
+        "moment": (moments, "%Y-%m-%d %H:%M:%S%.f"),
+        "zoned": (moments.dt.replace_time_zone("UTC"), "%Y-%m-%d %H:%M:%S%.f%#z"),
+        "written": (moments.dt.to_string("%d/%m/%Y"), "%d/%m/%Y"),
+    }
+    table = pl.DataFrame({name: cells for name, (cells, _) in stored.items()})
+    table = table.with_columns(at=pl.int_range(150), path=pl.Series(["a\\", "b\\'"] * 75))
+    edge = "2020-02-03 02:00:00"
+    cases = [
+        ({"name": name, "role": "date", "notation": notation, "edges": [edge]}, f"{edge} or more")
+        for name, (_, notation) in stored.items()
+    ]
+    cases += [({"name": name, "role": "category"}, "2020-01-08") for name in ("day", "moment")]
+    cases += [({"name": "path", "role": "category"}, "b\\'")]
+    database = Postgresql()
+    database.load("data", table)
+    database.url += quote(f" -c{settings}")
+    for column, label in cases:
+        rules = rules_file(tmp_path, columns=[column], impossible=[{column["name"]: label}])
+        rows = sorted(row[4] for row in database.rows(lowlift.export(rules, "sql")))
+        assert rows == lowlift.check(table, rules).rows != []
+
+
+@pytest.mark.parametrize("part", ["year", "month", "day"])
+def test_sql_reads_time_zones_as_check_does(tmp_path, part):
+    days = ["1999-12-31", "2000-01-01", "2000-02-29", "2000-03-01", "1900-03-01", "2023-02-28"]
+    times = ["T00:10:00.5", "T23:30:00"]
+    texts = list(map("".join, product(days, times, ["Z", "+01", "-0800", "+05:30", "-00:45"])))
+    table = pl.DataFrame({"moment": texts, "part": {"year": 2000, "month": 2, "day": 1}[part]})
+    columns = [
+        {"name": "moment", "role": "date", "notation": "%Y-%m-%dT%H:%M:%S%.f%#z"},
+        {"name": "part", "role": "number"},
+    ]
+    relation = {"kind": part, "columns": ["part", "moment"]}
+    rules = rules_file(tmp_path, columns=columns, relations=[relation])
+    assert rows_by_sql(table, rules) == lowlift.check(table, rules).rows != []
+    assert not lowlift.export(rules, "sql").notes

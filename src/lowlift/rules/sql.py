@@ -8,17 +8,13 @@ from lowlift.detection.knowledge import Rejection
 from lowlift.rules.checking import MINORITY
 from lowlift.rules.limits import columns_of
 from lowlift.rules.model import RuleSet
-from lowlift.rules.sql_labels import (
-    among,
-    cell_text,
-    folded,
-    is_read_as_written,
-    label_steps,
-    lacks,
-)
+from lowlift.rules.sql_cells import among, cell_text, folded, iso_text, lacks, session_text
+from lowlift.rules.sql_labels import is_read_as_written, label_steps
 from lowlift.rules.sql_limits import is_broken, needs_quantities
-from lowlift.sql_text import identifier, literal
+from lowlift.sql_text import identifier, sql
 
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_ISO_MOMENT = re.compile(rf"{_ISO_DAY.pattern}( \d\d:\d\d:.*)?")
 _TRUTHS = {"true t yes y 1": ["true", "1"], "false f no n 0": ["false", "0"]}
 _TRUTH_WORDS = " ".join(_TRUTHS).split()
 
@@ -51,7 +47,7 @@ def to_sql(rules: RuleSet, table: str) -> tuple[str, list[str]]:
     lines = [
         *(["WITH " + ",\n".join(views)] if views else []),
         f"SELECT t.* FROM {source}",
-        *(f"LEFT JOIN {view} ON {view}.cell = {cell_text(name)}" for name, view in bins.items()),
+        *(f"LEFT JOIN {view} ON {view}.cell = {session_text(name)}" for name, view in bins.items()),
         # A chain of ORs would pass SQLite's limit on the depth of an expression.
         "WHERE CASE",
         *(f"  WHEN {test} THEN 1" for test in tests or ["1 = 0"]),
@@ -69,9 +65,8 @@ def _unless_excused(test: str, exceptions: list[Rejection]) -> str:
     """Narrow an SQL test so that it is false in the rows that a person's exceptions cover."""
 
     def holds(name: str, *texts: str) -> str:
-        return (
-            f"{folded(cell_text(name))} IN ({', '.join(folded(literal(text)) for text in texts)})"
-        )
+        choices = [folded(sql(t"{text}")) for text in texts]
+        return sql(t"{folded(_text_to_compare(name, texts)):sql} IN ({choices:sql})")
 
     cases = [
         " AND ".join(
@@ -83,14 +78,20 @@ def _unless_excused(test: str, exceptions: list[Rejection]) -> str:
     return f"({test}) AND CASE{excuses} ELSE 0 END = 0" if cases else test
 
 
+def _text_to_compare(name: str, texts: Sequence[str]) -> str:
+    are_dates = all(map(_ISO_MOMENT.fullmatch, texts))
+    return iso_text(name) if are_dates else session_text(name)
+
+
 def _bins(profile: Profile, name: str, source: str) -> list[str]:
     """Return WITH clauses that give each distinct text of a column its number and its bin's label.
 
     Each step is one clause, and the last is called `name`. They are materialized, since a database
     would otherwise expand each step within the next.
     """
-    queries = [f"SELECT DISTINCT {cell_text(profile.name)} AS cell FROM {source}"]
-    steps = {"plain": folded("cell")} | label_steps(profile)
+    cells = f"{session_text(profile.name)} AS cell, {cell_text(profile)} AS spelt"
+    queries = [f"SELECT DISTINCT {cells} FROM {source}"]
+    steps = {"plain": folded("spelt")} | label_steps(profile)
     views = [f"{name}_{at}" for at in range(len(steps))]
     queries += [
         f"SELECT *, {step} AS {own} FROM {view}"
@@ -107,12 +108,10 @@ def _holds(combination: Combination, rules: RuleSet, bins: dict[str, str]) -> st
 
     def has(name: str, label: str) -> str:
         if rules.columns[name].is_binned:
-            return f"{bins[name]}.label = {literal(label)}"
+            return sql(t"{bins[name]:sql}.label = {label}")
         if label == MISSING_LABEL:
             return lacks(rules.columns[name])
-        return among(
-            f"CAST(t.{identifier(name)} AS TEXT)", _as_cast(label, rules.values.get(name, ()))
-        )
+        return among(_text_to_compare(name, [label]), _as_cast(label, rules.values.get(name, ())))
 
     return " AND ".join(has(name, label) for name, label in combination.items())
 
@@ -120,7 +119,7 @@ def _holds(combination: Combination, rules: RuleSet, bins: dict[str, str]) -> st
 def _as_cast(label: str, known: Sequence[str]) -> list[str]:
     """Return the label, and what it casts to if stored as a boolean, a float or a timestamp."""
     others = [f"{label}.0"] * bool(re.fullmatch(r"-?\d+", label))
-    others += [f"{label} 00:00:00"] * bool(re.fullmatch(r"\d{4}-\d\d-\d\d", label))
+    others += [f"{label} 00:00:00"] * bool(_ISO_DAY.fullmatch(label))
     is_truth = all(text.lower() in _TRUTH_WORDS for text in known if text)
     for words, casts in _TRUTHS.items():
         others += casts * (label.lower() in words.split() and is_truth)
@@ -129,7 +128,7 @@ def _as_cast(label: str, known: Sequence[str]) -> list[str]:
 
 def _is_outvoted(determinant: Profile, dependent: Profile, source: str) -> str:
     """Return an SQL test for the rows that break a dependency, as in `checking.outvoted_rows`."""
-    group, value = cell_text(determinant.name), cell_text(dependent.name)
+    group, value = session_text(determinant.name), session_text(dependent.name)
     votes = (
         f"SELECT {group} AS group_text, {value} AS value_text, count(*) AS own, "
         f"sum(count(*)) OVER (PARTITION BY {group}) AS total FROM {source} "

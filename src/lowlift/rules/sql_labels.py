@@ -11,68 +11,52 @@ from collections.abc import Iterable
 
 from lowlift.columns import parsing
 from lowlift.columns.profiles import Profile
-from lowlift.sql_text import identifier, literal
+from lowlift.rules.sql_cells import among, is_missing
+from lowlift.sql_text import sql
 
-_SPACES = " \t\n\r\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
-_DIGITS = literal(string.digits)
 _THOUSANDS_MARKS = " \u00a0\u202f'"
-_NUMERIC_DAY = re.compile(r"%([Yydm])([-/.])%([dm])\2%([Yydm])")
+_NOTATION = re.compile(
+    r"%([YydmbB])([-/. ])%([dmbB])([-/. ]|, )%([Yyd])([ T]%[HI]:%M(:%S(%\.f)?)?( %p|%#?z)?)?"
+)
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _LEAPS = ((1, 4), (-1, 100), (1, 400))
+_DAYS_BEFORE_1970 = 719_468  # since 1 March of the year 0
 _NO_SUCH_DAYS = ("02-30", "02-31", "04-31", "06-31", "09-31", "11-31")
 
 Steps = dict[str, str]
 """SQL expressions by name. Each may use earlier ones, and `plain`: the trimmed, lowercase cell."""
 
 
-def among(text: str, choices: Iterable[str]) -> str:
-    return f"{text} IN ({', '.join(map(literal, choices))})"
-
-
 def number(value: float) -> str:
     return f"CAST('{float(value)!r}' AS DOUBLE PRECISION)"
-
-
-def trimmed(text: str) -> str:
-    return f"trim({text}, {literal(_SPACES)})"
-
-
-def folded(text: str) -> str:
-    return f"lower({trimmed(text)})"
-
-
-def cell_text(name: str) -> str:
-    return f"coalesce(CAST(t.{identifier(name)} AS TEXT), '')"
-
-
-def lacks(profile: Profile) -> str:
-    """Return an SQL test for the rows whose value in this column is missing."""
-    return is_missing(folded(cell_text(profile.name)), profile)
-
-
-def is_missing(plain: str, profile: Profile) -> str:
-    return among(plain, sorted({"", *(marker.strip().lower() for marker in profile.missing)}))
 
 
 def is_read_as_written(profile: Profile) -> bool:
     """Whether the SQL can parse the column in its own notation.
 
-    It cannot for dates with month names, zones or the like, which it needs in ISO form.
+    It can in any that Lowlift finds by itself, but a rules file may give others.
     """
     notation = profile.notation or ""
-    is_iso = notation.startswith("%Y-%m-%d") and not re.search("%#?[zI]", notation)
-    return not profile.is_date or is_iso or bool(_NUMERIC_DAY.fullmatch(notation))
+    return not profile.is_date or _is_iso(notation) or bool(_NOTATION.fullmatch(notation))
+
+
+def _is_iso(notation: str) -> bool:
+    return notation.startswith("%Y-%m-%d") and "%I" not in notation
 
 
 def label_steps(profile: Profile) -> Steps:
     """Return the steps that compute a cell's `amount` (days, for a date) and its bin's `label`."""
     notation = profile.notation or "."
     if profile.is_date:
-        steps = _date_steps(notation) | _day_steps()
+        steps = _date_steps(notation) | _day_steps(is_zoned=notation.endswith("z"))
         edges = [number(edge / parsing.SECONDS_A_DAY) for edge in profile.edges]
     else:
         steps = _number_steps(notation, is_missing("plain", profile))
         edges = list(map(number, profile.edges))
-    *labels, last = map(literal, profile.bin_labels())
+    *labels, last = (sql(t"{label}") for label in profile.bin_labels())
     cases = [
         f"{is_missing('plain', profile)} THEN ''",
         "amount IS NULL THEN 'other text'",
@@ -83,7 +67,7 @@ def label_steps(profile: Profile) -> Steps:
 
 def _replaced(text: str, olds: Iterable[str], new: str) -> str:
     for old in olds:
-        text = f"replace({text}, {literal(old)}, {literal(new)})"
+        text = sql(t"replace({text:sql}, {old}, {new})")
     return text
 
 
@@ -122,8 +106,8 @@ def _number_steps(decimal_mark: str, missing_test: str) -> Steps:
 
 def _date_steps(notation: str) -> Steps:
     """Return the steps that give `moment`: the date as ISO text, or NULL for any other text."""
-    day = _NUMERIC_DAY.fullmatch(notation)
-    steps = _reordered(*day.groups()) if day else {"iso": "replace(plain, 't', ' ')"}
+    found = None if _is_iso(notation) else _NOTATION.fullmatch(notation)
+    steps = _reordered(found) if found else {"iso": "replace(plain, 't', ' ')"}
     is_date = (
         f"{_mask('substr(iso, 1, 11)')} IN ('9999-99-99', '9999-99-99 ') "
         "AND substr(iso, 6, 2) BETWEEN '01' AND '12' AND substr(iso, 9, 2) BETWEEN '01' AND '31' "
@@ -132,54 +116,121 @@ def _date_steps(notation: str) -> Steps:
     return steps | {"moment": f"CASE WHEN {is_date} THEN iso || ':00' END"}
 
 
-def _day_steps() -> Steps:
-    """Return the steps that turn `moment` into `amount`, the days since 1970, by arithmetic."""
+def _day_steps(is_zoned: bool) -> Steps:
+    """Return the steps that turn `moment` into `amount`, the days since 1970, by arithmetic.
 
-    def part(start: int, length: int = 2) -> str:
-        return f"CAST(substr(moment, {start}, {length}) AS INTEGER)"
+    They also give the date's `year_number`, `month_number` and `day_number`.
+    """
 
-    def quotient(dividend: str, divisor: int) -> str:
-        return f"({dividend} - ({dividend}) % {divisor}) / {divisor}"
+    def part(start: int) -> str:
+        return f"CAST(substr(moment, {start}, 2) AS INTEGER)"
 
     has_time = f"{_mask('substr(moment, 11, 9)')} = ' 99:99:99'"
-    seconds = f"3600 * {part(12)} + 60 * {part(15)} + {part(18)}"
-    leap_days = " + ".join(f"{sign} * {quotient('march_year', years)}" for sign, years in _LEAPS)
-    month_days = quotient("153 * ((month_number + 9) % 12) + 2", 5)
-    days = f"365 * march_year + {leap_days} + {month_days} + day_number - 719469"
+    seconds = (
+        f"CASE WHEN {has_time} THEN 3600 * {part(12)} + 60 * {part(15)} + {part(18)} ELSE 0 END"
+    )
+    year = f"(100 * {part(1)} + {part(3)})"
+    leap_days = " + ".join(f"{sign} * {_quotient('march_year', years)}" for sign, years in _LEAPS)
+    month_days = _quotient(f"153 * (({part(6)} + 9) % 12) + 2", 5)
     day = number(parsing.SECONDS_A_DAY)
+    steps = {
+        "march_year": f"{year} - CASE WHEN {part(6)} < 3 THEN 1 ELSE 0 END",
+        "days": f"365 * march_year + {leap_days} + {month_days} + {part(9)} - 1",
+        "seconds": f"{seconds} - zone_seconds" if is_zoned else seconds,
+        "amount": f"((days - {_DAYS_BEFORE_1970}) * {day} + seconds) / {day}",
+    }
+    if is_zoned:
+        return _zone_steps() | steps | _utc_date_steps()
+    return steps | {"year_number": year, "month_number": part(6), "day_number": part(9)}
+
+
+def _zone_steps() -> Steps:
+    """Return the steps that read an offset such as +01, -0800 or +05:30 into `zone_seconds`."""
+    hours, minutes = (f"CAST(substr(zone_text, {at}, 2) AS INTEGER)" for at in (2, 4))
+    has_offset = among(_mask("substr(zone_text, 1, 5)"), ["+9999", "-9999"])
+    sign = "CASE WHEN zone_text LIKE '-%' THEN -1 ELSE 1 END"
+    seconds = f"{sign} * (3600 * {hours} + 60 * {minutes})"
     return {
-        "year_number": part(1, 4),
-        "month_number": part(6),
-        "day_number": part(9),
-        "march_year": "year_number - CASE WHEN month_number < 3 THEN 1 ELSE 0 END",
-        "amount": f"(({days}) * {day} + CASE WHEN {has_time} THEN {seconds} ELSE 0 END) / {day}",
+        "zone_text": f"replace(ltrim(substr(moment, 20), '.{string.digits}'), ':', '')",
+        "zone_seconds": f"CASE WHEN {has_offset} THEN {seconds} ELSE 0 END",
     }
 
 
-def _reordered(first: str, mark: str, second: str, third: str) -> Steps:
+def _utc_date_steps() -> Steps:
+    """Return the steps that find the date in UTC, from `days` and `seconds`.
+
+    The days count from 1 March of the year 0, so that a leap day is the last of its year.
+    """
+    shift = (
+        f"CASE WHEN seconds < 0 THEN -1 WHEN seconds < {parsing.SECONDS_A_DAY} THEN 0 ELSE 1 END"
+    )
+    years = f"100 * {_quotient('quarter_days', 146097)} + {_quotient('in_century', 1461)}"
+    return {
+        "quarter_days": f"4 * (days + {shift}) + 3",
+        "in_century": f"4 * {_quotient('quarter_days % 146097', 4)} + 3",
+        "in_year": f"5 * {_quotient('in_century % 1461', 4)} + 2",
+        "day_number": f"{_quotient('in_year % 153', 5)} + 1",
+        "month_number": f"({_quotient('in_year', 153)} + 2) % 12 + 1",
+        "year_number": f"{years} + CASE WHEN month_number < 3 THEN 1 ELSE 0 END",
+    }
+
+
+def _quotient(dividend: str, divisor: int) -> str:
+    return f"({dividend} - ({dividend}) % {divisor}) / {divisor}"
+
+
+def _reordered(notation: re.Match[str]) -> Steps:
     """Return the steps that put a date such as 31/12/2020 into ISO order, as `iso`.
 
     A text in ISO order passes through, since the database may have loaded the column as dates.
     """
+    first, first_mark, second, second_mark, third, time, *_ = notation.groups()
+    steps: Steps = {}
+    parts = {}
+    text = "plain"
+    for code, mark in ((first, first_mark), (second, second_mark), (third, "")):
+        own = {"Y": "year", "y": "year", "d": "day"}.get(code, "month")
+        alphabet = string.ascii_lowercase if code in "bB" else string.digits
+        steps[f"{own}_text"], steps[f"after_{own}"] = _split(text, alphabet, mark)
+        parts[own], text = _iso_part(f"{own}_text", code), f"after_{own}"
+    if time:
+        steps["hour_text"], steps["after_hour"] = _split(f"substr({text}, 2)", string.digits, ":")
+        clock = f"' ' || {_iso_part('hour_text', time[2])} || ':' || rtrim(after_hour, ' amp')"
+    else:
+        clock = f"CASE WHEN {text} = '' THEN '' END"
+    reordered = f"{parts['year']} || '-' || {parts['month']} || '-' || {parts['day']} || {clock}"
+    is_iso = f"{_mask('substr(plain, 1, 10)')} = '9999-99-99' AND plain NOT LIKE '%m'"
+    return steps | {"iso": f"CASE WHEN {is_iso} THEN plain ELSE {reordered} END"}
 
-    def split(text: str) -> tuple[str, str]:
-        width = f"length({text}) - length(ltrim({text}, {_DIGITS}))"
-        is_divided = f"substr({text}, {width} + 1, 1) = '{mark}'"
-        return (
-            f"substr({text}, 1, {width})",
-            f"CASE WHEN {is_divided} THEN substr({text}, {width} + 2) END",
-        )
 
-    def padded(part: str) -> str:
-        return f"CASE WHEN length({part}) = 1 THEN '0' || {part} ELSE {part} END"
-
-    (one, rest), (two, three) = split("plain"), split("rest")
-    parts = {first: one, second: two, third: three}
-    year = (
-        parts.get("Y") or f"CASE WHEN {parts['y']} < '70' THEN '20' ELSE '19' END || {parts['y']}"
+def _split(text: str, alphabet: str, mark: str) -> tuple[str, str]:
+    """Return SQL for a text's leading run of the alphabet, and for what follows it and the mark."""
+    rest = sql(t"ltrim({text:sql}, {alphabet})")
+    return (
+        f"substr({text}, 1, length({text}) - length({rest}))",
+        f"CASE WHEN {rest} LIKE '{mark}%' THEN substr({rest}, {len(mark) + 1}) END",
     )
-    reordered = f"{year} || '-' || {padded(parts['m'])} || '-' || {padded(parts['d'])}"
-    return {
-        "rest": rest,
-        "iso": f"CASE WHEN plain LIKE '____-__-__' THEN plain ELSE {reordered} END",
-    }
+
+
+def _iso_part(text: str, code: str) -> str:
+    """Return SQL for a part of a date as ISO spells it. `code` is its letter in a notation."""
+    padded = f"CASE WHEN length({text}) = 1 THEN '0' || {text} ELSE {text} END"
+    match code:
+        case "Y":
+            return text
+        case "y":
+            return f"CASE WHEN {text} < '70' THEN '20' ELSE '19' END || {text}"
+        case "b" | "B":
+            months = {name[:3]: at for at, name in enumerate(_MONTHS, 1)}
+            return _looked_up(
+                text, months | {name: months[name[:3]] for name in _MONTHS if code == "B"}
+            )
+        case "I":
+            hours = {f"{hour % 12 or 12:02} {'ap'[hour // 12]}m": hour for hour in range(24)}
+            return _looked_up(f"{padded} || substr(plain, length(plain) - 2)", hours)
+    return padded
+
+
+def _looked_up(text: str, numbers: dict[str, int]) -> str:
+    cases = " ".join(f"WHEN '{key}' THEN '{value:02}'" for key, value in numbers.items())
+    return f"CASE {text} {cases} END"

@@ -8,8 +8,9 @@ from lowlift.columns import parsing
 from lowlift.columns.profiles import Profile
 from lowlift.columns.relations import AGE_TOLERANCE, DATE_PARTS, NOISE, Relation
 from lowlift.rules.limits import CodePattern, Limit, Range
-from lowlift.rules.sql_labels import cell_text, lacks, number, trimmed
-from lowlift.sql_text import literal
+from lowlift.rules.sql_cells import cell_text, lacks, trimmed
+from lowlift.rules.sql_labels import number
+from lowlift.sql_text import sql
 
 _CLASSES = {"9": string.digits, "A": string.ascii_uppercase, "a": string.ascii_lowercase}
 
@@ -24,7 +25,7 @@ def needs_quantities(limit: Limit) -> bool:
 def is_broken(limit: Limit, profiles: Mapping[str, Profile], read: Reader) -> str:
     if isinstance(limit, CodePattern):
         fits = " OR ".join(
-            _has_mask(trimmed(cell_text(limit.column)), mask) for mask in limit.masks
+            _has_mask(trimmed(cell_text(profiles[limit.column])), mask) for mask in limit.masks
         )
         return f"NOT {lacks(profiles[limit.column])} AND NOT ({fits})"
     if isinstance(limit, Range):
@@ -38,7 +39,9 @@ def is_broken(limit: Limit, profiles: Mapping[str, Profile], read: Reader) -> st
         )
     if limit.kind == "copy":
         known = " AND ".join(f"NOT {lacks(profiles[name])}" for name in limit.columns)
-        return f"{known} AND " + " <> ".join(trimmed(cell_text(name)) for name in limit.columns)
+        return f"{known} AND " + " <> ".join(
+            trimmed(cell_text(profiles[name])) for name in limit.columns
+        )
     return _breaks_relation(limit, read)
 
 
@@ -46,7 +49,7 @@ def _has_mask(text: str, mask: str) -> str:
     tests = [f"length({text}) = {len(mask)}"]
     for run in re.finditer(r"(.)\1*", mask, re.DOTALL):
         part = f"substr({text}, {run.start() + 1}, {len(run[0])})"
-        tests.append(f"trim({part}, {literal(_CLASSES.get(run[1], run[1]))}) = ''")
+        tests.append(sql(t"trim({part:sql}, {_CLASSES.get(run[1], run[1])}) = ''"))
     return f"({' AND '.join(tests)})"
 
 
