@@ -12,6 +12,8 @@ from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 FAILURES = (gzip.BadGzipFile, BadZipFile, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError)
+# A file may start with a skippable frame, as those of pzstd do.
+_ZSTD_FRAMES = (b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % kind for kind in range(0x50, 0x60)))
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -77,9 +79,7 @@ BY_SUFFIX = {
         lambda to, _: bz2.BZ2File(to, "wb"),
     ),
     ".xz": Compression("xz", (b"\xfd7zXZ\0",), lzma.open, _write_xz),
-    ".zst": Compression(
-        "zstd", (b"\x28\xb5\x2f\xfd",), zstd.ZstdFile, lambda to, _: zstd.ZstdFile(to, "wb")
-    ),
+    ".zst": Compression("zstd", _ZSTD_FRAMES, zstd.ZstdFile, lambda to, _: zstd.ZstdFile(to, "wb")),
     ".zip": Compression("zip", (b"PK\x03\x04",), _read_zip, _write_zip),
 }
 
