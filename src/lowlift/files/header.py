@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from lowlift.errors import LowliftError
@@ -12,6 +12,7 @@ MAX_COLUMNS = 16_384
 HEAD_ROWS = 40
 _ROWS_COMPARED = 30
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
+_YEAR = re.compile(r"\s*(19|20)\d\d\s*")
 
 Row = list[str]
 
@@ -40,6 +41,10 @@ def find_header(rows: Sequence[Row], width: int, name: str, options: ReadOptions
         first = _first_not(rows, lambda index: _is_remark(rows[index], width))
         return Header(distinct_names([""] * len(rows[first])), first, [])
     first = _first_not(rows, lambda index: _is_title(rows, index, width))
+    for top in (first - 1, first):
+        if names := _two_row_names(rows, top, is_title=top < first):
+            note = f"took rows {top + 1} and {top + 2} as the header (`header_row`)"
+            return Header(names, top + 2, [note])
     return Header(rows[first], first + 1, _notes(rows, first, name))
 
 
@@ -112,6 +117,50 @@ def _looks_like_data(rows: Sequence[Row], index: int, by_any_number: bool = Fals
         cell for other in below for cell, lower in zip(row, other, strict=False) if cell == lower
     )
     return any(cell.strip() for cell in shared)
+
+
+def _two_row_names(rows: Sequence[Row], top: int, is_title: bool) -> list[str] | None:
+    """Join row `top` with the next into names, if it has headings that each span several columns.
+
+    A row that `is_title` by itself is joined only if the next leaves names blank or repeated.
+    """
+    body = [row for row in rows[top + 2 : top + _ROWS_COMPARED] if _filled(row)]
+    if top < 0 or not body or _filled(rows[top]) < 2:
+        return None
+    pairs = [(a.strip(), b.strip()) for a, b in zip_longest(*rows[top : top + 2], fillvalue="")]
+    names, spanned, heading = [], [], ""
+    for at, (upper, lower) in enumerate(pairs):
+        if heading and lower and upper in ("", heading):
+            spanned.append(at)
+        else:
+            heading = upper
+        names.append(" ".join(dict.fromkeys(filter(None, [heading, lower]))))
+        heading = heading if lower else ""
+    if not spanned:
+        return None
+    lowers = [lower for upper, lower in pairs if upper or lower]
+    if is_title:
+        return names if len(set(lowers) - {""}) < len(lowers) else None
+    columns = [[cell.strip() for cell in cells] for cells in zip_longest(*body, fillvalue="")]
+    return names if _are_subheadings(pairs, columns, spanned) else None
+
+
+def _are_subheadings(pairs: list[tuple[str, str]], columns: list[Row], spanned: list[int]) -> bool:
+    """Whether the second of each column's pair of cells is a name, rather than its first value.
+
+    None is like a value, and either the spanned columns hold numbers or a full column has a gap.
+    """
+    has_gap, is_over_numbers = False, True
+    for at, ((upper, lower), cells) in enumerate(zip(pairs, columns, strict=False)):
+        if _NUMBER.fullmatch(lower) and not _YEAR.fullmatch(lower):
+            return False
+        if lower and lower in cells:
+            return False
+        has_gap |= bool(upper) and not lower and all(cells)
+        if at in spanned:
+            numbers = sum(1 for cell in cells if _NUMBER.fullmatch(cell))
+            is_over_numbers &= 2 * numbers > _filled(cells) and not _NUMBER.fullmatch(lower)
+    return has_gap or is_over_numbers
 
 
 def _notes(rows: Sequence[Row], index: int, name: str) -> list[str]:
