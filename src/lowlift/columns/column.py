@@ -17,6 +17,7 @@ from lowlift.columns.words import WordList
 from lowlift.table.dataset import Dataset
 
 MARGIN_SHARE = 0.9
+_NEEDS_QUOTES = r'[,;"\n]'
 # All that is not plain ASCII text with single spaces, or that may be an escape.
 _UNUSUAL = r"[^ -~]|^ | $|  |\\|&|''|_x0"
 
@@ -138,19 +139,25 @@ class ProfiledColumn:
 def find_margins(dataset: Dataset) -> list[Margins]:
     """Find each column's margins, as in a CSV file written `a, b, c`.
 
-    A space is a margin only if nearly all cells on that side of every separator have it.
+    Some writers leave the space out before a quote, so a column of quoted cells may have none.
     """
 
-    def have_space(columns: range, pattern: str) -> bool:
-        return len(columns) > 0 and all(
-            dataset.counts[at][dataset.values[at].str.contains(pattern).to_numpy()].sum()
-            >= MARGIN_SHARE * dataset.height
-            for at in columns
-        )
+    def rows_matching(at: int, pattern: str) -> int:
+        return int(dataset.counts[at][dataset.values[at].str.contains(pattern).to_numpy()].sum())
 
-    width = len(dataset.names)
-    left = have_space(range(1, width), "^ |^$")
-    right = have_space(range(width - 1), " $|^$")
-    return [
-        Margins(" " * (left and at > 0), " " * (right and at < width - 1)) for at in range(width)
-    ]
+    def is_spaced(at: int, pattern: str) -> bool:
+        spaced, filled = rows_matching(at, pattern), rows_matching(at, "(?s).")
+        if spaced <= (1 - MARGIN_SHARE) * filled:
+            return False
+        return rows_matching(at, f"{pattern}|{_NEEDS_QUOTES}") >= MARGIN_SHARE * filled
+
+    names, width = dataset.names, len(dataset.names)
+    left = {at for at in range(1, width) if is_spaced(at, "^ ")}
+    # Spaces in only a few columns are stray, unless the header has them too.
+    if left and 2 * len(left) <= sum(rows_matching(at, ".") > 0 for at in range(1, width)):
+        left = {at for at in left if names[at].startswith(" ")}
+    # Text that is padded to its column's width has spaces after it, but not in every column.
+    right = all(
+        rows_matching(at, " $|^$") >= MARGIN_SHARE * dataset.height for at in range(width - 1)
+    )
+    return [Margins(" " * (at in left), " " * (right and at < width - 1)) for at in range(width)]
