@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
 from typing import IO, Any
@@ -21,7 +22,9 @@ from lowlift.files.typed.parsing import NUMBER_TYPES, typed_if_exact
 from lowlift.table import Column, Edits
 
 BATCH_LINES = 50_000
+MOST_SPARSE_CELLS, SPARSE_SHARE = 20_000_000, 0.01
 TYPES = ("absent", "null", "text", "number", "boolean", "nested")
+_SPELT = "json:"  # starts a cell's type that is its very spelling, such as json:2.0
 _ABSENT = object()
 _TYPE_CODES = {object: 0, type(None): 1, str: 2, int: 3, Decimal: 3, bool: 4, list: 5, dict: 5}
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
@@ -40,13 +43,15 @@ class JsonLinesSource(Source):
         texts: dict[str, list[pl.Series]] = defaultdict(list)
         types: dict[str, list[Any]] = defaultdict(list)
         blank_lines: list[int] = []
-        height, records = 0, self._records(blank_lines)
+        height, members, records = 0, 0, self._records(blank_lines)
         while batch := list(islice(records, BATCH_LINES)):
-            for key in dict.fromkeys([*texts, *(key for record in batch for key in record)]):
+            keys = dict.fromkeys([*texts, *(key for record in batch for key in record)])
+            members += sum(map(len, batch))
+            _check_size(len(keys), height + len(batch), members, origin.name)
+            for key in keys:
                 if key not in texts:  # The earlier lines lack it.
                     texts[key].append(pl.repeat("", height, eager=True))
                     types[key].append(np.zeros(height, np.int8))
-                    check_width(len(texts), origin.name)
                 values = [record.get(key, _ABSENT) for record in batch]
                 texts[key].append(self._as_text(values))
                 types[key].append(np.array([_TYPE_CODES[type(one)] for one in values], np.int8))
@@ -82,10 +87,20 @@ class JsonLinesSource(Source):
             ) from None
 
     def cell_types(self, rows: Ints, columns: Ints) -> pl.Series:
+        """Name each value's type, or give its spelling if its text and type do not tell that."""
+        numbers, kinds = self.row_numbers(rows).tolist(), self._kinds(rows, columns)
+        wanted = set(numbers)
+        lines = enumerate(islice(self._file.lines(), max(wanted, default=0)), 1)
+        texts = {number: line.decode() for number, line in lines if number in wanted}
+        for index, (number, at) in enumerate(zip(numbers, columns.tolist(), strict=True)):
+            if spelling := _spelling(texts[number], self.header[at]):
+                usual = _spelled(_text_of(spelling), kinds[index], like="")
+                kinds[index] = kinds[index] if spelling == usual else _SPELT + spelling
+        return pl.Series(kinds, dtype=pl.String)
+
+    def _kinds(self, rows: Ints, columns: Ints) -> list[str]:
         cells = zip(rows.tolist(), columns.tolist(), strict=True)
-        return pl.Series(
-            [TYPES[self._types[column][row]] for row, column in cells], dtype=pl.String
-        )
+        return [TYPES[self._types[column][row]] for row, column in cells]
 
     def _edited_polars(self, edits: Edits) -> pl.DataFrame:
         """Return the edited table as text, except for columns of numbers or of booleans."""
@@ -103,7 +118,7 @@ class JsonLinesSource(Source):
         if form is not self.form:
             return super()._write_as(form, edits, stream)
         usual = {at: self._usual_types(at) for at in np.unique(edits.columns).tolist()}
-        olds = self.cell_types(edits.rows, edits.columns)
+        olds = self._kinds(edits.rows, edits.columns)
         changes = defaultdict(list)
         for number, at, text, old, wanted in zip(
             self.row_numbers(edits.rows).tolist(),
@@ -113,11 +128,11 @@ class JsonLinesSource(Source):
             edits.cell_types(),
             strict=True,
         ):
-            kind = wanted if wanted in TYPES else _type_for(text, old, usual[at])
-            changes[number].append((self.header[at], text, kind))
+            key = self.header[at]
+            changes[number].append((key, text, wanted, _type_for(text, old, usual[at])))
         for number, line in enumerate(self._file.lines(), 1):
             for change in changes.get(number, ()):
-                line = _with_value(line.decode(), *change).encode()
+                line = _changed(line.decode(), *change).encode()
             stream.write(line)
         return None
 
@@ -129,6 +144,17 @@ class JsonLinesSource(Source):
             Counter(types[own].tolist()).most_common(1) for own in (is_blank, ~is_blank)
         )
         return TYPES[blank[0][0]] if blank else "null", TYPES[other[0][0]] if other else "text"
+
+
+def _check_size(keys: int, lines: int, members: int, name: str) -> None:
+    check_width(keys, name)
+    if keys * lines > max(MOST_SPARSE_CELLS, members / SPARSE_SHARE):
+        raise LowliftError(f"{name} is no table: its lines share few of their {keys:,} keys")
+
+
+def _text_of(spelling: str) -> str:
+    value = _DECODER.decode(spelling)
+    return value if isinstance(value, str) else _text(value)
 
 
 def _text(value: Any) -> str:
@@ -157,18 +183,41 @@ def _type_for(text: str, old: str, usual: tuple[str, str]) -> str:
     return "text"
 
 
-def _with_value(line: str, key: str, text: str, kind: str) -> str:
-    """Return the line with one key's value replaced, added or removed, and all else as it was."""
-    is_bare = kind in _BARE and re.fullmatch(_BARE[kind], text)
-    value = text if is_bare else json.dumps(text, ensure_ascii="\\u" in line)
+def _changed(line: str, key: str, text: str, logged: str | None, fitting: str) -> str:
+    """Give a key a new text: as an undo's log has it, or else in the `fitting` type."""
+    if logged in TYPES:
+        return _with_value(line, key, _spelled(text, logged, like=""), logged == "absent")
+    if logged and logged.startswith(_SPELT):
+        spelling = logged.removeprefix(_SPELT)
+        with suppress(ValueError):  # A spreadsheet may have altered the log.
+            if _text_of(spelling) == text:
+                return _with_value(line, key, spelling, is_absent=False)
+    return _with_value(line, key, _spelled(text, fitting, like=line), fitting == "absent")
+
+
+def _spelled(text: str, kind: str, like: str) -> str:
+    """Write a text as a JSON value, with the optional escapes that the JSON in `like` has."""
     if not text and kind != "text":
-        value = "null"
+        return "null"
+    if kind in _BARE and re.fullmatch(_BARE[kind], text):
+        return text
+    string = json.dumps(text, ensure_ascii="\\u" in like)
+    return string.replace("/", "\\/") if "\\/" in like else string
+
+
+def _spelling(line: str, key: str) -> str | None:
+    return {name: line[start:stop] for name, start, stop in _members(line)}.get(key)
+
+
+def _with_value(line: str, key: str, value: str, is_absent: bool) -> str:
+    """Return the line with one key's value replaced, added or removed, and all else as it was."""
+    is_removed = is_absent and value == "null"
     members = list(_members(line))
     for place in reversed(range(len(members))):
         name, start, stop = members[place]
-        if name == key and kind == "absent" and not text and place:
+        if name == key and is_removed and place:
             return line[: members[place - 1][2]] + line[stop:]
-        if name == key and kind == "absent" and not text and len(members) == 1:
+        if name == key and is_removed and len(members) == 1:
             return line[: line.index("{") + 1] + line[stop:]
         if name == key:
             return line[:start] + value + line[stop:]
