@@ -32,6 +32,9 @@ FORMS = {
     "utf-16 with no bom": (PLAIN.encode("utf-16-le"), [2, 3, 4]),
     "cp1252": (PLAIN.encode("cp1252"), [2, 3, 4]),
     "blank rows": ("\n" + PLAIN.replace("NA", "\n,,\n \nNA") + "\n\n", [3, 7, 8]),
+    "padded with NULs": (PLAIN.replace("price", "price\0") + "\0\0\0", [2, 3, 4]),
+    "utf-16 big-endian with no bom": (PLAIN.encode("utf-16-be"), [2, 3, 4]),
+    "utf-32": (PLAIN.encode("utf-32"), [2, 3, 4]),
     "sep line": ("sep=:\n" + PLAIN.replace(",", ":"), [3, 4, 5]),
     "comments": ("# made by, for, and with\n# a, b, c, d\n#x\n" + PLAIN, [5, 6, 7]),
     "many comments": ("# a remark, and a long one at that\n" * 500 + PLAIN, [502, 503, 504]),
@@ -81,6 +84,12 @@ def test_positions_invert_row_numbers(saved):
         ("a,a,,a_2\n1,2,3,4\n", ["a", "a_3", "column_3", "a_2"], ["1", "2", "3", "4"]),
         (",a\n0,x\n1,y\n", ["column_1", "a"], ["0", "x"]),
         ("a,,\nx,p,q\nx,r,s\n", ["a", "column_2", "column_3"], ["x", "p", "q"]),
+        ("city\nLe Mans\nOslo\n", ["city"], ["Le Mans"]),
+        ("a,b\nx\0\0,\0\ny,z\n", ["a", "b"], ["x\0\0", "\0"]),
+        ('a,b,c\n1, "x, y" , "z"\n', ["a", "b", "c"], ["1", "x, y", "z"]),
+        ('a,b\n1, "x\n2,y"\n', ["a", "b"], ["1", ' "x']),
+        ("a,b,\nx,y,z\nu,v,w\n", ["a", "b", "column_3"], ["x", "y", "z"]),
+        ("a,b,\nx,y,5\nu,v,6\n", ["a", "b", "column_3"], ["x", "y", "5"]),
         ("#,a\n1,x\n2,y\n", ["#", "a"], ["1", "x"]),
         ("# id,a\n1,x\n2,y\n", ["# id", "a"], ["1", "x"]),
         ("a,b\n#1,x\n#2,y\n", ["a", "b"], ["#1", "x"]),
@@ -94,6 +103,40 @@ def test_odd_headers_and_cells(saved, content, names, first):
     source = open_source(saved(content))
     assert (source.table.names, cells(source)[0]) == (names, first)
     assert list(source.edited(edits()).columns) == names
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Town,People,,Budget,\n,Adults,Young,In,Out",
+        "Town,People,People,Budget,Budget\nTown,Adults,Young,In,Out",
+        "Census\nTown,People,,Budget,\n,Adults,Young,In,Out",
+    ],
+)
+@pytest.mark.parametrize("name", ["in.csv", "in.xlsx"])
+def test_a_header_of_two_rows(tmp_path, header, name):
+    lines = [*header.splitlines(), "Ash,1,2,3,4", "Elm,5,6,7,8"]
+    if name == "in.csv":
+        (tmp_path / name).write_text("\n".join(lines))
+    else:
+        with pytest.importorskip("xlsxwriter").Workbook(tmp_path / name) as book:
+            sheet = book.add_worksheet()
+            for at, line in enumerate(lines):
+                sheet.write_row(at, 0, line.split(","))
+    source = open_source(tmp_path / name)
+    assert source.table.names == [
+        "Town",
+        "People Adults",
+        "People Young",
+        "Budget In",
+        "Budget Out",
+    ]
+    assert numbers(source) == [len(lines) - 1, len(lines)]
+
+
+def test_headings_tell_repeated_names_apart(saved):
+    source = open_source(saved(",Men,,Women,\nTown,n,%,n,%\nAsh,1,2,3,4\n"))
+    assert source.table.names == ["Town", "Men n", "Men %", "Women n", "Women %"]
 
 
 def test_options_override_guesses(saved):
@@ -117,7 +160,9 @@ def test_first_quote_and_accent_far_into_the_file(saved, monkeypatch, encoding, 
     assert source.table.columns[1].values.to_list() == ["x0", "x1", "x2", "z", "é\n,"]
 
 
-@pytest.mark.parametrize("word", ["ÿ", "°C\u00a0", "§§§§", "€5", "ÀÉÎÕÜ", "“q”"])
+@pytest.mark.parametrize(
+    "word", ["ÿ", "°C\u00a0", "§§§§", "€5", "Ève", "“q”", "I\u2019m", "\u2013", "Größe"]
+)
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be"])
 def test_symbols_do_not_mislead_the_encoding(saved, word, encoding):
     text = "id,v\n" + "".join(f"{n},{word}\n" for n in range(2000))
@@ -147,16 +192,6 @@ def test_a_name_is_never_a_pattern(saved):
 
 
 BAD = [
-    (
-        "a,b,c\n1,2,3\n4,5\n6,7,8\n",
-        {},
-        "row 3 has 2 fields where the header has 3; it starts '4,5'",
-    ),
-    ("a,b\n1,2\n3,4,5\n6,7\n", {}, "row 3 has 3 fields"),
-    ("a,b\n1,2\n3,4,\n6,7\n", {}, "row 3 has 3 fields"),
-    ("a,b\nx,1,5\ny,2,5\n", {}, "row 2 has 3 fields"),
-    ("a,b,c\n1,2\n3,4\n", {}, "row 2 has 2 fields"),
-    ("a,b\n" + "1,2\n" * 5000 + "3\n", {}, "row 5002 has 1 field "),
     ('a,b\n1,2\n3,"x\n4,5\n', {}, "row 3 has a quote that is not closed"),
     ('a,b\n1,"x\n2,y\n3,"z"\n', {}, "row 2 has a quote that is not closed"),
     ('"a,b\n1,2\n', {}, "row 1 has a quote that is not closed"),
@@ -165,9 +200,9 @@ BAD = [
     ("a,b\n\n", {}, "a header but no rows"),
     ("a b\n1 2\n", {}, "single column"),
     ("price\n1,5\n2,5\n", {}, "row 2 looks like data"),
-    ("a,b\n1,2\n3,\0\n", {}, "line 3 has a NUL"),
+    ("a\0\0\1,b\n1,2\n", {}, "NUL bytes in its header"),
     (np.random.default_rng(0).bytes(5000), {}, "binary"),
-    (b"a,b\n1,x\x81\n2,yz\n3,z\n4,z\n", {}, "such as latin-1"),  # It decodes as UTF-16.
+    (b"a,b\n1,x\x81\n2,yz\n3,z\n4,z\n", {}, "or mac_roman; give `encoding`"),
     (gzip.compress(PLAIN.encode())[:-9], {}, "damaged gzip"),
     ("," * 20_000 + "a\n", {}, "limit is 16,384"),
     (PLAIN.encode("cp1252"), {"encoding": "utf8"}, "line 2 is not utf-8"),

@@ -13,7 +13,7 @@ from lowlift.errors import LowliftError
 from lowlift.files import open_source
 from lowlift.files.delimited import decoding
 
-TEXTS = st.text('ab é,;"\n\r#', max_size=4) | st.text("ab", max_size=2).map(
+TEXTS = st.text('ab é,;"\n\r#\\', max_size=4) | st.text("ab", max_size=2).map(
     lambda end: "x" * 23 + end
 )
 ROWS = st.lists(st.lists(TEXTS, min_size=3, max_size=3), min_size=1, max_size=8)
@@ -64,6 +64,42 @@ def test_agrees_with_the_csv_module_and_undo_restores_every_byte(
         ]
         source.write(edits(*((row, column, rows[row][column]) for row, column in changes)), undone)
         assert undone.read_bytes() == original.read_bytes()
+
+
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@given(rows=ROWS, new=TEXTS)
+def test_backslash_escapes_agree_with_the_csv_module(rows, new):
+    rows = [[text.replace("\\", "/") for text in row] for row in [*rows, ['a "b" c', "d", "e"]]]
+    dialect = {"quoting": csv.QUOTE_ALL, "doublequote": False, "escapechar": "\\"}
+    with tempfile.TemporaryDirectory() as folder:
+        original, changed = Path(folder, "a.csv"), Path(folder, "b.csv")
+        original.write_bytes(as_csv([["c", "d", "e"], *rows], "\n", **dialect).encode())
+        source = open_source(original)
+        assert cells(source) == rows
+        rows[0][1] = new.replace("\\", "/")
+        source.write(edits((0, 1, rows[0][1])), changed)
+        assert changed.read_bytes() == as_csv([["c", "d", "e"], *rows], "\n", **dialect).encode()
+
+
+@pytest.mark.parametrize(
+    ("cell", "text", "new", "written"),
+    [
+        (r'"a \"b\" "', 'a "b" ', 'a "b"', r'"a \"b\""'),
+        (r'"5\", long "', '5", long ', '5", long', r'"5\", long"'),
+        (r'"C:\"', "C:\\", "D:\\", r'"D:\"'),
+        (r'"{""a\""b""}"', r'{"a\"b"}', '"', '""""'),
+        ('"Big"  Al', '"Big"  Al', '"Big" Al', '"Big" Al'),
+        (' "a,  b" ', "a,  b", "a", ' "a" '),
+        ("x\0", "x\0", "x", "x"),
+    ],
+)
+def test_a_change_keeps_the_way_of_quoting(saved, tmp_path, monkeypatch, cell, text, new, written):
+    monkeypatch.setattr(decoding, "CHUNK_BYTES", 2**14)
+    above = "a,b\n" + "".join(f'{n},"x{n}"\n' for n in range(5000))
+    source = open_source(saved(f"{above}1,{cell}\n"))
+    assert cells(source)[-1] == ["1", text]
+    source.write(edits((5000, 1, new)), tmp_path / "o.csv")
+    assert (tmp_path / "o.csv").read_text() == f"{above}1,{written}\n"
 
 
 @pytest.mark.parametrize("text", ["x", "a,b", "7", "", "NA"])

@@ -131,6 +131,7 @@ def repair(
     query = Query(parse_tau(tau), max_size)
     _check_safety(safety, block_size, query.tau)
     job = Job.open(data, options, key, PLAIN_IDENTIFIERS._replace(needed=list(weights or ())))
+    job.source.refuse_ragged_rows()
     measure = measure_for(job.dataset, similarity, weights or {})
     search = Search(job.dataset, query, job.resources)
     forbidden = search.run()

@@ -220,7 +220,9 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
         notes += near_misses(known, job.dataset)
     teaching = teach(job, settings, reviewed, examples)
     settings = replace(settings, knowledge=teaching.knowledge)
-    detection = detect(job.dataset, settings, job.resources, job.as_written)
+    detection = detect(
+        job.dataset, settings, job.resources, job.as_written, ragged_rows=job.source.ragged_rows
+    )
     refuse_strangers(settings.knowledge.answers, detection, job.source, job.dataset)
     findings = locate(detection.cells, job.source, job.dataset, detection.key)
     return ScanResult(

@@ -28,6 +28,7 @@ from lowlift.detection.decisions import (
 from lowlift.detection.detectors import DETECTORS, Detector, Stage
 from lowlift.detection.groups.dependencies import find_dependencies
 from lowlift.detection.knowledge import Lesson
+from lowlift.detection.misplaced.ragged_rows import find_ragged_rows
 from lowlift.detection.profiled import ProfiledTable
 from lowlift.detection.reasons import with_reasons
 from lowlift.detection.relations.search import Held, find_relations
@@ -38,6 +39,7 @@ from lowlift.detection.taught.answers import follow_answers
 from lowlift.detection.taught.fixes import find_taught_fixes
 from lowlift.detection.taught.rejections import without_rejected
 from lowlift.detection.weighing import by_rule, weigh_apart, weigh_meanings, weigh_spellings
+from lowlift.files.source import RaggedRows
 from lowlift.runtime.resources import Resources
 from lowlift.scoring.scorer import Scorer, shipped_scorer
 from lowlift.table import Written
@@ -83,6 +85,7 @@ def detect(
     resources: Resources,
     as_written: AsWritten | None = None,
     scorer: Scorer | None = None,
+    ragged_rows: RaggedRows | None = None,
 ) -> Detection:
     """Scan a dataset for wrong cells. The dataset itself is not changed."""
     scan = _Scan(settings, as_written, scorer or shipped_scorer())
@@ -93,6 +96,7 @@ def detect(
     # Weighing runs mostly in kernels that release the GIL, so other detectors can run meanwhile.
     with resources.beside(partial(scan.weigh, table, past_typos)) as weighed:
         listed = [scan.judge(one, table) for one in scan.detectors(Stage.LISTING)]
+        listed.append(scan.by_verdict(find_ragged_rows(ragged_rows, table), table))
         apart = [scan.weigh_apart(one, table) for one in scan.detectors(Stage.APART)]
         others = Candidates.concatenate([*doubtful, weighed(), *listed, *apart])
     found, lessons = shortlist(respellings, others, dataset), list[Lesson]()

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,13 @@ from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.table import Column, Edits, Table
 
 
+class RaggedRows(NamedTuple):
+    """The rows of a text file that have fewer or more `fields` than its header."""
+
+    positions: Ints = np.empty(0, np.int64)
+    fields: Ints = np.empty(0, np.int64)
+
+
 class Source:
     """An opened input. `table` is its text, and `notes` say what was assumed in reading it.
 
@@ -34,6 +41,7 @@ class Source:
     # Columns such as lists or raw bytes, which are carried through and not checked.
     unjudged_columns: Sequence[int] = ()
     key_columns: Sequence[str] = ()  # the columns that identify a database's row, wherever it is
+    ragged_rows = RaggedRows()
 
     def __init__(
         self,
@@ -68,6 +76,11 @@ class Source:
     def legacy_encoding(self) -> str | None:
         """A text file's encoding if it is not a form of Unicode, such as cp1252; otherwise None."""
         return None
+
+    def refuse_ragged_rows(self) -> None:
+        """For work that must trust, or be free to change, every row."""
+        if len(numbers := self.row_numbers(self.ragged_rows.positions)):
+            raise LowliftError(f"{self.name}: row {numbers[0]} has too few or too many fields")
 
     def prefer_encoding(self, encoding: str) -> None:
         """Write a text file in this encoding, if its own bytes are ASCII and so show none."""

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import polars as pl
 
+from lowlift.files.export import SHEET_CELL_CHARACTERS
 from lowlift.findings.code_pages import has_other_letters, is_misread
 
 BLANK = "(blank)"
@@ -38,7 +39,8 @@ def unescaped(text: pl.Expr) -> pl.Expr:
 
 def seals(texts: pl.Series) -> pl.Series:
     """Return a percent-encoded copy of each text that a spreadsheet might alter, or else ""."""
-    distinct = texts.drop_nulls().unique()
+    # A longer text does not fit a spreadsheet at all.
+    distinct = texts.filter(texts.str.len_chars() <= SHEET_CELL_CHARACTERS).unique()
     has = distinct.str.contains
     is_quantity = has(_QUANTITY) & has(r"\d") & ~has(_SMALL_WHOLE_NUMBER)
     fragile = distinct.filter(is_quantity | has(_ODD_TEXT) | has(NEEDS_ESCAPE))

@@ -10,10 +10,13 @@ import polars as pl
 
 from lowlift.errors import LowliftError, NoRowsError
 from lowlift.files import Data, open_source
+from lowlift.files.delimited.encodings import WESTERN, unicode_encoding
+from lowlift.files.forms import Form, form_of
 from lowlift.files.origin import Origin
 from lowlift.files.typed.text import pandas_text
 from lowlift.findings.escaping import is_respelling, may_be_mangled, unescaped
 from lowlift.findings.schema import SCHEMA
+from lowlift.options import ReadOptions
 from lowlift.phrases import counted, shown
 
 REQUIRED = ("row", "column", "value", "suggestion", "accept")
@@ -91,7 +94,8 @@ def _as_frame(data: Data) -> pl.DataFrame:
 def _read_text(path: Data) -> tuple[pl.DataFrame, str | None]:
     """Return a file's unescaped cells, and its assumed code page, or None for Unicode."""
     try:
-        source = open_source(path, delimiter=_delimiter_of(Path(path)))
+        source = open_source(path, **_reading_options(Path(path)))
+        source.refuse_ragged_rows()
         text, code_page = source.table.text(), source.legacy_encoding
     except NoRowsError as error:
         text, code_page = pl.DataFrame(schema=dict.fromkeys(error.header, pl.String)), None
@@ -100,11 +104,16 @@ def _read_text(path: Data) -> tuple[pl.DataFrame, str | None]:
     return text.select(unescaped(pl.all()).name.keep()), code_page
 
 
-def _delimiter_of(path: Path) -> str | None:
-    """Read the delimiter off the header, since cells full of semicolons could mislead a guess."""
-    start = Origin(path).read(40) if path.is_file() else b""
-    found = re.match(rb'[^\w{]*[a-z_]+"*([,;\t])', start)
-    return found[1].decode() if found else None
+def _reading_options(path: Path) -> ReadOptions:
+    """Settle what a guess could get wrong, as when the cells are full of semicolons.
+
+    Any code page will do, since the seals restore the letters beyond ASCII.
+    """
+    if not path.is_file() or form_of(origin := Origin(path)) is not Form.CSV:
+        return {}
+    found = re.match(rb'[^\w{]*[a-z_]+"*([,;\t])', origin.read(40))
+    delimiter = found[1].decode() if found else None
+    return {"delimiter": delimiter, "encoding": unicode_encoding(origin) or WESTERN}
 
 
 def _with_all_columns(cells: pl.DataFrame, name: str) -> pl.DataFrame:

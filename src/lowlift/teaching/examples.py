@@ -46,7 +46,9 @@ def read_examples(data: Data, source: Source, dataset: Dataset) -> tuple[pl.Data
     """
     is_file = isinstance(data, str | os.PathLike)
     name = os.fspath(data) if is_file else "the examples"
-    given = open_source(data).table.text()
+    opened = open_source(data)
+    opened.refuse_ragged_rows()
+    given = opened.table.text()
     if len(given) > MOST_EXAMPLES:
         raise LowliftError(f"{name} has {len(given):,} rows; examples may have {MOST_EXAMPLES:,}")
     rows = _positions(given.to_series().alias(""), name, source)

@@ -6,12 +6,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from operator import call
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Codes, Flags, Ints
-from lowlift.files.delimited.records import Coded, RecordBlock, row_error
+from lowlift.arrays import Codes, Ints
+from lowlift.files.delimited.records import TEXT_END, Coded, RecordBlock, split_texts
 from lowlift.files.header import Header
 from lowlift.table import Column
 from lowlift.table.codes import recode
@@ -21,29 +22,39 @@ _PENDING_BYTES = 2**21
 _MOST_BLOCKS = 4  # the most coded blocks that may wait to be gathered
 
 
-def read_columns(
-    blocks: Iterable[RecordBlock], header: Header, name: str, threads: int | None
-) -> tuple[list[Column], Ints]:
-    """Return the coded columns, and the numbers of the rows that hold no data."""
+class Body(NamedTuple):
+    """The coded columns, and the numbers of the rows that hold no data or have another width."""
+
+    columns: list[Column]
+    skipped: Ints
+    ragged: Ints
+    ragged_widths: Ints
+
+
+def read_body(blocks: Iterable[RecordBlock], header: Header, threads: int | None) -> Body:
     width = len(header.names)
     pieces = [_ColumnPieces() for _ in range(width)]
-    skipped = []
+    skipped, ragged, ragged_widths = [], [], []
 
     def coding_jobs() -> Iterator[Callable[[], Coded]]:
         for block in blocks:
             holds_data = block.data_records(header.rows_above_data)
-            _check_widths(block, holds_data, width, name)
+            is_ragged = holds_data & (block.widths != width)
+            ragged.append(np.flatnonzero(is_ragged) + block.first_number)
+            ragged_widths.append(block.widths[is_ragged])
             skipped.append(np.flatnonzero(~holds_data) + block.first_number)
-            yield partial(block.coded, block.firsts[holds_data], width)
+            yield partial(block.coded, holds_data, width)
 
     jobs = coding_jobs()
     for codes, counts, texts in map(call, jobs) if threads == 1 else _on_second_thread(jobs):
         for index, column in enumerate(pieces):
             column.add(codes[index], counts.item(index), texts[index])
     if threads == 1 or all(column.is_small for column in pieces):
-        return [column.merged() for column in pieces], np.concatenate(skipped)
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(_ColumnPieces.merged, pieces)), np.concatenate(skipped)
+        columns = [column.merged() for column in pieces]
+    else:
+        with ThreadPoolExecutor(2) as pool:
+            columns = list(pool.map(_ColumnPieces.merged, pieces))
+    return Body(columns, *map(np.concatenate, (skipped, ragged, ragged_widths)))
 
 
 def _on_second_thread(jobs: Iterator[Callable[[], Coded]]) -> Iterator[Coded]:
@@ -68,16 +79,6 @@ def _on_second_thread(jobs: Iterator[Callable[[], Coded]]) -> Iterator[Coded]:
         yield from (future.result() for future in running)
 
 
-def _check_widths(block: RecordBlock, holds_data: Flags, width: int, name: str) -> None:
-    ragged = holds_data & (block.widths != width)
-    if ragged.any():
-        index = int(ragged.argmax())
-        found = int(block.widths[index])
-        record = block.text[block.span(block.firsts[index], found)]
-        problem = f"has {found} field{'s' * (found > 1)} where the header has {width}"
-        raise row_error(name, block.first_number + index, record, problem)
-
-
 class _ColumnPieces:
     """A column being read: the distinct texts of each block in turn, and codes into them."""
 
@@ -100,7 +101,7 @@ class _ColumnPieces:
     def merged(self) -> Column:
         """Build the column, releasing the pieces so that both are not in memory for long."""
         if self.is_small and not self._texts:
-            values, new_codes = sorted_few(self._pending.decode().split("\0")[:-1])
+            values, new_codes = sorted_few(split_texts(self._pending))
             if len(values) < len(self._codes) // 4:  # Some value repeats.
                 return Column("", values, recode(np.frombuffer(self._codes, np.int32), new_codes))
         pieces, codes = [*self._texts, self._take_pending()], self._codes
@@ -109,6 +110,9 @@ class _ColumnPieces:
         return Column.from_codes("", texts, np.frombuffer(codes, np.int32))
 
     def _take_pending(self) -> pl.Series:
-        joined, self._pending = self._pending.decode(), bytearray()
-        pieces: pl.Series = pl.Series([joined]).str.split("\0")[0]
+        joined, self._pending = self._pending, bytearray()
+        if b"\0" in joined:
+            return pl.Series(split_texts(joined))
+        # Polars splits faster, but only at a valid character.
+        pieces: pl.Series = pl.Series([joined.replace(TEXT_END, b"\0").decode()]).str.split("\0")[0]
         return pieces.head(-1)

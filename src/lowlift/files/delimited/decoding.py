@@ -1,18 +1,22 @@
 """A file's text as chunks of UTF-8, and the way back to its own encoding."""
 
 import codecs
-import math
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any
-
-lazy from charset_normalizer import from_bytes
+from typing import IO, NamedTuple
 
 from lowlift.errors import LowliftError
+from lowlift.files.delimited.encodings import find_encoding
 from lowlift.files.origin import Origin
 
 CHUNK_BYTES = 2**20
-ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
+
+
+class Splice(NamedTuple):
+    """A stretch of UTF-8 text that is `kept`, and the `old` cell after it, which becomes `new`."""
+
+    kept: bytes
+    old: bytes = b""
+    new: bytes = b""
 
 
 class Text:
@@ -25,30 +29,44 @@ class Text:
         self.origin, self.has_bom = origin, False
         self.encoding = self._exact_codec(encoding) if encoding else None
 
+    @property
+    def legacy_encoding(self) -> str | None:
+        return None if self.encoding is None or self.encoding.startswith("utf") else self.encoding
+
     def chunks(self) -> Iterator[bytes]:
         """The text without its byte-order mark."""
-        for index, chunk in enumerate(self._as_utf8()):
-            if (nul := chunk.find(b"\0")) >= 0:
-                earlier = sum(each.count(b"\n") for each in islice(self._as_utf8(), index))
-                line = earlier + chunk.count(b"\n", 0, nul) + 1
-                raise self._not_text(line, "has a NUL byte")
-            if index == 0:
-                self.has_bom = chunk.startswith(codecs.BOM_UTF8)
-            yield chunk if index else chunk.removeprefix(codecs.BOM_UTF8)
+        chunks = self._as_utf8()
+        first = next(chunks, b"")
+        self.has_bom = first.startswith(codecs.BOM_UTF8)
+        yield first.removeprefix(codecs.BOM_UTF8)
+        yield from chunks
 
-    def encoded(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
-        """Turn pieces of whole lines back into the file's bytes."""
+    def encoded(self, splices: Iterable[Splice]) -> Iterator[bytes]:
+        """Turn splices that cover the whole text back into the file's bytes."""
         encoding = self.encoding or "utf-8"
-        encoder = codecs.getincrementalencoder(encoding)()
         try:
-            yield encoder.encode("\ufeff" if self.has_bom else "")
-            for piece in pieces:
-                yield piece if encoding == "utf-8" else encoder.encode(piece.decode())
+            if self.legacy_encoding:
+                yield from self._spliced_into_original(splices, encoding)
+                return
+            yield ("\ufeff" * self.has_bom).encode(encoding)
+            for kept, _, new in splices:
+                yield kept + new if encoding == "utf-8" else (kept + new).decode().encode(encoding)
         except UnicodeEncodeError as error:
             raise LowliftError(
                 f"{self.origin.name} is in {encoding}, which has no {error.object[error.start]!r}; "
                 "save it as UTF-8 first"
             ) from None
+
+    def _spliced_into_original(self, splices: Iterable[Splice], encoding: str) -> Iterator[bytes]:
+        """Copy what stays from the file, since a code page may have two codes for one character."""
+        decoder = codecs.getincrementaldecoder(encoding)()
+        with self.origin.open() as stream:
+            yield _read_characters(stream, decoder, self.has_bom)
+            for kept, old, new in splices:
+                yield _read_characters(stream, decoder, len(kept.decode()))
+                codes = {one: _read_characters(stream, decoder, 1) for one in old.decode()}
+                yield _encoded_like(new.decode(), codes, encoding)
+            yield stream.read()
 
     def _as_utf8(self) -> Iterator[bytes]:
         decoder, offset = None, 0
@@ -58,23 +76,13 @@ class Text:
                 if self.encoding is None and chunk.isascii() and b"\0" not in chunk:
                     yield chunk
                     continue
-                self.encoding = self.encoding or self._guess()
+                self.encoding = self.encoding or self._exact_codec(find_encoding(self.origin))
                 decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
                 yield decoder.decode(chunk).encode()
             if decoder:
                 yield decoder.decode(b"", final=True).encode()
         except UnicodeDecodeError as error:
             raise self._undecodable(offset - len(error.object) + error.start) from None
-
-    def _guess(self) -> str:
-        # The library's own ranking is made for prose, and takes some UTF-8 tables for cp1252.
-        fitting = from_bytes(self.origin.read(), cp_isolation=ENCODINGS, threshold=math.inf)
-        best = min(fitting, key=_rank, default=None)
-        # Nearly any even number of bytes passes for UTF-16.
-        if best is None or (best.encoding.startswith("utf_16") and _is_garbled(best)):
-            advice = "it is binary, or needs `encoding`, such as latin-1"
-            raise LowliftError(f"{self.origin.name} is not UTF-8, UTF-16 or cp1252 text; {advice}")
-        return self._exact_codec(best.encoding)
 
     def _exact_codec(self, encoding: str) -> str:
         """Name the encoding's codec that neither drops nor adds a byte-order mark.
@@ -94,19 +102,23 @@ class Text:
         line = 1
         for index, chunk in enumerate(self.origin.chunks(CHUNK_BYTES)):
             line += chunk.count(b"\n", 0, max(0, offset - index * CHUNK_BYTES))
-        return self._not_text(line, f"is not {self.encoding} text")
-
-    def _not_text(self, line: int, problem: str) -> LowliftError:
-        advice = "the file is binary, or needs `encoding`"
-        return LowliftError(f"{self.origin.name}: line {line} {problem}; {advice}")
-
-
-def _rank(match: Any) -> tuple[bool, int]:
-    """Return a sort key for a candidate encoding: plausible ones first, then as in `ENCODINGS`."""
-    return _is_garbled(match), ENCODINGS.index(match.encoding)
+        return LowliftError(
+            f"{self.origin.name}: line {line} is not {self.encoding} text; "
+            "the file is binary, or needs `encoding`"
+        )
 
 
-def _is_garbled(match: Any) -> bool:
-    """Text decoded in the wrong width or byte order has no more line ends than NULs."""
-    text = str(match)
-    return max(text.count("\n"), text.count("\r")) <= text.count("\0")
+def _read_characters(stream: IO[bytes], decoder: codecs.IncrementalDecoder, count: int) -> bytes:
+    """Read the bytes of so many characters, each of which has at least one."""
+    parts = []
+    while count > 0 and (part := stream.read(count)):
+        parts.append(part)
+        count -= len(decoder.decode(part))
+    return b"".join(parts)
+
+
+def _encoded_like(text: str, codes: dict[str, bytes], encoding: str) -> bytes:
+    """Encode a text, preferring the given `codes`, unless they hold a shift to another charset."""
+    usual = [one.encode(encoding) for one in text]
+    given = [codes.get(one, b"") for one in text]
+    return b"".join(a if len(a) == len(b) else b for a, b in zip(given, usual, strict=True))

@@ -26,7 +26,9 @@ i64 = cast(Callable[[Any], int], np.int64)
 Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.uint32]
 
-QUOTE, CR, LF, SPACE, TAB = b'"\r\n \t'
+QUOTE, CR, LF, SPACE, TAB, BACKSLASH, NUL = b'"\r\n \t\\\0'
+TEXT_END = 0xFF
+"""Follows each copied text. UTF-8 never has this byte."""
 PADDING = bytes(64)
 """Follows the text, so that 64 bytes can be loaded from anywhere in it."""
 
@@ -65,28 +67,57 @@ def find_marks(data: Bytes, size: int, delimiter: int, marks: Offsets) -> int:
 
 
 @helper
-def _skip_quoted(data: Bytes, marks: Offsets, index: int) -> tuple[int, bool]:
+def _is_escaped(data: Bytes, position: int) -> bool:
+    """Whether an odd number of backslashes precede a position within quotes."""
+    start = position
+    while data[start - 1] == BACKSLASH:
+        start -= 1
+    return (position - start) % 2 == 1
+
+
+@helper
+def _after_spaces(data: Bytes, position: int, stop: int) -> int:
+    while position < stop and data[position] == SPACE:
+        position += 1
+    return position
+
+
+@helper
+def _skip_quoted(
+    data: Bytes, marks: Offsets, index: int, backslashes: bool
+) -> tuple[int, bool, bool]:
     """Skip a quoted cell, starting at the mark after its opening quote.
 
-    Return the index of the mark after the closing quote, and whether the cell holds a delimiter or
-    a line end.
+    Return the index of the mark after the closing quote, whether the quotes hold a delimiter or a
+    line end, and whether the cell ends with them, but for spaces.
     """
     holds_separator = False
     while index < len(marks):
-        position = marks[index]
+        position = i64(marks[index])
         index += 1
         if data[position] != QUOTE:
             holds_separator = True
+        elif backslashes and _is_escaped(data, position):
+            continue
         elif data[position + 1] == QUOTE:
             index += 1
-        else:
-            break
-    return index, holds_separator
+        elif index < len(marks):
+            stop = i64(marks[index])
+            is_end = data[stop] != QUOTE and _after_spaces(data, position + 1, stop) == stop
+            return index, holds_separator, is_end
+    return index, holds_separator, True
+
+
+@helper
+def _is_one_line(data: Bytes, marks: Offsets, start: int, stop: int) -> bool:
+    while start < stop and data[marks[start]] != LF and data[marks[start]] != CR:
+        start += 1
+    return start == stop
 
 
 @helper
 def _is_blank(data: Bytes, start: int, stop: int, delimiter: int) -> bool:
-    while start < stop and (data[start] == delimiter or data[start] == SPACE or data[start] == TAB):
+    while start < stop and (data[start] == delimiter or data[start] in (SPACE, TAB, NUL)):
         start += 1
     return start == stop
 
@@ -97,17 +128,21 @@ def split_records(
     size: int,
     marks: Offsets,
     delimiter: int,
+    backslashes: bool,
     bounds: Offsets,
     firsts: Ints,
     blank: Flags,
-) -> tuple[int, bool]:
+) -> tuple[int, int, bool]:
     """Fill in the cells' `bounds`, and each complete record's first cell and whether it is blank.
 
-    Return the number of records, and whether a bad quote stopped the split. A quote is special only
-    at the start of a cell. Text after the closing quote makes the cell literal ("Big" Al), unless
-    the quotes hold a delimiter or line end, which leaves in doubt where the cell ends.
+    Return the number of records, the number of stray quotes, and whether a bad quote stopped the
+    split. With `backslashes`, one of them escapes a quote.
+
+    A quote is special only at the start of a cell, or after spaces there if it is closed on its
+    line. Text after the closing quote makes the cell literal ("Big" Al), unless the quotes hold a
+    delimiter or line end, which leaves in doubt where the cell ends.
     """
-    index = records = cell = 0
+    index = records = cell = strays = 0
     bounds[0] = firsts[0] = 0
     while index < len(marks):
         position = i64(marks[u64(index)])
@@ -117,10 +152,17 @@ def split_records(
             cell += 1
             bounds[u64(cell)] = position + 1
         elif byte == QUOTE:
-            if position == bounds[cell]:
-                index, holds_separator = _skip_quoted(data, marks, index)
-                if holds_separator and index < len(marks) and marks[index] != marks[index - 1] + 1:
-                    return records, True
+            start = i64(bounds[cell])
+            if _after_spaces(data, start, position) < position:
+                strays += 1
+                continue
+            after, holds_separator, is_end = _skip_quoted(data, marks, index, backslashes)
+            if is_end and (position == start or _is_one_line(data, marks, index, after)):
+                index = after
+            elif holds_separator and position == start:
+                return records, strays, True
+            else:
+                strays += 1
         elif byte == LF or position + 1 < size:  # A last CR may be half of a CRLF.
             blank[records] = _is_blank(data, i64(bounds[firsts[records]]), position, delimiter)
             crlf = byte == CR and data[position + 1] == LF
@@ -130,7 +172,7 @@ def split_records(
             cell += 2
             records += 1
             firsts[records] = cell
-    return records, False
+    return records, strays, False
 
 
 @helper
@@ -183,7 +225,7 @@ def code_cells(
         for row in range(len(firsts)):
             cell = firsts[u64(row)] + column
             start = i64(bounds[u64(cell)])
-            length = i64(bounds[u64(cell + 1)]) - 1 - start
+            length = max(i64(bounds[u64(cell + 1)]) - 1 - start, 0)
             low, high = _word(words, start, 0, length), _word(words, start, 8, length)
             slot = _hash(words, start, length, low, high) & mask
             while slots[slot] >= base:
@@ -205,27 +247,44 @@ def code_cells(
 
 
 @helper
-def _is_quoted(data: Bytes, start: int, stop: int) -> bool:
-    if data[start] != QUOTE:
-        return False
-    position = start + 1
-    while position < stop - 1 and (data[position] != QUOTE or data[position + 1] == QUOTE):
-        position += 1 + (data[position] == QUOTE)
-    return position == stop - 1
+def _within_quotes(data: Bytes, start: int, stop: int, backslashes: bool) -> tuple[int, int]:
+    """The bounds of what a cell's quotes hold, or its own if it is not quoted."""
+    opening = _after_spaces(data, start, stop)
+    if opening >= stop or data[opening] != QUOTE:
+        return start, stop
+    position = opening + 1
+    while position < stop:
+        if data[position] != QUOTE or (backslashes and _is_escaped(data, position)):
+            position += 1
+        elif data[position + 1] == QUOTE:
+            position += 2
+        elif _after_spaces(data, position + 1, stop) == stop:
+            return opening + 1, position
+        else:
+            break
+    return start, stop
 
 
 @kernel
-def copy_texts(data: Bytes, bounds: Offsets, cells: Ints, texts: Bytes, starts: Ints) -> None:
-    """Copy the cells without their quoting, each followed by a zero byte."""
+def copy_texts(
+    data: Bytes, bounds: Offsets, cells: Ints, backslashes: bool, texts: Bytes, starts: Ints
+) -> None:
+    """Copy the cells without their quoting, each followed by `TEXT_END`."""
     size = starts[0] = 0
     for index in range(len(cells)):
-        position, stop = i64(bounds[cells[index]]), i64(bounds[cells[index] + 1]) - 1
-        quoted = _is_quoted(data, position, stop)
-        position, stop = position + quoted, stop - quoted
+        start, stop = i64(bounds[cells[index]]), i64(bounds[cells[index] + 1]) - 1
+        position, stop = _within_quotes(data, start, stop, backslashes)
+        quoted = position > start
         while position < stop:
-            byte = texts[u64(size)] = data[u64(position)]
+            byte = data[u64(position)]
+            if quoted and byte == QUOTE:
+                if backslashes and _is_escaped(data, position):
+                    size -= 1
+                else:
+                    position += 1
+            texts[u64(size)] = byte
             size += 1
-            position += 1 + (quoted and byte == QUOTE)
-        texts[size] = 0
+            position += 1
+        texts[size] = TEXT_END
         size += 1
         starts[index + 1] = size

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.errors import LowliftError
-from lowlift.files.delimited.records import MAX_ROW_BYTES, RecordBlock, split_blocks
+from lowlift.files.delimited.records import Dialect, RecordBlock, split_blocks
 from lowlift.files.header import HEAD_ROWS, Header, Row, check_width, find_header
 from lowlift.options import ReadOptions
 
@@ -16,7 +16,8 @@ from lowlift.options import ReadOptions
 DELIMITER_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 _ALIASES = {name: delimiter for delimiter, name in DELIMITER_NAMES.items()} | {"\\t": "\t"}
 _DECLARATION = re.compile(rb'("?)sep=([^\r\n"\x80-\xff])\1[,;\t]*[\r\n]', re.IGNORECASE)
-_HEAD_BYTES = 2**13
+_HEAD_BYTES, _MOST_HEAD_BYTES = 2**13, 2**24
+_ONE_WORD = re.compile(r"[\w.-]+")
 
 
 class Layout(NamedTuple):
@@ -27,7 +28,7 @@ class Layout(NamedTuple):
 
 
 def find_layout(
-    chunks: Iterator[bytes], name: str, options: ReadOptions
+    chunks: Iterator[bytes], name: str, options: ReadOptions, backslashes: bool
 ) -> tuple[Layout, Iterator[bytes]]:
     """Find the delimiter and the header. Also return the chunks, rewound to their start."""
     seen, size = [next(chunks, b"")], _HEAD_BYTES
@@ -39,24 +40,28 @@ def find_layout(
             seen.append(chunk)
         text = b"".join(seen)
         last = len(text) <= size
-        head = _split_head(text[:size], given, last)
+        head = _split_head(text[:size], given, backslashes, last)
         enough = np.count_nonzero(~head.blank & ~head.commented) >= wanted
-        if enough or last or head.ends_at_bad_quote or size > MAX_ROW_BYTES:
+        if enough or last or head.ends_at_bad_quote or size > _MOST_HEAD_BYTES:
             break
         size *= 4
+    head.check_dialect()
     rows = head.rows(wanted + int(np.count_nonzero(head.blank | head.commented)))
     if declared and rows:
         rows[0] = [""]
     if not any(map(any, rows)) and head.rest:
-        list(split_blocks([text], head.delimiter, name))  # Raises, naming what broke the first row.
+        list(split_blocks([text], head.dialect, name))  # Raises, naming what broke the first row.
     header = _find_header(head, rows, name, options)
-    if len(header.names) == 1 and not given:
+    if any("\0" in one for one in header.names):
+        raise LowliftError(f"{name} has NUL bytes in its header; it is binary, or needs `encoding`")
+    # Several words may be the names of columns that something else divides.
+    if len(header.names) == 1 and not given and not _ONE_WORD.fullmatch(header.names[0]):
         raise LowliftError(
             f"{name} has a single column: no comma, semicolon, tab or bar divides its header; "
             "give `delimiter`"
         )
-    if not given and head.delimiter in ";|":
-        header.notes.append(f"took {head.delimiter!r} as the delimiter (`delimiter`)")
+    if not given and head.dialect.delimiter in ";|":
+        header.notes.append(f"took {head.dialect.delimiter!r} as the delimiter (`delimiter`)")
     return Layout(head, header), chain(seen, chunks)
 
 
@@ -69,13 +74,14 @@ def _given_delimiter(options: ReadOptions) -> str | None:
     return delimiter
 
 
-def _split_head(text: bytes, given: str | None, last: bool) -> RecordBlock:
+def _split_head(text: bytes, given: str | None, backslashes: bool, last: bool) -> RecordBlock:
     """Split the text by the delimiter that gives the most rows the same number of cells.
 
     In a tie, the delimiter whose first such row comes earliest wins.
     """
     present = [given] if given else [each for each in DELIMITER_NAMES if each.encode() in text]
-    blocks = [RecordBlock(text, delimiter=delimiter, last=last) for delimiter in present or [","]]
+    dialects = [Dialect(delimiter, backslashes) for delimiter in present or [","]]
+    blocks = [RecordBlock(text, dialect=dialect, last=last) for dialect in dialects]
     return max(blocks, key=_agreement) if len(blocks) > 1 else blocks[0]
 
 
@@ -96,14 +102,14 @@ def _usual_width(block: RecordBlock) -> int:
 def _find_header(head: RecordBlock, rows: list[Row], name: str, options: ReadOptions) -> Header:
     """Find the header, and fit it to rows that differ by trailing delimiters or R's row names."""
     width = _usual_width(head)
+    rows = [[cell.strip("\0") for cell in row] for row in rows]
     header = find_header(rows, width, name, options)
     names, above = header.names, header.rows_above_data
     check_width(len(names), name)
     if len(names) == width:
         return header
-    body = [index for index in range(above, len(rows)) if not head.blank[index]]
-    if any(len(rows[index]) != width for index in body):
-        return header
+    body = [index for index in range(above, len(rows)) if len(rows[index]) == width]
+    body = [index for index in body if not head.blank[index]]
     if len(names) > width and not any(names[width:]):
         names = names[:width]
     elif len(names) + 1 == width and not any(rows[index][-1] for index in body):

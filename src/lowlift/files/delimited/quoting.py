@@ -4,9 +4,13 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from lowlift.errors import LowliftError
 from lowlift.files.delimited.layout import Layout
 
 _MISSING = ("", "NA")
+# Where backslashes escape quotes, a text cannot have an odd one before a quote or at its end.
+LOOSE_BACKSLASH = r'(^|[^\\])(\\\\)*\\("|$)'
+_PARTLY_QUOTED = re.compile(r' *"[^"]*" *[^" ].*')
 
 
 class _Cell(NamedTuple):
@@ -18,20 +22,25 @@ class _Cell(NamedTuple):
 class Quoting:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self.forces_quotes = re.compile(f'["\r\n{re.escape(layout.head.delimiter)}]').search
+        self._delimiter, self._backslashes = layout.head.dialect
+        self.forces_quotes = re.compile(f'["\r\n{re.escape(self._delimiter)}]').search
         self._habits: dict[tuple[int, str | None], bool] = {}
 
     def is_blank(self, record: bytes) -> bool:
-        return not record.strip(b" \t" + self._layout.head.delimiter.encode())
+        return not record.strip(b" \t\0" + self._delimiter.encode())
 
     def may_be_bare(self, text: str) -> bool:
         """Whether the text reads back right with no quoting, even if it has quotes inside."""
-        return not text.startswith('"') and not self.forces_quotes(text.replace('"', ""))
+        is_literal = not text.lstrip(" ").startswith('"') or _PARTLY_QUOTED.fullmatch(text)
+        return bool(is_literal) and not self.forces_quotes(text.replace('"', ""))
 
     def spelled(self, text: str, quoted: bool) -> bytes:
-        if quoted or self.forces_quotes(text):
-            text = '"' + text.replace('"', '""') + '"'
-        return text.encode()
+        if not quoted and not self.forces_quotes(text):
+            return text.encode()
+        if self._backslashes and re.search(LOOSE_BACKSLASH, text):
+            raise LowliftError(f"a file that escapes quotes with backslashes cannot hold {text!r}")
+        escaped = text.replace('"', '\\"' if self._backslashes else '""')
+        return f'"{escaped}"'.encode()
 
     def is_habit(self, column: int, text: str) -> bool:
         """Whether the file's writer would quote this text in this column, even if it need not."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,20 @@ from lowlift.arrays import Codes, Flags, Ints
 from lowlift.errors import LowliftError
 from lowlift.files.delimited import kernels
 
-MAX_ROW_BYTES = 16 * 2**20
+MAX_ROW_BYTES = 2**30
+TEXT_END = bytes([kernels.TEXT_END])
 
 Coded = tuple[Codes, Ints, list[bytes]]
-"""By column: some records' codes, the number of distinct texts, and those texts, NUL-ended."""
+"""By column: some records' codes, the number of distinct texts, and those texts joined."""
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    backslashes: bool = False  # whether a quote within quotes is written \" rather than ""
+
+
+class BackslashesFoundError(Exception):
+    """The text escapes its quotes with backslashes, and must be read again in that dialect."""
 
 
 class RecordBlock:
@@ -23,8 +34,8 @@ class RecordBlock:
     offset. `first_number` is the first record's row number. `last` says that the file ends here.
     """
 
-    def __init__(self, *parts: bytes, delimiter: str, last: bool, first_number: int = 1) -> None:
-        self.delimiter, self.first_number = delimiter, first_number
+    def __init__(self, *parts: bytes, dialect: Dialect, last: bool, first_number: int = 1) -> None:
+        self.dialect, self.first_number, self._last = dialect, first_number, last
         line_end = b"\n" if last and not b"".join(parts).endswith(b"\n") else b""
         self.text = b"".join((*parts, line_end, kernels.PADDING))
         self._data = np.frombuffer(self.text, np.uint8)
@@ -34,12 +45,13 @@ class RecordBlock:
 
     def _split(self, size: int) -> int:
         """Find the records, and return how many bytes they take."""
+        delimiter, backslashes = ord(self.dialect.delimiter), self.dialect.backslashes
         marks = np.empty(size, np.uint32)
-        marks = marks[: kernels.find_marks(self._data, size, ord(self.delimiter), marks)]
+        marks = marks[: kernels.find_marks(self._data, size, delimiter, marks)]
         self.bounds = np.empty(2 * len(marks) + 1, np.uint32)
         firsts, blank = np.empty(len(marks) + 1, np.int64), np.empty(len(marks), np.bool_)
-        count, self.ends_at_bad_quote = kernels.split_records(
-            self._data, size, marks, ord(self.delimiter), self.bounds, firsts, blank
+        count, self._stray_quotes, self.ends_at_bad_quote = kernels.split_records(
+            self._data, size, marks, delimiter, backslashes, self.bounds, firsts, blank
         )
         self.firsts, self.blank = firsts[:count], blank[:count]
         self.widths = firsts[1 : count + 1] - self.firsts - 1
@@ -47,6 +59,20 @@ class RecordBlock:
 
     def __len__(self) -> int:
         return len(self.firsts)
+
+    @property
+    def has_unclosed_quote(self) -> bool:
+        return self.ends_at_bad_quote or (self._last and bool(self.rest))
+
+    def check_dialect(self) -> None:
+        """Raise if the quotes make more sense with backslashes as their escapes."""
+        faults = self.has_unclosed_quote, self._stray_quotes
+        if self.dialect.backslashes or not any(faults) or b'\\"' not in self.text:
+            return
+        dialect = self.dialect._replace(backslashes=True)
+        other = RecordBlock(self.text[: self.size], self.rest, dialect=dialect, last=self._last)
+        if (other.has_unclosed_quote, other._stray_quotes) < faults:
+            raise BackslashesFoundError
 
     @cached_property
     def commented(self) -> Flags:
@@ -70,42 +96,74 @@ class RecordBlock:
         return [texts[start:stop] for start, stop in pairwise([0, *stops.tolist()])]
 
     def texts(self, cells: Ints) -> list[str]:
-        return self._joined_texts(cells)[0].decode().split("\0")[:-1]
+        return split_texts(self._joined_texts(self.bounds, cells)[0])
 
-    def coded(self, firsts: Ints, width: int) -> Coded:
-        """Dictionary-encode the records whose first cells are `firsts`."""
+    def coded(self, chosen: Flags, width: int) -> Coded:
+        """Dictionary-encode the `chosen` records, as `width` columns."""
+        bounds, firsts = self._evened(self.firsts[chosen], self.widths[chosen], width)
         height = len(firsts)
         words = np.ndarray(len(self._data) - 7, "<u8", self._data, strides=(1,))
         slots = np.full(2 << height.bit_length(), -1, np.int32)
         keys, examples = np.empty(4 * height, np.uint64), np.empty(width * height, np.int64)
         codes, counts = np.empty((width, height), np.int32), np.empty(width, np.int64)
-        kernels.code_cells(words, self.bounds, firsts, slots, keys, examples, codes, counts)
-        texts, starts = self._joined_texts(examples[: counts.sum()])
+        kernels.code_cells(words, bounds, firsts, slots, keys, examples, codes, counts)
+        texts, starts = self._joined_texts(bounds, examples[: counts.sum()])
         cuts = [0, *starts[np.cumsum(counts)].tolist()]
         return codes, counts, [texts[start:stop] for start, stop in pairwise(cuts)]
 
-    def _joined_texts(self, cells: Ints) -> tuple[bytes, Ints]:
-        texts, starts = np.empty(len(self._data), np.uint8), np.empty(len(cells) + 1, np.int64)
-        kernels.copy_texts(self._data, self.bounds, cells, texts, starts)
+    def _evened(self, firsts: Ints, widths: Ints, width: int) -> tuple[kernels.Offsets, Ints]:
+        """Return bounds and first cells by which every record has `width` cells.
+
+        A short record gains empty cells. The last cell of a long one takes in the rest of its text.
+        """
+        ragged = np.flatnonzero(widths != width)
+        if not len(ragged):
+            return self.bounds, firsts
+        bounds = self.bounds[: firsts[-1] + widths[-1] + 1]
+        starts, stops = firsts[ragged], firsts[ragged] + widths[ragged]
+        has_text = np.diff(bounds) > 1
+        after_text = np.maximum.accumulate(has_text * np.arange(1, len(bounds)))
+        cells = np.minimum(starts[:, None] + np.arange(width + 1), stops[:, None])
+        cells[:, -1] = np.maximum(cells[:, -1], after_text[stops - 1])
+        firsts[ragged] = len(bounds) + (width + 1) * np.arange(len(ragged))
+        return np.concatenate([bounds, bounds[cells].ravel()]), firsts
+
+    def _joined_texts(self, bounds: kernels.Offsets, cells: Ints) -> tuple[bytes, Ints]:
+        texts = np.empty(len(self._data) + len(cells), np.uint8)
+        starts = np.empty(len(cells) + 1, np.int64)
+        kernels.copy_texts(self._data, bounds, cells, self.dialect.backslashes, texts, starts)
         return texts[: starts[-1]].tobytes(), starts
 
 
-def split_blocks(chunks: Iterable[bytes], delimiter: str, name: str) -> Iterator[RecordBlock]:
+def split_texts(joined: bytes | bytearray) -> list[str]:
+    end = TEXT_END.decode(errors="surrogateescape")
+    return joined.decode(errors="surrogateescape").split(end)[:-1]
+
+
+def split_blocks(chunks: Iterable[bytes], dialect: Dialect, name: str) -> Iterator[RecordBlock]:
     """Cut all of the text into blocks, or say which row is broken."""
-    rest, number = b"", 1
-    for chunk in chain(filter(None, chunks), [b""]):
-        if not chunk and not rest:
-            return
-        block = RecordBlock(rest, chunk, delimiter=delimiter, last=not chunk, first_number=number)
+    rest, number, unread = b"", 1, filter(None, chunks)
+    while (more := _take_over(unread, len(rest))) or rest:
+        block = RecordBlock(rest, *more, dialect=dialect, last=not more, first_number=number)
+        block.check_dialect()
         yield block
         rest, number = block.rest, number + len(block)
-        if block.ends_at_bad_quote or (rest and not chunk):
+        if block.has_unclosed_quote:
             raise row_error(
                 name, number, rest, "has a quote that is not closed at the end of its cell"
             )
         if len(rest) > MAX_ROW_BYTES:
-            problem = f"has an unclosed quote, or is over the limit of {MAX_ROW_BYTES >> 20} MiB"
+            problem = f"has an unclosed quote, or is over the limit of {MAX_ROW_BYTES >> 30} GiB"
             raise row_error(name, number, rest, problem)
+
+
+def _take_over(chunks: Iterator[bytes], size: int) -> list[bytes]:
+    """Take chunks of over `size` bytes in all, so that a huge row is split only a few times."""
+    taken = []
+    while size >= 0 and (chunk := next(chunks, None)):
+        taken.append(chunk)
+        size -= len(chunk)
+    return taken
 
 
 def row_error(name: str, number: int, record: bytes, problem: str) -> LowliftError:

@@ -2,19 +2,25 @@
 
 from typing import IO
 
+import numpy as np
 import polars as pl
 
-from lowlift.files.delimited.columns import read_columns
+from lowlift.arrays import Ints
+from lowlift.errors import LowliftError
+from lowlift.files.delimited.columns import Body, read_body
 from lowlift.files.delimited.decoding import Text
 from lowlift.files.delimited.layout import find_layout
-from lowlift.files.delimited.quoting import Quoting
-from lowlift.files.delimited.records import split_blocks
+from lowlift.files.delimited.quoting import LOOSE_BACKSLASH, Quoting
+from lowlift.files.delimited.records import BackslashesFoundError, split_blocks
 from lowlift.files.delimited.splicing import spliced
 from lowlift.files.forms import Form
 from lowlift.files.origin import Origin
-from lowlift.files.source import Source
+from lowlift.files.source import RaggedRows, Source
 from lowlift.options import ReadOptions
+from lowlift.phrases import counted
 from lowlift.table import Column, Edits
+
+_RAGGED = "the row has too few or too many fields"
 
 
 class DelimitedSource(Source):
@@ -22,26 +28,48 @@ class DelimitedSource(Source):
 
     def __init__(self, origin: Origin, options: ReadOptions, threads: int | None) -> None:
         self._text = Text(origin, options.get("encoding"))
-        self._layout, chunks = find_layout(self._text.chunks(), origin.name, options)
-        header, self._delimiter = self._layout.header, self._layout.head.delimiter
+        try:
+            body = self._read(options, threads, backslashes=False)
+        except BackslashesFoundError:
+            body = self._read(options, threads, backslashes=True)
+        header, columns = self._layout.header, body.columns
+        self._dialect = self._layout.head.dialect
         # Whatever divides the cells of a .csv, writing it to another .csv keeps it.
         named_csv = origin.path is None or ".csv" in origin.path.name.lower()
-        self.form = Form.TSV if self._delimiter == "\t" and not named_csv else Form.CSV
-        blocks = split_blocks(chunks, self._delimiter, origin.name)
-        columns, skipped = read_columns(blocks, header, origin.name, threads)
+        self.form = Form.TSV if self._dialect.delimiter == "\t" and not named_csv else Form.CSV
         while len(columns) > 1 and _is_padding(header.names[len(columns) - 1], columns[-1]):
             columns.pop()
-        super().__init__(origin, header.names[: len(columns)], columns, skipped)
+        super().__init__(origin, header.names[: len(columns)], columns, body.skipped)
+        # A row may lack the delimiter with which the others end.
+        is_ragged = (body.ragged_widths < len(columns)) | (body.ragged_widths > len(header.names))
+        rows = self.positions(body.ragged[is_ragged])
+        self.ragged_rows = RaggedRows(rows, body.ragged_widths[is_ragged])
         self.notes += header.notes
+        if len(rows):
+            self.notes.append(
+                f"{counted(len(rows), 'row')} with too few or too many fields cannot be changed; "
+                f"the first is row {body.ragged[is_ragged][0]}"
+            )
         if not options.get("encoding") and self._text.encoding not in (None, "utf-8"):
             self.notes.append(f"took the encoding to be {self._text.encoding} (`encoding`)")
 
+    def _read(self, options: ReadOptions, threads: int | None, backslashes: bool) -> Body:
+        name = self._text.origin.name
+        self._layout, chunks = find_layout(self._text.chunks(), name, options, backslashes)
+        blocks = split_blocks(chunks, self._layout.head.dialect, name)
+        return read_body(blocks, self._layout.header, threads)
+
     @property
     def legacy_encoding(self) -> str | None:
-        encoding = self._text.encoding
-        return None if encoding is None or encoding.startswith("utf") else encoding
+        return self._text.legacy_encoding
+
+    def locks(self, rows: Ints, columns: Ints) -> pl.Series:
+        is_ragged = np.isin(rows, self.ragged_rows.positions)
+        return pl.Series([None, _RAGGED]).gather(1 * is_ragged)
 
     def as_stored(self, at: int, texts: pl.Series) -> pl.Series:
+        if self._dialect.backslashes:
+            texts = texts.set(texts.str.contains(LOOSE_BACKSLASH).fill_null(False), None)
         if not (encoding := self.legacy_encoding):
             return texts
         wide = texts.filter(texts.str.contains(r"[^\x00-\x7f]")).unique()
@@ -52,9 +80,11 @@ class DelimitedSource(Source):
         self._text.encoding = self._text.encoding or Text(self._text.origin, encoding).encoding
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
-        if form is not self.form and (form, self._delimiter) != (Form.TSV, "\t"):
+        if len(locked := self.row_numbers(np.intersect1d(edits.rows, self.ragged_rows.positions))):
+            raise LowliftError(f"row {locked[0]} cannot be changed: {_RAGGED}")
+        if form is not self.form and (form, self._dialect.delimiter) != (Form.TSV, "\t"):
             return super()._write_as(form, edits, stream)
-        blocks = split_blocks(self._text.chunks(), self._delimiter, self.name)
+        blocks = split_blocks(self._text.chunks(), self._dialect, self.name)
         by_number = edits._replace(rows=self.row_numbers(edits.rows))
         return stream.writelines(
             self._text.encoded(spliced(blocks, by_number, Quoting(self._layout)))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Ints
-from lowlift.errors import LowliftError
+from lowlift.files.delimited.decoding import Splice
 from lowlift.files.delimited.quoting import Quoting
 from lowlift.files.delimited.records import RecordBlock
 from lowlift.table import Edits
@@ -25,13 +25,13 @@ class _Change(NamedTuple):
     new: str
 
 
-def spliced(blocks: Iterable[RecordBlock], edits: Edits, quoting: Quoting) -> Iterator[bytes]:
+def spliced(blocks: Iterable[RecordBlock], edits: Edits, quoting: Quoting) -> Iterator[Splice]:
     """The text of the blocks with the edits made. Here `edits.rows` are row numbers."""
     order = np.lexsort((edits.columns, edits.rows))
     numbers = edits.rows[order]
     for block in blocks:
         start, stop = np.searchsorted(numbers, block.first_number + np.array([0, len(block)]))
-        yield _edited_block(block, _changes(block, edits, order[start:stop]), quoting)
+        yield from _edited_block(block, _changes(block, edits, order[start:stop]), quoting)
 
 
 def _changes(block: RecordBlock, edits: Edits, chosen: Ints) -> Iterator[_Change]:
@@ -39,39 +39,43 @@ def _changes(block: RecordBlock, edits: Edits, chosen: Ints) -> Iterator[_Change
     olds = block.texts(block.firsts[records] + columns)
     news = [edits.texts[index] for index in chosen.tolist()]
     for change in map(_Change, records.tolist(), columns.tolist(), olds, news, strict=True):
-        if "\0" in change.new:
-            raise LowliftError(f"a text file cannot hold the NUL character in {change.new!r}")
         if change.new != change.old:
             yield change
 
 
-def _edited_block(block: RecordBlock, changes: Iterable[_Change], quoting: Quoting) -> bytes:
-    pieces, copied = [], 0
+def _edited_block(
+    block: RecordBlock, changes: Iterable[_Change], quoting: Quoting
+) -> Iterator[Splice]:
+    copied = 0
     for record, group in groupby(changes, key=attrgetter("record")):
-        span = block.span(block.firsts.item(record), block.widths.item(record))
-        pieces += [block.text[copied : span.start], _edited_record(block, span, group, quoting)]
-        copied = span.stop
-    return b"".join([*pieces, block.text[copied : block.size]])
+        for cell, new in _new_cells(block, record, group, quoting):
+            yield Splice(block.text[copied : cell.start], block.text[cell], new)
+            copied = cell.stop
+    yield Splice(block.text[copied : block.size])
 
 
-def _edited_record(
-    block: RecordBlock, span: slice, changes: Iterable[_Change], quoting: Quoting
-) -> bytes:
-    text, pieces, copied = block.text, [], span.start
+def _new_cells(
+    block: RecordBlock, record: int, changes: Iterable[_Change], quoting: Quoting
+) -> list[tuple[slice, bytes]]:
+    """Where each changed cell of a record lies, and what is written there."""
+    text, first = block.text, block.firsts.item(record)
+    span = block.span(first, block.widths.item(record))
     kept_by_quotes = quoting.is_blank(text[span].replace(b'"', b""))
-    for record, column, old, new in changes:
-        cell = block.span(block.firsts.item(record) + column)
-        quoted = text[cell] != old.encode()
-        if quoted and (kept_by_quotes or quoting.forces_quotes(old)):
-            quoted = quoting.is_habit(column, new)
-        # A quote within a bare cell, as in 5" nail, shows a writer that leaves such cells bare.
-        is_bare = '"' in old and text[cell] == old.encode() and quoting.may_be_bare(new)
-        pieces += [
-            text[copied : cell.start],
-            new.encode() if is_bare else quoting.spelled(new, quoted),
-        ]
+    cells, pieces, copied = [], [], span.start
+    for _, column, old, new in changes:
+        cell = block.span(first + column)
+        if text[cell] == old.encode():
+            # A quote within a bare cell, as in 5" nail, shows a writer that leaves such cells bare.
+            is_bare = '"' in old and quoting.may_be_bare(new)
+            written = new.encode() if is_bare else quoting.spelled(new, quoted=False)
+        elif (inner := text[cell].strip(b" ")) != text[cell]:
+            written = text[cell].replace(inner, quoting.spelled(new, quoted=True))
+        else:
+            is_forced = kept_by_quotes or quoting.forces_quotes(old)
+            written = quoting.spelled(new, not is_forced or quoting.is_habit(column, new))
+        cells.append((cell, written))
+        pieces += [text[copied : cell.start], written]
         copied = cell.stop
-    pieces.append(text[copied : span.stop])
-    if quoting.is_blank(b"".join(pieces)):
-        pieces[-2] = quoting.spelled(new, quoted=True)  # A blank row would be skipped.
-    return b"".join(pieces)
+    if quoting.is_blank(b"".join([*pieces, text[copied : span.stop]])):
+        cells[-1] = cell, quoting.spelled(new, quoted=True)  # A blank row would be skipped.
+    return cells
