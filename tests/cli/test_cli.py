@@ -57,7 +57,7 @@ def test_repair_writes_the_table_and_its_log(command, adult, tmp_path):
     [
         ("mine MISSING --tau 0.1", "No such file"),
         ("mine EMPTY --tau 0.1", "empty"),
-        ("mine RAGGED --tau 0.1", "3"),
+        ("repair RAGGED --tau 0.1 -o OUT", "row 3"),
         ("mine GOOD --tau 0", "tau must be"),
         ("mine GOOD --tau 1", "tau must be"),
         ("mine GOOD --tau nan", "tau must be"),
