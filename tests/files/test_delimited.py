@@ -195,6 +195,8 @@ BAD = [
     ('a,b\n1,2\n3,"x\n4,5\n', {}, "row 3 has a quote that is not closed"),
     ('a,b\n1,"x\n2,y\n3,"z"\n', {}, "row 2 has a quote that is not closed"),
     ('"a,b\n1,2\n', {}, "row 1 has a quote that is not closed"),
+    ('# note\n{"a": 1, "b": 2}\n{"a": 3, "b": 4}\n', {}, "looks like JSON Lines"),
+    ('{"a": 1, "b": 2}\n{"a": 3, "b": 4}\n'.encode("utf-16"), {}, "is not UTF-8"),
     ("", {}, "is empty"),
     ("\n \n", {}, "is empty"),
     ("a,b\n\n", {}, "a header but no rows"),

@@ -26,6 +26,7 @@ def applied_and_undone(path, column, value, suggestion, row):
         ("2.0", "3", "3"),
         ("1e3", "3", "3"),
         ("NaN", "3", "3"),
+        ("-Infinity", "3", "3"),
         (r'"a\/b "', "a/b", r'"a\/b"'),
         (r'"a\/b"', "x", '"x"'),
         (r'"\u00C9"', "E", '"E"'),
@@ -35,6 +36,20 @@ def test_undo_restores_the_spelling_of_a_json_value(saved, old, new, written):
     path = saved(f'{{"id": 1, "v": {old}}}\n{{"id": 2, "v": {written}}}\n', "in.jsonl")
     changed = applied_and_undone(path, "v", cells(open_source(path))[0][1], new, row=1)
     assert changed.startswith(f'{{"id": 1, "v": {written}}}\n')
+
+
+@pytest.mark.parametrize("name", ["changed.csv", "changed.xlsx", "changed.parquet"])
+def test_a_logged_spelling_does_not_hinder_undo_in_another_format(saved, tmp_path, name):
+    path = saved('{"id": 1, "v": 2.0}\n{"id": 2, "v": 5}\n', "in.jsonl")
+    finding = {"row": 1, "column": "v", "value": "2", "suggestion": "3", "accept": True}
+    lowlift.apply(path, [finding]).write(tmp_path / name, changes=tmp_path / "log.csv")
+    lowlift.apply(tmp_path / name, tmp_path / "log.csv", undo=True).write(tmp_path / f"un{name}")
+    assert cells(open_source(tmp_path / f"un{name}")) == [["1", "2"], ["2", "5"]]
+
+
+def test_an_infinite_json_number_is_no_blank(saved):
+    path = saved('{"v": Infinity}\n{"v": NaN}\n', "in.jsonl")
+    assert cells(open_source(path)) == [["Infinity"], [""]]
 
 
 def test_undo_of_a_huge_cell(saved):

@@ -27,7 +27,8 @@ TYPES = ("absent", "null", "text", "number", "boolean", "nested")
 _SPELT = "json:"  # starts a cell's type that is its very spelling, such as json:2.0
 _ABSENT = object()
 _TYPE_CODES = {object: 0, type(None): 1, str: 2, int: 3, Decimal: 3, bool: 4, list: 5, dict: 5}
-_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
+_INFINITIES = {name: Decimal(name) for name in ("Infinity", "-Infinity")}  # NaN is a blank.
+_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=_INFINITIES.get)
 _BEFORE_KEY, _BEFORE_VALUE = re.compile(r"\s*[{,]\s*(?=\")"), re.compile(r"\s*:\s*")
 _BARE = {"number": r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?", "boolean": "true|false"}
 

@@ -17,6 +17,7 @@ DELIMITER_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 _ALIASES = {name: delimiter for delimiter, name in DELIMITER_NAMES.items()} | {"\\t": "\t"}
 _DECLARATION = re.compile(rb'("?)sep=([^\r\n"\x80-\xff])\1[,;\t]*[\r\n]', re.IGNORECASE)
 _HEAD_BYTES, _MOST_HEAD_BYTES = 2**13, 2**24
+_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 _ONE_WORD = re.compile(r"[\w.-]+")
 
 
@@ -45,13 +46,14 @@ def find_layout(
         if enough or last or head.ends_at_bad_quote or size > _MOST_HEAD_BYTES:
             break
         size *= 4
-    head.check_dialect()
     rows = head.rows(wanted + int(np.count_nonzero(head.blank | head.commented)))
     if declared and rows:
         rows[0] = [""]
     if not any(map(any, rows)) and head.rest:
         list(split_blocks([text], head.dialect, name))  # Raises, naming what broke the first row.
     header = _find_header(head, rows, name, options)
+    if _JSON_OBJECT.match(header.names[0]):
+        raise LowliftError(f"{name} looks like JSON Lines, but is not UTF-8 with only objects")
     if any("\0" in one for one in header.names):
         raise LowliftError(f"{name} has NUL bytes in its header; it is binary, or needs `encoding`")
     # Several words may be the names of columns that something else divides.
@@ -81,8 +83,13 @@ def _split_head(text: bytes, given: str | None, backslashes: bool, last: bool) -
     """
     present = [given] if given else [each for each in DELIMITER_NAMES if each.encode() in text]
     dialects = [Dialect(delimiter, backslashes) for delimiter in present or [","]]
+    if b'\\"' in text:  # Misread escapes could hide the true delimiter.
+        dialects += [dialect._replace(backslashes=True) for dialect in dialects]
     blocks = [RecordBlock(text, dialect=dialect, last=last) for dialect in dialects]
-    return max(blocks, key=_agreement) if len(blocks) > 1 else blocks[0]
+    delimiter = max(blocks, key=_agreement).dialect.delimiter
+    head = next(block for block in blocks if block.dialect.delimiter == delimiter)
+    head.check_dialect()
+    return head
 
 
 def _agreement(block: RecordBlock) -> tuple[int, int]:
