@@ -12,8 +12,8 @@ import polars as pl
 import pytest
 
 import lowlift
-from lowlift.detection import detect
-from lowlift.detection.detectors import Detector, Stage
+from lowlift.detectors.catalogue import Detector, Stage
+from lowlift.scanning import analysis
 
 ROOT = Path(__file__).parents[1]
 NEEDS_SQLITE = pytest.mark.skipif(not shutil.which("sqlite3"), reason="needs SQLite's shell")
@@ -46,7 +46,7 @@ def test_the_example_detector_works(monkeypatch):
     table = pl.DataFrame({"city": ["Oslo", "Rome"] * 30 + ['"Oslo"', '"Bern"'], "other": "x"})
     source, line = blocks("docs/detectors.md", "python")
     exec(source, names := {"Detector": Detector, "Stage": Stage})
-    monkeypatch.setattr(detect, "DETECTORS", [eval(line, names)])
+    monkeypatch.setattr(analysis, "DETECTORS", [eval(line, names)])
     assert lowlift.clean(table).table["city"][-2:].to_list() == ["Oslo", '"Bern"']
 
 

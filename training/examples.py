@@ -9,10 +9,10 @@ from unittest.mock import patch
 import numpy as np
 import polars as pl
 
-from lowlift.detection.contexts import reference
-from lowlift.detection.detect import detect
-from lowlift.detection.settings import Settings
+from lowlift.evidence.contexts import reference
+from lowlift.evidence.settings import Settings
 from lowlift.runtime.resources import Resources
+from lowlift.scanning.analysis import detect
 from lowlift.scoring.rivals import Places
 from lowlift.scoring.trees import Features
 from lowlift.table import Table

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from lowlift.detection.profiled import ProfiledTable
-from lowlift.detection.settings import Settings
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.evidence.settings import Settings
 from lowlift.runtime.resources import Resources
 from lowlift.table import Table
 from lowlift.table.dataset import Dataset

@@ -19,13 +19,13 @@ lazy from lowlift.api.review import ReviewResult, review
 lazy from lowlift.api.sample import SampleResult, sample
 lazy from lowlift.api.scan import ScanResult, scan
 lazy from lowlift.api.sweep import sweep
-lazy from lowlift.columns.profiles import Profile, Role
-lazy from lowlift.columns.relations import Relation
-lazy from lowlift.columns.steps import Step
-lazy from lowlift.detection.candidates import Pattern
-lazy from lowlift.detection.knowledge import Rejection, Rename
+lazy from lowlift.constraints.relation import Relation
+lazy from lowlift.domains.profiles import Profile, Role
+lazy from lowlift.evidence.knowledge import Rejection, Rename
+lazy from lowlift.findings.patterns import Pattern
 lazy from lowlift.rules import Forbidden, Rules
 lazy from lowlift.rules.limits import CodePattern, Range
+lazy from lowlift.steps.text_steps import Step
 
 __all__ = [
     "ApplyResult",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lowlift.detection.detectors import DETECTORS, Stage
+from lowlift.detectors.catalogue import DETECTORS, Stage
 from training.apart import junk, names, quantities
 from training.corpus import Entry
 from training.planting import Planter, profile

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lowlift.columns.masks import usual_masks
-from lowlift.columns.profiles import Role
+from lowlift.domains.masks import usual_masks
+from lowlift.domains.profiles import Role
 from training.planting import ALPHABET, Planter
 from training.vocabulary import distinct_values
 

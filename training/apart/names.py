@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from lowlift.columns.profiles import Role
-from lowlift.detection.names.standards import bare, standards
-from lowlift.detection.names.vocabulary import DESIGNATORS, LEGAL_FORMS, STOP_WORDS
+from lowlift.detectors.names.standards import bare, standards
+from lowlift.detectors.names.vocabulary import DESIGNATORS, LEGAL_FORMS, STOP_WORDS
+from lowlift.domains.profiles import Role
 from training.planting import Planter
 from training.vocabulary import Random, distinct_values
 

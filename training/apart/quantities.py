@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from lowlift.detection.relations.search import find_relations
+from lowlift.evidence.relations.search import find_relations
 from training.planting import Planter
 
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")

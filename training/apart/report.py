@@ -8,9 +8,9 @@ import polars as pl
 
 import lowlift
 from benchmarks.measuring import markdown
-from lowlift.columns.parsing import parse
-from lowlift.columns.profiles import Role
-from lowlift.detection.relations.search import cells_in, find_relations
+from lowlift.domains.parsing import parse
+from lowlift.domains.profiles import Role
+from lowlift.evidence.relations.search import cells_in, find_relations
 from training.apart import junk, quantities
 from training.apart.examples import MOST_ROWS, PLANTERS, Plant
 from training.corpus import Entry

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pycountry
 
-from lowlift.detection.names.vocabulary import LEGAL_FORMS, STOP_WORDS
+from lowlift.detectors.names.vocabulary import LEGAL_FORMS, STOP_WORDS
 from training.generated import Columns, as_frame
 from training.vocabulary import Random, distinct_values, skewed
 

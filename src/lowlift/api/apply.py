@@ -6,8 +6,8 @@ from typing import Unpack
 
 from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
-from lowlift.detection.knowledge import Knowledge
-from lowlift.detection.settings import Settings
+from lowlift.evidence.knowledge import Knowledge
+from lowlift.evidence.settings import Settings
 from lowlift.findings import read_decisions
 from lowlift.findings.matching import matched_changes
 from lowlift.options import (

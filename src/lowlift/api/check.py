@@ -13,13 +13,13 @@ import polars as pl
 
 from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import compact_table
-from lowlift.detection.taught.rejections import are_excused
 from lowlift.errors import LowliftError
 from lowlift.files import check_outputs
 from lowlift.files.outputs import PathName
 from lowlift.files.permissions import Readers
 from lowlift.files.typed.sources import PandasSource, as_pandas
 from lowlift.findings.escaping import escaped
+from lowlift.findings.rejections import are_excused
 from lowlift.findings.storage import write_cells
 from lowlift.options import FailOnUnseen, Frame, RulesFile, RunOptions, Table, Tolerance
 from lowlift.phrases import counted, shown

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
-from lowlift.columns.keys import holds_plain_identifiers
+from lowlift.domains.keys import holds_plain_identifiers
 from lowlift.errors import LowliftError
 from lowlift.files import Data, Source, check_outputs, open_source
 from lowlift.files.identifiers import Withholding

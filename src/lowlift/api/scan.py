@@ -12,14 +12,12 @@ from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.api.overwriting import keep_decisions, keep_own_rules
 from lowlift.api.teaching import teach
-from lowlift.columns.profiles import Profile
-from lowlift.columns.steps import Step
-from lowlift.detection.candidates import Pattern
-from lowlift.detection.detect import Detection, detect
-from lowlift.detection.settings import Settings
+from lowlift.domains.profiles import Profile
+from lowlift.evidence.settings import Settings
 from lowlift.files.identifiers import Withholding
 from lowlift.files.outputs import PathName
 from lowlift.findings import locate, read_decisions, write_findings
+from lowlift.findings.patterns import Pattern
 from lowlift.options import Frame, RunOptions, ScanOptions, Table
 from lowlift.phrases import shown
 from lowlift.rules import Rules
@@ -27,7 +25,9 @@ from lowlift.rules.checking import require_columns
 from lowlift.rules.learning import learn_rules
 from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
+from lowlift.scanning.analysis import Detection, detect
 from lowlift.signatures import documented
+from lowlift.steps.text_steps import Step
 from lowlift.teaching.examples import refuse_strangers
 lazy from lowlift.report import Subject, write_report
 

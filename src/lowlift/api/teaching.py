@@ -6,18 +6,18 @@ from typing import NamedTuple
 import polars as pl
 
 from lowlift.api.job import Job
-from lowlift.columns.profiles import Combination
-from lowlift.detection.candidates import CELL
-from lowlift.detection.detect import detect
-from lowlift.detection.knowledge import Knowledge, Lesson
-from lowlift.detection.profiled import ProfiledTable
-from lowlift.detection.settings import Settings
+from lowlift.detectors.candidates import CELL
+from lowlift.domains.profiles import Combination
+from lowlift.evidence.knowledge import Knowledge, Lesson
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.evidence.settings import Settings
 from lowlift.files import Data
 from lowlift.findings import Decisions
 from lowlift.phrases import name_items
-from lowlift.teaching.decisions import read_review
+from lowlift.scanning.analysis import detect
 from lowlift.teaching.examples import read_examples
 from lowlift.teaching.inference import infer_lessons
+from lowlift.teaching.reviews import read_review
 
 
 class Teaching(NamedTuple):

@@ -7,7 +7,7 @@ from hashlib import blake2b
 import numpy as np
 import polars as pl
 
-from lowlift.columns import parsing
+from lowlift.domains import parsing
 from lowlift.files import Source
 from lowlift.table import Edits
 from lowlift.table.dataset import Dataset

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes
-from lowlift.columns.view import View
-from lowlift.detection.candidates import Pattern
+from lowlift.domains.view import View
+from lowlift.findings.patterns import Pattern
 from lowlift.mining import count_itemsets, stack_padded
 from lowlift.phrases import name_items, shown
 from lowlift.report.subject import Subject

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lowlift.columns.parsing import parse, spell
+from lowlift.domains.parsing import parse, spell
 from lowlift.report.subject import Subject
 
 BINS = 40

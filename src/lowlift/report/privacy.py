@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from lowlift.detection.candidates import Pattern
+from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
 from lowlift.report.subject import Subject
 

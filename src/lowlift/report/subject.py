@@ -6,10 +6,10 @@ from functools import cached_property
 import polars as pl
 
 from lowlift.arrays import Codes
-from lowlift.columns.view import View
-from lowlift.detection.detect import Detection
-from lowlift.detection.settings import Settings
+from lowlift.domains.view import View
+from lowlift.evidence.settings import Settings
 from lowlift.files import Source
+from lowlift.scanning.analysis import Detection
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import find_items, widened
 

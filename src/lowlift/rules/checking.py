@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.columns import parsing
-from lowlift.columns.profiles import Combination, Profile, Role
-from lowlift.columns.view import View
+from lowlift.domains import parsing
+from lowlift.domains.profiles import Combination, Profile, Role
+from lowlift.domains.view import View
 from lowlift.errors import LowliftError
 from lowlift.mining import Holders, find_holders
 from lowlift.rules.model import RuleSet

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from lowlift.columns.profiles import Combination
-from lowlift.columns.view import View
-from lowlift.detection.detect import detect
-from lowlift.detection.settings import Settings
+from lowlift.domains.profiles import Combination
+from lowlift.domains.view import View
+from lowlift.evidence.settings import Settings
 from lowlift.phrases import describe_itemset
 from lowlift.rules.checking import holders_of, view_by
 from lowlift.rules.model import RuleSet
 from lowlift.runtime.resources import Resources
+from lowlift.scanning.analysis import detect
 from lowlift.table import Edits
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited

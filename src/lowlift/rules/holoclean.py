@@ -3,7 +3,7 @@
 import re
 from itertools import product
 
-from lowlift.columns.profiles import MISSING_LABEL, Combination
+from lowlift.domains.profiles import MISSING_LABEL, Combination
 from lowlift.rules.model import RuleSet
 
 # The syntax has no escapes: its parser splits at these, and finds operators anywhere in the text.

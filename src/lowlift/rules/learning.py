@@ -11,19 +11,18 @@ from fractions import Fraction
 import numpy as np
 
 from lowlift.arrays import Flags, Floats
-from lowlift.columns.profiles import Profile, Role
-from lowlift.columns.view import View
-from lowlift.detection.candidates import CELL, as_edits
-from lowlift.detection.combinations.rarities import (
+from lowlift.detectors.candidates import CELL, as_edits
+from lowlift.domains.profiles import Profile, Role
+from lowlift.domains.view import View
+from lowlift.errors import LowliftError
+from lowlift.evidence.combinations.rarities import (
     has_subset_among,
     is_beyond_chance,
     minimal_levels,
     search_with_empty_itemsets,
 )
-from lowlift.detection.detect import Detection
-from lowlift.detection.knowledge import Knowledge
-from lowlift.detection.settings import Settings
-from lowlift.errors import LowliftError
+from lowlift.evidence.knowledge import Knowledge
+from lowlift.evidence.settings import Settings
 from lowlift.mining import Itemsets, Search, find_holders
 from lowlift.rules.checking import outvoted_rows
 from lowlift.rules.learning_fixes import learn_fixes
@@ -31,6 +30,7 @@ from lowlift.rules.learning_limits import learn_limits
 from lowlift.rules.model import Forbidden
 from lowlift.rules.stored import Rules
 from lowlift.runtime.resources import Resources
+from lowlift.scanning.analysis import Detection
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited
 

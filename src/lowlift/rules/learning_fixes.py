@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from lowlift.columns.profiles import Profile, Role
-from lowlift.columns.steps import Action, Step, rewritten
-from lowlift.detection.detect import Detection
-from lowlift.detection.knowledge import Knowledge, Lesson, Rename
-from lowlift.detection.taught.topics import TAUGHT
+from lowlift.domains.profiles import Profile, Role
+from lowlift.evidence.knowledge import Knowledge, Lesson, Rename
+from lowlift.findings.topics import TAUGHT
+from lowlift.scanning.analysis import Detection
+from lowlift.steps.text_steps import Action, Step, rewritten
 from lowlift.table.dataset import Dataset
 from lowlift.teaching.inference import infer_steps
 

@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Floats
-from lowlift.columns import parsing
-from lowlift.columns.column import Margins, ProfiledColumn
-from lowlift.columns.masks import usual_masks
-from lowlift.columns.profiles import Role
-from lowlift.columns.relations import Relation
-from lowlift.columns.view import View
-from lowlift.detection.detect import Detection
+from lowlift.constraints.relation import Relation
+from lowlift.domains import parsing
+from lowlift.domains.column import Margins, ProfiledColumn
+from lowlift.domains.masks import usual_masks
+from lowlift.domains.profiles import Role
+from lowlift.domains.view import View
 from lowlift.rules.limits import CodePattern, Limit, Range, rows_breaking
+from lowlift.scanning.analysis import Detection
 
 FEWEST_ROWS = 200
 ALARMS = 0.00005  # the share of correct rows that may break one rule

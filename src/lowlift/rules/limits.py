@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
-from lowlift.columns import parsing
-from lowlift.columns.masks import fit_masks
-from lowlift.columns.profiles import Profile
-from lowlift.columns.relations import Relation, as_compared_texts, breaking_rows
+from lowlift.constraints.relation import Relation, as_compared_texts, breaking_rows
+from lowlift.domains import parsing
+from lowlift.domains.masks import fit_masks
+from lowlift.domains.profiles import Profile
 from lowlift.phrases import shown
 from lowlift.table.dataset import Dataset
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from lowlift.columns.profiles import Combination, Profile
-from lowlift.columns.steps import ACTIONS, Step
-from lowlift.detection.knowledge import Knowledge, Lesson, Rejection, Rename
+from lowlift.domains.profiles import Combination, Profile
+from lowlift.evidence.knowledge import Knowledge, Lesson, Rejection, Rename
 from lowlift.phrases import counted, name_items, roughly
 from lowlift.rules.limits import Limit, columns_of
+from lowlift.steps.text_steps import ACTIONS, Step
 
 RESPELLING_SIMILARITY = 0.8
 

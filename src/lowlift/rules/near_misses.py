@@ -6,11 +6,11 @@ import polars as pl
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
-from lowlift.detection.knowledge import Rename
-from lowlift.detection.taught.topics import folded
+from lowlift.evidence.knowledge import Rename
 from lowlift.phrases import shown
 from lowlift.rules.model import RuleSet
 from lowlift.table.dataset import Dataset
+from lowlift.text.folding import folded
 
 MOST_COMPARED = 5000
 SHORTEST_MISSPELT = 5

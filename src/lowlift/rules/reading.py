@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from lowlift.columns import parsing
-from lowlift.columns.profiles import MISSING_LABEL, Combination, Profile, Role
+from lowlift.domains import parsing
+from lowlift.domains.profiles import MISSING_LABEL, Combination, Profile, Role
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName

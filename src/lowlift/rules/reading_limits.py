@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from lowlift.columns import parsing
-from lowlift.columns.masks import mask_of
-from lowlift.columns.profiles import Profile
-from lowlift.columns.relations import Relation
+from lowlift.constraints.relation import Relation
+from lowlift.domains import parsing
+from lowlift.domains.masks import mask_of
+from lowlift.domains.profiles import Profile
 from lowlift.errors import LowliftError
 from lowlift.rules.limits import CodePattern, Limit, Range
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from lowlift.columns.profiles import MISSING_LABEL, Combination, Profile
-from lowlift.detection.knowledge import Rejection
+from lowlift.domains.profiles import MISSING_LABEL, Combination, Profile
+from lowlift.evidence.knowledge import Rejection
 from lowlift.rules.checking import MINORITY
 from lowlift.rules.limits import columns_of
 from lowlift.rules.model import RuleSet

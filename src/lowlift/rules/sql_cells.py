@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lowlift.columns.profiles import Profile
+from lowlift.domains.profiles import Profile
 from lowlift.sql_text import sql
 
 _SPACES = " \t\n\r\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"

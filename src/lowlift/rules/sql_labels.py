@@ -9,8 +9,8 @@ import re
 import string
 from collections.abc import Iterable
 
-from lowlift.columns import parsing
-from lowlift.columns.profiles import Profile
+from lowlift.domains import parsing
+from lowlift.domains.profiles import Profile
 from lowlift.rules.sql_cells import among, is_missing
 from lowlift.sql_text import sql
 

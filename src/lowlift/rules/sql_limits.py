@@ -4,9 +4,9 @@ import re
 import string
 from collections.abc import Callable, Mapping
 
-from lowlift.columns import parsing
-from lowlift.columns.profiles import Profile
-from lowlift.columns.relations import AGE_TOLERANCE, DATE_PARTS, NOISE, Relation
+from lowlift.constraints.relation import AGE_TOLERANCE, DATE_PARTS, NOISE, Relation
+from lowlift.domains import parsing
+from lowlift.domains.profiles import Profile
 from lowlift.rules.limits import CodePattern, Limit, Range
 from lowlift.rules.sql_cells import cell_text, lacks, trimmed
 from lowlift.rules.sql_labels import number

@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from lowlift.columns.masks import mask_of
-from lowlift.columns.profiles import Profile
-from lowlift.columns.steps import ACTIONS, CASES, NUMBER, NUMBER_STYLES, Step, outline_of
-from lowlift.detection.knowledge import Lesson, Rejection, Rename
-from lowlift.detection.taught.topics import TOPICS
+from lowlift.domains.masks import mask_of
+from lowlift.domains.profiles import Profile
 from lowlift.errors import LowliftError
+from lowlift.evidence.knowledge import Lesson, Rejection, Rename
+from lowlift.findings.topics import TOPICS
+from lowlift.steps.text_steps import ACTIONS, CASES, NUMBER, NUMBER_STYLES, Step, outline_of
 
 Entry = dict[str, Any]
 

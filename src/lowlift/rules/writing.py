@@ -4,9 +4,9 @@ import json
 from functools import partial
 from typing import Any
 
-from lowlift.columns import parsing
-from lowlift.columns.profiles import Profile
-from lowlift.columns.relations import Relation
+from lowlift.constraints.relation import Relation
+from lowlift.domains import parsing
+from lowlift.domains.profiles import Profile
 from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
 from lowlift.files.permissions import Readers

@@ -8,14 +8,14 @@ import polars as pl
 from rapidfuzz.distance import Indel
 
 from lowlift.arrays import Ints
-from lowlift.detection.candidates import CELL
-from lowlift.detection.detect import Detection
-from lowlift.detection.knowledge import ANSWERS
-from lowlift.detection.taught.topics import TAUGHT
+from lowlift.detectors.candidates import CELL
 from lowlift.errors import LowliftError
+from lowlift.evidence.knowledge import ANSWERS
 from lowlift.files import Data, Source, open_source
 from lowlift.findings.escaping import NEEDS_ESCAPE, escaped
+from lowlift.findings.topics import TAUGHT
 from lowlift.phrases import counted, shown
+from lowlift.scanning.analysis import Detection
 from lowlift.table.dataset import Dataset
 from lowlift.teaching.spreadsheets import is_spreadsheet_form, takes_usual_mark
 

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 from rapidfuzz.distance import Postfix, Prefix
 
-from lowlift.columns.masks import LONGEST_CODE, mask_of
-from lowlift.columns.parsing import date_notations, parse_exactly
-from lowlift.columns.steps import (
+from lowlift.domains.masks import LONGEST_CODE, mask_of
+from lowlift.domains.parsing import date_notations, parse_exactly
+from lowlift.steps.text_steps import (
     CASES,
     NUMBER,
     NUMBER_STYLES,

@@ -7,14 +7,15 @@ from collections.abc import Collection, Iterator
 import polars as pl
 from rapidfuzz.distance import Indel
 
-from lowlift.columns.column import ProfiledColumn
-from lowlift.columns.masks import LONGEST_CODE, mask_of
-from lowlift.columns.parsing import MISSING_MARKERS, is_missing
-from lowlift.columns.steps import Action, Step, rewritten
-from lowlift.detection.knowledge import Lesson, Rename
-from lowlift.detection.profiled import ProfiledTable
-from lowlift.detection.taught.fixes import are_spelt_alike, effect_of
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.masks import LONGEST_CODE, mask_of
+from lowlift.domains.parsing import MISSING_MARKERS, is_missing
+from lowlift.evidence.knowledge import Lesson, Rename
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.steps.effects import effect_of
+from lowlift.steps.text_steps import Action, Step, rewritten
 from lowlift.teaching.guesses import Program, guess_programs
+from lowlift.text.folding import are_spelt_alike
 
 MOST_GUESSED_FROM = 60  # corrections in one column
 RARER = 3  # Unless a value is this many times rarer than its correction, both may be real values.

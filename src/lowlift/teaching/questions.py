@@ -12,14 +12,14 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Floats, Ints
-from lowlift.columns.column import ProfiledColumn
-from lowlift.columns.profiles import Role
-from lowlift.detection.detect import Detection
-from lowlift.detection.groups.dependencies import Dependency, find_dependencies
-from lowlift.detection.profiled import ProfiledTable
-from lowlift.detection.sources import reported_columns
-from lowlift.detection.taught.groups import SMALL_BLOCK, is_firm
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.profiles import Role
+from lowlift.evidence.dependencies import Dependency, find_dependencies
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.evidence.reports import reported_columns
+from lowlift.scanning.analysis import Detection
 from lowlift.table.sampling import rank_in_run
+from lowlift.teaching.groups import SMALL_BLOCK, is_firm
 
 ASKED_AGAIN = 0.25  # what is left of a question's worth after each answer
 ROWS_A_QUESTION, MOST_QUESTIONS = 300, 100  # of each sort, in each column

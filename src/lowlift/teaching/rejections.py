@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from lowlift.arrays import Codes
-from lowlift.detection.candidates import CELL
-from lowlift.detection.detect import Detection
-from lowlift.detection.knowledge import Rejection
-from lowlift.detection.taught.topics import IS_ABOUT_VALUE, RESPELLING_TOPICS, TAUGHT
+from lowlift.detectors.candidates import CELL
+from lowlift.evidence.knowledge import Rejection
+from lowlift.findings.topics import IS_ABOUT_VALUE, RESPELLING_TOPICS, TAUGHT
+from lowlift.scanning.analysis import Detection
 from lowlift.table.dataset import Dataset
 
 # Rejecting all findings of a kind in a column, and at least this many, rejects the kind.

@@ -1,1 +1,0 @@
-"""What each column is: its role, missing markers, notation and bins."""

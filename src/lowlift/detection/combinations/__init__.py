@@ -1,1 +1,0 @@
-"""Cells in forbidden combinations."""

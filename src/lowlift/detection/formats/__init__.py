@@ -1,1 +1,0 @@
-"""Dates, numbers and codes in another format than that of their column."""

@@ -1,1 +1,0 @@
-"""Other names of one thing, such as OUP and Oxford University Press."""

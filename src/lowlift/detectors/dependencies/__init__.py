@@ -1,0 +1,1 @@
+"""Values that the other cells of their row contradict."""

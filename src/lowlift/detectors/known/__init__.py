@@ -1,0 +1,1 @@
+"""What a person has said, or saved in rules."""

@@ -1,0 +1,187 @@
+"""Proposing *links* from each name to commoner names that may mean the same thing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, combinations
+
+import numpy as np
+import polars as pl
+from rapidfuzz.distance import OSA
+
+from lowlift.detectors.candidates import Candidates
+from lowlift.detectors.names.forms import name_forms
+from lowlift.detectors.names.links import WAYS, exact_links, loose_links, meanings_of, same_key
+from lowlift.detectors.names.rows import (
+    are_chance_neighbours,
+    are_side_by_side,
+    identifiers,
+    measure_dependents,
+)
+from lowlift.detectors.names.standards import bare, standard_names
+from lowlift.detectors.names.texts import Name, TextMeasurer
+from lowlift.detectors.suspects import Suspect, cells_of
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.profiles import Role
+from lowlift.domains.roles import LONG_TEXT
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.findings.patterns import Pattern
+from lowlift.phrases import shown
+from lowlift.text.words import TOKEN
+
+SUBTYPE_ROWS = 4
+FEW_NAMES = 6
+MOST_NAMES = 500_000
+MOST_LINKS, MOST_LINKS_A_NAME = 10_000, 3
+MOST_CELLS = 500_000  # for links that are not exact
+EXACT_WAYS = 4  # The first four of `WAYS` match by an equal key, and the rest by similarity.
+_WAY_FLAGS = {way: {f"by_{one}": float(one == way) for one in WAYS} for way in WAYS}
+_NO_NAME = re.compile(r"\S*[\d@_]\S*|\w+://.*|[\W\d]*\w{0,3}")
+
+
+def find_other_names(table: ProfiledTable) -> Candidates:
+    columns = [at for at, column in enumerate(table.columns) if _holds_names(column)]
+    table.resources.report("Comparing names")
+    return Candidates.concatenate(cells_of(table, at, _suspects(table, at)) for at in columns)
+
+
+def _holds_names(column: ProfiledColumn) -> bool:
+    if not column.is_text or not column.sample or len(column.values) < 2:
+        return False
+    sample = column.sample[::4]
+    if column.profile.role is Role.CATEGORY:
+        return sum(bool(re.search(r"^\S*\d\S*$", text)) for text in sample) < len(sample) / 2
+    is_name = [not _NO_NAME.fullmatch(text) and len(text) <= 2 * LONG_TEXT for text in sample]
+    return bool(np.mean(is_name) >= 0.3)
+
+
+def _are_plainly_distinct(column: ProfiledColumn) -> bool:
+    """Whether the column has just a few labels, too unlike each other to be worth comparing.
+
+    This is a short cut: they share no initial, no standard meaning and no near spelling.
+    """
+    if len(column.values) > FEW_NAMES:
+        return False
+    texts = [text.lower() for text in column.texts.filter(~column.is_missing)]
+    initials = [letter for text in texts for letter in {word[0] for word in TOKEN.findall(text)}]
+    is_near = any(OSA.distance(*pair) < len(pair[0]) / 3 for pair in combinations(texts, 2))
+    meanings = standard_names([bare(text) for text in texts], [1] * len(texts))
+    listed = list(filter(None, meanings))
+    return len(set(initials)) == len(initials) and len(set(listed)) == len(listed) and not is_near
+
+
+def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
+    column = table.columns[at]
+    name = column.profile.name
+    if len(column.values) > MOST_NAMES:
+        table.notes.append(
+            f"{shown(name)} has over {MOST_NAMES:,} names, so they were not compared"
+        )
+        return
+    if _are_plainly_distinct(column):
+        return
+    forms = name_forms(column)
+    links = _links(table, at, forms) if len(forms) > 1 else pl.DataFrame()
+    if links.is_empty() or (links := _within_limits(table, name, links)).is_empty():
+        return
+    all_codes = forms["code"].to_numpy().astype(np.int64)
+    codes, other_codes = (all_codes[links[side].to_numpy()] for side in ("place", "other"))
+    measured = links.drop("place", "other").with_columns(
+        **measure_dependents(table, at, codes, other_codes), **_describe(column, forms)
+    )
+    is_apart = are_side_by_side(table, at, codes, other_codes)
+    is_respaced = links["way"].to_numpy() == WAYS.index("letters")
+    is_apart |= are_chance_neighbours(table, at, codes, other_codes) & ~is_respaced
+    texts, words = forms["text"].to_list(), forms["words"].to_list()
+    measurer = TextMeasurer(column.words, Counter(chain.from_iterable(words)))
+    pattern = Pattern("name", "", (name,))  # Each cluster gets its own, once the links are weighed.
+    ways, numbers = measured["way"].to_list(), measured.drop("way").cast(pl.Float64)
+    lines = (dict(zip(numbers.columns, line, strict=True)) for line in numbers.to_numpy().tolist())
+    pairs = zip(links["place"].to_list(), links["other"].to_list(), lines, strict=True)
+    for link, (one, other, line) in enumerate(pairs):
+        way, names = WAYS[ways[link]], (Name(texts[at], words[at]) for at in (one, other))
+        about_texts = not is_apart[link] and measurer.measure(way, *names)
+        if about_texts and not (way == "part" and _is_subtype(line["rows"], about_texts)):
+            measurements = {**line, **about_texts, **_WAY_FLAGS[way]}
+            yield Suspect(int(codes[link]), pattern, texts[other], "replace", None, measurements)
+
+
+def _is_subtype(log_rows: float, about_texts: dict[str, float]) -> bool:
+    """Whether a name with extra words is a subtype of the other, as Theft by deception is of Theft.
+
+    It must have several rows, and the extra words must carry meaning.
+    """
+    is_telling = about_texts["shortest_difference"] > 1 and not about_texts["designator_share"]
+    return is_telling and not about_texts["adds_acronym"] and log_rows > np.log(SUBTYPE_ROWS)
+
+
+def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
+    """Find the pairs of names that may mean one thing, with features about their counts.
+
+    `place` is the rarer name's index in `forms`, and `other` the commoner one's. `way` is an index
+    into `WAYS`.
+    """
+    meanings = meanings_of(forms)
+    found = list(exact_links(forms, meanings))
+    if (items := identifiers(table, at)) is not None:
+        found.append(("identifier", same_key(pl.Series(items[forms["code"]]).replace(-1, None))))
+    # Among codes of one length, or in a key, similar values are different things.
+    lengths = Counter(map(len, table.columns[at].sample))
+    is_code = len(forms) > 50 and max(lengths.values()) > 0.9 * lengths.total()
+    if table.profiles[at].role is not Role.KEY and not is_code:
+        found += loose_links(forms)
+    ends = np.concatenate([pair for _, pair in found], axis=1)
+    if not ends.size:
+        return pl.DataFrame()
+    way_numbers = np.concatenate([np.full(len(pair[0]), WAYS.index(way)) for way, pair in found])
+    links = pl.DataFrame({"place": ends.max(axis=0), "other": ends.min(axis=0), "way": way_numbers})
+    links = links.unique(["place", "other"], keep="first", maintain_order=True)
+    is_same = forms["signature"].gather(links["place"]) == forms["signature"].gather(links["other"])
+    # Niger and Nigeria are both on the list of countries.
+    is_other = meanings.gather(links["place"]) != meanings.gather(links["other"])
+    links = links.filter(is_same & ~is_other.fill_null(False))
+    places, others, rows = (
+        links["place"].to_numpy(),
+        links["other"].to_numpy(),
+        forms["rows"].to_numpy(),
+    )
+    ways = links["way"].to_numpy().astype(np.int64)
+    degrees = np.bincount(np.append(places, others) * len(WAYS) + np.tile(ways, 2))
+    return links.with_columns(
+        rows=np.log(rows[places]),
+        other_rows=np.log(rows[others]),
+        rarity=np.log(rows[others] / rows[places]),
+        links=degrees[places * len(WAYS) + ways],
+        other_links=degrees[others * len(WAYS) + ways],
+        way_share=pl.len().over("way") / len(forms),
+        # A column in which some names plainly vary has other variants too.
+        exact_share=pl.lit((np.sum(ways < EXACT_WAYS) - (ways < EXACT_WAYS)) / len(forms)),
+    )
+
+
+def _within_limits(table: ProfiledTable, name: str, links: pl.DataFrame) -> pl.DataFrame:
+    """Keep as many links as the limits allow: surest way first, then to much commoner names."""
+    # Where many names are spelt alike, a near one is evidence only if it is far commoner.
+    is_crowded = (pl.min_horizontal("links", "other_links") > 2) & (pl.col("rarity") < np.log(10))
+    links = links.filter((pl.col("way") != WAYS.index("spelling")) | ~is_crowded)
+    links = links.sort("way", -pl.col("rarity"), "place", "other")
+    links = links.filter(pl.int_range(pl.len()).over("place") < MOST_LINKS_A_NAME)
+    is_loose = pl.col("way") >= EXACT_WAYS
+    is_within = (is_loose.cum_sum() <= MOST_LINKS) & (
+        (pl.col("rows").exp() * is_loose).cum_sum() <= MOST_CELLS
+    )
+    kept = links.filter(is_within)
+    if len(kept) < len(links):
+        counts = f"{len(kept):,} of {len(links):,}"
+        table.notes.append(f"only {counts} pairs of like names in {shown(name)} were weighed")
+    return kept
+
+
+def _describe(column: ProfiledColumn, forms: pl.DataFrame) -> dict[str, float]:
+    rows = forms["rows"].to_numpy()
+    return {
+        "names": float(np.log(len(rows))),
+        "lone_share": float(np.mean(rows == 1)),
+        "is_key": float(column.profile.role is Role.KEY),
+        "mean_words": float(forms["words"].list.len().to_numpy().mean()),
+    }

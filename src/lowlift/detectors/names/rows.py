@@ -1,0 +1,114 @@
+"""Evidence from the other columns on whether two linked names mean the same thing."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Flags, Floats, Ints
+from lowlift.domains.profiles import Role
+from lowlift.evidence.agreement import measure_agreement
+from lowlift.evidence.dependencies import Dependency, find_dependencies
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
+
+FIRM_AGREEMENT, LOOSE_AGREEMENT = 0.9, 0.3
+MANY_LINKS = 50
+ONE_EACH = 0.5  # distinct identifiers for each name, at least
+FEWEST_IDENTIFIERS = 10
+_IDENTIFIER = re.compile(r"(?=.*\d)\S{4,40}")
+
+
+def dependents_of(table: ProfiledTable, at: int) -> list[Dependency]:
+    """The columns that follow from the name, such as a city's country."""
+    dependencies = table.cached(find_dependencies)
+    return [
+        one for one in dependencies if one.determinant == at and one.agreement >= FIRM_AGREEMENT
+    ]
+
+
+def identifiers(table: ProfiledTable, at: int) -> Ints | None:
+    """Return each name's identifier, as an item or -1, or None if the table has none for the names.
+
+    Identifiers are codes in a column that the name determines, with about one code for each name.
+    """
+    for dependency in dependents_of(table, at):
+        column, usual = table.columns[dependency.dependent], dependency.usual_items
+        distinct = len(np.unique(usual[usual >= 0]))
+        is_code = all(map(_IDENTIFIER.fullmatch, column.sample[::20]))
+        is_code &= not (column.profile.is_quantity or column.profile.is_date)
+        if is_code and distinct >= max(ONE_EACH * np.sum(usual >= 0), FEWEST_IDENTIFIERS):
+            return usual.astype(np.int64)
+    return None
+
+
+def measure_dependents(
+    table: ProfiledTable, at: int, codes: Ints, others: Ints
+) -> dict[str, Floats]:
+    """Compare each pair of names on the columns that the name determines.
+
+    The features are the surprisal of the rarest value that they share, and how many values differ.
+    """
+    dataset, dependencies = table.dataset, dependents_of(table, at)
+    if not dependencies:
+        return {}
+    items = np.array([one.usual_items[codes] for one in dependencies])
+    other_items = np.array([one.usual_items[others] for one in dependencies])
+    is_known = (items >= 0) & (other_items >= 0)
+    surprise = -np.log(dataset.supports[items] / dataset.height)
+    return {
+        "dependents_shared": (surprise * (is_known & (items == other_items))).max(axis=0),
+        "dependents_differing": (is_known & (items != other_items)).sum(axis=0).astype(np.float64),
+    }
+
+
+def are_chance_neighbours(table: ProfiledTable, at: int, codes: Ints, others: Ints) -> Flags:
+    """Whether two names are alike only because the column has so many, as a country's towns are.
+
+    Rows with one name tend to share some category, such as the state. If linked names share it far
+    less often, most links are chance, and only those that do share it are kept.
+    """
+    is_category = [profile.role is Role.CATEGORY for profile in table.profiles]
+    agreement = table.cached(measure_agreement).beyond_chance[at] * is_category
+    witness = int(agreement.argmax())
+    if len(codes) < MANY_LINKS or agreement[witness] < LOOSE_AGREEMENT:
+        return np.zeros(len(codes), np.bool_)
+    keys, _ = count_pairs(table.dataset, at, witness)
+    held = pl.DataFrame({"code": firsts_of(keys), "category": seconds_of(keys)})
+    links = pl.DataFrame({"code": codes, "other": others}).with_row_index("link")
+    shared = links.join(held, on="code").join(
+        held.rename({"code": "other"}), on=["other", "category"]
+    )
+    has_shared = np.isin(np.arange(len(codes)), shared["link"])
+    return ~has_shared & (has_shared.mean() < agreement[witness] / 2)
+
+
+def are_side_by_side(table: ProfiledTable, at: int, codes: Ints, others: Ints) -> Flags:
+    """Whether each pair of names occurs together in *contests*, and so names two things.
+
+    A contest is a set of rows that agree in the other descriptive columns and have each name once,
+    like the candidates in one election.
+    """
+    dependents = {one.dependent for one in dependents_of(table, at)}
+    shared = [
+        place
+        for place, profile in enumerate(table.profiles)
+        if place not in (at, *dependents)
+        and profile.role not in (Role.NUMBER, Role.KEY, Role.IGNORED)
+    ]
+    items = table.dataset.take(table.sample)
+    weights = np.random.default_rng(0).integers(1 << 40, size=len(shared))
+    _, contests = np.unique(items[:, shared] @ weights, return_inverse=True)
+    names = items[:, at] - table.dataset.offsets[at]
+    entries = np.unique(pair_keys(names, contests))
+    met = np.zeros(len(codes), np.bool_)
+    if len(entries) < 0.98 * len(items) or contests.max() > 0.7 * len(items):
+        return met
+    starts = np.searchsorted(entries, pair_keys(np.arange(len(table.columns[at].counts) + 1), 0))
+    for link, (code, other) in enumerate(zip(codes, others, strict=True)):
+        own = seconds_of(entries[starts[code] : starts[code + 1]][:50])
+        wanted = pair_keys(other, own)
+        places = np.searchsorted(entries, wanted).clip(max=len(entries) - 1)
+        # Two rows can meet by chance, so most of the rarer name's rows must.
+        met[link] = 2 * np.sum(entries[places] == wanted) > max(len(own), 2)
+    return met

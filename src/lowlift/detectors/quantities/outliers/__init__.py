@@ -1,0 +1,1 @@
+"""Numbers and dates that are far from their column, group or neighbours."""

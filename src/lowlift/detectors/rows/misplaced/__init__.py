@@ -1,0 +1,1 @@
+"""Cells that stand in another column than their own."""

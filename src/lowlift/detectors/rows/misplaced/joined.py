@@ -1,0 +1,82 @@
+"""A value that ended up at the end of another cell, as in "Portland OR" with a blank state."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Flags, Ints
+from lowlift.detectors.rows.misplaced.moves import Move
+from lowlift.domains.profiles import Role
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.table.dataset import Block
+
+# With this many joined rows, the text left after the split need not occur in the column already.
+FEWEST_ALIKE = 3
+NEARBY = 3  # columns
+MOST_VALUES, MOST_ROWS = 200_000, 50_000
+_ENDINGS = [rf"^(?<rest>.*[^\s,])[ ,]+(?<ending>{words})$" for words in (r"\S+ \S+", r"[^\s,]+")]
+
+
+def find_joined_cells(table: ProfiledTable) -> Iterator[Move]:
+    for emptied, column in enumerate(table.columns):
+        is_listed = (
+            column.profile.role in (Role.CATEGORY, Role.NAME) and not column.profile.is_quantity
+        )
+        if is_listed and 0 < table.dataset.height - column.known_rows < column.known_rows:
+            for host in range(
+                max(emptied - NEARBY, 0), min(emptied + NEARBY + 1, len(table.columns))
+            ):
+                if host != emptied and table.columns[host].is_text:
+                    yield from _joined(table, host, emptied)
+
+
+def _joined(table: ProfiledTable, host: int, emptied: int) -> Iterator[Move]:
+    """Yield the moves of an ending from a cell in `host` to the row's blank cell in `emptied`."""
+    dataset, column, other = table.dataset, table.columns[host], table.columns[emptied]
+    if len(column.values) > MOST_VALUES:
+        return
+    parts = table.cached_for([host], _split, lambda: _split(column.texts))
+    if len(parts):
+        known = other.texts.filter(other.known_counts > 1)
+        parts = parts.filter(pl.col("ending").is_in(known.implode())).unique("code", keep="first")
+    if parts.is_empty():
+        return
+    has_ending = np.zeros(len(column.values), np.bool_)
+    has_ending[parts["code"]] = True
+    found = dataset.blocks.map(_rows_with_both, host, has_ending, emptied, other.is_missing)
+    rows, codes = np.concatenate(found, axis=1)
+    # Names such as "Washington DC" end so whether or not the other cell is blank.
+    blank_with_ending = len(rows) / column.counts[has_ending].sum()
+    if blank_with_ending < 0.5 or len(rows) > MOST_ROWS:
+        return
+    by_code = {code: texts for code, *texts in parts.rows()}
+    held = column.held_among(parts["rest"].to_list())
+    about_all = {
+        "blank_with_ending": blank_with_ending,
+        "blank_share": 1 - other.known_rows / dataset.height,
+        "ending_with_blank": len(rows) / (dataset.height - other.known_rows),
+        "endings": np.log(len({by_code[code][1] for code in codes.tolist()})),
+        "rests_known": np.mean([by_code[code][0] in held for code in codes.tolist()]),
+        "columns_apart": abs(emptied - host),
+    }
+    for row, code in zip(rows.tolist(), codes.tolist(), strict=True):
+        rest, ending = by_code[code]
+        if rest not in held and len(rows) < FEWEST_ALIKE:
+            continue
+        texts = {host: column.as_value(code, rest), emptied: other.margins.left + ending}
+        yield Move(row, "join", texts, about_all | {"known_after": float(rest in held)})
+
+
+def _split(texts: pl.Series) -> pl.DataFrame:
+    """The `code`, `rest` and `ending` of each text, for an ending of two words and then of one."""
+    codes = texts.str.contains("[ ,]").arg_true().alias("code")
+    parts = (texts.gather(codes).str.extract_groups(one).struct.unnest() for one in _ENDINGS)
+    return pl.concat(codes.to_frame().hstack(one) for one in parts).drop_nulls()
+
+
+def _rows_with_both(
+    block: Block, first: int, in_first: Flags, second: int, in_second: Flags
+) -> Ints:
+    rows = np.flatnonzero(in_first[block.codes[first]] & in_second[block.codes[second]])
+    return np.stack([rows + block.start, block.codes[first][rows]])

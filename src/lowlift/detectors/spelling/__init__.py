@@ -1,0 +1,1 @@
+"""Texts that are written otherwise than their column writes them."""

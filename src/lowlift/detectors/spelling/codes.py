@@ -1,0 +1,109 @@
+"""Codes that are punctuated unlike the rest of their column, such as AB12 among AB-12."""
+
+import re
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from lowlift.detectors.suspects import Suspect, by_column, one_pattern
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.masks import LONGEST_CODE, fit_masks, mask_of
+
+USUAL_SHARE = 0.7
+FEWEST_ROWS = 10
+_PUNCTUATION = " ./()_-"
+
+
+@by_column
+def find_code_formats(column: ProfiledColumn) -> list[Suspect]:
+    profile = column.profile
+    if (
+        profile.is_date
+        or profile.is_quantity
+        or not any(map(str.isdigit, "".join(column.sample[::10])))
+    ):
+        return []
+    return one_pattern(column, "format", "codes in another format", _in_usual_layout(column))
+
+
+def _in_usual_layout(column: ProfiledColumn) -> dict[int, str]:
+    layouts = _usual_layouts(column.sample)
+    if not layouts:
+        return {}
+    is_odd = ~fit_masks(column.texts, layouts.values()).to_numpy() & ~column.is_missing
+    laid_out = {}
+    for code, text in column.texts_by_code(np.flatnonzero(is_odd)).items():
+        mask = mask_of(text)
+        layout = layouts.get(_bare(mask))
+        if layout and _is_same_code(mask, layout):
+            characters = iter(_bare(text))
+            laid_out[code] = "".join(next(characters) if one.isalnum() else one for one in layout)
+    return laid_out
+
+
+def _usual_layouts(sample: list[str]) -> dict[str, str]:
+    """Map each common mask without its punctuation, such as AA99, to its usual layout: AA-99."""
+    masks = Counter(mask_of(text) for text in sample if len(text) <= LONGEST_CODE)
+    by_bare_mask: dict[str, Counter[str]] = defaultdict(Counter)
+    for mask, rows in masks.items():
+        if "9" in mask and set(mask) <= {*"9Aa", *_PUNCTUATION}:
+            by_bare_mask[_bare(mask)][mask] = rows
+    layouts = {
+        bare: layout
+        for bare, own in by_bare_mask.items()
+        for layout, rows in own.most_common(1)
+        if rows >= max(USUAL_SHARE * own.total(), FEWEST_ROWS)
+    }
+    # Require a dominant outline, since model names such as B-737 and KC-135 follow no one format.
+    outlines = Counter(_outline(mask) for mask in masks.elements() if "9" in mask)
+    usual = {outline for outline, rows in outlines.items() if rows >= len(sample) / 2}
+    # In 192.168.1.11 the parts vary in width, so 192.168.111 reads in two ways.
+    varied = Counter(
+        mask.count("9")
+        for mask in masks
+        if _outline(mask) in usual and _outline(mask).count("9") > 1
+    )
+    return {
+        bare: layout
+        for bare, layout in sorted(layouts.items())
+        if _outline(layout) in usual and varied[layout.count("9")] < 2
+    }
+
+
+def _outline(mask: str) -> str:
+    """A layout with each run of digits as one."""
+    return re.sub("9+", "9", mask)
+
+
+def _bare(text: str) -> str:
+    return re.sub(f"[{_PUNCTUATION}]", "", text)
+
+
+def _is_same_code(mask: str, layout: str) -> bool:
+    """Whether a code with this mask keeps its meaning when rewritten in the layout.
+
+    1-23 is not 12-3, nor is 1.5 the range 1-5.
+    """
+    bare = _bare(mask)
+    if re.search(r"^[-.]|[-.]$", mask) or re.search(r"^[-.]|[-.]$", layout):
+        return False
+    own = _gaps(mask)
+    usual = _gaps(layout)
+    if (
+        "." in mask + layout
+        and max(len(own), len(usual)) == 1
+        and re.search(r"9\.9", mask + layout)
+    ):
+        return False  # It may be a decimal point.
+    if bare.isdigit() and len(bare) < (5 if usual else 7):
+        return False
+    # Between a letter and a digit there is a gap anyway.
+    natural = {at for at in range(1, len(bare)) if (bare[at - 1] == "9") != (bare[at] == "9")}
+    is_long_number = bare.isdigit() and not usual
+    return own <= usual or usual <= own <= usual | natural or is_long_number
+
+
+def _gaps(mask: str) -> set[int]:
+    """Return the position of each inner run of punctuation, counted in letters and digits."""
+    lengths = [len(run) for run in re.findall("[9Aa]+", mask)]
+    return set(np.cumsum(lengths[:-1], dtype=int).tolist())

@@ -1,0 +1,133 @@
+"""Junk: values that do not belong among a column's categories, or do not fit its codes' format."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+from lowlift.arrays import Ints
+from lowlift.detectors.suspects import Suspect, by_column
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.masks import LONGEST_CODE, fit_masks, mask_of, usual_masks
+from lowlift.domains.profiles import Role
+from lowlift.findings.patterns import Pattern
+from lowlift.phrases import shown
+from lowlift.text.folding import without_accents
+from lowlift.text.words import TOKEN
+
+FEWEST_ROWS = 50
+RARE_SHARE, ALL_RARE_SHARE = 0.005, 0.1  # of the rows
+MOST_FOREIGN = 5000
+_FILLER = r"^\W*(0\W*){4,}$|^\W*(9\W*){5,}$"
+
+
+@by_column
+def find_junk(column: ProfiledColumn) -> Iterator[Suspect]:
+    profile = column.profile
+    if column.known_rows < FEWEST_ROWS or profile.is_quantity or profile.is_date:
+        return
+    if masks := usual_masks(column):
+        yield from _foreign_to_masks(column, masks)
+    elif profile.role is Role.CATEGORY:
+        yield from _foreign_to_categories(column)
+
+
+def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Suspect]:
+    is_foreign = ~fit_masks(column.texts, masks)
+    if column.profile.role is not Role.KEY:
+        is_foreign |= column.texts.str.contains(_FILLER)
+    codes = np.flatnonzero(is_foreign.to_numpy() & ~column.is_missing)
+    if not 0 < len(codes) <= MOST_FOREIGN:
+        return
+    name, texts = column.profile.name, column.texts_by_code(codes)
+    example = column.sample[len(column.sample) // 2]
+    pattern = Pattern(
+        "junk", f"{shown(name)} has codes that are not like {shown(example)}", (name,)
+    )
+    rows_by_mask: Counter[str] = Counter()
+    for code, text in texts.items():
+        rows_by_mask[mask_of(text)] += int(column.counts[code])
+    outlines = {_outline(mask) for mask in masks}
+    for code, text in texts.items():
+        mask = mask_of(text)
+        measurements = _measure(column, code, codes) | {
+            "masks": len(masks),
+            "outlines": len(outlines),
+            "foreign_masks": len(rows_by_mask),
+            "mask_share": np.log(rows_by_mask[mask] / column.known_rows),
+            "mask_edits": min(OSA.distance(mask[: 2 * LONGEST_CODE], usual) for usual in masks),
+            "length_change": min((len(mask) - len(usual) for usual in masks), key=abs),
+            "usual_length": len(masks[0]),
+            "has_usual_outline": _outline(mask) in outlines,
+            "is_filler": bool(re.search(_FILLER, text)),
+            "is_scientific": bool(re.fullmatch(r"[\d.,]+[Ee]\+\d+", text)),
+            "is_key": column.profile.role is Role.KEY,
+        }
+        yield Suspect(code, pattern, None, measurements=_as_floats(measurements))
+
+
+def _outline(mask: str) -> str:
+    """Collapse each run in a mask to one character: `AA-999` gives `A-9`."""
+    return "".join(mark for mark, _ in groupby(mask))
+
+
+def _foreign_to_categories(column: ProfiledColumn) -> Iterator[Suspect]:
+    counts = column.known_counts
+    is_rare = (counts > 0) & (counts <= max(RARE_SHARE * column.known_rows, 2))
+    if not is_rare.any() or counts[is_rare].sum() > ALL_RARE_SHARE * column.known_rows:
+        return
+    rare = np.flatnonzero(is_rare)[:MOST_FOREIGN]
+    usual = np.flatnonzero((counts > 0) & ~is_rare)
+    usual_texts = column.texts.gather(usual[np.argsort(-counts[usual], kind="stable")]).to_list()
+    name, texts = column.profile.name, column.texts_by_code(rare)
+    examples = ", ".join(map(shown, usual_texts[:3]))
+    pattern = Pattern(
+        "junk", f"{shown(name)} has rare values that are not like {examples}", (name,)
+    )
+    everyone = [*usual_texts, *texts.values()]
+    masks = {text: mask_of(without_accents(text)) for text in everyone}
+    outlines = Counter(map(_outline, masks.values()))
+    classes = Counter(mark for mask in masks.values() for mark in set(mask))
+    words = Counter(word for text in everyone for word in set(TOKEN.findall(text.lower())))
+    lengths = np.log(np.array(list(map(len, usual_texts))))
+    usual_zipfs = [_zipf(column, text) for text in usual_texts]
+    for code, text in texts.items():
+        mask = masks[text]
+        measurements = _measure(column, code, rare) | {
+            "usual_values": np.log(len(usual)),
+            "least_usual_ratio": np.log(counts[usual].min() / counts[code]),
+            "outline_share": (outlines[_outline(mask)] - 1) / len(everyone),
+            "rarest_class_share": (min((classes[mark] for mark in mask), default=1) - 1)
+            / len(everyone),
+            "shared_words": max((words[word] for word in TOKEN.findall(text.lower())), default=0),
+            "length_ratio": min(np.log(len(text)) - lengths, key=abs),
+            "length_spread": np.ptp(lengths),
+            "zipf": _zipf(column, text),
+            "usual_zipf": min(usual_zipfs),
+            "edits": min(OSA.normalized_distance(text[:99], one[:99]) for one in usual_texts),
+        }
+        yield Suspect(code, pattern, None, measurements=_as_floats(measurements))
+
+
+def _zipf(column: ProfiledColumn, text: str) -> float:
+    """The frequency of the text's rarest word."""
+    return min(map(column.words.zipf, re.findall(r"[^\W\d_]+", text)), default=-1)
+
+
+def _measure(column: ProfiledColumn, code: int, suspects: Ints) -> dict[str, float]:
+    text = column.texts[code]
+    return {
+        "value_rows": np.log(column.counts[code]),
+        "suspect_values": np.log(len(suspects)),
+        "suspect_share": np.log(column.counts[suspects].sum() / column.known_rows),
+        "length": len(text),
+        "has_letters": any(map(str.isalpha, text)),
+        "has_digits": any(map(str.isdigit, text)),
+    }
+
+
+def _as_floats(measurements: dict[str, float]) -> dict[str, float]:
+    return {name: float(value) for name, value in measurements.items()}

@@ -1,0 +1,97 @@
+"""Stray, doubled, non-breaking and zero-width spaces."""
+
+import re
+from collections import Counter
+
+from lowlift.detectors.suspects import Suspect, by_column, one_pattern
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.roles import LONG_TEXT
+from lowlift.scoring.verdicts import Verdict
+
+# The joiners U+200C and U+200D are not among these, since they shape letters and emoji.
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+_BLANKS = " \t\u00a0\u2000-\u200a\u202f\u205f"
+_UNTIDY = rf"^\s|\s$|  |[{_BLANKS[1:]}{_INVISIBLE}]"
+_INNER_RUN = re.compile(rf"(?<=\S)[{_BLANKS}]+(?=\S)")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Thai and its kin
+
+INDENTED_SHARE = 0.1
+MANY_COPIES = 10
+
+
+@by_column
+def find_spaces(column: ProfiledColumn) -> list[Suspect]:
+    untidy = {code: text for code, text in column.unusual_matching(_UNTIDY).items() if text.strip()}
+    keeps_indent = _is_indented(column, untidy)
+    # In numbers, and in many of a column's dates, the inner spaces are part of the format.
+    is_few = 10 * column.counts[list(untidy)].sum() < column.known_rows
+    within = column.is_text or bool(column.profile.is_date and is_few)
+    tidied = {code: _tidy(text, keeps_indent, within) for code, text in untidy.items()}
+    parted = {
+        code: text.replace("\u200b", " ") for code, text in untidy.items() if "\u200b" in text
+    }
+    twins = column.held_among(list(parted.values()))
+    tidied |= {code: text for code, text in parted.items() if text in twins}
+    changed = {code: new for code, new in tidied.items() if new.strip() and new != untidy[code]}
+    quoted = _quoted_texts(column, {code: untidy[code] for code in changed}, changed)
+    stray = {code: new for code, new in changed.items() if code not in quoted}
+    return [
+        *one_pattern(column, "spelling", "stray spaces", stray),
+        *one_pattern(
+            column,
+            "spelling",
+            "doubled spaces in every copy of a text",
+            quoted,
+            "respell",
+            Verdict.LIKELY,
+        ),
+    ]
+
+
+def _quoted_texts(
+    column: ProfiledColumn, old: dict[int, str], new: dict[int, str]
+) -> dict[int, str]:
+    """Select the fixes to long texts that have the same doubled space in all their many copies.
+
+    Such a text was probably copied faithfully from an original that has the space.
+    """
+    repeated = {
+        code: new[code]
+        for code, text in old.items()
+        if len(text) > LONG_TEXT
+        and column.counts[code] >= MANY_COPIES
+        and re.sub(" +", " ", text) == new[code]
+    }
+    twins = column.held_among(list(repeated.values()))
+    return {code: text for code, text in repeated.items() if text not in twins}
+
+
+def _tidy(text: str, keeps_indent: bool, within: bool) -> str:
+    """Remove stray spaces. Inner line breaks, the indentation after them and a lone tab stay."""
+    if not _UNSPACED_SCRIPT.search(text):  # There a zero-width space divides the words.
+        text = re.sub(f"[{_INVISIBLE}]", "", text)
+    body = text.strip()
+    if within:
+        body = _INNER_RUN.sub(lambda run: run[0] if run[0] == "\t" else " ", body)
+    return _indent(text) + body if keeps_indent else body
+
+
+def _indent(text: str) -> str:
+    return text[: len(text) - len(text.lstrip())]
+
+
+def _is_indented(column: ProfiledColumn, untidy: dict[int, str]) -> bool:
+    """Whether leading spaces show a hierarchy: many values have them, and never occur without."""
+    indented = {code: text for code, text in untidy.items() if _indent(text)}
+    twins = column.held_among([text.lstrip() for text in indented.values()])
+    rows_by_indent: Counter[str] = Counter()
+    for code, text in indented.items():
+        if text.lstrip() not in twins:
+            rows_by_indent[_indent(text)] += int(column.counts[code])
+    rows = rows_by_indent.total()
+    values = len(indented) - len(twins)
+    is_padding = len(rows_by_indent) == 1 and rows == column.known_rows
+    if rows < INDENTED_SHARE * column.known_rows or values < 2 or is_padding:
+        return False
+    # One space before values that seldom repeat is what splitting at a comma leaves.
+    return rows_by_indent[" "] < 0.7 * rows or rows >= 5 * values

@@ -1,0 +1,137 @@
+"""For detectors that judge a value by its column alone, and so suspect every cell that holds it."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial, wraps
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Floats, Ints
+from lowlift.detectors.candidates import Candidates
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.profiles import Role
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.findings.patterns import Pattern
+from lowlift.options import Effect
+from lowlift.phrases import counted, shown
+from lowlift.scoring.verdicts import Verdict
+from lowlift.table.sampling import rank_in_run
+
+_NONE = Candidates.none()
+_FORMULA = re.compile(r"[=@]|[-+].*[^\d.,]")
+
+
+class Suspect(NamedTuple):
+    """A suspect value, given by its code, and its replacement if one is known.
+
+    It has either an effect and a verdict, or measurements for the scorer.
+    """
+
+    code: int
+    pattern: Pattern
+    suggestion: str | None
+    effect: Effect | None = None
+    verdict: Verdict | None = None
+    measurements: Mapping[str, float] | None = None
+
+
+def by_column(
+    find: Callable[[ProfiledColumn], Iterable[Suspect]],
+) -> Callable[[ProfiledTable], Candidates]:
+    """Make a detector of a function that looks at one column."""
+
+    def in_column(table: ProfiledTable, at: int) -> Candidates:
+        column = table.columns[at]
+        return cells_of(table, at, () if column.profile.role is Role.IGNORED else find(column))
+
+    @wraps(find)
+    def propose(table: ProfiledTable) -> Candidates:
+        return Candidates.concatenate(
+            table.cached_for([at], find, partial(in_column, table, at))
+            for at in range(len(table.columns))
+        )
+
+    return propose
+
+
+def cells_of(table: ProfiledTable, at: int, suspects: Iterable[Suspect]) -> Candidates:
+    """Turn suspect values of column `at` into candidates, one for each cell that holds them.
+
+    Values that are known to be legitimate are skipped.
+    """
+    column, kept, suggestions = table.columns[at], [], []
+    excused = table.settings.knowledge.legitimate_values.get(column.profile.name, ())
+    for suspect in suspects:
+        code, text = suspect.code, suspect.suggestion
+        if excused and column.values[code] in excused:
+            continue
+        suggestion = None if text is None else column.as_value(code, text)
+        # A leading space or escape may be all that keeps a spreadsheet from running the text.
+        if suggestion and _FORMULA.match(suggestion) and not _FORMULA.match(column.values[code]):
+            continue
+        kept.append(suspect)
+        suggestions.append(suggestion)
+    if not kept:
+        return _NONE
+    numbers: dict[Pattern, int] = {}
+    fields: dict[str, Any] = {
+        "pattern": np.array([numbers.setdefault(one.pattern, len(numbers)) for one in kept]),
+        "suggestion": pl.Series(suggestions, dtype=pl.String),
+        "effect": pl.Series([one.effect for one in kept], dtype=pl.String),
+        "verdict": pl.Series([one.verdict and one.verdict.value for one in kept], dtype=pl.String),
+        **_measurements(kept),
+    }
+    rows, suspect_of = _rows_holding(table, at, np.array([one.code for one in kept]))
+    cells = {name: values[suspect_of] for name, values in fields.items()}
+    return Candidates.of(list(numbers), row=rows, column=at, **cells)
+
+
+def _measurements(suspects: list[Suspect]) -> dict[str, Floats]:
+    """Collect the suspects' measurements by name. All must have the same names, in one order."""
+    names = list(suspects[0].measurements or ())
+    lines = [tuple(one.measurements.values()) for one in suspects if one.measurements]
+    return dict(zip(names, np.array(lines, np.float64).T, strict=True)) if names else {}
+
+
+def _rows_holding(table: ProfiledTable, at: int, codes: Ints) -> tuple[Ints, Ints]:
+    """Return the rows that hold the codes, and each one's index in `codes`, which may repeat."""
+    order = np.argsort(codes, kind="stable")
+    distinct, starts, repeats = np.unique(codes[order], return_index=True, return_counts=True)
+    rows, held = table.dataset.rows_with((distinct + table.dataset.offsets[at]).astype(np.int32))
+    pairs = np.repeat(np.arange(len(rows)), repeats[held])
+    return rows[pairs], order[starts[held[pairs]] + rank_in_run(pairs)]
+
+
+def one_pattern(
+    column: ProfiledColumn,
+    kind: str,
+    fault: str,
+    suggestions: Mapping[int, str | None],
+    effect: Effect = "respell",
+    verdict: Verdict = Verdict.PLAIN,
+) -> list[Suspect]:
+    """Make suspects that share one pattern, from suggestions by code.
+
+    `fault` says what is wrong with them all, such as "stray spaces".
+    """
+    if not suggestions:
+        return []
+    codes = np.fromiter(suggestions, np.int64)
+    counts, name = column.counts[codes], column.profile.name
+    example = str(column.texts.gather(codes[counts == counts.max()]).min())
+    seen = int(counts.sum())
+    text = f"{shown(name)} has {fault}, as in {shown(example)}: {counted(seen, 'row')}"
+    pattern = Pattern(kind, text, (name,), seen=seen)
+    return [Suspect(code, pattern, new, effect, verdict) for code, new in suggestions.items()]
+
+
+def variant_pattern(column: ProfiledColumn, code: int, relation: str, other: int) -> Pattern:
+    """Make the pattern "X looks like a `relation` of Y", where that is, say, "misspelling"."""
+    name, value, seen = column.profile.name, column.values[code], int(column.counts[code])
+    text = (
+        f"{shown(name)}={shown(value)} ({counted(seen, 'row')}) looks like a {relation} of "
+        f"{shown(column.values[other])} ({counted(int(column.counts[other]), 'row')})"
+    )
+    return Pattern("spelling", text, (name,), {name: value}, seen)

@@ -1,0 +1,163 @@
+"""One column's distinct values with its profile, and the facts that detectors derive from them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Flags, Floats, Ints
+from lowlift.domains.parsing import SECONDS_A_DAY, in_one_century, parse, sample_by_rows
+from lowlift.domains.profiles import Profile, Role
+from lowlift.domains.sentinels import find_sentinels
+from lowlift.table.dataset import Dataset
+from lowlift.text.words import WordList
+
+MARGIN_SHARE = 0.9
+_NEEDS_QUOTES = r'[,;"\n]'
+# All that is not plain ASCII text with single spaces, or that may be an escape.
+_UNUSUAL = r"[^ -~]|^ | $|  |\\|&|''|_x0"
+
+
+class Margins(NamedTuple):
+    """The padding around each cell, in a file that puts a space beside every separator."""
+
+    left: str = ""
+    right: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class ProfiledColumn:
+    """A column's distinct `values`, the number of rows that hold each, and its profile.
+
+    A value's *code* is its index in `values`. Its *text* is the value without the margins.
+    """
+
+    profile: Profile
+    values: pl.Series
+    counts: Ints
+    margins: Margins
+    notes: dict[object, Any] = field(default_factory=dict, init=False)  # a cache for detectors
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        if not any(self.margins):
+            return self.values
+        return self.values.str.strip_prefix(self.margins.left).str.strip_suffix(self.margins.right)
+
+    def as_value(self, code: int, text: str) -> str:
+        """Pad a replacement text with the margins of the value that it replaces."""
+        if not any(self.margins):
+            return text
+        value, (left, right) = self.values[code], self.margins
+        return left * value.startswith(left) + text + right * value.endswith(right)
+
+    @cached_property
+    def is_missing(self) -> Flags:
+        if not self.profile.missing:
+            return np.zeros(len(self.values), np.bool_)
+        return self.values.is_in(list(self.profile.missing)).to_numpy()
+
+    @cached_property
+    def known_counts(self) -> Ints:
+        """The number of rows that hold each value, with 0 for the missing markers."""
+        return self.counts * ~self.is_missing if self.profile.missing else self.counts
+
+    @cached_property
+    def known_rows(self) -> int:
+        return int(self.known_counts.sum())
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The texts of some cells that are not missing."""
+        return sample_by_rows(self.texts, self.known_counts).to_list()
+
+    @cached_property
+    def parsed(self) -> Floats:
+        """Each value as a number or as seconds; NaN for a missing one, and for other text."""
+        return np.where(self.is_missing, np.nan, parse(self.values, self.profile.notation or "."))
+
+    @cached_property
+    def sentinels(self) -> Ints:
+        return find_sentinels(self.parsed, self.profile.is_date)
+
+    @cached_property
+    def quantities(self) -> Floats:
+        """Each value as a number, or as days since 1970; NaN if missing, text or a sentinel."""
+        quantities = self.parsed / (SECONDS_A_DAY if self.profile.is_date else 1)
+        quantities[self.sentinels] = np.nan
+        has_short_years = "%y" in (self.profile.notation or "")
+        return in_one_century(quantities) if has_short_years else quantities
+
+    @cached_property
+    def decimals(self) -> int:
+        """The number of decimal places that 95% of the column's numbers do not exceed."""
+        mark = self.profile.notation or "."
+        lengths = sorted(len(text.strip().partition(mark)[2]) for text in self.sample)
+        return lengths[int(0.95 * len(lengths))] if lengths and not self.profile.is_date else 0
+
+    @cached_property
+    def words(self) -> WordList:
+        return WordList.fitting(set(self.sample))
+
+    @property
+    def is_text(self) -> bool:
+        return self.profile.notation is None and self.profile.role is not Role.IGNORED
+
+    @cached_property
+    def is_serial(self) -> bool:
+        """Whether this is a key of unpadded whole numbers that vary in width: 1, 2, ..., 100."""
+        if self.profile.role is not Role.KEY:
+            return False
+        widths = Counter(len(text) for text in self.sample if text.isdecimal())
+        usual = [width for width, rows in widths.items() if rows > 0.02 * len(self.sample)]
+        return len(usual) > 1 and widths.total() > 0.9 * len(self.sample)
+
+    @cached_property
+    def unusual(self) -> Ints:
+        """The codes of the texts with odd spaces, escapes or characters beyond ASCII."""
+        return np.flatnonzero(self.texts.str.contains(_UNUSUAL).to_numpy())
+
+    def unusual_matching(self, pattern: str) -> dict[int, str]:
+        """The unusual texts in which a regular expression finds a match, by code."""
+        if not len(self.unusual):
+            return {}
+        is_match = self.texts.gather(self.unusual).str.contains(pattern).to_numpy()
+        return self.texts_by_code(self.unusual[is_match])
+
+    def texts_by_code(self, codes: Ints) -> dict[int, str]:
+        return dict(zip(codes.tolist(), self.texts.gather(codes).to_list(), strict=True))
+
+    def held_among(self, texts: Sequence[str]) -> set[str]:
+        """Return those of the given texts that occur in the column."""
+        return set(self.texts.filter(self.texts.is_in(texts))) if texts else set()
+
+
+def find_margins(dataset: Dataset) -> list[Margins]:
+    """Find each column's margins, as in a CSV file written `a, b, c`.
+
+    Some writers leave the space out before a quote, so a column of quoted cells may have none.
+    """
+
+    def rows_matching(at: int, pattern: str) -> int:
+        return int(dataset.counts[at][dataset.values[at].str.contains(pattern).to_numpy()].sum())
+
+    def is_spaced(at: int, pattern: str) -> bool:
+        spaced, filled = rows_matching(at, pattern), rows_matching(at, "(?s).")
+        if spaced <= (1 - MARGIN_SHARE) * filled:
+            return False
+        return rows_matching(at, f"{pattern}|{_NEEDS_QUOTES}") >= MARGIN_SHARE * filled
+
+    names, width = dataset.names, len(dataset.names)
+    left = {at for at in range(1, width) if is_spaced(at, "^ ")}
+    # Spaces in only a few columns are stray, unless the header has them too.
+    if left and 2 * len(left) <= sum(rows_matching(at, ".") > 0 for at in range(1, width)):
+        left = {at for at in left if names[at].startswith(" ")}
+    # Text that is padded to its column's width has spaces after it, but not in every column.
+    right = all(
+        rows_matching(at, " $|^$") >= MARGIN_SHARE * dataset.height for at in range(width - 1)
+    )
+    return [Margins(" " * (at in left), " " * (right and at < width - 1)) for at in range(width)]

@@ -1,0 +1,114 @@
+"""How a column is read: its role, missing markers, notation and bins."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes
+from lowlift.domains import parsing
+
+MISSING_LABEL = ""
+
+Combination = Mapping[str, str]
+"""A set of values that occur together in a row, as a label for each column name.
+
+A label is a category's text, a bin's label, or "" for a missing value.
+"""
+
+
+class Role(StrEnum):
+    """What a column holds, which decides how it is judged.
+
+    Categories, numbers and dates are mined. In a key, nearly every row has its own value. A name
+    column holds names, codes or free text, with too many values to mine.
+    """
+
+    CATEGORY = "category"
+    NUMBER = "number"
+    DATE = "date"
+    KEY = "key"
+    NAME = "name"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class Profile:
+    """How one column is read.
+
+    Attributes
+    ----------
+    name : str
+        The column's name.
+    role : Role
+        What it holds.
+    reason : str
+        Why it has that role.
+    missing : tuple of str
+        The texts that stand for a missing value in it, the most common first.
+    notation : str or None
+        For numbers, the decimal mark. For dates, a format such as %Y-%m-%d.
+    edges : tuple of float
+        Numbers and dates are put in bins for mining. Each edge starts a bin, and one more bin holds
+        all that is lower. A date is given in seconds since 1970.
+    exact : tuple of float
+        The edges whose bin holds that one value alone.
+    """
+
+    name: str
+    role: Role
+    reason: str
+    missing: tuple[str, ...] = ()
+    notation: str | None = None
+    edges: tuple[float, ...] = ()
+    exact: tuple[float, ...] = ()
+
+    @property
+    def is_binned(self) -> bool:
+        return self.role in (Role.NUMBER, Role.DATE)
+
+    @property
+    def is_date(self) -> bool:
+        """Whether the notation is a date format, whatever the role."""
+        return self.notation not in (None, *parsing.DECIMAL_MARKS)
+
+    @property
+    def is_mined(self) -> bool:
+        return self.is_binned or self.role is Role.CATEGORY
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether the column holds numbers or dates, binned or not, rather than numeric codes."""
+        return self.is_mined and self.notation is not None
+
+    def bin_labels(self) -> list[str]:
+        texts = [parsing.spell(edge, self.notation or ".") for edge in self.edges]
+        if not texts:
+            return ["any"]
+        inner = [
+            low if edge in self.exact else f"{low} to under {high}"
+            for edge, low, high in zip(self.edges, texts, texts[1:], strict=False)
+        ]
+        last = texts[-1] if self.edges[-1] in self.exact else f"{texts[-1]} or more"
+        return [f"under {texts[0]}", *inner, last]
+
+    def recoding(self, values: pl.Series) -> tuple[Codes, pl.Series]:
+        """Map the values to categories or bins for mining: return their codes, and the labels.
+
+        All missing markers share one blank label, which follows the categories or bins. A binned
+        column has one more label after that, for text that cannot be parsed.
+        """
+        missing = parsing.is_missing(values, self.missing)
+        if self.is_binned:
+            labels = pl.Series(self.bin_labels())
+            quantities = parsing.parse(values, self.notation or ".")
+            codes = np.searchsorted(self.edges, quantities, side="right")
+            codes[np.isnan(quantities)] = len(labels) + 1
+        else:
+            labels = values.filter(~missing)
+            codes = np.cumsum(~missing) - 1
+        codes[missing] = len(labels)
+        extra = [MISSING_LABEL, "other text"] if self.is_binned else [MISSING_LABEL]
+        return codes.astype(np.int32), pl.concat([labels, pl.Series(extra)])

@@ -1,0 +1,1 @@
+"""The profiled table, and the statistics of it that several detectors share."""

@@ -1,0 +1,1 @@
+"""The rare itemsets of a table, and how far errors explain them."""

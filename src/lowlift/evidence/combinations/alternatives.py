@@ -1,0 +1,44 @@
+"""The values that a suspect cell more likely had, according to the mixture model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lowlift.arrays import Codes, Flags, Floats, Ints
+from lowlift.evidence.combinations.mixture import Mixture, log_sum
+from lowlift.table.dataset import Dataset
+
+CELLS_AT_ONCE = 1 << 22
+
+
+class Alternatives(NamedTuple):
+    """The alternatives to the current value of each cell that was asked about."""
+
+    rows: Ints  # the index of the cell's itemset or row, in ascending order
+    items: Codes  # the likeliest other item
+    # The odds that an error replaced some other value by the current one, divided by the error
+    # rate.
+    odds: Floats
+
+
+def likeliest_others(
+    model: Mixture, dataset: Dataset, itemsets: Codes, is_open: Flags
+) -> Alternatives:
+    """Find the alternatives to the entries that `is_open` marks, in itemsets or whole rows."""
+    rows, positions = np.nonzero(is_open)
+    held = itemsets[rows, positions]
+    columns = dataset.columns_of(held)
+    items = np.zeros(len(rows), np.int32)
+    odds = np.empty(len(rows))
+    for column in np.unique(columns):
+        start, stop = dataset.offsets[column : column + 2]
+        chances = np.exp(model.log_chances[start:stop])
+        cells = np.flatnonzero(columns == column)
+        for some in np.array_split(cells, len(cells) * (stop - start + 64) // CELLS_AT_ONCE + 1):
+            logs = model.by_component(itemsets[rows[some]])
+            rest = np.exp(logs - model.log_chances[held[some]] - log_sum(logs)[:, None])
+            weights = np.einsum("rk,vk->rv", rest, chances) * (dataset.counts[column] > 0)
+            weights[np.arange(len(some)), held[some] - start] = 0
+            items[some] = weights.argmax(axis=1) + start
+            odds[some] = weights.sum(axis=1) * dataset.supports[held[some]] / dataset.height
+    return Alternatives(rows, items, odds + 1e-300)

@@ -1,0 +1,1 @@
+"""The orders, sums and other relations that nearly all rows keep."""

@@ -1,0 +1,143 @@
+"""Testing guessed relations on a sample, and finding the rows that break those that hold."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Codes, Floats, Ints
+from lowlift.constraints.relation import Relation, as_compared_texts, breaking_rows
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.evidence.relations import guesses
+from lowlift.evidence.relations.guesses import Sample
+
+SAMPLE_ROWS, FEWEST_ROWS = 3000, 30
+MOST_COLUMNS = 250
+MOST_TESTED, MOST_RELATIONS = 1000, 100
+MOST_ROWS_CHECKED = 100_000_000  # relations × rows
+MOST_A_COLUMN = 3
+BROKEN_SHARE = 0.05
+
+
+class Held(NamedTuple):
+    """A relation that holds in nearly all rows."""
+
+    relation: Relation
+    by_chance: float  # the share of rows that would break it if one column were shuffled
+    ties: float  # the share of rows in which its first two columns are equal
+    excess: Floats  # by how much each sampled row breaks it; 0 or less if the row keeps it
+    rows: Ints  # the rows of the whole table that break it
+
+
+def values_of(table: ProfiledTable, relation: Relation, name: str) -> Floats:
+    """Return the number that stands for each value of a column when testing the relation.
+
+    That is its quantity, a hash for a copy of text, or the first number in a label for a range.
+    """
+    at = table.dataset.position(name)
+    column = table.columns[at]
+
+    def read() -> Floats:
+        if relation.kind == "copy":
+            return as_compared_texts(column.values, column.is_missing)
+        numbers = column.texts.str.extract(r"(\d+(\.\d+)?)").cast(pl.Float64, strict=False)
+        return numbers.to_numpy() - 0.5 * column.texts.str.contains("(?i)<|less|under").to_numpy()
+
+    if column.profile.is_quantity:
+        return column.quantities
+    return table.cached_for([at], relation.kind, read)
+
+
+def related_cells(table: ProfiledTable, relation: Relation, items: Codes) -> list[Floats]:
+    """The numbers of a relation's columns, in rows that are given as items."""
+    columns = map(table.dataset.position, relation.columns)
+    return [
+        values_of(table, relation, name)[items[:, at] - table.dataset.offsets[at]]
+        for name, at in zip(relation.columns, columns, strict=True)
+    ]
+
+
+def find_relations(table: ProfiledTable) -> list[Held]:
+    dataset = table.dataset
+    if dataset.height < FEWEST_ROWS:
+        return []
+    table.resources.report("Looking for relations")
+    items = dataset.take(table.sample[:SAMPLE_ROWS])
+    sample = _sample(table, items)
+    guessed = list(
+        chain(
+            guesses.guess_arithmetic(sample),
+            guesses.guess_copies(table, items),
+            guesses.guess_calendars(sample),
+            guesses.guess_ranked(table),
+            guesses.guess_orders(sample),
+        )
+    )
+    tested = (_test(one, related_cells(table, one, items)) for one in guessed[:MOST_TESTED])
+    held = _without_repeats([one for one in tested if one])
+    most = min(MOST_RELATIONS, max(MOST_ROWS_CHECKED // dataset.height, 3))
+    if len(guessed) > MOST_TESTED or len(held) > most:
+        table.notes.append(
+            f"the columns have many relations, and only {len(held[:most])} were checked"
+        )
+
+    def with_rows(one: Held) -> Held:
+        values = [values_of(table, one.relation, name) for name in one.relation.columns]
+        return one._replace(rows=breaking_rows(dataset, one.relation, values))
+
+    return list(table.resources.map("Checking relations", with_rows, held[:most]))
+
+
+def _sample(table: ProfiledTable, items: Codes) -> Sample:
+    columns = [at for at in table.quantity_columns if len(table.columns[at].counts) > 2]
+    if len(columns) > MOST_COLUMNS:
+        note = f"relations were sought only among the first {MOST_COLUMNS} columns of numbers"
+        table.notes.append(note)
+    columns = columns[:MOST_COLUMNS]
+    return Sample(
+        [table.dataset.names[at] for at in columns],
+        table.quantities_in(items, columns),
+        np.array([table.profiles[at].is_date for at in columns], np.bool_),
+        np.array([guesses.rounding_of(table.columns[at]) for at in columns]),
+    )
+
+
+def _test(relation: Relation, cells: list[Floats]) -> Held | None:
+    is_known = ~np.isnan(np.sum(cells, axis=0))
+    cells = [one[is_known] for one in cells]
+    if is_known.sum() < FEWEST_ROWS:
+        return None
+    broken = np.mean(relation.excess(cells) > 0)
+    if broken > BROKEN_SHARE:
+        return None
+    if relation.kind in ("sum", "product"):
+        exact = replace(relation, rounding=())
+        relation = exact if np.mean(exact.excess(cells) > 0) <= broken + 0.002 else relation
+    # Shuffling any one column must break the relation. For a calendar, only the day is required to.
+    shuffled = ([*cells[:at], cells[at][::-1], *cells[at + 1 :]] for at in range(len(cells)))
+    chances = [float(np.mean(relation.excess(one) > 0)) for one in shuffled]
+    by_chance = chances[0] if relation.kind == "calendar" else min(chances)
+    if by_chance <= (broken if relation.kind == "calendar" else 3 * broken + 0.02):
+        return None
+    ties = np.mean(cells[0] == cells[1])
+    return Held(relation, by_chance, float(ties), relation.excess(cells), np.empty(0, np.int64))
+
+
+def _without_repeats(held: list[Held]) -> list[Held]:
+    """Keep one relation for each set of columns, and only a few for each column.
+
+    Equations are preferred to orders, and then those least likely to hold by chance.
+    """
+    held.sort(key=lambda one: (one.relation.kind == "order", -one.by_chance))
+    uses, seen, kept = Counter[tuple[bool, str]](), set[frozenset[str]](), []
+    for one in held:
+        columns, is_order = frozenset(one.relation.columns), one.relation.kind == "order"
+        if columns in seen or min(uses[is_order, name] for name in columns) >= MOST_A_COLUMN:
+            continue
+        seen.add(columns)
+        uses.update((is_order, name) for name in columns)
+        kept.append(one)
+    return kept

@@ -1,0 +1,49 @@
+"""What findings with a common cause share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lowlift.mining import Itemsets
+from lowlift.phrases import describe_itemset
+from lowlift.table.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """One thing that is odd about the table. It may give rise to many findings.
+
+    Attributes
+    ----------
+    kind : str
+        The kind of evidence, such as spelling or group.
+    text : str
+        The pattern in words.
+    columns : tuple of str
+        The columns that it involves.
+    items : mapping of str to str
+        The odd values by column, if the pattern is about particular values.
+    seen, expected : int and float, or None
+        The rows that hold those values, and the rows that were expected to.
+    """
+
+    kind: str
+    text: str
+    columns: tuple[str, ...]
+    items: Mapping[str, str] = frozendict()
+    seen: int | None = None
+    expected: float | None = None
+
+
+def patterns_of(dataset: Dataset, itemsets: Itemsets) -> list[Pattern]:
+    counts = itemsets.support.tolist(), (itemsets.product / dataset.height).tolist()
+    return [
+        Pattern(
+            "combination",
+            describe_itemset(items, seen, expected),
+            tuple(items),
+            items,
+            seen,
+            expected,
+        )
+        for items, seen, expected in zip(dataset.named(itemsets.items), *counts, strict=True)
+    ]

@@ -1,0 +1,38 @@
+"""Each finding's reason, in words. Only the findings that are kept get one."""
+
+import numpy as np
+import polars as pl
+
+from lowlift.detectors.candidates import Candidates
+from lowlift.phrases import shown
+from lowlift.table.dataset import Dataset
+
+
+def with_reasons(found: Candidates, dataset: Dataset) -> Candidates:
+    """Fill in each `reason`, from the counts of the cell's group or else the pattern's text."""
+    cells, patterns = found.cells, found.cells["pattern"].to_numpy()
+    used, at = np.unique(patterns, return_inverse=True)
+    texts = pl.Series([found.patterns[one].text for one in used], dtype=pl.String).gather(at)
+    reasons = cells["reason"].fill_null(texts)
+    if "backing" in cells and len(counted := cells["backing"].is_not_null().arg_true()):
+        reasons = reasons.scatter(
+            counted, _group_reasons(found.with_cells(cells[counted]), dataset)
+        )
+    return found.with_cells(cells.with_columns(reason=reasons))
+
+
+def _group_reasons(found: Candidates, dataset: Dataset) -> list[str]:
+    cells = found.cells.with_row_index("at")
+    reasons = [""] * len(found)
+    items = dataset.take(cells["row"].to_numpy())
+    for (number,), own in cells.group_by("pattern"):
+        *shared, column = found.patterns[number].columns
+        keys = items[own["at"].to_numpy()[:, None], list(map(dataset.position, shared))]
+        lines = own.select("at", pl.col("backing", "group_size").cast(int), "suggestion").rows()
+        for group, (at, backing, size, usual) in zip(dataset.named(keys), lines, strict=True):
+            values = " and ".join(f"{shown(name)}={shown(value)}" for name, value in group.items())
+            reasons[at] = (
+                f"{backing:,} of the {size:,} rows with {values} "
+                f"{'has' if backing == 1 else 'have'} {shown(column)}={shown(usual)}"
+            )
+    return reasons

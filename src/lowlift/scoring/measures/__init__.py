@@ -1,0 +1,1 @@
+"""The features of candidates that compete to explain a cell."""

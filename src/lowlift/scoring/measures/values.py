@@ -1,0 +1,54 @@
+"""Basic features of a hypothesis: the table's size, the column's profile and its values' counts."""
+
+import numpy as np
+
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.parsing import parse
+from lowlift.domains.profiles import Role
+from lowlift.scoring.hypotheses import Hypotheses, Measurements
+
+
+def measure_values(hypotheses: Hypotheses) -> Measurements:
+    table, held, suggested = hypotheses.table, hypotheses.held, hypotheses.suggested
+    dataset, size = table.dataset, len(hypotheses)
+    held_rows = np.log(dataset.supports[held])
+    suggested_rows = np.where(suggested >= 0, np.log(dataset.supports[suggested]), np.nan)
+    found = {
+        "is_quick": np.full(size, float(hypotheses.is_quick)),
+        "rows": np.full(size, np.log(dataset.height)),
+        "columns": np.full(size, float(len(dataset.names))),
+        "held_rows": held_rows,
+        "held_share": held_rows - np.log(dataset.height),
+        "suggested_rows": suggested_rows,
+        "suggested_share": suggested_rows - np.log(dataset.height),
+        "rarity": suggested_rows - held_rows,
+        "held_is_missing": hypotheses.is_blank.astype(np.float64),
+        # A marker such as ? is weighed like any category.
+        "suggests_missing": np.where(
+            suggested >= 0, (hypotheses.suggestions == "").fill_null(False), np.nan
+        ),
+    }
+    for at, own in hypotheses.by_column.items():
+        column = table.columns[at]
+        hypotheses.note(found, own, _describe(column))
+        if column.profile.is_quantity:
+            old = parse(dataset.texts_of(held[own]), column.profile.notation or ".")
+            new = parse(
+                hypotheses.suggestions.gather(own).fill_null(""), column.profile.notation or "."
+            )
+            gap = np.abs(new - old) / (np.abs(new) + np.abs(old) + 1e-12)
+            hypotheses.note(found, own, {"relative_gap": gap, "held_is_no_quantity": np.isnan(old)})
+    return found
+
+
+def _describe(column: ProfiledColumn) -> dict[str, float]:
+    counts, rows = column.known_counts, max(column.known_rows, 1)
+    return {
+        "is_category": column.profile.role is Role.CATEGORY,
+        "is_quantity": column.profile.is_quantity,
+        "distinct_values": np.log(len(counts)),
+        "effective_values": -np.log(((counts / rows) ** 2).sum() + 1e-12),
+        "lone_values": np.log1p(np.sum(counts == 1)),
+        "lone_share": np.sum(counts == 1) / rows,
+        "missing_share": 1 - rows / column.counts.sum(),
+    }

@@ -1,0 +1,1 @@
+"""Changes to a table that can be shown, applied, stored and replayed."""

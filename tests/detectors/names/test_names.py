@@ -1,0 +1,155 @@
+from collections import Counter
+
+import polars as pl
+import pytest
+from people import spoiled
+
+import lowlift
+from lowlift.detectors.names import detector
+
+PUBLISHERS = {
+    "Oxford University Press": 60,
+    "Journal of Biological Chemistry": 40,
+    "Taylor and Francis": 30,
+    "Lantern House": 30,
+    "Marlow Finch": 25,
+    "Elm Street Books": 20,
+    "Royal Society of Chemistry": 20,
+}
+
+
+def merges(counts, **columns):
+    table = pl.DataFrame({"name": list(Counter(counts).elements()), "other": "same", **columns})
+    return merges_in(table)
+
+
+def merges_in(table):
+    findings = lowlift.scan(table).findings.filter(pl.col("confidence") >= 0.5, kind="name")
+    return dict(findings["value", "suggestion"].rows())
+
+
+@pytest.mark.parametrize(
+    ("variant", "usual"),
+    [
+        ("OUP", "Oxford University Press"),
+        ("J Biol Chem", "Journal of Biological Chemistry"),
+        ("Taylor & Francis", "Taylor and Francis"),
+        ("The Lantern House", "Lantern House"),
+        ("Lantern House Ltd", "Lantern House"),
+        ("Finch, Marlow", "Marlow Finch"),
+    ],
+)
+def test_another_name_is_listed(variant, usual):
+    assert merges(PUBLISHERS | {variant: 4}) == {variant: usual}
+
+
+def test_standard_lists_and_initials():
+    countries = {"United States": 50, "USA": 20, "US": 9, "Germany": 30, "DE": 3, "Austria": 9}
+    assert merges(countries | {"Australia": 8}) == {
+        "USA": "United States",
+        "US": "United States",
+        "DE": "Germany",
+    }
+    assert merges({"Male": 90, "Female": 80, "M": 7, "F": 5}) == {"M": "Male", "F": "Female"}
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("North Harbour School", "South Harbour School"),
+        ("Virginia Hall", "West Virginia Hall"),
+        ("Monte Verde", "El Monte Verde"),
+        ("Deputy Clerk I-CC", "Deputy Clerk III-CC"),
+        ("Budget Analyst II", "Budget Analyst III"),
+        ("Platform 12A", "Platform 12B"),
+        ("Hammond Library, IN", "Hammond Library, LA"),
+        ("Douglas Library, TX", "Douglas Library, CO"),
+        ("District NV-1", "District DE-1"),
+        ("London to Paris", "Paris to London"),
+        ("Insured patient", "Uninsured patient"),
+    ],
+)
+def test_names_of_two_things_stay_apart(pair):
+    assert merges(PUBLISHERS | {pair[0]: 30, pair[1]: 3}) == {}
+
+
+def test_a_cluster_is_one_pattern_and_only_a_person_merges_it():
+    variants = {"OUP": 9, "Oxford Univ Press": 3, "The Oxford University Press": 2}
+    table = pl.DataFrame({"name": list(Counter(PUBLISHERS | variants).elements()), "other": "same"})
+    done = lowlift.clean(table, fix="all", min_confidence=0)
+    names = done.review.filter(kind="name")
+    assert set(names["value"]) == set(variants)
+    assert names["pattern", "suggestion"].n_unique() == 1
+    assert done.changes.filter(kind="name").is_empty()
+
+
+def test_a_respelled_cell_is_in_its_cluster_too():
+    table = pl.DataFrame(
+        {"name": list(Counter(PUBLISHERS | {"OUP": 5, "OUP ": 1}).elements()), "other": "same"}
+    )
+    findings = lowlift.scan(table).findings.with_columns(accept=True)
+    merged = lowlift.apply(table, findings)
+    assert set(merged.table["name"]) == set(PUBLISHERS)
+    assert lowlift.apply(merged.table, findings, undo=True).table.equals(table)
+
+
+def test_names_in_one_contest_are_two():
+    def contests(third):
+        rows = [
+            (f"Ward {at}", name) for at in range(40) for name in ("Robert Lindqvist", "Ada Moss")
+        ]
+        rows = [
+            (ward, "Robert J. Lindqvist" if third and ward == "Ward 3" and "Rob" in name else name)
+            for ward, name in rows
+        ]
+        rows += [(f"Ward {at}", "Robert J. Lindqvist") for at in range(12) if not third]
+        return pl.DataFrame(rows, ["ward", "candidate"], orient="row")
+
+    assert merges_in(contests(third=True)) == {"Robert J. Lindqvist": "Robert Lindqvist"}
+    assert merges_in(contests(third=False)) == {}
+
+
+def test_names_that_share_an_identifier_are_one():
+    words = [
+        "Amber",
+        "Birch",
+        "Cedar",
+        "Delta",
+        "Ember",
+        "Fjord",
+        "Grove",
+        "Heath",
+        "Ivory",
+        "Jade",
+        "Kelp",
+        "Larch",
+        "Moss",
+        "Oak",
+    ]
+    rows = [(f"{word} Review", f"{1000 + 37 * at}-{5000 + at}") for at, word in enumerate(words)]
+    table = pl.DataFrame(rows * 12, ["title", "issn"], orient="row")
+    renamed = spoiled(table, title=dict.fromkeys([0, 14, 28, 42, 56], "Resin Quarterly"))
+    assert merges_in(renamed) == {"Resin Quarterly": "Amber Review"}
+
+
+def test_a_search_that_is_cut_short_says_so(monkeypatch):
+    monkeypatch.setattr(detector, "MOST_LINKS", 1)
+    names = list(Counter(PUBLISHERS | {"OUP": 4, "J Biol Chem": 4}).elements())
+    (note,) = lowlift.scan(pl.DataFrame({"name": names, "other": "same"})).notes
+    assert "only 1 of 2 pairs" in note
+
+
+def test_two_words_that_are_a_few_letters_apart_are_two_things():
+    assert lowlift.scan(lowlift.example(), evidence="name").findings.is_empty()
+
+
+def test_among_many_towns_like_names_in_other_states_are_other_towns():
+    firsts = ["Oak", "Pine", "Elm", "Red", "Silver", "Clear", "Round", "Deep", "Cedar", "Lone"]
+    seconds = ["Hill", "Lake", "Ridge", "View", "Dale", "Field", "Wood", "Port", "Land", "Point"]
+    towns = [f"{first} {second}" for first in firsts for second in seconds]
+    towns += [f"The {town}" for town in towns]
+    homes = [[at % 23] * 3 + [23 + at % 19] for at in range(len(towns))]  # Names recur elsewhere.
+    homes[100] = homes[0]
+    lines = [(town, f"S{one}") for town, own in zip(towns, homes, strict=True) for one in own]
+    merged = merges_in(pl.DataFrame(lines, ["town", "state"], orient="row"))
+    assert {*merged, *merged.values()} == {"Oak Hill", "The Oak Hill"}

@@ -1,0 +1,68 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from lowlift.evidence.contexts.counting import Rows, Tally, count_groups, find_dissent
+
+CONTEXTS = np.array([[1, 1], [2, 2], [1, 2], [3, 1]], np.int32)
+
+
+def random_rows(seed, counted):
+    rng = np.random.default_rng(seed)
+    codes = rng.integers([[3], [4], [2], [5]], size=(4, 120)).astype(np.int32)
+    codes[0] = np.where(rng.random(120) < 0.85, codes[1] % 3, codes[0])
+    return Rows(codes, np.array([3, 4, 2, 5]), counted)
+
+
+def others_in_group(rows, row, context):
+    table = rows.codes.T.tolist()
+    return Counter(
+        other[0]
+        for at, other in enumerate(table[: rows.counted])
+        if at != row and all(other[column] == table[row][column] for column in context)
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_groups_are_counted_without_the_row_itself(seed):
+    rows = random_rows(seed, counted=100)
+    asked = np.array([[row, (rows.codes[0, row] + 1) % 3] for row in range(0, 120, 7)], np.int32)
+    found = np.zeros((3, len(asked), len(CONTEXTS)), np.int32)
+    count_groups(rows, 0, CONTEXTS, asked, Tally.fitting(rows, 0, CONTEXTS), found)
+    for at, (row, value) in enumerate(asked.tolist()):
+        for place, context in enumerate(CONTEXTS):
+            group = others_in_group(rows, row, context)
+            assert found[:, at, place].tolist() == [
+                group.total(),
+                group[rows.codes[0, row]],
+                group[value],
+            ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_cell_gets_the_context_that_most_contradicts_it(seed):
+    rows = random_rows(seed, counted=120)
+    values, shares = rows.codes[0], np.bincount(rows.codes[0]) / 120
+    fitted, odds, best = np.zeros(4), np.zeros((120, 2)), np.zeros((120, 2, 4), np.int32)
+    find_dissent(rows, 0, CONTEXTS, shares, Tally.fitting(rows, 0, CONTEXTS), fitted, odds, best)
+    expected, chance = np.zeros((120, 2)), sum(shares**2)
+    for context, concentration in zip(CONTEXTS, fitted, strict=True):
+        groups = [others_in_group(rows, row, context) for row in range(120)]
+        agreeing = [group[values[row]] / group.total() for row, group in enumerate(groups) if group]
+        agreement = (sum(agreeing) + chance) / (len(agreeing) + 1)
+        assert concentration == pytest.approx(
+            min((1 - agreement) / max(agreement - chance, 1e-9), 1000)
+        )
+        for row, group in enumerate(groups):
+            for usual, backing in group.items():
+                if usual != values[row] and backing >= 3 and backing > 0.6 * group.total():
+                    chances = [
+                        group[one] + concentration * shares[one] for one in (usual, values[row])
+                    ]
+                    place = row, int(context[0] != context[1])
+                    expected[place] = max(
+                        expected[place], chances[0] / chances[1] * shares[values[row]]
+                    )
+    assert expected.any()
+    assert odds == pytest.approx(expected)
