@@ -36,3 +36,10 @@ def test_version_1_files_about_timestamps_still_fit():
     changed = lowlift.apply(table, STORED / "findings_1_moments.csv").table
     assert changed["city"].n_unique() == 2
     assert lowlift.check(table, STORED / "rules_1_moments.json").unseen.height == 1
+
+
+def test_a_row_that_version_2_pinned_on_a_cell_stays_rejected():
+    table = STORED / "repeats.csv"
+    assert lowlift.scan(table).findings["scope"].to_list() == ["row", "row"]
+    assert lowlift.scan(table, decisions=STORED / "findings_2_rows.csv").findings.is_empty()
+    assert lowlift.scan(table, rules=STORED / "rules_2_rows.json").findings.is_empty()

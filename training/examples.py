@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 
 from lowlift.evidence.contexts import reference
+from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.settings import Settings
 from lowlift.runtime.resources import Resources
-from lowlift.scanning.analysis import detect
+from lowlift.scanning.analysis import analyse
 from lowlift.scoring.rivals import Places
 from lowlift.scoring.trees import Features
 from lowlift.table import Table
@@ -134,5 +135,5 @@ def _scan(entry: Entry, planter: Planter, settings: Settings) -> list[Weighing]:
         patch.object(reference, "MOST_CELLS", 0 if is_sampled else reference.MOST_CELLS),
         patch.object(reference, "SAMPLED_ROWS", max(dataset.height // 5, 500)),
     ):
-        detect(dataset, settings, Resources(threads=1), scorer=recorder)
+        analyse(ProfiledTable.of(dataset, settings, Resources(threads=1)), scorer=recorder)
     return recorder.weighings

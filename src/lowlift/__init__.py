@@ -21,11 +21,11 @@ lazy from lowlift.api.scan import ScanResult, scan
 lazy from lowlift.api.sweep import sweep
 lazy from lowlift.constraints.relation import Relation
 lazy from lowlift.domains.profiles import Profile, Role
-lazy from lowlift.evidence.knowledge import Rejection, Rename
 lazy from lowlift.findings.patterns import Pattern
+lazy from lowlift.findings.rejections import Rejection
 lazy from lowlift.rules import Forbidden, Rules
 lazy from lowlift.rules.limits import CodePattern, Range
-lazy from lowlift.steps.text_steps import Step
+lazy from lowlift.steps import Rename, Step
 
 __all__ = [
     "ApplyResult",

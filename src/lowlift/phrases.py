@@ -1,6 +1,6 @@
 """Plain words for values and counts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 LONGEST_VALUE = 60
@@ -35,3 +35,12 @@ def name_items(items: Mapping[str, str]) -> str:
 def describe_itemset(items: Mapping[str, str], seen: int, expected: float) -> str:
     counts = f"{counted(seen, 'row')}, where about {roughly(expected)} were expected"
     return f"{name_items(items)}: {counts}"
+
+
+def some_values(values: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(values) - most:,} more" * (len(values) > most)
+    return ", ".join(map(shown, values[:most])) + more
+
+
+def in_rows_with(cells: Mapping[str, str]) -> str:
+    return f", where {name_items(cells)}" if cells else ""

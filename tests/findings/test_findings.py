@@ -22,6 +22,7 @@ def findings_of(values, suggestions):
     size = len(values)
     columns = {"row": range(2, size + 2), "value": values, "suggestion": suggestions}
     constants = {"column": "=c", "confidence": 0.75, "accept": True, "fingerprint": "rabc"}
+    constants["scope"] = "cell"
     columns |= {name: [constant] * size for name, constant in constants.items()}
     return pl.DataFrame({name: columns.get(name, [None] * size) for name in SCHEMA}, SCHEMA)
 

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import lowlift
+from lowlift.steps import Trim
 
 NIGHT_PILOT = {"=tool": "Łódź", "shift": "night"}
 
@@ -200,4 +201,4 @@ def test_check_can_fail_on_unseen_values_and_give_json(command, dirty, edited_ru
 def test_rules_are_saved_for_long_texts_that_were_respelled():
     words = [f"{at} years of work with {'tools, and '.join('ab' * 150)}" for at in range(40)]
     table = pl.DataFrame({"job": [*words, words[0] + "  more "], "open": "yes"})
-    assert lowlift.Step("job", "trim") in lowlift.scan(table).rules.lessons
+    assert Trim("job") in lowlift.scan(table).rules.lessons

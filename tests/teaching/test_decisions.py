@@ -99,7 +99,7 @@ def test_a_name_enters_the_rules_only_through_a_decision(command, clean, tmp_pat
     assert '{"column": "city", "do": "trim"}' in rules.read_text("utf-8")
     assert "to keep their fixes, give --decisions" in done.notices[0]
     done = command("scan", table, "--decisions", findings, "--save-rules", rules)
-    assert lowlift.Rules.read(rules).lessons[0] == ("city", (city.upper(),), city, {})
+    assert lowlift.Rename("city", (city.upper(),), city) in lowlift.Rules.read(rules).lessons
     assert done.notices[0] == "through your decisions, the rules hold values of: city"
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lowlift.detectors.catalogue import DETECTORS, Stage
+from lowlift.detectors.catalogue import DETECTORS, Judging
 from training.apart import junk, names, quantities
 from training.corpus import Entry
 from training.planting import Planter, profile
@@ -31,7 +31,7 @@ PLANTERS: dict[str, list[Plant]] = {
 }
 COPIES = {"name": 2, "outlier": 3, "relation": 2, "junk": 3, "misplaced": 2}
 MOST_ROWS, MOST_KEPT = 4000, 300
-_PROPOSERS = {one.kinds[0]: one.propose for one in DETECTORS if one.stage is Stage.APART}
+_PROPOSERS = {one.kinds[0]: one.propose for one in DETECTORS if one.judging is Judging.MEASUREMENTS}
 
 
 class Batch(NamedTuple):

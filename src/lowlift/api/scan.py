@@ -11,24 +11,28 @@ import polars as pl
 from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.api.overwriting import keep_decisions, keep_own_rules
-from lowlift.api.teaching import teach
 from lowlift.domains.profiles import Profile
+from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.settings import Settings
 from lowlift.files.identifiers import Withholding
 from lowlift.files.outputs import PathName
 from lowlift.findings import locate, read_decisions, write_findings
 from lowlift.findings.patterns import Pattern
+from lowlift.findings.rejections import Rejection
 from lowlift.options import Frame, RunOptions, ScanOptions, Table
-from lowlift.phrases import shown
+from lowlift.phrases import name_items, shown
 from lowlift.rules import Rules
 from lowlift.rules.checking import require_columns
 from lowlift.rules.learning import learn_rules
 from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
-from lowlift.scanning.analysis import Detection, detect
+from lowlift.scanning.analysis import analyse
+from lowlift.scanning.deciding import Detection, decide
 from lowlift.signatures import documented
-from lowlift.steps.text_steps import Step
-from lowlift.teaching.examples import refuse_strangers
+from lowlift.steps import Step, Trim
+from lowlift.teaching.examples import read_examples, refuse_strangers
+from lowlift.teaching.reviews import read_review
+from lowlift.teaching.teacher import guide, with_examples
 lazy from lowlift.report import Subject, write_report
 
 _TAUGHT_BY = ("rules", "decisions", "examples")
@@ -49,10 +53,9 @@ class ScanResult:
     """
 
     _job: Job
-    _settings: Settings
     _detection: Detection
     _findings: pl.DataFrame
-    _learned: tuple[str, ...] = ()
+    _shown_steps: tuple[Step, ...] = ()  # by the examples
     _notes: tuple[str, ...] = ()
 
     @cached_property
@@ -64,23 +67,37 @@ class ScanResult:
     @property
     def notes(self) -> list[str]:
         """What was assumed in reading the table and any decisions, and options that might fit."""
-        return [*self._job.source.notes, *self._detection.notes, *self._notes]
+        return [*self._job.source.notes, *self._detection.analysis.notes, *self._notes]
 
     @property
     def learned(self) -> list[str]:
         """What the examples and decisions have taught, in words."""
-        lessons = (lesson.describe() for lesson in self._detection.lessons)
-        return [*self._learned, *lessons, *self._detection.respelled.remarks]
+        detection, guidance = self._detection, self._detection.guidance
+        lessons: list[Step | Rejection] = [
+            *self._shown_steps,
+            *guidance.steps,
+            *guidance.rejections,
+        ]
+        return [
+            *(f"{name_items(items)} is legitimate" for items in guidance.legitimate),
+            *(lesson.describe() for lesson in lessons),
+            *detection.analysis.respelled.remarks,
+            *detection.remarks,
+        ]
 
     @property
     def columns(self) -> list[Profile]:
         """What was decided about each column, and why."""
-        return self._detection.profiles
+        return self._detection.analysis.profiles
 
     @property
     def key(self) -> str | None:
         """The column that names a row in the findings."""
-        return None if self._detection.key is None else self.columns[self._detection.key].name
+        return (
+            None
+            if self._detection.analysis.key is None
+            else self.columns[self._detection.analysis.key].name
+        )
 
     @property
     def patterns(self) -> dict[int, Pattern]:
@@ -97,13 +114,13 @@ class ScanResult:
     @property
     def tau(self) -> float | None:
         """The highest lift that counted as forbidden, if any column could be mined."""
-        found = self._detection.combinations
+        found = self._detection.analysis.combinations
         return float(found.tau) if found else None
 
     @property
     def max_size(self) -> int | None:
         """The largest itemset size that was covered."""
-        found = self._detection.combinations
+        found = self._detection.analysis.combinations
         return found.max_size if found else None
 
     @cached_property
@@ -111,7 +128,7 @@ class ScanResult:
     def rules(self) -> Rules:
         """What the scan learned, with the impossible and legitimate combinations that it knew."""
         job = self._job
-        rules = learn_rules(job.dataset, self._detection, self._settings, job.resources)
+        rules = learn_rules(self._detection)
         return replace(rules, _readers=job.readers)
 
     @fork_safe
@@ -165,7 +182,13 @@ class ScanResult:
         job = self._job
         job.check_outputs(path)
         job.resources.report("Writing the report")
-        parts = job.source, job.dataset, self._settings, self._detection, self._findings
+        parts = (
+            job.source,
+            job.dataset,
+            self._detection.analysis.settings,
+            self._detection,
+            self._findings,
+        )
         show = [show] if isinstance(show, str) else show
         write_report(Subject(*parts, is_applied), path, show, job.readers)
 
@@ -218,26 +241,31 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
             replace(known, forbidden=(), dependencies=(), limits=()), job.dataset, job.source.name
         )
         notes += near_misses(known, job.dataset)
-    teaching = teach(job, settings, reviewed, examples)
-    settings = replace(settings, knowledge=teaching.knowledge)
-    detection = detect(
-        job.dataset, settings, job.resources, job.as_written, ragged_rows=job.source.ragged_rows
-    )
-    refuse_strangers(settings.knowledge.answers, detection, job.source, job.dataset)
-    findings = locate(detection.cells, job.source, job.dataset, detection.key)
-    return ScanResult(
-        job, settings, detection, findings, teaching.learned, (*notes, *teaching.notes)
-    )
+    table, learned = ProfiledTable.of(job.dataset, settings, job.resources), list[Step]()
+    if examples is not None:
+        corrected, passed_over = read_examples(examples, job.source, job.dataset)
+        table, notes = with_examples(table, corrected), [*notes, *passed_over]
+        learned = [
+            one for one in table.settings.knowledge.steps if one not in settings.knowledge.steps
+        ]
+    analysis, review = analyse(table, job.as_written), None
+    if reviewed is not None:
+        # Only the findings that were reviewed can tell what the person changed in them.
+        review = read_review(reviewed, decide(analysis), job.source, job.dataset)
+        notes += reviewed.notes
+    detection = decide(analysis, guide(analysis, review))
+    refuse_strangers(analysis.settings.knowledge.answers, detection, job.source, job.dataset)
+    findings = locate(detection.named_cells, job.source, job.dataset, analysis.key)
+    return ScanResult(job, detection, findings, tuple(learned), tuple(notes))
 
 
 def _withholding(settings: Settings) -> Withholding:
     """On a cluster, a column of identifiers must come here if a saved fix or rejection names it."""
     needed = {*settings.bins}
-    for lesson in settings.knowledge.lessons:
-        if not isinstance(lesson, Step):
-            needed |= {lesson.column, *lesson.where}
-        elif lesson.action != "trim":
-            needed.add(lesson.column)
+    for step in settings.knowledge.steps:
+        needed |= set() if isinstance(step, Trim) else {step.column, *step.other_columns}
+    for rejection in settings.knowledge.rejections:
+        needed |= {rejection.column, *rejection.where}
     return PLAIN_IDENTIFIERS._replace(needed=needed, ignored=settings.ignore)
 
 
@@ -247,4 +275,6 @@ def _fitted_to_source(settings: Settings, job: Job) -> tuple[Settings, list[str]
         settings = replace(settings, key=job.source.key_columns[0])
     unjudged = [job.dataset.names[at] for at in job.source.unjudged_columns]
     note = f"left as they are, for their type: {', '.join(map(shown, unjudged))}"
-    return replace(settings, ignore=[*settings.ignore, *unjudged]), [note] * bool(unjudged)
+    knowledge = replace(settings.knowledge, ragged_rows=job.source.ragged_rows)
+    settings = replace(settings, ignore=[*settings.ignore, *unjudged], knowledge=knowledge)
+    return settings, [note] * bool(unjudged)

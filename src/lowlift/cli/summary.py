@@ -122,9 +122,10 @@ def _change(value: str, suggestion: str | None) -> str:
 
 def _example(finding: dict[str, Any]) -> list[str]:
     key = "" if finding["key"] is None else f" ({shown(finding['key'])})"
+    change = f"{shown(finding['column'])}: {_change(finding['value'], finding['suggestion'])}"
     return [
         f"     row {finding['row']}{key}",
-        f"{shown(finding['column'])}: {_change(finding['value'], finding['suggestion'])}",
+        "the whole row" if finding["scope"] == "row" else change,
         f"{finding['confidence']:.2f}",
         finding["effect"] or "",
         "change" if finding["accept"] else "review",

@@ -1,43 +1,37 @@
-"""What every detector returns: suspect cells, and the patterns that explain them."""
+"""What every detector returns."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Floats
+from lowlift.arrays import Floats, Ints
+from lowlift.findings.cells import SUSPECT_CELL, WHOLE_ROW, SuspectCells
 from lowlift.findings.patterns import Pattern
-from lowlift.table import Edits
-
-CELL = ("row", "column")
-CELLS = pl.Schema(
-    {
-        "row": pl.Int64,
-        "column": pl.Int64,
-        "suggestion": pl.String,
-        "pattern": pl.Int64,
-        "reason": pl.String,  # null means that the pattern's text is the reason
-        "donor_row": pl.Int64,
-        "linked": pl.Int64,  # how many cells of this row and pattern must change together
-        "effect": pl.String,  # null where it depends on the measurements
-        "verdict": pl.String,  # only from a detector that judges by rule
-    }
-)
-_NO_CELLS = pl.DataFrame(schema=CELLS)
+from lowlift.phrases import counted
+from lowlift.scoring.verdicts import Verdict
 
 
-@dataclass(frozen=True)
-class Candidates:
-    """Suspect cells, each perhaps with a suggestion, and the patterns that they belong to.
+class Candidates(SuspectCells):
+    """Suspect cells, each perhaps with a suggestion. They have no confidence yet.
 
-    `cells` has the schema `CELLS`, with rows and columns as positions and `pattern` as an index
-    into `patterns`. A detector adds its own measurements as further columns.
+    Columns beyond the schema are the detector's measurements, for the scorer.
     """
 
-    patterns: list[Pattern]
-    cells: pl.DataFrame
+    SCHEMA = pl.Schema(
+        {
+            **SUSPECT_CELL,
+            "needs_review": pl.Boolean(),  # The suggestion is a guess, however odd the cell is.
+            "backing": pl.Int64(),  # the rows of the cell's group that hold the suggestion
+            "group_size": pl.Int64(),
+            "is_forbidden": pl.Boolean(),  # The cell is in a forbidden itemset.
+            "is_impossible": pl.Boolean(),  # It is in one that a person has called impossible.
+        }
+    )
+
+    def _columns(self, cells: pl.DataFrame) -> list[str]:
+        return list(dict.fromkeys([*self.SCHEMA, *cells.columns]))
 
     @classmethod
     def of(cls, patterns: list[Pattern], **cells: Any) -> Candidates:
@@ -45,42 +39,25 @@ class Candidates:
         size = len(cells["row"])
         if not size:
             return cls.none()
-        names = dict.fromkeys([*CELLS, *cells])
+        names = dict.fromkeys([*cls.SCHEMA, *cells])
         return cls(patterns, pl.DataFrame([_series(name, cells.get(name), size) for name in names]))
 
     @classmethod
-    def none(cls) -> Candidates:
-        return cls([], _NO_CELLS.clone())
-
-    @classmethod
-    def concatenate(cls, parts: Iterable[Candidates]) -> Candidates:
-        patterns: list[Pattern] = []
-        cells = []
-        for part in filter(None, parts):
-            numbers = part.cells["pattern"] + len(patterns)
-            cells.append(
-                part.cells.clone().replace_column(part.cells.get_column_index("pattern"), numbers)
-            )
-            patterns += part.patterns
-        return cls(patterns, pl.concat(cells, how="diagonal")) if cells else cls.none()
-
-    def __len__(self) -> int:
-        return len(self.cells)
+    def of_rows(
+        cls, rows: Ints, kind: str, fault: str, verdict: Verdict, **cells: Any
+    ) -> Candidates:
+        """Build candidates that are whole rows, all with the same `fault`."""
+        text = f"{fault}: {counted(len(rows), 'row')}"
+        pattern = Pattern(kind, text, (), seen=len(rows), scope="row")
+        return cls.of([pattern], row=rows, column=WHOLE_ROW, pattern=0, verdict=verdict, **cells)
 
     @property
     def measurements(self) -> dict[str, Floats]:
-        return {one.name: one.to_numpy() for one in self.cells if one.name not in CELLS}
-
-    def with_cells(self, cells: pl.DataFrame) -> Candidates:
-        return Candidates(self.patterns, cells)
+        return {one.name: one.to_numpy() for one in self.cells if one.name not in self.SCHEMA}
 
 
 def _series(name: str, given: Any, size: int) -> pl.Series:
-    dtype = CELLS.get(name, pl.Float64())
+    dtype = Candidates.SCHEMA.get(name, pl.Float64())
     if isinstance(given, np.ndarray | pl.Series | Sequence) and not isinstance(given, str):
         return pl.Series(name, given).cast(dtype)
     return pl.Series(name, [given], dtype=dtype).new_from_index(0, size)
-
-
-def as_edits(cells: pl.DataFrame) -> Edits:
-    return Edits(cells["row"].to_numpy(), cells["column"].to_numpy(), cells["suggestion"].to_list())

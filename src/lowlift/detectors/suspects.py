@@ -17,8 +17,12 @@ from lowlift.findings.patterns import Pattern
 from lowlift.options import Effect
 from lowlift.phrases import counted, shown
 from lowlift.scoring.verdicts import Verdict
+from lowlift.steps import Rename, Step
+from lowlift.steps.rename import renames_for
+from lowlift.steps.step import rewritten
 from lowlift.table.sampling import rank_in_run
 
+MOST_RENAMED = 20_000  # values in the steps of one pattern
 _NONE = Candidates.none()
 _FORMULA = re.compile(r"[=@]|[-+].*[^\d.,]")
 
@@ -111,10 +115,12 @@ def one_pattern(
     suggestions: Mapping[int, str | None],
     effect: Effect = "respell",
     verdict: Verdict = Verdict.PLAIN,
+    steps: Iterable[Step] = (),
 ) -> list[Suspect]:
     """Make suspects that share one pattern, from suggestions by code.
 
-    `fault` says what is wrong with them all, such as "stray spaces".
+    `fault` says what is wrong with them all, such as "stray spaces". `steps` say how the
+    suggestions were made, in a way that holds for other values too.
     """
     if not suggestions:
         return []
@@ -123,15 +129,44 @@ def one_pattern(
     example = str(column.texts.gather(codes[counts == counts.max()]).min())
     seen = int(counts.sum())
     text = f"{shown(name)} has {fault}, as in {shown(example)}: {counted(seen, 'row')}"
-    pattern = Pattern(kind, text, (name,), seen=seen)
+    pattern = Pattern(kind, text, (name,), seen=seen, steps=_mending(column, suggestions, steps))
     return [Suspect(code, pattern, new, effect, verdict) for code, new in suggestions.items()]
 
 
-def variant_pattern(column: ProfiledColumn, code: int, relation: str, other: int) -> Pattern:
-    """Make the pattern "X looks like a `relation` of Y", where that is, say, "misspelling"."""
+def _mending(
+    column: ProfiledColumn, suggestions: Mapping[int, str | None], steps: Iterable[Step]
+) -> tuple[Step, ...]:
+    """Those of the steps that touch no right value, and renames for what they leave."""
+    codes = np.fromiter(suggestions, np.int64)
+    changes = pl.DataFrame(
+        {
+            "old": column.texts.gather(codes),
+            "new": pl.Series(list(suggestions.values()), dtype=pl.String),
+        }
+    ).with_columns(rows=column.counts[codes])
+    kept = []
+    for step in dict.fromkeys(steps):
+        sample = pl.Series(column.sample, dtype=pl.String)
+        touched = sample.filter(step.rewritten(sample).is_not_null())
+        is_made = step.rewritten(changes["old"]).eq_missing(changes["new"])
+        if is_made.any() and touched.is_in(changes["old"].implode()).all():
+            kept.append(step)
+    left = changes.filter(pl.col("new") != rewritten(changes["old"], kept))
+    commonest = left.sort(-pl.col("rows"), "old").head(MOST_RENAMED)
+    return (*kept, *renames_for(column.profile.name, commonest.select("old", "new").rows()))
+
+
+def variant_pattern(
+    column: ProfiledColumn, code: int, relation: str, other: int, new: str | None = None
+) -> Pattern:
+    """Make the pattern "X looks like a `relation` of Y", where that is, say, "misspelling".
+
+    Its step writes Y, or else `new`, for X.
+    """
     name, value, seen = column.profile.name, column.values[code], int(column.counts[code])
     text = (
         f"{shown(name)}={shown(value)} ({counted(seen, 'row')}) looks like a {relation} of "
         f"{shown(column.values[other])} ({counted(int(column.counts[other]), 'row')})"
     )
-    return Pattern("spelling", text, (name,), {name: value}, seen)
+    step = Rename(name, (column.texts[code],), new or column.texts[other])
+    return Pattern("spelling", text, (name,), {name: value}, seen, steps=(step,))

@@ -13,7 +13,7 @@ from lowlift.domains.column import ProfiledColumn
 
 MOST_MASKS, LONGEST_CODE = 6, 40
 MASKED_SHARE = 0.9
-_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
+MASK_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
 _MASKS = str.maketrans(
     "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "9" * 10 + "A" * 26 + "a" * 26
 )
@@ -26,7 +26,7 @@ def mask_of(text: str) -> str:
 def fit_masks(texts: pl.Series, masks: Iterable[str]) -> pl.Series:
     """Whether each text has one of the masks."""
     choices = (
-        "".join(_CLASSES.get(mark, rf"\x{{{ord(mark):x}}}") for mark in mask) for mask in masks
+        "".join(MASK_CLASSES.get(mark, rf"\x{{{ord(mark):x}}}") for mark in mask) for mask in masks
     )
     return texts.str.contains(f"^(?:{'|'.join(choices)})$")
 

@@ -124,6 +124,12 @@ class ProfiledTable:
         return personal_columns(self.dataset, self.columns)
 
     @cached_property
+    def naming_column(self) -> int:
+        """The column by which saved rules name a row: the key, or else one that names no person."""
+        impersonal = (at for at in range(len(self.columns)) if at not in self.personal_columns)
+        return next(impersonal, 0) if self.key is None else self.key
+
+    @cached_property
     def order(self) -> RowOrder:
         roles = [profile.role for profile in self.profiles]
         telling = [at for at, role in enumerate(roles) if role not in (Role.KEY, Role.IGNORED)]

@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from lowlift.mining import Itemsets
 from lowlift.phrases import describe_itemset
+from lowlift.steps import Step
 from lowlift.table.dataset import Dataset
+
+Scope = Literal["cell", "row", "cluster"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,10 @@ class Pattern:
         The odd values by column, if the pattern is about particular values.
     seen, expected : int and float, or None
         The rows that hold those values, and the rows that were expected to.
+    scope : str
+        What each finding is about: a cell, a whole row, or a cluster of values that are one thing.
+    steps : tuple of Step
+        The steps that would mend all its findings, if their values alone decide the changes.
     """
 
     kind: str
@@ -32,6 +40,8 @@ class Pattern:
     items: Mapping[str, str] = frozendict()
     seen: int | None = None
     expected: float | None = None
+    scope: Scope = "cell"
+    steps: tuple[Step, ...] = ()
 
 
 def patterns_of(dataset: Dataset, itemsets: Itemsets) -> list[Pattern]:

@@ -71,12 +71,21 @@ def read_decisions(data: Data) -> Decisions:
     findings = findings.with_columns(
         pl.col("column", "value").fill_null(""), pl.col("fingerprint").str.extract("^([^/]+)")
     )
+    findings = _with_scopes(findings)
     return Decisions(
         findings.cast(SCHEMA).with_columns(given.select(pl.col("^type$").cast(pl.String))),
         word.replace_strict(_SAID, default=None, return_dtype=pl.String),
         notes,
         str(encoding) if encoding else None,
     )
+
+
+def _with_scopes(findings: pl.DataFrame) -> pl.DataFrame:
+    """Before format version 3, only its kind and reason told what a finding was about."""
+    is_row = pl.col("kind").is_in(["duplicate", "misplaced"])
+    is_row &= pl.col("reason").str.starts_with("the row ")
+    scope = pl.when(is_row).then(pl.lit("row")).when(kind="name").then(pl.lit("cluster"))
+    return findings.with_columns(scope=pl.coalesce("scope", scope, pl.lit("cell")))
 
 
 def _as_frame(data: Data) -> pl.DataFrame:

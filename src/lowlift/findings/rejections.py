@@ -1,36 +1,81 @@
-"""Leaving out the findings that a person has rejected."""
+"""Findings that a person has rejected, and telling them again in a later scan."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Ints
-from lowlift.detectors.candidates import CELL, Candidates
-from lowlift.evidence.knowledge import Lesson, Rejection
+from lowlift.findings.cells import CELL, IS_CELL, WHOLE_ROW
+from lowlift.findings.patterns import Pattern
 from lowlift.findings.topics import IS_ABOUT_VALUE, TAUGHT
+from lowlift.phrases import in_rows_with, shown, some_values
 from lowlift.table.dataset import Dataset
 from lowlift.text.folding import folded
 
 
-def without_rejected(found: Candidates, dataset: Dataset, lessons: Iterable[Lesson]) -> Candidates:
-    """Drop the findings that a rejection covers. They must have `kind`, `topic` and `value`."""
-    names = set(dataset.names)
-    rejections = [one for one in lessons if isinstance(one, Rejection) and one.column in names]
-    if not rejections:
-        return found
-    tests = []
+class Rejection(NamedTuple):
+    """Findings that a person has rejected, and that are not to be raised again.
+
+    Attributes
+    ----------
+    column : str
+        The column that the findings are about.
+    values : tuple of str
+        If not empty, only the findings about these values are rejected.
+    where : mapping of str to str
+        If not empty, only those in rows that have these cells.
+    kind : str or None
+        If given, only those of this kind.
+    columns : tuple of str
+        If not empty, only those that also involve these other columns.
+    """
+
+    column: str
+    values: tuple[str, ...] = ()
+    where: Mapping[str, str] = {}
+    kind: str | None = None
+    columns: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        if not self.values:
+            beside = f" with {some_values(self.columns)}" if self.columns else ""
+            return f"{shown(self.column)}: raise no findings on {self.kind}{beside}"
+        return (
+            f"{shown(self.column)}: leave {some_values(self.values)}{in_rows_with(self.where)}"
+            + f", as to {self.kind}" * bool(self.kind)
+        )
+
+
+def is_rejected(
+    cells: pl.DataFrame, patterns: list[Pattern], dataset: Dataset, rejections: Iterable[Rejection]
+) -> pl.Series:
+    """Whether a rejection covers each finding. They must have `kind`, `topic` and `value`."""
+    rejections = [one for one in rejections if one.column in dataset.names]
+    tests = [pl.repeat(False, pl.len())]
     for kind in {one.kind for one in rejections}:
         own = [one for one in rejections if one.kind == kind]
-        is_named = _is_named(found, dataset, own)
+        is_named = _is_named(cells, patterns, dataset, own)
         tests.append(is_named & (pl.col("topic") == kind) if kind else is_named)
-    return found.with_cells(found.cells.filter(~pl.any_horizontal(tests)))
+    return cells.select(pl.any_horizontal(tests)).to_series()
 
 
-def _is_named(found: Candidates, dataset: Dataset, rejections: list[Rejection]) -> pl.Expr:
+def with_rows_named_by(column: int, cells: pl.DataFrame, dataset: Dataset) -> pl.DataFrame:
+    """Put each finding about a row on one of its cells, since that is how a rejection names it."""
+    places = cells.select(~IS_CELL).to_series().arg_true()
+    texts = dataset.column_text(cells["row"].gather(places).to_numpy(), column)
+    return cells.with_columns(
+        pl.col("column").replace(WHOLE_ROW, column), cells["value"].clone().scatter(places, texts)
+    )
+
+
+def _is_named(
+    cells: pl.DataFrame, patterns: list[Pattern], dataset: Dataset, rejections: list[Rejection]
+) -> pl.Expr:
     """An expression for whether any of the rejections covers a finding, whatever its topic."""
-    rows, columns = (found.cells[name].to_numpy() for name in CELL)
+    rows, columns = (cells[name].to_numpy() for name in CELL)
     bare = [
         (dataset.position(one.column), value)
         for one in rejections
@@ -46,7 +91,7 @@ def _is_named(found: Candidates, dataset: Dataset, rejections: list[Rejection]) 
     ]
     for one in rejections:
         if not one.values:
-            involving = [set(one.columns) <= set(pattern.columns) for pattern in found.patterns]
+            involving = [set(one.columns) <= set(pattern.columns) for pattern in patterns]
             is_own = pl.col("pattern").is_in(np.flatnonzero(involving).tolist())
             tests.append(is_own & (pl.col("column") == dataset.position(one.column)))
     return pl.any_horizontal(tests)

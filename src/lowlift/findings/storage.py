@@ -1,4 +1,4 @@
-"""Writing findings tables, in format version 2."""
+"""Writing findings tables, in format version 3."""
 
 import io
 from pathlib import Path

@@ -12,6 +12,7 @@ RESPELLING_TOPICS = ("spaces", "letter case", "punctuation")
 TOPICS = (*RESPELLING_TOPICS, *get_args(EvidenceName))
 VALUE_KINDS = ["spelling", "format", "name", "junk", "text", "sentinel"]
 
+IS_SCANNED = pl.col("kind") != TAUGHT
 IS_ABOUT_VALUE = pl.col("kind").is_in(VALUE_KINDS) | pl.col("effect").eq_missing("respell")
 """Whether a finding doubts a text wherever it stands, and not just in this row."""
 

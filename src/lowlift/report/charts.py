@@ -43,7 +43,7 @@ class Distribution(NamedTuple):
 
 def sweep(subject: Subject) -> list[Threshold]:
     """Count what each of several values of τ would find, from the mining that the scan has done."""
-    found, mined = subject.detection.combinations, subject.detection.view
+    found, mined = subject.detection.analysis.combinations, subject.detection.analysis.view
     if found is None or not found.rarities.support.any():
         return []
     seen = found.rarities[found.rarities.support > 0]
@@ -65,7 +65,7 @@ def distributions(subject: Subject) -> list[Distribution]:
 
 
 def _distribution(subject: Subject, column: int, changes: int) -> Distribution:
-    profile, views = subject.detection.profiles[column], (subject.before, subject.after)
+    profile, views = subject.detection.analysis.profiles[column], (subject.before, subject.after)
     datasets = [view.dataset if profile.is_binned else view.source for view in views]
     at = datasets[0].position(profile.name)
     before, after = (dataset.counts[at] for dataset in datasets)

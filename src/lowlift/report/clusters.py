@@ -15,8 +15,10 @@ MOST_CELLS = 100_000
 
 def preferred_name_cells(subject: Subject) -> pl.DataFrame:
     """Return the preferred names' cells as findings with no suggestion, up to `MOST_CELLS`."""
-    dataset = subject.detection.respelled.dataset
-    clusters = subject.detection.cells.filter(kind="name").unique("pattern").sort("pattern")
+    dataset = subject.detection.analysis.respelled.dataset
+    clusters = (
+        subject.detection.named_cells.filter(scope="cluster").unique("pattern").sort("pattern")
+    )
     items = find_items(dataset, clusters["column"].to_numpy(), clusters["suggestion"])
     sizes = dataset.supports[items]
     fits = (items >= 0) & (sizes <= MOST_CELLS / 2)

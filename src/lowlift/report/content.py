@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Ints
+from lowlift.findings.cells import WHOLE_ROW
 from lowlift.findings.escaping import BLANK, NEEDS_ESCAPE
 from lowlift.findings.storage import as_stored
 from lowlift.options import WORTH_A_LOOK
@@ -41,10 +42,10 @@ def page_content(subject: Subject, show: Sequence[str] | None) -> dict[str, Any]
         "rowNumbers": subject.source.row_numbers(rows).tolist(),
         "columns": _columns(subject, rows, _visible(subject, len(rows), row_places, peers, show)),
         "patterns": {
-            number: {"kind": one.kind, "text": one.text, "columns": one.columns}
+            number: {"kind": one.kind, "scope": one.scope, "text": one.text, "columns": one.columns}
             for number, one in detection.patterns.items()
         },
-        "key": None if detection.key is None else dataset.names[detection.key],
+        "key": None if detection.analysis.key is None else dataset.names[detection.analysis.key],
         "locked": [*settings.protect, *filter(None, [settings.key])],
         "worthALook": WORTH_A_LOOK,
         "escaping": {"blank": BLANK, "pattern": NEEDS_ESCAPE},
@@ -62,14 +63,16 @@ def _visible(
     for number, pattern in detection.patterns.items():
         by_pattern[number, [dataset.position(name) for name in [*pattern.columns, *show]]] = True
     by_finding = by_pattern[detection.cells["pattern"].to_numpy()]
-    by_finding[np.arange(len(by_finding)), detection.cells["column"].to_numpy()] = True
+    columns = detection.cells["column"].to_numpy()
+    cells = np.flatnonzero(columns != WHOLE_ROW)
+    by_finding[cells, columns[cells]] = True
     is_visible = np.zeros((height, len(dataset.names)), np.bool_)
     np.logical_or.at(is_visible, row_places, by_finding)
     np.logical_or.at(is_visible, peers["peer"].to_numpy(), by_finding[peers["finding"].to_numpy()])
-    if detection.key is not None:
-        is_visible[row_places, detection.key] = True
+    if detection.analysis.key is not None:
+        is_visible[row_places, detection.analysis.key] = True
     is_visible[:, [dataset.position(name) for name in subject.hidden]] = False
-    is_visible[row_places, detection.cells["column"].to_numpy()] = True
+    is_visible[row_places[cells], columns[cells]] = True
     return is_visible
 
 

@@ -48,7 +48,7 @@ def cross_tables(subject: Subject) -> dict[int, CrossTable]:
         number: table
         for number, pattern in pictured[:MOST_PICTURES]
         if (
-            table := _combination(subject.detection.view, pattern)
+            table := _combination(subject.detection.analysis.view, pattern)
             or _combination(subject.after, pattern)
         )
     }

@@ -13,7 +13,7 @@ BINS = 40
 def histograms(subject: Subject) -> tuple[dict[int, int], dict[str, dict[str, Any]]]:
     """The bin of each outlier, by its place in the findings, and the histograms by column name."""
     cells = subject.detection.cells.with_row_index("place").filter(kind="outlier")
-    table = subject.detection.respelled
+    table = subject.detection.analysis.respelled
     bins: dict[int, int] = {}
     by_column = {}
     for (at,), own in cells.partition_by("column", as_dict=True).items():

@@ -96,7 +96,7 @@ def _packed(content: dict[str, Any]) -> str:
 def _record(subject: Subject) -> dict[str, str]:
     """Return the input's digest, the version and the settings: what it takes to repeat the scan."""
     record = {"Input SHA-256": subject.source.digest(), "Lowlift": version("lowlift")}
-    if found := subject.detection.combinations:
+    if found := subject.detection.analysis.combinations:
         record["Mining"] = (
             f"combinations of up to {found.max_size} values, at τ {float(found.tau):g}"
         )

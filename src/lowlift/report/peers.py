@@ -31,7 +31,7 @@ def _in_groups(subject: Subject, cells: pl.DataFrame, columns: list[int]) -> pl.
 
     The last column is the suspect one. Rows that hold the suggestion there are chosen first.
     """
-    dataset, (*shared, at) = subject.detection.respelled.dataset, columns
+    dataset, (*shared, at) = subject.detection.analysis.respelled.dataset, columns
     rows = cells["row"].to_numpy()
     group = [f"item {column}" for column in shared]
     findings = cells.select(

@@ -15,7 +15,7 @@ def without_personal_values(subject: Subject, show: Sequence[str]) -> Subject:
     detection, names = subject.detection, subject.dataset.names
     key_columns = subject.source.key_columns
     asked = {*show, *([] if key_columns else [subject.settings.key])}
-    hidden = {names[at] for at in detection.respelled.personal_columns} - asked
+    hidden = {names[at] for at in detection.analysis.respelled.personal_columns} - asked
     reworded = {
         number: _without_values(pattern)
         for number, pattern in detection.patterns.items()

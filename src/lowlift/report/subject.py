@@ -9,7 +9,7 @@ from lowlift.arrays import Codes
 from lowlift.domains.view import View
 from lowlift.evidence.settings import Settings
 from lowlift.files import Source
-from lowlift.scanning.analysis import Detection
+from lowlift.scanning.deciding import Detection
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import find_items, widened
 
@@ -33,9 +33,9 @@ class Subject:
     @cached_property
     def before(self) -> View:
         """The table as it was read, with every suggestion added to its column's values."""
-        cells = self.detection.cells
+        cells = self.detection.cells.drop_nulls("suggestion")
         wider = widened(self.dataset, cells["column"].to_numpy(), cells["suggestion"])
-        return View.of(wider, self.detection.profiles)
+        return View.of(wider, self.detection.analysis.profiles)
 
     @cached_property
     def after(self) -> View:

@@ -7,12 +7,13 @@ import polars as pl
 
 from lowlift.domains.profiles import Combination
 from lowlift.domains.view import View
+from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.settings import Settings
 from lowlift.phrases import describe_itemset
 from lowlift.rules.checking import holders_of, view_by
 from lowlift.rules.model import RuleSet
 from lowlift.runtime.resources import Resources
-from lowlift.scanning.analysis import detect
+from lowlift.scanning.analysis import analyse
 from lowlift.table import Edits
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited
@@ -53,13 +54,13 @@ def _mine(
     dataset: Dataset, settings: Settings, resources: Resources
 ) -> tuple[View, list[tuple[Combination, str]]]:
     """Scan the table, and return its mined view and its forbidden itemsets, each with a reason."""
-    detection = detect(dataset, replace(settings, evidence=()), resources)
-    if (found := detection.combinations) is None:
-        return detection.view, []
+    analysis = analyse(ProfiledTable.of(dataset, replace(settings, evidence=()), resources))
+    if (found := analysis.combinations) is None:
+        return analysis.view, []
     is_low = found.rarities.lift(dataset.height) <= float(found.tau)
     low = found.rarities[is_low & (found.rarities.support > 0)]
-    named = detection.view.dataset.named(low.items)
+    named = analysis.view.dataset.named(low.items)
     texts = map(
         describe_itemset, named, low.support.tolist(), (low.product / dataset.height), strict=True
     )
-    return detection.view, list(zip(named, texts, strict=True))
+    return analysis.view, list(zip(named, texts, strict=True))

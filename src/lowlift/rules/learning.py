@@ -9,9 +9,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
+import polars as pl
 
 from lowlift.arrays import Flags, Floats
-from lowlift.detectors.candidates import CELL, as_edits
 from lowlift.domains.profiles import Profile, Role
 from lowlift.domains.view import View
 from lowlift.errors import LowliftError
@@ -22,15 +22,15 @@ from lowlift.evidence.combinations.rarities import (
     search_with_empty_itemsets,
 )
 from lowlift.evidence.knowledge import Knowledge
-from lowlift.evidence.settings import Settings
+from lowlift.findings.cells import CELL, as_edits
 from lowlift.mining import Itemsets, Search, find_holders
 from lowlift.rules.checking import outvoted_rows
-from lowlift.rules.learning_fixes import learn_fixes
+from lowlift.rules.learning_fixes import steps_to_save
 from lowlift.rules.learning_limits import learn_limits
 from lowlift.rules.model import Forbidden
 from lowlift.rules.stored import Rules
 from lowlift.runtime.resources import Resources
-from lowlift.scanning.analysis import Detection
+from lowlift.scanning.deciding import Detection
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited
 
@@ -46,13 +46,14 @@ MOST_RULES = 3000
 MOST_HOLDERS = 5_000_000
 
 
-def learn_rules(
-    dataset: Dataset, detection: Detection, settings: Settings, resources: Resources
-) -> Rules:
+def learn_rules(detection: Detection) -> Rules:
     """Learn rules from the table with its confident findings applied, so no error looks normal."""
-    knowledge, stored = settings.knowledge, _without_personal_labels(detection, settings)
+    dataset, resources = detection.analysis.original.dataset, detection.analysis.original.resources
+    known, guidance = detection.analysis.settings.knowledge, detection.guidance
+    knowledge = replace(known, legitimate=[*known.legitimate, *guidance.legitimate])
+    stored = _without_personal_labels(detection, knowledge)
     profiles = {profile.name: profile for profile in stored}
-    _check_labels_kept(knowledge, profiles)
+    _check_labels_kept(known, profiles)
     confident = (
         detection.cells.filter("is_confident")
         .sort("accept", descending=True)
@@ -61,39 +62,52 @@ def learn_rules(
     cleaned = View.of(edited(dataset, as_edits(confident)), stored)
     trust = _trust(dataset.height, detection)
     forbidden, values = [], {}
-    if detection.combinations is not None and len(cleaned.columns):
-        mined, size = cleaned.dataset, min(detection.combinations.max_size, LARGEST_SIZE)
+    if detection.analysis.combinations is not None and len(cleaned.columns):
+        mined, size = cleaned.dataset, min(detection.analysis.combinations.max_size, LARGEST_SIZE)
         found = _choose_itemsets(mined, size, trust, resources)
         counts = found.support.tolist(), (found.product / mined.height).round(1).tolist()
         forbidden = list(map(Forbidden, mined.named(found.items), *counts, strict=True))
         columns = zip(mined.names, mined.values, mined.counts, strict=True)
         values = {name: labels.filter(rows > 0).to_list() for name, labels, rows in columns}
+    rejections = [
+        *guidance.rejections,
+        *(one for one in known.rejections if one not in guidance.rejections),
+    ]
     # Keep the earlier profiles too, since a person's rules may name columns that this table lacks.
     return Rules(
         {**knowledge.profiles, **profiles},
         values,
-        None if detection.key is None else dataset.names[detection.key],
+        None if detection.analysis.key is None else dataset.names[detection.analysis.key],
         knowledge.impossible,
         knowledge.legitimate,
         _choose_dependencies(cleaned, detection, trust),
         forbidden,
         learn_limits(cleaned, detection),
-        learn_fixes(dataset, detection, knowledge, stored),
+        [*steps_to_save(detection, stored), *rejections],
     )
 
 
-def _without_personal_labels(detection: Detection, settings: Settings) -> list[Profile]:
+def _without_personal_labels(detection: Detection, knowledge: Knowledge) -> list[Profile]:
     """The profiles, with no categories or bins for the columns that identify people.
 
     The user asks for those by giving a column `bins`, or by naming it in a rule.
     """
-    asked = {*settings.bins, *_named_in_combinations(settings.knowledge)}
-    profiles = list(detection.profiles)
-    for at in detection.respelled.personal_columns:
+    asked = {*detection.analysis.settings.bins, *_named_in_combinations(knowledge)}
+    profiles = _profiles_after_steps(detection)
+    for at in detection.analysis.respelled.personal_columns:
         if (profile := profiles[at]).is_mined and profile.name not in asked:
             role = Role.DATE if profile.is_date else Role.NAME
             profiles[at] = replace(profile, role=role, edges=(), exact=())
     return profiles
+
+
+def _profiles_after_steps(detection: Detection) -> list[Profile]:
+    """A step that was taught after the analysis may have turned a column of text into numbers."""
+    table = detection.analysis.respelled
+    stepped = {table.dataset.position(step.column) for step in detection.guidance.steps}
+    changes = detection.cells.filter("accept", pl.col("column").is_in(stepped))
+    pairs = zip(table.profiles, table.edited(as_edits(changes)).profiles, strict=True)
+    return [old if old.notation == new.notation else new for old, new in pairs]
 
 
 def _named_in_combinations(knowledge: Knowledge) -> set[str]:
@@ -167,7 +181,7 @@ def _lift_limit(dataset: Dataset, seen: Itemsets, trust: Floats) -> float:
 
 def _choose_dependencies(view: View, detection: Detection, trust: Floats) -> list[tuple[str, str]]:
     """Choose functional dependencies, least violated first, while few trusted rows break any."""
-    pairs = sorted(detection.dependencies)
+    pairs = sorted(detection.analysis.dependencies)
     broken = {pair: outvoted_rows(view, *pair, one_in=2) for pair in pairs}
     alarms, chosen = np.empty(0, np.int64), []
     costs = {pair: float(trust[rows].sum()) for pair, rows in broken.items()}

@@ -15,7 +15,7 @@ from lowlift.domains.masks import usual_masks
 from lowlift.domains.profiles import Role
 from lowlift.domains.view import View
 from lowlift.rules.limits import CodePattern, Limit, Range, rows_breaking
-from lowlift.scanning.analysis import Detection
+from lowlift.scanning.deciding import Detection
 
 FEWEST_ROWS = 200
 ALARMS = 0.00005  # the share of correct rows that may break one rule
@@ -57,8 +57,8 @@ def _firm_relations(detection: Detection) -> Iterator[Relation]:
     Many pairs of numbers just happen to be in order. Where one truly limits the other, they are
     equal in many rows.
     """
-    profiles = {one.name: one for one in detection.profiles}
-    for relation, by_chance, ties, excess, _ in detection.relations:
+    profiles = {one.name: one for one in detection.analysis.profiles}
+    for relation, by_chance, ties, excess, _ in detection.analysis.relations:
         first = profiles[relation.columns[0]]
         is_firm = by_chance > 0.05 and (first.is_date or ties * len(excess) >= FEWEST_TIES)
         if len(excess) >= FEWEST_ROWS and (

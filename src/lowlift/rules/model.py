@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
 from lowlift.domains.profiles import Combination, Profile
-from lowlift.evidence.knowledge import Knowledge, Lesson, Rejection, Rename
+from lowlift.evidence.knowledge import Knowledge
+from lowlift.findings.rejections import Rejection
 from lowlift.phrases import counted, name_items, roughly
 from lowlift.rules.limits import Limit, columns_of
-from lowlift.steps.text_steps import ACTIONS, Step
+from lowlift.steps import Rename, Step
 
 RESPELLING_SIMILARITY = 0.8
 
@@ -51,7 +53,7 @@ class RuleSet:
     dependencies: Sequence[tuple[str, str]] = ()
     forbidden: Sequence[Forbidden] = ()
     limits: Sequence[Limit] = ()
-    lessons: Sequence[Lesson] = ()
+    lessons: Sequence[Step | Rejection] = ()
 
     @cached_property
     def enforced(self) -> list[Forbidden]:
@@ -76,7 +78,7 @@ class RuleSet:
     @cached_property
     def exceptions(self) -> list[Rejection]:
         """The rejections that name a cell and its row. Such a cell breaks no learned rule."""
-        return [one for one in self.lessons if isinstance(one, Rejection) and one.where]
+        return [one for one in self.rejections if one.where]
 
     @cached_property
     def excusable_columns(self) -> list[Collection[str]]:
@@ -87,34 +89,44 @@ class RuleSet:
         return [*combinations, *self.dependencies, *map(columns_of, self.limits)]
 
     @cached_property
-    def own(self) -> list[Combination | Lesson]:
+    def own(self) -> list[Combination | Step | Rejection]:
         """What a person must have said, since no scan learns it. Each rename is of one value."""
-        own: list[Combination | Lesson] = [*self.impossible, *self.legitimate]
-        for lesson in self.lessons:
-            if isinstance(lesson, Rename):
-                olds = (old for old in lesson.olds if lesson.where or not _is_like(old, lesson.new))
-                own += [lesson._replace(olds=(old,)) for old in olds]
-            elif isinstance(lesson, Rejection) or not ACTIONS[lesson.action].is_respelling:
-                own.append(lesson)
+        own: list[Combination | Step | Rejection] = [
+            *self.impossible,
+            *self.legitimate,
+            *self.rejections,
+        ]
+        for step in self.steps:
+            if isinstance(step, Rename):
+                olds = (old for old in step.olds if step.where or not _is_like(old, step.new))
+                own += [replace(step, olds=(old,)) for old in olds]
+            elif not step.is_respelling:
+                own.append(step)
         return own
 
     @property
     def private_columns(self) -> list[str]:
         """The columns of keys, names and free text of which the rules hold any value."""
-        named = set()
-        for lesson in self.lessons:
-            if isinstance(lesson, Step):
-                has_words = lesson.action.startswith(("keep", "cut", "replace"))
-                named |= {lesson.column} if has_words else set()
-            elif isinstance(lesson, Rename) or lesson.values:
-                named |= {lesson.column, *lesson.where}
+        quoting = [(one.column, *one.other_columns) for one in self.steps if one.quotes_cells]
+        quoting += [(one.column, *one.where) for one in self.rejections if one.values]
+        named = {name for names in quoting for name in names}
         return [
             name for name, profile in self.columns.items() if name in named and not profile.is_mined
         ]
 
+    @cached_property
+    def steps(self) -> list[Step]:
+        return [one for one in self.lessons if isinstance(one, Step)]
+
+    @cached_property
+    def rejections(self) -> list[Rejection]:
+        return [one for one in self.lessons if isinstance(one, Rejection)]
+
     @property
     def knowledge(self) -> Knowledge:
-        return Knowledge(self.columns, self.impossible, self.legitimate, self.values, self.lessons)
+        return Knowledge(
+            self.columns, self.impossible, self.legitimate, self.values, self.steps, self.rejections
+        )
 
     def __repr__(self) -> str:
         counts = f"{len(self.enforced):,} combinations, {len(self.dependencies):,} dependencies"

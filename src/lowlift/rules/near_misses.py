@@ -6,9 +6,9 @@ import polars as pl
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
-from lowlift.evidence.knowledge import Rename
 from lowlift.phrases import shown
 from lowlift.rules.model import RuleSet
+from lowlift.steps import Rename
 from lowlift.table.dataset import Dataset
 from lowlift.text.folding import folded
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from lowlift.domains.profiles import MISSING_LABEL, Combination, Profile
-from lowlift.evidence.knowledge import Rejection
+from lowlift.domains.sql_cells import among, cell_text, folded, iso_text, lacks, session_text
+from lowlift.domains.sql_labels import is_read_as_written, label_steps
+from lowlift.findings.rejections import Rejection
 from lowlift.rules.checking import MINORITY
 from lowlift.rules.limits import columns_of
 from lowlift.rules.model import RuleSet
-from lowlift.rules.sql_cells import among, cell_text, folded, iso_text, lacks, session_text
-from lowlift.rules.sql_labels import is_read_as_written, label_steps
 from lowlift.rules.sql_limits import is_broken, needs_quantities
 from lowlift.sql_text import identifier, sql
 

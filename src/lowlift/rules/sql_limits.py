@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from lowlift.constraints.relation import AGE_TOLERANCE, DATE_PARTS, NOISE, Relation
 from lowlift.domains import parsing
 from lowlift.domains.profiles import Profile
+from lowlift.domains.sql_cells import cell_text, lacks, trimmed
+from lowlift.domains.sql_labels import number
 from lowlift.rules.limits import CodePattern, Limit, Range
-from lowlift.rules.sql_cells import cell_text, lacks, trimmed
-from lowlift.rules.sql_labels import number
 from lowlift.sql_text import sql
 
 _CLASSES = {"9": string.digits, "A": string.ascii_uppercase, "a": string.ascii_lowercase}

@@ -1,17 +1,15 @@
 """Converting lessons (steps, renames and rejections) to and from the entries of a rules file."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import polars as pl
+import msgspec
 
-from lowlift.domains.masks import mask_of
 from lowlift.domains.profiles import Profile
 from lowlift.errors import LowliftError
-from lowlift.evidence.knowledge import Lesson, Rejection, Rename
+from lowlift.findings.rejections import Rejection
 from lowlift.findings.topics import TOPICS
-from lowlift.steps.text_steps import ACTIONS, CASES, NUMBER, NUMBER_STYLES, Step, outline_of
+from lowlift.steps import STEPS, Rename, Step
 
 Entry = dict[str, Any]
 
@@ -22,15 +20,14 @@ SHAPES = {
 }
 
 
-def as_entries(lessons: Sequence[Lesson]) -> dict[str, list[Entry]]:
+def as_entries(lessons: Sequence[Step | Rejection]) -> dict[str, list[Entry]]:
     entries: dict[str, list[Entry]] = {"steps": [], "renames": [], "rejected": []}
     for one in lessons:
-        if isinstance(one, Step):
-            optional = {"from": one.old, "to": one.new, "beside": one.beside}
-            entries["steps"].append({"column": one.column, "do": one.action, **_given(optional)})
-        elif isinstance(one, Rename):
+        if isinstance(one, Rename):
             change = {"column": one.column, "to": one.new, "from": one.olds}
             entries["renames"].append(change | _given({"where": dict(one.where)}))
+        elif isinstance(one, Step):
+            entries["steps"].append({"column": one.column, **msgspec.to_builtins(one)})
         else:
             about = {
                 "values": one.values,
@@ -46,7 +43,9 @@ def _given(fields: Entry) -> Entry:
     return {name: part for name, part in fields.items() if part}
 
 
-def read_lessons(document: Entry, profile_of: Callable[[str], Profile]) -> Iterator[Lesson]:
+def read_lessons(
+    document: Entry, profile_of: Callable[[str], Profile]
+) -> Iterator[Step | Rejection]:
     for entry in (one for part in SHAPES for one in document.get(part.rstrip("?"), [])):
         where = entry.get("where", {})
         for name in [entry["column"], *where, *entry.get("with", [])]:
@@ -58,53 +57,26 @@ def read_lessons(document: Entry, profile_of: Callable[[str], Profile]) -> Itera
     for entry in document.get("renames", []):
         yield Rename(entry["column"], tuple(entry["from"]), entry["to"], entry.get("where", {}))
     for entry in document.get("steps", []):
-        texts = entry.get("from", ""), entry.get("to", ""), tuple(entry.get("beside", ()))
-        step = _checked(Step(entry["column"], entry["do"], *texts))
-        if step.action == "move":
-            profile_of(step.new)
+        step = _step(entry)
+        for name in step.other_columns:
+            profile_of(name)
         yield step
     yield from map(_rejection, document.get("rejected", []))
 
 
-def _checked(step: Step) -> Step:
-    if step.action not in ACTIONS:
-        raise LowliftError(f"a step can do one of {', '.join(ACTIONS)}, not {step.action!r}")
-    old, new = step.old, step.new
-    marks = [re.sub("[^9Aa]", "", mask) for mask in (old, new)]
-    needs = {
-        "case": (new in CASES, f"'to' one of {', '.join(CASES)}"),
-        "date": (_are_date_formats(step), "'from' and 'to' as date formats such as %Y-%m-%d"),
-        "number": ({old, new} <= NUMBER_STYLES.keys(), "'from' and 'to' such as 1,234.5"),
-        "layout": (
-            bool(marks[0]) and old == mask_of(old) and marks[0] == marks[1],
-            "'from' and 'to' as masks with the same 9, A and a",
-        ),
-        "keep": (
-            old == NUMBER or old == outline_of(old) != "",
-            "'from' as number, or such as 9:9 a",
-        ),
-        "cut": (bool(old), "'from'"),
-        "move": (old == mask_of(old) != "", "'from' as a mask, and 'to' as a column"),
-    }
-    if step.action.startswith("replace"):
-        is_done_once = bool(old) and step.rewritten(pl.Series([new])).is_null().all()
-        needs[step.action] = (is_done_once, "a 'from' that is not a word of its 'to'")
-    is_valid, fields = needs.get(step.action, (True, ""))
-    if not is_valid:
-        raise LowliftError(f"the step {step.action!r} for {step.column!r} needs {fields}")
-    return step
-
-
-def _are_date_formats(step: Step) -> bool:
-    if step.action != "date" or "%" not in step.old or "%" not in step.new:
-        return False
+def _step(entry: Entry) -> Step:
+    kinds = {kind.__struct_config__.tag: kind for kind in STEPS if kind is not Rename}
+    if (kind := kinds.get(entry["do"])) is None:
+        raise LowliftError(
+            f"a step can do one of {', '.join(map(str, kinds))}, not {entry['do']!r}"
+        )
+    given = {"from": "", "to": ""} | entry
     try:
-        for notation in (step.old, step.new):
-            pl.Series([0], dtype=pl.Datetime("ms")).dt.strftime(notation)
-        step.rewritten(pl.Series(["1"]))
-    except pl.exceptions.PolarsError:
-        return False
-    return True
+        return msgspec.convert(
+            {name: given[name] for name in kind.__struct_encode_fields__ if name in given}, kind
+        )
+    except msgspec.ValidationError as error:
+        raise LowliftError(str(error)) from None
 
 
 def _rejection(entry: Entry) -> Rejection:

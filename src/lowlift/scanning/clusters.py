@@ -2,16 +2,21 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from lowlift.detectors.candidates import CELL, CELLS, Candidates
+from lowlift.detectors.candidates import Candidates
 from lowlift.domains.column import ProfiledColumn
 from lowlift.evidence.profiled import ProfiledTable
+from lowlift.findings.cells import CELL
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import counted, shown
+from lowlift.scanning import confidence
+from lowlift.steps import Rename
+from lowlift.table.editing import find_items
 from lowlift.text.words import TOKEN
 
 _INNER_CAPITAL = re.compile("[a-z][A-Z]")
@@ -24,35 +29,42 @@ class Link(NamedTuple):
     confidence: float
 
 
-def gather_clusters(found: Candidates, table: ProfiledTable) -> Candidates:
+type Cluster = dict[str, list[float]]
+"""For each name but the preferred one, the confidences of the links that lead to that."""
+
+
+def gather_clusters(
+    scored: pl.DataFrame, table: ProfiledTable
+) -> tuple[list[Pattern], pl.DataFrame]:
     """Cluster the names by following each one's likeliest link, and suggest the preferred name.
 
-    The findings are withheld, since only a person may merge a cluster.
+    Only a person may merge a cluster.
     """
-    best = found.cells.sort("confidence", "suggestion").unique(CELL, keep="last").sort(CELL)
+    best = scored.sort("confidence", "suggestion").unique(CELL, keep="last").sort(CELL)
+    patterns: list[Pattern] = []
     parts = []
     for (at,), cells in best.partition_by("column", as_dict=True).items():
-        column = table.columns[at]
-        codes = table.dataset.take(cells["row"].to_numpy())[:, at] - table.dataset.offsets[at]
-        cells = cells.with_columns(held=column.values.gather(codes))
+        cells = cells.with_columns(held=table.dataset.column_text(cells["row"].to_numpy(), at))
         lines = cells.select("held", "suggestion", "confidence").unique().sort("held").rows()
-        links = {held: Link(other, confidence) for held, other, confidence in lines}
-        if clusters := _clusters(links, column):
-            parts.append(_as_findings(table, at, clusters))
-    return Candidates.concatenate(parts)
+        links = {held: Link(other, chance) for held, other, chance in lines}
+        if clusters := _clusters(links, table.columns[at]):
+            parts.append(_cells(table, at, clusters, first_pattern=len(patterns)))
+            patterns += _patterns(table.columns[at], clusters)
+    return patterns, pl.concat(parts) if parts else scored.clear()
 
 
-def _clusters(links: dict[str, Link], column: ProfiledColumn) -> dict[str, dict[str, float]]:
-    """For each preferred name, the confidence of each of its other names."""
-    clusters: dict[str, dict[str, float]] = defaultdict(dict)
-    for name, (leader, confidence) in links.items():
+def _clusters(links: dict[str, Link], column: ProfiledColumn) -> dict[str, Cluster]:
+    """The clusters, by their preferred names."""
+    clusters: dict[str, Cluster] = defaultdict(dict)
+    for name, (leader, first) in links.items():
+        chances = [first]
         # Links lead to commoner names, so they make no circles.
         while leader in links and links[leader].confidence >= MERGING_CONFIDENCE:
-            confidence *= links[leader].confidence
+            chances.append(links[leader].confidence)
             leader = links[leader].other
         # Letter case is a matter of spelling, unless it is a name's own, as in PLoS.
         if name.lower() != leader.lower() or _INNER_CAPITAL.search(name + " " + leader):
-            clusters[leader][name] = confidence
+            clusters[leader][name] = chances
     rows = _rows_of(column, [*links, *clusters])
     return dict(
         _with_best_spelling(leader, members, rows, column) for leader, members in clusters.items()
@@ -65,8 +77,8 @@ def _rows_of(column: ProfiledColumn, names: list[str]) -> dict[str, int]:
 
 
 def _with_best_spelling(
-    leader: str, members: dict[str, float], rows: dict[str, int], column: ProfiledColumn
-) -> tuple[str, dict[str, float]]:
+    leader: str, members: Cluster, rows: dict[str, int], column: ProfiledColumn
+) -> tuple[str, Cluster]:
     """Return a cluster's preferred name and its other members.
 
     In a cluster of two equally common names, prefer the one made of known words, then the longer.
@@ -76,43 +88,46 @@ def _with_best_spelling(
         return min(map(column.words.zipf, TOKEN.findall(name))) > 2, len(name)
 
     if len(members) == 1:
-        ((member, confidence),) = members.items()
-        is_tied = rows[member] == rows.get(leader) and confidence >= MERGING_CONFIDENCE
+        ((member, chances),) = members.items()
+        is_tied = (
+            rows[member] == rows.get(leader) and confidence.of_chain(chances) >= MERGING_CONFIDENCE
+        )
         if is_tied and merit(member) > merit(leader):
-            return member, {leader: confidence}
+            return member, {leader: chances}
     return leader, members
 
 
-def _as_findings(
-    table: ProfiledTable, at: int, clusters: dict[str, dict[str, float]]
-) -> Candidates:
-    column = table.columns[at]
+def _cells(
+    table: ProfiledTable, at: int, clusters: dict[str, Cluster], first_pattern: int
+) -> pl.DataFrame:
     lines = [
-        (name, leader, number, confidence)
-        for number, (leader, members) in enumerate(clusters.items())
-        for name, confidence in members.items()
+        (name, leader, number, confidence.of_chain(chances))
+        for number, (leader, members) in enumerate(clusters.items(), first_pattern)
+        for name, chances in members.items()
     ]
     names = pl.DataFrame(lines, ["name", "suggestion", "pattern", "confidence"], orient="row")
-    values = column.values.alias("name").to_frame().with_row_index("code")
-    names = names.join(values, on="name", maintain_order="left")
-    rows, held = table.dataset.rows_with(
-        names["code"].to_numpy().astype(np.int32) + table.dataset.offsets[at]
-    )
-    counts = _rows_of(column, [*names["name"], *clusters])
-    patterns = [
-        _pattern(column.profile.name, leader, members, counts)
-        for leader, members in clusters.items()
-    ]
-    cells = names[held].drop("name", "code").to_dict()
-    found = Candidates.of(patterns, row=rows, column=at, effect="replace", **cells)
-    return found.with_cells(found.cells.select(*CELLS, "confidence", needs_review=True))
+    items = find_items(table.dataset, np.full(len(names), at), names["name"])
+    rows, held = table.dataset.rows_with(items)
+    cells = names[held].drop("name").to_dict()
+    return Candidates.of(
+        [], row=rows, column=at, effect="replace", needs_review=True, **cells
+    ).cells
 
 
-def _pattern(column: str, leader: str, members: dict[str, float], rows: dict[str, int]) -> Pattern:
-    likeliest = sorted(members, key=lambda name: (-members[name], name))
-    others = "; ".join(map(shown, likeliest[:NAMES_SHOWN]))
-    if len(likeliest) > NAMES_SHOWN:
-        others += f"; and {len(likeliest) - NAMES_SHOWN:,} more"
-    usual = f"{shown(column)}={shown(leader)} ({counted(rows.get(leader, 0), 'row')})"
-    seen = sum(rows[name] for name in members)
-    return Pattern("name", f"{usual} seems to have other names: {others}", (column,), seen=seen)
+def _patterns(column: ProfiledColumn, clusters: dict[str, Cluster]) -> Iterator[Pattern]:
+    name = column.profile.name
+    rows = _rows_of(column, [*clusters, *(one for members in clusters.values() for one in members)])
+    for leader, members in clusters.items():
+        likeliest = sorted(members, key=lambda one: (-confidence.of_chain(members[one]), one))
+        others = "; ".join(map(shown, likeliest[:NAMES_SHOWN]))
+        if len(likeliest) > NAMES_SHOWN:
+            others += f"; and {len(likeliest) - NAMES_SHOWN:,} more"
+        usual = f"{shown(name)}={shown(leader)} ({counted(rows.get(leader, 0), 'row')})"
+        yield Pattern(
+            "name",
+            f"{usual} seems to have other names: {others}",
+            (name,),
+            seen=sum(rows[one] for one in members),
+            scope="cluster",
+            steps=(Rename(name, tuple(likeliest), leader),),
+        )

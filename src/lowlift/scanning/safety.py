@@ -1,37 +1,45 @@
 """The last check: no change may make its row impossible, or leave it with a forbidden itemset."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
-from lowlift.detectors.candidates import CELL, Candidates, as_edits
+from lowlift.detectors.candidates import Candidates
+from lowlift.domains.profiles import Combination
 from lowlift.domains.view import View
-from lowlift.evidence.combinations.mined import Combinations, cells_in, mine_combinations
+from lowlift.evidence.combinations.mined import Combinations, cells_in
 from lowlift.evidence.combinations.rarities import has_subset_among, is_beyond_chance
 from lowlift.evidence.profiled import ProfiledTable
+from lowlift.findings.cells import CELL, as_edits
 from lowlift.findings.patterns import patterns_of
 from lowlift.mining import Query, Search, stack_padded
 from lowlift.phrases import name_items
-from lowlift.scanning.choosing import IS_TAUGHT, all_or_none
+from lowlift.scanning import confidence
+from lowlift.scanning.analysis import Analysis
+from lowlift.scanning.choosing import all_or_none, choose, described
 from lowlift.scanning.impossible import impossible_changes
-from lowlift.table.dataset import Dataset
+from lowlift.scanning.stages import IS_TAUGHT, Findings
+from lowlift.scoring.verdicts import Verdict
 from lowlift.table.editing import edited
 
-EXPOSED_CONFIDENCE = 0.2
-REFUSED_CONFIDENCE = 0.5
 # The changes to check. A respelling by rule is exempt, since the row already had that combination.
 _IS_INFERRED = (
     pl.col("accept") & ~IS_TAUGHT & (pl.col("verdict").is_null() | (pl.col("effect") != "respell"))
 )
 
 
-def refuse_unsafe(findings: Candidates, original: Dataset, table: ProfiledTable) -> Candidates:
+def refuse_unsafe(
+    findings: Findings, analysis: Analysis, legitimate: Sequence[Combination]
+) -> Findings:
     """Withdraw the changes that make their row impossible or leave it with a forbidden itemset.
 
     The remaining changes may make itemsets in other rows forbidden. Those *exposed* itemsets are
     added as findings of low confidence.
     """
-    cells, mined = findings.cells, table.cached(mine_combinations)
+    cells, mined = findings.cells, analysis.combinations
+    original, table = analysis.original.dataset, analysis.respelled
     changes = cells.filter(pl.col("is_confident") & (pl.col("effect") != "respell") & ~IS_TAUGHT)
     cells = _refuse(cells, impossible_changes(table, changes))
     exposed = Candidates.none()
@@ -41,7 +49,9 @@ def refuse_unsafe(findings: Candidates, original: Dataset, table: ProfiledTable)
         if not (lists_exposed or len(rows)):
             break
         cleaned = View.of(edited(original, as_edits(cells.filter("accept"))), table.profiles)
-        blocked, exposed = _mine_again(cleaned, table, mined, None if lists_exposed else rows)
+        blocked, exposed = _mine_again(
+            cleaned, table, mined, legitimate, None if lists_exposed else rows
+        )
         unsafe = blocked.join(inferred, on=CELL, how="semi", maintain_order="left")
         if unsafe.is_empty():
             break
@@ -49,8 +59,8 @@ def refuse_unsafe(findings: Candidates, original: Dataset, table: ProfiledTable)
         exposed = Candidates.none()
     if not exposed:
         return findings.with_cells(cells)
-    unlisted = exposed.cells.join(cells, on=CELL, how="anti", maintain_order="left")
-    return Candidates.concatenate([findings.with_cells(cells), exposed.with_cells(unlisted)])
+    unlisted = described(analysis.judge.by_verdict(exposed.without(cells), table), original)
+    return Findings.concatenate([findings.with_cells(cells), choose(unlisted, table.settings)])
 
 
 def _changes_meaning(cells: pl.DataFrame) -> bool:
@@ -58,7 +68,11 @@ def _changes_meaning(cells: pl.DataFrame) -> bool:
 
 
 def _mine_again(
-    cleaned: View, table: ProfiledTable, mined: Combinations, only_rows: Ints | None
+    cleaned: View,
+    table: ProfiledTable,
+    mined: Combinations,
+    legitimate: Sequence[Combination],
+    only_rows: Ints | None,
 ) -> tuple[pl.DataFrame, Candidates]:
     """Mine the cleaned table. Return the cells in forbidden itemsets, and findings for new ones.
 
@@ -68,9 +82,7 @@ def _mine_again(
     items = None if only_rows is None else np.unique(dataset.take(only_rows))
     search = Search(dataset, Query(mined.tau, mined.max_size, items=items), table.resources)
     forbidden = search.run()
-    forbidden = forbidden[
-        ~has_subset_among(forbidden.items, cleaned.itemsets_of(knowledge.legitimate)[0])
-    ]
+    forbidden = forbidden[~has_subset_among(forbidden.items, cleaned.itemsets_of(legitimate)[0])]
     itemsets = stack_padded([forbidden.items, cleaned.itemsets_of(knowledge.impossible)[0]])
     cells = cells_in(cleaned, itemsets)
     faults = pl.Series(
@@ -93,10 +105,14 @@ def _mine_again(
     at = np.searchsorted(new, firsts["itemset"])
     reasons = [f"after the changes, {patterns[one].text}" for one in at]
     exposed = Candidates.of(
-        patterns, row=firsts["row"], column=firsts["column"], pattern=at, reason=reasons
+        patterns,
+        row=firsts["row"],
+        column=firsts["column"],
+        pattern=at,
+        reason=reasons,
+        verdict=Verdict.EXPOSED,
     )
-    marks = {"confidence": EXPOSED_CONFIDENCE, "is_confident": False, "accept": False}
-    return blocked, exposed.with_cells(exposed.cells.with_columns(**marks))
+    return blocked, exposed
 
 
 def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
@@ -104,16 +120,11 @@ def _refuse(cells: pl.DataFrame, unsafe: pl.DataFrame) -> pl.DataFrame:
     if unsafe.is_empty():
         return cells
     is_safe = pl.col("fault").is_null()
-    confidence = pl.col("confidence")
     refusal = pl.format("{}; but the change would {}", "reason", "fault")
-    return all_or_none(
-        cells.join(unsafe.unique(CELL, keep="first"), on=CELL, how="left", maintain_order="left")
-        .with_columns(
-            pl.col("accept", "is_confident") & is_safe,
-            confidence=pl.when(is_safe)
-            .then(confidence)
-            .otherwise(confidence.clip(0, REFUSED_CONFIDENCE)),
-            reason=pl.coalesce(refusal, "reason"),
-        )
-        .drop("fault")
+    cells = cells.join(
+        unsafe.unique(CELL, keep="first"), on=CELL, how="left", maintain_order="left"
     )
+    cells = confidence.after_refusal(cells, ~is_safe).with_columns(
+        pl.col("accept", "is_confident") & is_safe, reason=pl.coalesce(refusal, "reason")
+    )
+    return all_or_none(cells.drop("fault"))

@@ -1,4 +1,4 @@
-"""Fixed confidences, for findings that a rule decides without the scorer."""
+"""How plain a case is, as a detector's rule judges it without measurements."""
 
 from enum import StrEnum
 
@@ -9,12 +9,4 @@ class Verdict(StrEnum):
     LIKELY = "likely"  # The suggestion is one of two readings, or loses something.
     ODD = "odd"  # The cell is unlike its column, but nothing says that it is wrong.
     POSSIBLE = "possible"  # The two texts may well be two things.
-
-
-CONFIDENCES = {
-    Verdict.TAUGHT: 0.995,
-    Verdict.PLAIN: 0.99,
-    Verdict.LIKELY: 0.6,
-    Verdict.ODD: 0.5,
-    Verdict.POSSIBLE: 0.3,
-}
+    EXPOSED = "exposed"  # The row looks odd only once other rows have been changed.

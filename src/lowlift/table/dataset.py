@@ -158,6 +158,14 @@ class Dataset:
             return fetch(rows)
         return self.values[column].gather(self.column_items(rows, column) - self.offsets[column])
 
+    def cell_items(self, rows: Ints, columns: Ints) -> Codes:
+        """The item of the cell in `rows[i]` and `columns[i]`."""
+        distinct, at = np.unique(rows, return_inverse=True)
+        return self.take(distinct)[at, columns]
+
+    def cell_texts(self, rows: Ints, columns: Ints) -> pl.Series:
+        return self.texts_of(self.cell_items(rows, columns))
+
     def rows_text(self, rows: Ints) -> pl.DataFrame:
         """The text of some whole rows."""
         columns = zip(self.names, self.values, (self.take(rows) - self.offsets[:-1]).T, strict=True)

@@ -8,14 +8,14 @@ import polars as pl
 from rapidfuzz.distance import Indel
 
 from lowlift.arrays import Ints
-from lowlift.detectors.candidates import CELL
 from lowlift.errors import LowliftError
 from lowlift.evidence.knowledge import ANSWERS
 from lowlift.files import Data, Source, open_source
+from lowlift.findings.cells import CELL
 from lowlift.findings.escaping import NEEDS_ESCAPE, escaped
 from lowlift.findings.topics import TAUGHT
 from lowlift.phrases import counted, shown
-from lowlift.scanning.analysis import Detection
+from lowlift.scanning.deciding import Detection
 from lowlift.table.dataset import Dataset
 from lowlift.teaching.spreadsheets import is_spreadsheet_form, takes_usual_mark
 
@@ -91,7 +91,7 @@ def refuse_strangers(
     answers: pl.DataFrame, detection: Detection, source: Source, dataset: Dataset
 ) -> None:
     """Raise an error if an example looks like another row, rather than a correction of its own."""
-    key = detection.key
+    key = detection.analysis.key
     examples = answers.filter(origin="example")
     # A correction is no surprise if the scan flagged its cell, or a taught fix changes many like
     # it.

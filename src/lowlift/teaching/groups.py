@@ -8,13 +8,13 @@ import polars as pl
 from lowlift.arrays import Ints
 from lowlift.detectors.candidates import Candidates
 from lowlift.evidence.dependencies import Dependency, find_dependencies
-from lowlift.evidence.knowledge import Rename
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.reports import reported_columns
 from lowlift.findings.patterns import Pattern
 from lowlift.findings.topics import TAUGHT
 from lowlift.phrases import shown
 from lowlift.scoring.verdicts import Verdict
+from lowlift.steps import Rename
 from lowlift.steps.effects import effect_of
 from lowlift.table.editing import find_items
 
@@ -31,14 +31,11 @@ def is_firm(dependency: Dependency) -> bool:
     return bool(is_shared.any() and is_pure[is_shared].mean() >= PURE_GROUPS)
 
 
-def infer_blocks(table: ProfiledTable) -> list[Rename]:
+def infer_blocks(table: ProfiledTable, answers: pl.DataFrame) -> list[Rename]:
     """Infer renames that extend a correction to its *block*: its group's rows with the same error.
 
     This applies where a person corrected a cell to its group's usual value.
     """
-    answers = table.settings.knowledge.given_answers
-    if answers.is_empty():
-        return []
     if table.settings.source is not None:  # The vote settles these.
         answers = answers.filter(~pl.col("column").is_in(table.cached(reported_columns)[1]))
     dependencies = filter(is_firm, table.cached(find_dependencies))
@@ -80,15 +77,15 @@ def _blocks(
             where, old, new = dataset.texts_of(
                 np.array([group + dependency.first_item, held, dependency.usual_items[group]])
             )
-            rename = Rename(dataset.names[at], (old,), new, {dataset.names[key]: where})
+            rename = Rename(dataset.names[at], (old,), new, frozendict({dataset.names[key]: where}))
             purity = dependency.usual_counts[group] / dependency.sizes[group]
             yield dependency.agreement * purity, rows, rename
 
 
-def find_answered_reports(table: ProfiledTable) -> Candidates:
+def find_answered_reports(table: ProfiledTable, answers: pl.DataFrame) -> Candidates:
     """Extend an answer about one source's report to all the other reports on the same thing."""
-    answers, dataset = table.settings.knowledge.given_answers, table.dataset
-    if table.settings.source is None or answers.is_empty():
+    dataset = table.dataset
+    if table.settings.source is None:
         return Candidates.none()
     thing, reported = table.cached(reported_columns)
     answers = answers.filter(pl.col("column").is_in(reported))

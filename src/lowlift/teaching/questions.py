@@ -17,7 +17,8 @@ from lowlift.domains.profiles import Role
 from lowlift.evidence.dependencies import Dependency, find_dependencies
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.reports import reported_columns
-from lowlift.scanning.analysis import Detection
+from lowlift.findings.cells import IS_CELL
+from lowlift.scanning.deciding import Detection
 from lowlift.table.sampling import rank_in_run
 from lowlift.teaching.groups import SMALL_BLOCK, is_firm
 
@@ -34,7 +35,7 @@ Asked = pl.DataFrame
 
 
 def choose_rows(detection: Detection, count: int) -> Ints:
-    table = detection.respelled
+    table = detection.analysis.respelled
     sorts = [*_about_findings(detection), *_about_forms(table), *_about_blocks(table)]
     asked = [
         one.select("row", "question", pl.col("worth").cast(float), sort=at)
@@ -64,8 +65,8 @@ def choose_rows(detection: Detection, count: int) -> Ints:
 
 
 def _about_findings(detection: Detection) -> Iterator[Asked]:
-    confidence, table = pl.col("confidence"), detection.respelled
-    cells = detection.cells.filter(pl.col("kind") != "duplicate")
+    confidence, table = pl.col("confidence"), detection.analysis.respelled
+    cells = detection.cells.filter(IS_CELL)
     cells = cells.with_columns(doubt=confidence.sqrt() * (2 * (1 - confidence) + LEAST_DOUBT))
     groupings = [["column", "topic"], ["pattern"], ["column", "value", "suggestion"]]
     if table.settings.source is not None:

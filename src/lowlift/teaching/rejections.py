@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from lowlift.arrays import Codes
-from lowlift.detectors.candidates import CELL
-from lowlift.evidence.knowledge import Rejection
+from lowlift.findings.cells import CELL
+from lowlift.findings.rejections import Rejection
 from lowlift.findings.topics import IS_ABOUT_VALUE, RESPELLING_TOPICS, TAUGHT
-from lowlift.scanning.analysis import Detection
+from lowlift.scanning.deciding import Detection
 from lowlift.table.dataset import Dataset
 
 # Rejecting all findings of a kind in a column, and at least this many, rejects the kind.
@@ -37,7 +37,9 @@ def rejections_of(
         is_whole_value=pl.col("is_about_value")
         & is_rejected.all().over("column", "value", "topic"),
         # A cell's other finding must not go with the rejected one.
-        only_kind=pl.when(~is_rejected.all().over(CELL), pl.col("kind") != TAUGHT).then("topic"),
+        only_kind=pl.when(
+            ~is_rejected.all().over(CELL) | (pl.col("scope") == "row"), pl.col("kind") != TAUGHT
+        ).then("topic"),
     ).filter(is_rejected, ~pl.col("pattern").is_in(stored))
     yield from _by_kind(rejected.filter("is_whole_claim"), detection, dataset)
     rejected = rejected.filter(is_whole_claim=False)
@@ -68,9 +70,9 @@ def _by_row(
     """
     if rejected.is_empty():
         return
-    impersonal = set(range(len(dataset.names))) - detection.respelled.personal_columns
+    impersonal = set(range(len(dataset.names))) - detection.analysis.respelled.personal_columns
     telling = sorted(
-        sorted(impersonal), key=lambda at: (at != detection.key, -len(dataset.counts[at]))
+        sorted(impersonal), key=lambda at: (at != detection.analysis.key, -len(dataset.counts[at]))
     )
     values: dict[tuple[str, str, tuple[tuple[str, str], ...]], set[str]] = defaultdict(set)
     parts = rejected.partition_by("column", "pattern", "only_kind", as_dict=True)

@@ -5,19 +5,21 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lowlift.detectors.candidates import CELL
 from lowlift.domains.profiles import Combination
 from lowlift.errors import LowliftError
-from lowlift.evidence.knowledge import ANSWERS, Rejection
+from lowlift.evidence.knowledge import ANSWERS
 from lowlift.files import Source
 from lowlift.findings import Decisions
+from lowlift.findings.cells import CELL, WHOLE_ROW
 from lowlift.findings.patterns import Pattern
+from lowlift.findings.rejections import Rejection
 from lowlift.findings.schema import fingerprints
-from lowlift.scanning.analysis import Detection
+from lowlift.scanning.deciding import Detection
 from lowlift.table.dataset import Dataset
 from lowlift.teaching.rejections import rejections_of
 
 ASSUMED_ROWS = 200  # In this many sampled rows, cells with no finding are assumed to be right.
+_IS_OF_CELL = pl.col("scope") != "row"
 
 
 class Review(NamedTuple):
@@ -31,9 +33,9 @@ class Review(NamedTuple):
 def read_review(
     decisions: Decisions, detection: Detection, source: Source, dataset: Dataset
 ) -> Review:
-    """Interpret a person's decisions. `detection` is a rerun of the scan that they reviewed."""
+    """Interpret a person's decisions. `detection` is the scan that they reviewed."""
     decided = _located(decisions, source, dataset)
-    cells = _with_rejected(detection.cells, decided)
+    cells = _with_rejected(detection.named_cells, decided)
     legitimate, stored = _legitimate_combinations(cells, detection)
     rejections = list(rejections_of(cells, stored, detection, dataset))
     return Review(_answers(decided, cells, detection, dataset), legitimate, rejections)
@@ -45,12 +47,11 @@ def _located(decisions: Decisions, source: Source, dataset: Dataset) -> pl.DataF
     places = {name: at for at, name in enumerate(dataset.names)}
     located = given.with_columns(
         row=source.positions(given["row"].to_numpy()),
-        column=pl.col("column").replace_strict(places, default=-1, return_dtype=pl.Int64),
-    ).filter(pl.col("row") >= 0, pl.col("column") >= 0)
+        column=pl.col("column").replace_strict(places, default=None, return_dtype=pl.Int64),
+    ).filter(pl.col("row") >= 0, pl.col("column").is_not_null())
     rows, at = np.unique(located["row"].to_numpy(), return_inverse=True)
-    items = dataset.take(rows)
     now = fingerprints(dataset.rows_text(rows).iter_rows()).gather(at)
-    held = dataset.texts_of(items[at, located["column"].to_numpy()])
+    held = dataset.cell_texts(*(located[name].to_numpy() for name in CELL))
     located = located.filter(
         (pl.col("fingerprint") == now).fill_null(True), pl.col("value") == held
     )
@@ -64,10 +65,13 @@ def _with_rejected(cells: pl.DataFrame, decided: pl.DataFrame) -> pl.DataFrame:
 
     A finding that the scan did not accept, and that nobody touched, is not rejected.
     """
-    theirs = decided.select(*CELL, "kind", "said", kept="accept").unique(
-        [*CELL, "kind"], keep="last"
+    # Any cell may name the row that a finding is about.
+    place = pl.when(_IS_OF_CELL).then("column").otherwise(WHOLE_ROW).alias("place")
+    finding = ["row", "place", "kind"]
+    theirs = decided.select("row", place, "kind", "said", kept="accept").unique(
+        finding, keep="last"
     )
-    both = cells.join(theirs, on=[*CELL, "kind"], how="left", maintain_order="left")
+    both = cells.with_columns(place).join(theirs, on=finding, how="left", maintain_order="left")
     is_rejected = (pl.col("said") == "no").fill_null(pl.col("accept") & ~pl.col("kept"))
     return both.with_columns(is_rejected=is_rejected.fill_null(False))
 
@@ -87,8 +91,8 @@ def _answers(
     # If a cell has both, its change of meaning wins over its respelling.
     accepted = accepted.sort(pl.col("effect").eq_missing("respell"), maintain_order=True)
     # Of a cell with two findings, one may be rejected without the cell being right.
-    rejected = cells.filter(pl.col("is_rejected").all().over(CELL))
-    rows = detection.respelled.sample[:ASSUMED_ROWS]
+    rejected = cells.filter(_IS_OF_CELL).filter(pl.col("is_rejected").all().over(CELL))
+    rows = detection.analysis.respelled.sample[:ASSUMED_ROWS]
     items = dataset.take(rows)
     width = len(dataset.names)
     ordinary = pl.DataFrame(
@@ -114,7 +118,7 @@ def _legitimate_combinations(
     # The other cell of a rejected combination is no longer in doubt.
     is_settled = pl.col("is_rejected").any().over("row", "reason") & ~pl.col("accept")
     kept = set(cells.filter(~pl.col("is_rejected") & ~is_settled)["pattern"])
-    mined = {profile.name: profile for profile in detection.profiles if profile.is_mined}
+    mined = {profile.name: profile for profile in detection.analysis.profiles if profile.is_mined}
 
     def has_labels(pattern: Pattern) -> bool:
         """Whether rules can store the pattern's values. They know a number only by its bin."""

@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.detectors.candidates import CELL, Candidates
+from lowlift.detectors.candidates import Candidates
 from lowlift.domains.profiles import Role
 from lowlift.evidence.profiled import ProfiledTable
+from lowlift.findings.cells import CELL
 from lowlift.findings.patterns import Pattern
 from lowlift.findings.topics import TAUGHT
 from lowlift.phrases import shown
@@ -22,13 +23,15 @@ COMPLETE_SHARE, ORDERED_SHARE = 0.6, 0.95  # of all groups, and of the complete 
 IN_PLACE_SHARE = 0.6  # of a group's rows, for its order to be the usual one
 
 
-def columns_to_complete(table: ProfiledTable) -> list[int]:
-    changes = table.settings.knowledge.given_answers.filter(pl.col("value") != pl.col("truth"))
+def columns_to_complete(table: ProfiledTable, answers: pl.DataFrame) -> list[int]:
+    changes = answers.filter(pl.col("value") != pl.col("truth"))
     columns = changes["column"].unique().sort()
     return [at for at in columns if table.profiles[at].role is Role.CATEGORY]
 
 
-def complete_sets(table: ProfiledTable, cleaned: Dataset, at: int) -> Candidates:
+def complete_sets(
+    table: ProfiledTable, cleaned: Dataset, at: int, answers: pl.DataFrame
+) -> Candidates:
     """Propose the values of column `at` that would give each group its full set.
 
     `cleaned` has the confident changes applied, so that typos do not split the groups. Nothing is
@@ -50,7 +53,7 @@ def complete_sets(table: ProfiledTable, cleaned: Dataset, at: int) -> Candidates
     names = cleaned.names[key], cleaned.names[at]
     text = f"each {shown(names[0])} has each {shown(names[1])} once, and this is the one it lacks"
     suggestions = cleaned.values[at].gather(meant.ravel())
-    answers = table.settings.knowledge.given_answers.filter(column=at)
+    answers = answers.filter(column=at)
     cells = pl.DataFrame({"row": rows.ravel(), "column": at, "suggestion": suggestions})
     cells = cells.with_columns(is_change=(meant != held).ravel())
     answered = cells.filter("is_change").join(answers, on=CELL)

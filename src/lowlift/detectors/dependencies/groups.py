@@ -6,7 +6,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Ints
 from lowlift.detectors.candidates import Candidates
-from lowlift.detectors.dependencies.dissent import group_candidates
+from lowlift.detectors.dissent import group_candidates
 from lowlift.evidence.arithmetic import threshold_for
 from lowlift.evidence.dependencies import Dependency, find_dependencies
 from lowlift.evidence.profiled import ProfiledTable

@@ -6,7 +6,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.detectors.candidates import Candidates
-from lowlift.detectors.dependencies.dissent import group_candidates
+from lowlift.detectors.dissent import group_candidates
 from lowlift.evidence.dependencies import count_dependency
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.reports import reported_columns
@@ -84,7 +84,7 @@ def find_outvoted_sources(table: ProfiledTable) -> Candidates:
 
 def _answered_items(table: ProfiledTable, things: Codes, at: int) -> Codes:
     """Return the item that a person gave in column `at` for each thing, indexed by its item."""
-    answers = table.settings.knowledge.given_answers.filter(column=at)
+    answers = table.settings.knowledge.answers.filter(column=at)
     items = np.full(table.dataset.offsets[-1], UNANSWERED, np.int32)
     truths = find_items(table.dataset, answers["column"].to_numpy(), answers["truth"])
     items[things[answers["row"].to_numpy()]] = truths

@@ -1,4 +1,4 @@
-"""Applying saved fixes (steps and renames), and correcting other spellings of known values."""
+"""The changes that known steps make: those that were saved, or that a person has taught."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -7,55 +7,61 @@ import numpy as np
 import polars as pl
 
 from lowlift.detectors.candidates import Candidates
+from lowlift.detectors.known.values import like_known_values
 from lowlift.detectors.suspects import Suspect, cells_of, one_pattern
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.validity import Validity
-from lowlift.evidence.knowledge import Lesson, Rename
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.findings.topics import TAUGHT
 from lowlift.options import Effect
 from lowlift.scoring.verdicts import Verdict
+from lowlift.steps import Rename, Step
 from lowlift.steps.effects import effect_of
-from lowlift.steps.text_steps import ACTIONS, Step, around_kept, last_words
-from lowlift.text.edits import nearby
-from lowlift.text.folding import folded, unpunctuated
-
-MOST_COMPARISONS = 5_000_000
+from lowlift.text.folding import unpunctuated
 
 
-def find_taught_fixes(table: ProfiledTable) -> Candidates:
-    """Propose the changes that the saved fixes make.
+def find_step_changes(table: ProfiledTable, steps: Sequence[Step] | None = None) -> Candidates:
+    """Propose the changes that the steps make, by default those that the scan was given.
 
-    A value gets only the first fix that applies. The next round of respelling sees the result.
+    A value gets only the first step that applies. The next round of respelling sees the result.
     """
-    knowledge = table.settings.knowledge
+    knowledge, names = table.settings.knowledge, set(table.dataset.names)
     parts = []
-    for at, column in enumerate(table.columns):
-        own = [one for one in knowledge.lessons if one.column == column.profile.name]
-        if own or column.profile.name in knowledge.values:
-            parts.append(table.cached_for([at], _by_value, partial(_by_value, table, at, own)))
-            parts.append(cells_renamed_in_groups(table, own))
-            parts += [_moved(table, one) for one in own if isinstance(one, Step)]
+    for at, name in enumerate(table.dataset.names):
+        own = [one for one in (knowledge.steps if steps is None else steps) if one.column == name]
+        if own or (steps is None and name in knowledge.values):
+            by_value = tuple(one for one in own if not one.other_columns)
+            work = partial(_by_value, table, at, by_value)
+            parts.append(table.cached_for([at], by_value, work))
+        parts += [
+            _by_row(table, one)
+            for one in own
+            if one.other_columns and names.issuperset(one.other_columns)
+        ]
     return Candidates.concatenate(parts)
 
 
-def _pattern(lesson: Lesson, *others: str) -> Pattern:
-    return Pattern(TAUGHT, lesson.describe(), (*others, lesson.column))
+def _pattern(step: Step) -> Pattern:
+    return Pattern(TAUGHT, step.describe(), (*step.other_columns, step.column))
 
 
-def _by_value(table: ProfiledTable, at: int, lessons: list[Lesson]) -> Candidates:
+def _by_row(table: ProfiledTable, step: Step) -> Candidates:
+    changes = step.row_changes(table.dataset, table.columns).to_dict()
+    return Candidates.of([_pattern(step)], pattern=0, verdict=Verdict.TAUGHT, **changes)
+
+
+def _by_value(table: ProfiledTable, at: int, steps: Sequence[Step]) -> Candidates:
     column = table.columns[at]
-    renames = [one for one in lessons if isinstance(one, Rename) and not one.where]
-    steps = [one for one in lessons if isinstance(one, Step) and one.action != "move"]
+    renames = [one for one in steps if isinstance(one, Rename)]
+    others = [one for one in steps if not isinstance(one, Rename)]
     known = {one.new for one in renames}
     if column.is_text:
         known.update(table.settings.knowledge.values.get(column.profile.name, ()))
     suspects = [
         *_renamed(column, renames, known),
-        *(suspect for step in steps for suspect in _stepped(column, step)),
-        *_like_known_values(column, sorted(known - {""})),
-        *(suspect for step in steps if step.action == "keep" for suspect in _doubts(column, step)),
+        *(suspect for step in others for suspect in _stepped(column, step)),
+        *like_known_values(column, sorted(known - {""})),
+        *(suspect for step in others for suspect in _guessed(column, step)),
     ]
     firsts = {suspect.code: suspect for suspect in reversed(suspects)}
     return cells_of(table, at, (firsts[code] for code in sorted(firsts)))
@@ -89,119 +95,14 @@ def _renamed(column: ProfiledColumn, renames: list[Rename], known: set[str]) -> 
 
 def _stepped(column: ProfiledColumn, step: Step) -> Iterator[Suspect]:
     new, pattern = step.rewritten(column.texts), _pattern(step)
-    effect: Effect = "respell" if ACTIONS[step.action].is_respelling else "replace"
+    effect: Effect = "respell" if step.is_respelling else "replace"
     codes = np.flatnonzero(new.is_not_null().to_numpy() & ~column.is_missing)
     for code, text in zip(codes.tolist(), new.gather(codes), strict=True):
         yield Suspect(code, pattern, text, effect, Verdict.TAUGHT)
 
 
-def _doubts(column: ProfiledColumn, step: Step) -> list[Suspect]:
-    """Suggest, with less confidence, the changes that a `keep` step has no example for.
-
-    A person who dropped `oz` from `12 oz` may not want `lb` or `k` dropped.
-    """
-    kept = around_kept(column.texts, step.old)["kept"]
-    codes = np.flatnonzero((kept != column.texts).fill_null(False).to_numpy())
-    is_left = step.rewritten(column.texts.gather(codes)).is_null().to_numpy()
-    texts = dict(zip(codes[is_left].tolist(), kept.gather(codes[is_left]), strict=True))
+def _guessed(column: ProfiledColumn, step: Step) -> list[Suspect]:
+    new = step.guessed_changes(column.texts)
+    texts = dict(zip(new.is_not_null().arg_true(), new.drop_nulls(), strict=True))
     fault = "other additions than the examples dropped"
     return one_pattern(column, "format", fault, texts, "replace", Verdict.LIKELY)
-
-
-def _like_known_values(column: ProfiledColumn, known: list[str]) -> list[Suspect]:
-    """Find misspellings and case variants of the values that the rules or renames know.
-
-    The other detectors may miss these: a small table may have the right spelling rarely or never.
-    """
-    if not known or not column.is_text:
-        return []
-    is_new = ~column.texts.is_in(known).to_numpy() & ~column.is_missing
-    new = column.texts_by_code(np.flatnonzero(is_new))
-    meant = _misspelt(column, new, known) | _recased(new, known)
-    return one_pattern(column, "spelling", "other spellings of known values", meant)
-
-
-def _recased(new: dict[int, str], known: list[str]) -> dict[int, str]:
-    """Map each text that is a known value but for case or spaces to that value, by code.
-
-    Case may matter in a short symbol or a code, so such a value is skipped, unless it has no digit
-    and all known values are in capitals.
-    """
-    is_upper = all(text.isupper() for text in known)
-    text = pl.col("text")
-    forms = pl.DataFrame({"text": known}).with_columns(form=folded(text))
-    forms = forms.filter(pl.col("form").is_unique())
-    has_free_case = text.str.contains(r"\pL{4}") | (is_upper & ~text.str.contains(r"\d"))
-    held = pl.DataFrame({"code": new.keys(), "held": new.values()}, {"code": int, "held": str})
-    found = held.join(forms.filter(has_free_case), left_on=folded(pl.col("held")), right_on="form")
-    return dict(found.select("code", "text").rows())
-
-
-def _misspelt(column: ProfiledColumn, new: dict[int, str], known: list[str]) -> dict[int, str]:
-    if not new or len(new) * len(known) > MOST_COMPARISONS:
-        return {}
-    codes, validity = list(new), Validity.of(column)
-    pairs = pl.DataFrame(nearby(list(new.values()), known), ["held", "known", "edits"])
-    nearest = pairs.filter(pl.col("edits") == pl.min("edits").over("held"))
-    sole = nearest.filter(pl.col("held").is_unique()).select("held", "known").rows()
-    return {
-        codes[held]: known[other]
-        for held, other in sole
-        if validity.is_garbled(new[codes[held]], known[other], False)
-    }
-
-
-def cells_renamed(table: ProfiledTable, renames: list[Rename]) -> Candidates:
-    return Candidates.concatenate(
-        cells_of(table, at, _renamed(column, own, {one.new for one in own}))
-        for at, column in enumerate(table.columns)
-        if (own := [one for one in renames if one.column == column.profile.name])
-    )
-
-
-def cells_renamed_in_groups(table: ProfiledTable, lessons: Sequence[Lesson]) -> Candidates:
-    """The changes of the renames that hold only in some rows."""
-    dataset, parts = table.dataset, []
-    for rename in lessons:
-        if not isinstance(rename, Rename) or not rename.where:
-            continue
-        if not rename.where.keys() <= set(dataset.names):
-            continue
-        at, rows = dataset.position(rename.column), dataset.rows_like(rename.where)
-        held = dataset.texts_of(dataset.take(rows)[:, at])
-        is_old = held.is_in(list(rename.olds)).to_numpy()
-        effects = {old: effect_of(table.columns[at], old, rename.new) for old in rename.olds}
-        parts.append(
-            Candidates.of(
-                [_pattern(rename, *rename.where)],
-                row=rows[is_old],
-                column=at,
-                suggestion=rename.new,
-                effect=held.filter(is_old).replace(effects),
-                pattern=0,
-                verdict=Verdict.TAUGHT.value,
-            )
-        )
-    return Candidates.concatenate(parts)
-
-
-def _moved(table: ProfiledTable, step: Step) -> Candidates:
-    dataset = table.dataset
-    if step.action != "move" or step.new not in dataset.names:
-        return Candidates.none()
-    source, target = dataset.position(step.column), dataset.position(step.new)
-    parts = last_words(step, dataset.values[source])
-    codes = parts["ending"].is_not_null().arg_true().to_numpy().astype(np.int32)
-    rows, held = dataset.rows_with(codes + dataset.offsets[source])
-    is_free = table.missing[dataset.take(rows)[:, target]]
-    rows, parts = rows[is_free], parts[codes[held[is_free]]]
-    return Candidates.of(
-        [_pattern(step, step.new)],
-        row=np.tile(rows, 2),
-        column=np.repeat([source, target], len(rows)),
-        suggestion=pl.concat([parts["rest"], parts["ending"]]),
-        effect=np.repeat(["replace", "fill"], len(rows)),
-        pattern=0,
-        linked=2,
-        verdict=Verdict.TAUGHT.value,
-    )

@@ -94,7 +94,9 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
     is_apart |= are_chance_neighbours(table, at, codes, other_codes) & ~is_respaced
     texts, words = forms["text"].to_list(), forms["words"].to_list()
     measurer = TextMeasurer(column.words, Counter(chain.from_iterable(words)))
-    pattern = Pattern("name", "", (name,))  # Each cluster gets its own, once the links are weighed.
+    pattern = Pattern(
+        "name", "", (name,), scope="cluster"
+    )  # It is worded once the links are weighed.
     ways, numbers = measured["way"].to_list(), measured.drop("way").cast(pl.Float64)
     lines = (dict(zip(numbers.columns, line, strict=True)) for line in numbers.to_numpy().tolist())
     pairs = zip(links["place"].to_list(), links["other"].to_list(), lines, strict=True)

@@ -14,8 +14,9 @@ from lowlift.arrays import Floats
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.date_readings import Readings, read_day, read_time
-from lowlift.domains.parsing import SECONDS_A_DAY, TIME_OF_DAY, parse_exactly
+from lowlift.domains.parsing import SECONDS_A_DAY, TIME_OF_DAY, date_notations, parse_exactly
 from lowlift.scoring.verdicts import Verdict
+from lowlift.steps import ReformatDates
 
 SPARE_YEARS = 5
 # How many unambiguous dates, with none against, prove the order of day and month in another format:
@@ -77,9 +78,22 @@ def find_date_formats(column: ProfiledColumn) -> Iterator[Suspect]:
     for code, text, is_sure in zip(codes, texts, are_sure, strict=True):
         if text is not None and text != odd[code]:
             (sure if is_sure and not loses_century else doubtful)[code] = text
-    yield from one_pattern(column, "format", "dates in another format", sure)
+    steps = _steps(column, sure, style.format + "".join(time_format))
+    yield from one_pattern(column, "format", "dates in another format", sure, steps=steps)
     fault = "dates whose order or century is in doubt"
     yield from one_pattern(column, "format", fault, doubtful, "replace", Verdict.LIKELY)
+
+
+def _steps(column: ProfiledColumn, sure: dict[int, str], usual: str) -> list[ReformatDates]:
+    """A step for each format in which all the odd dates that it fits were read."""
+    olds, news = column.texts.gather(list(sure)), pl.Series(list(sure.values()), dtype=pl.String)
+    meant, steps = parse_exactly(news, column.profile.notation or usual), []
+    for notation in date_notations(olds) if sure and "%#z" not in usual else ():
+        read = parse_exactly(olds, notation)
+        fits = ~np.isnan(read)
+        if fits.any() and (read == meant)[fits].all() and "%#z" not in notation:
+            steps.append(ReformatDates(column.profile.name, notation, usual))
+    return steps
 
 
 def _as_days(seconds: Floats) -> pl.Series:

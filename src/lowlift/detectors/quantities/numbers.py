@@ -11,6 +11,8 @@ from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.parsing import DECIMAL_MARKS
 from lowlift.scoring.verdicts import Verdict
+from lowlift.steps import ReformatNumbers, Step
+from lowlift.steps.numbers import NUMBER_STYLES
 
 GROUPED_SHARE = 0.8
 FEWEST_FRACTIONS = 4  # Fewer, as in 1,2 and 2,3, may be lists.
@@ -75,6 +77,7 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
     plain: dict[int, str] = {}
     doubtful: dict[int, str] = {}
     with_unit: dict[int, str] = {}
+    steps: list[Step] = []
     for code, text in column.texts_by_code(np.flatnonzero(is_odd)).items():
         parts = _WITH_UNIT.fullmatch(text)
         readings = _readings(parts[2], style.decimal_mark) if parts else []
@@ -87,9 +90,18 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
             with_unit[code] = style.write(likeliest)
         elif style.write(likeliest) != text and not style.may_be_list(likeliest):
             (plain if is_sole else doubtful)[code] = style.write(likeliest)
-    yield from one_pattern(column, "format", "numbers in another format", plain)
+            steps += _steps(profile.name, text, likeliest, style) * is_sole
+    yield from one_pattern(column, "format", "numbers in another format", plain, steps=steps)
     for fault, found in (("numbers that read in two ways", doubtful), ("units", with_unit)):
         yield from one_pattern(column, "format", fault, found, "replace", Verdict.LIKELY)
+
+
+def _steps(name: str, text: str, number: Reading, style: NumberStyle) -> list[Step]:
+    marks = re.sub(r"[-+\d]", "", text)
+    decimal_mark = marks[-1:] if number.fraction else "," if "." in marks else "."
+    old = f"1{marks.removesuffix(decimal_mark)[:1]}234{decimal_mark}5"
+    new = f"1{style.group_mark or ''}234{style.decimal_mark}5"
+    return [ReformatNumbers(name, old, new)] if {old, new} <= NUMBER_STYLES.keys() else []
 
 
 def _style_of(column: ProfiledColumn) -> NumberStyle | None:

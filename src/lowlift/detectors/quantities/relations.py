@@ -198,12 +198,12 @@ def _fit(
     }
 
 
-def blame_one_cell(found: Candidates, _: ProfiledTable) -> Candidates:
+def blame_one_cell(scored: pl.DataFrame) -> pl.DataFrame:
     """Keep one finding for each breach: a likely correction, or else one with no suggestion."""
     confidence = pl.col("confidence")
     is_breach = pl.col("suggestion").is_null()
-    cells = found.cells.filter(is_breach | (confidence >= SURE_BLAME))
+    cells = scored.filter(is_breach | (confidence >= SURE_BLAME))
     # A correction that mends one breach is the likeliest cause of the row's others too.
     cells = cells.filter(~is_breach | is_breach.all().over("row"))
     cells = cells.sort(-confidence, "column", "pattern", maintain_order=True)
-    return found.with_cells(cells.unique(["row", "pattern"], keep="first", maintain_order=True))
+    return cells.unique(["row", "pattern"], keep="first", maintain_order=True)

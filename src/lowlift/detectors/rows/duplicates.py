@@ -6,8 +6,6 @@ from lowlift.arrays import Ints
 from lowlift.detectors.candidates import Candidates
 from lowlift.domains.profiles import Role
 from lowlift.evidence.profiled import ProfiledTable
-from lowlift.findings.patterns import Pattern
-from lowlift.phrases import counted
 from lowlift.scoring.verdicts import Verdict
 from lowlift.table.dataset import Dataset
 from lowlift.table.sampling import hash_rows
@@ -20,8 +18,7 @@ RARE_SHARE = 0.02
 def find_duplicates(table: ProfiledTable) -> Candidates:
     """Find the rows that repeat an earlier row, unless chance would explain the repeats.
 
-    Each finding is on the key's cell, or else the first that names no person. Its `donor_row` is
-    the earlier row.
+    A finding's `donor_row` is the earlier row.
     """
     dataset, profiles, key = table.dataset, table.profiles, table.key
     used = [at for at, profile in enumerate(profiles) if profile.role is not Role.IGNORED]
@@ -42,19 +39,8 @@ def find_duplicates(table: ProfiledTable) -> Candidates:
     is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
     if not (is_telling or key is not None or expected < NEGLIGIBLE_PAIRS):
         return Candidates.none()
-    if not len(rows):
-        return Candidates.none()
-    text = f"the row repeats an earlier one: {counted(len(rows), 'row')}"
-    return Candidates.of(
-        [Pattern("duplicate", text, (), seen=len(rows))],
-        row=rows,
-        column=next((at for at in used if at not in table.personal_columns), used[0])
-        if key is None
-        else key,
-        verdict=Verdict.ODD,
-        pattern=0,
-        donor_row=firsts,
-    )
+    fault = "the row repeats an earlier one"
+    return Candidates.of_rows(rows, "duplicate", fault, Verdict.ODD, donor_row=firsts)
 
 
 def _repeats(dataset: Dataset, columns: list[int]) -> tuple[Ints, Ints]:

@@ -5,8 +5,6 @@ import numpy as np
 from lowlift.arrays import Codes, Ints
 from lowlift.detectors.candidates import Candidates
 from lowlift.evidence.profiled import ProfiledTable
-from lowlift.findings.patterns import Pattern
-from lowlift.phrases import counted
 from lowlift.scoring.verdicts import Verdict
 
 _TOTAL = r"(?i)^\W*((grand |sub ?-?)?totals?|sum|summe|gesamt|totaal|totale)\W*$"
@@ -15,22 +13,21 @@ MOST_TOTALS = 0.05  # A label such as "Total" in a larger share of the rows is a
 
 
 def find_stray_rows(table: ProfiledTable) -> Candidates:
-    """Find repeated headers and totals. Each finding is on the row's first cell."""
+    """Find repeated headers and totals."""
     if table.dataset.height < FEWEST_ROWS:
         return Candidates.none()
     sure, likely = _totals(table)
     return Candidates.concatenate(
         [
-            _whole_rows(_headers(table), "the row repeats the header", Verdict.PLAIN),
-            _whole_rows(sure, "the row holds the total of the others", Verdict.PLAIN),
-            _whole_rows(likely, "the row seems to be a total", Verdict.LIKELY),
+            Candidates.of_rows(
+                _headers(table), "misplaced", "the row repeats the header", Verdict.PLAIN
+            ),
+            Candidates.of_rows(
+                sure, "misplaced", "the row holds the total of the others", Verdict.PLAIN
+            ),
+            Candidates.of_rows(likely, "misplaced", "the row seems to be a total", Verdict.LIKELY),
         ]
     )
-
-
-def _whole_rows(rows: Ints, fault: str, verdict: Verdict) -> Candidates:
-    pattern = Pattern("misplaced", f"{fault}: {counted(len(rows), 'row')}", (), seen=len(rows))
-    return Candidates.of([pattern], row=rows, column=0, pattern=0, verdict=verdict)
 
 
 def _headers(table: ProfiledTable) -> Ints:

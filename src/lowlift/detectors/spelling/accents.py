@@ -54,12 +54,12 @@ def _are_two_things(look_alikes: LookAlikes, pair: Codes) -> bool:
 
 
 def _suspect(column: ProfiledColumn, pair: Pair, are_two_things: bool) -> Suspect:
-    pattern = variant_pattern(column, pair.plain, "variant", pair.accented)
     letters = zip(column.texts[pair.plain], column.texts[pair.accented], strict=False)
     accented = "".join(
         own if own.lower() == other.lower() else other.upper() if own.isupper() else other.lower()
         for own, other in letters
     )
+    pattern = variant_pattern(column, pair.plain, "variant", pair.accented, accented)
     if pair.is_plainly_meant and not are_two_things:
         return Suspect(pair.plain, pattern, accented, "respell", Verdict.PLAIN)
     return Suspect(pair.plain, pattern, accented, "replace", Verdict.POSSIBLE)

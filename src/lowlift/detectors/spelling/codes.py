@@ -8,6 +8,7 @@ import numpy as np
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.masks import LONGEST_CODE, fit_masks, mask_of
+from lowlift.steps import Layout
 
 USUAL_SHARE = 0.7
 FEWEST_ROWS = 10
@@ -23,7 +24,10 @@ def find_code_formats(column: ProfiledColumn) -> list[Suspect]:
         or not any(map(str.isdigit, "".join(column.sample[::10])))
     ):
         return []
-    return one_pattern(column, "format", "codes in another format", _in_usual_layout(column))
+    laid_out = _in_usual_layout(column)
+    masks = {(mask_of(column.texts[code]), mask_of(new)) for code, new in laid_out.items()}
+    steps = [Layout(profile.name, *pair) for pair in sorted(masks)]
+    return one_pattern(column, "format", "codes in another format", laid_out, steps=steps)
 
 
 def _in_usual_layout(column: ProfiledColumn) -> dict[int, str]:

@@ -7,6 +7,7 @@ from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.roles import LONG_TEXT
 from lowlift.scoring.verdicts import Verdict
+from lowlift.steps import Trim
 
 # The joiners U+200C and U+200D are not among these, since they shape letters and emoji.
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
@@ -36,7 +37,7 @@ def find_spaces(column: ProfiledColumn) -> list[Suspect]:
     quoted = _quoted_texts(column, {code: untidy[code] for code in changed}, changed)
     stray = {code: new for code, new in changed.items() if code not in quoted}
     return [
-        *one_pattern(column, "spelling", "stray spaces", stray),
+        *one_pattern(column, "spelling", "stray spaces", stray, steps=[Trim(column.profile.name)]),
         *one_pattern(
             column,
             "spelling",

@@ -12,6 +12,7 @@ from lowlift.domains.parsing import DECIMAL_MARKS
 from lowlift.evidence.look_alikes import LookAlikes
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.scoring.verdicts import Verdict
+from lowlift.steps import Layout
 
 USUAL_SHARE = 0.7
 COMPARED_ROWS = 1000
@@ -25,8 +26,15 @@ def find_lost_zeros(table: ProfiledTable) -> Candidates:
         if padded := table.cached_for([at], _with_zeros, partial(_with_zeros, column)):
             foreign = _of_another_system(table, at, padded)
             plain = {code: text for code, text in padded.items() if code not in foreign}
+            sizes = {(len(column.texts[code]), len(text)) for code, text in plain.items()}
+            steps = [
+                Layout(column.profile.name, "9" * short, ("9" * short).zfill(width))
+                for short, width in sorted(sizes)
+            ]
             suspects = [
-                *one_pattern(column, "format", "codes that lost a leading zero", plain),
+                *one_pattern(
+                    column, "format", "codes that lost a leading zero", plain, steps=steps
+                ),
                 *one_pattern(
                     column, "format", "shorter codes", foreign, "replace", Verdict.POSSIBLE
                 ),

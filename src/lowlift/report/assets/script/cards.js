@@ -134,7 +134,7 @@ function clusterForm(pattern) {
 
 export function cardView({ pattern, places }) {
   const about = content.patterns[pattern];
-  const cluster = about?.kind === "name" ? clusterForm(pattern) : null;
+  const cluster = about?.scope === "cluster" ? clusterForm(pattern) : null;
   const decide = (state) => {
     if (cluster && state === ACCEPTED) cluster.merge();
     else say(decideAll(cluster ? placesByPattern.get(pattern) : places, state));

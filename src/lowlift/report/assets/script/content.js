@@ -35,6 +35,10 @@ export function textIn(field, place) {
   return unescaped(findings[field][place]) ?? "";
 }
 
+export function isAboutRow(place) {
+  return findings.scope[place] === "row";
+}
+
 export function isLocked(place) {
   return content.locked.includes(textIn("column", place));
 }

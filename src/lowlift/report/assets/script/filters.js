@@ -1,12 +1,12 @@
 // Which findings are shown, and in what order.
-import { findings, groupedBy, isUnlikely, listedPlaces, textIn } from "./content.js";
+import { findings, groupedBy, isAboutRow, isUnlikely, listedPlaces, textIn } from "./content.js";
 import { ACCEPTED, OPEN, REJECTED, stateOf, suggestionFor } from "./decisions.js";
 import { element } from "./dom.js";
 
 export const filters = document.getElementById("filters");
 
 const FACETS = {
-  column: (place) => textIn("column", place),
+  column: (place) => (isAboutRow(place) ? "whole rows" : textIn("column", place)),
   kind: (place) => findings.kind[place],
   effect: (place) => findings.effect[place] ?? "no suggestion",
   state: stateOf,

@@ -1,5 +1,5 @@
 // One finding: its change, its reason, the rows behind it, and its buttons.
-import { content, findings, isLocked, textIn, withLinked } from "./content.js";
+import { content, findings, isAboutRow, isLocked, textIn, withLinked } from "./content.js";
 import {
   ACCEPTED,
   OPEN,
@@ -35,7 +35,7 @@ function placeLine(place) {
     element("b", {}, `Row ${findings.row[place]}`),
     key,
     " · ",
-    element("b", {}, textIn("column", place)),
+    element("b", {}, isAboutRow(place) ? "the whole row" : textIn("column", place)),
     ` · ${details.filter(Boolean).join(" · ")} `,
     isLocked(place) && lockTag(),
   );
@@ -44,7 +44,8 @@ function placeLine(place) {
 /** The finding's row and its peers. The columns that bear on it come first. */
 function contextTable(place) {
   const own = content.rowPlaces[place];
-  const suspects = withLinked(place).map((linked) => textIn("column", linked));
+  const cells = isAboutRow(place) ? [] : withLinked(place);
+  const suspects = cells.map((linked) => textIn("column", linked));
   const leading = [content.key, ...content.patterns[findings.pattern[place]].columns, ...suspects];
   const held = content.columns.filter(({ codes }) => codes[own] >= 0);
   const columns = [true, false].flatMap((leads) =>
@@ -100,9 +101,11 @@ function histogram(place) {
   );
 }
 
+const canEdit = (place) => !isLocked(place) && !isAboutRow(place);
+
 /** Nothing changes until the text is saved. An empty text empties the cell. */
 function openEditor(view, place) {
-  if (isLocked(place) || view.querySelector("form")) return;
+  if (!canEdit(place) || view.querySelector("form")) return;
   const old = suggestionFor(place) ?? textIn("value", place);
   const ariaLabel = `New ${textIn("column", place)} in row ${findings.row[place]}`;
   const field = element("textarea", {
@@ -143,8 +146,8 @@ export function findingView(place, patternText) {
   const toggle = (state) => () => decideOne(place, stateOf(place) === state ? OPEN : state);
   const accept = button("Accept", toggle(ACCEPTED), { className: "accept" });
   const reject = button("Reject", toggle(REJECTED), { className: "reject" });
-  const edit = button("Edit", () => openEditor(view, place), { disabled: isLocked(place) });
-  const change = element("p", { className: "change" });
+  const edit = button("Edit", () => openEditor(view, place), { disabled: !canEdit(place) });
+  const change = element("p", { className: "change", hidden: isAboutRow(place) });
   const reason = textIn("reason", place);
   const view = element(
     "div",

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from lowlift.domains import parsing
 from lowlift.domains.profiles import Profile
-from lowlift.rules.sql_cells import among, is_missing
+from lowlift.domains.sql_cells import among, is_missing
 from lowlift.sql_text import sql
 
 _THOUSANDS_MARKS = " \u00a0\u202f'"

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Floats, Ints
-from lowlift.detectors.candidates import CELL
 from lowlift.findings.topics import TAUGHT
 from lowlift.scoring.scorer import HIGHEST_CONFIDENCE
 
@@ -19,21 +18,7 @@ SPREADS = {
 ROUNDS = 30
 
 
-def with_outcomes(cells: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
-    """Add each finding's `truth` and `origin`, and whether it `is_right`; null with no answer.
-
-    A respelling is neither right nor wrong if its cell needed another change altogether.
-    """
-    truth, value, suggestion = pl.col("truth"), pl.col("value"), pl.col("suggestion")
-    is_right = pl.when(suggestion.is_null()).then(truth != value).otherwise(truth == suggestion)
-    is_beside_the_point = pl.col("effect").eq_missing("respell") & (truth != value) & ~is_right
-    given = answers.select(*CELL, "truth", "origin")
-    return cells.join(given, on=CELL, how="left", maintain_order="left").with_columns(
-        is_right=pl.when(~is_beside_the_point).then(is_right)
-    )
-
-
-def adjusted_confidences(cells: pl.DataFrame) -> Floats:
+def shifted_by_answers(cells: pl.DataFrame) -> Floats:
     """Return the confidences, adjusted by a logistic regression on the answered findings.
 
     The old log odds are the offset, and the shifts in `SPREADS` are the coefficients.
@@ -58,7 +43,7 @@ def adjusted_confidences(cells: pl.DataFrame) -> Floats:
             shift += step
             fitted = fitted + step[own]
     total = np.sum([shift[numbers] for shift, (numbers, _) in zip(shifts, levels, strict=True)], 0)
-    new = _chances(log_odds + total).clip(max=HIGHEST_CONFIDENCE).round(3)
+    new = _chances(log_odds + total).clip(max=HIGHEST_CONFIDENCE)
     return np.where(is_scanned & (total != 0), new, old)
 
 

@@ -1,0 +1,101 @@
+"""The one owner of confidence. Every number that a finding gets is given or revised here."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from lowlift.detectors.candidates import Candidates
+from lowlift.findings.cells import CELL
+from lowlift.scoring.answers import shifted_by_answers
+from lowlift.scoring.bounds import bounded
+from lowlift.scoring.hypotheses import Hypotheses, Measurements
+from lowlift.scoring.rivals import Places
+from lowlift.scoring.scorer import HIGHEST_CONFIDENCE, Scorer
+from lowlift.scoring.verdicts import Verdict
+
+BY_VERDICT = {
+    Verdict.TAUGHT: HIGHEST_CONFIDENCE,
+    Verdict.PLAIN: 0.99,
+    Verdict.LIKELY: 0.6,
+    Verdict.ODD: 0.5,
+    Verdict.POSSIBLE: 0.3,
+    Verdict.EXPOSED: 0.2,
+}
+REFUSED = 0.5  # the most for a change that the last check has withdrawn
+DECIMALS = 3
+
+_CONFIDENCE = pl.col("confidence")
+_KEPT_IN_VOTES = ("vote_", "rows", "columns", "held_rows", "suggested_rows", "held_is_missing")
+
+
+def by_verdict(cells: pl.DataFrame) -> pl.DataFrame:
+    confidence = pl.col("verdict").replace_strict(BY_VERDICT, return_dtype=pl.Float64)
+    return cells.with_columns(confidence=confidence)
+
+
+def by_own_forest(found: Candidates, kind: str, scorer: Scorer) -> pl.DataFrame:
+    """From the detector's own measurements."""
+    return found.cells.with_columns(confidence=scorer.confidences_apart(kind, found.measurements))
+
+
+def among_rivals(
+    cells: pl.DataFrame,
+    hypotheses: Hypotheses,
+    features: Measurements,
+    places: Places,
+    scorer: Scorer,
+) -> pl.DataFrame:
+    """From the features that all competing candidates have, within the floors and caps."""
+    confidences = scorer.confidences(places, _as_voted(features), cells["suggestion"].to_list())
+    return cells.with_columns(confidence=bounded(confidences, hypotheses, features))
+
+
+def _as_voted(features: Measurements) -> Measurements:
+    """Blank out most features of the candidates that come from a vote among sources.
+
+    The user has said that the sources should agree, so signs of a true exception do not count.
+    """
+    if "vote_margin" not in features:
+        return features
+    is_voted = ~np.isnan(features["vote_margin"])
+    return {
+        name: values if name.startswith(_KEPT_IN_VOTES) else np.where(is_voted, np.nan, values)
+        for name, values in features.items()
+    }
+
+
+def sharing_a_certain_error(cells: pl.DataFrame) -> pl.DataFrame:
+    """A row with an impossible combination is wrong, so those of its cells add up to about 1."""
+    ruled_out = (_CONFIDENCE + 1e-6) * pl.col("is_impossible").fill_null(False)
+    share = (ruled_out / ruled_out.sum().over("row")).fill_nan(0).clip(0, HIGHEST_CONFIDENCE)
+    return cells.with_columns(confidence=pl.max_horizontal(_CONFIDENCE, share))
+
+
+def of_chain(links: Sequence[float]) -> float:
+    """A name is in its cluster only if every one of the links that lead there is right."""
+    return math.prod(links)
+
+
+def rounded(cells: pl.DataFrame) -> pl.DataFrame:
+    """As it is shown, so that the threshold acts on what a person sees."""
+    return cells.with_columns(_CONFIDENCE.round(DECIMALS))
+
+
+def of_successive_changes(cells: pl.DataFrame) -> pl.DataFrame:
+    """A cell that changed several times is as sure as its least sure change."""
+    return cells.with_columns(_CONFIDENCE.min().over(CELL))
+
+
+def after_answers(cells: pl.DataFrame, is_answer: pl.Expr) -> pl.DataFrame:
+    """Shifted by how similar findings were answered. One that is itself the answer is certain."""
+    shifted = (
+        pl.when(is_answer).then(BY_VERDICT[Verdict.TAUGHT]).otherwise(shifted_by_answers(cells))
+    )
+    return rounded(cells.with_columns(confidence=shifted))
+
+
+def after_refusal(cells: pl.DataFrame, is_refused: pl.Expr) -> pl.DataFrame:
+    capped = pl.when(is_refused).then(_CONFIDENCE.clip(0, REFUSED)).otherwise(_CONFIDENCE)
+    return cells.with_columns(confidence=capped)
