@@ -187,3 +187,22 @@ def test_any_column_of_text_takes_a_new_text(latin1, declared):
     holding(latin1, declared, "'a'", "'Oslo '")
     latin1.run(script_of(lowlift.clean(latin1.url, table="t")))
     assert latin1.rows("SELECT CAST(cell AS TEXT) FROM t WHERE id = 1") == [("Oslo",)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_script_reaches_a_key_through_a_view(kind, tmp_path):
+    view = "CREATE VIEW v AS SELECT id, city AS town FROM t;\n"
+    cleaned(database := kind(), BOUND["foreign key"][1] + view)
+    done = lowlift.clean(database.url, table="v", key="id")
+    with pytest.raises(lowlift.LowliftError, match="is a view"):
+        done.write(tmp_path / "fixes.sql")
+    done.write(tmp_path / "out.csv")
+    assert "Boston " not in (tmp_path / "out.csv").read_text()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_view_can_choose_the_rows_that_a_script_updates(kind, tmp_path):
+    cleaned(database := kind(), TABLE + "CREATE VIEW v AS SELECT * FROM t WHERE id > 0;\n")
+    lowlift.clean(database.url, table="t", query="SELECT * FROM v").write(tmp_path / "fixes.sql")
+    database.run((tmp_path / "fixes.sql").read_text())
+    assert "Boston " not in lowlift.scan(database.url, table="t").findings["value"]

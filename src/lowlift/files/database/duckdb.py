@@ -28,7 +28,7 @@ class Duckdb(TypedEngine):
         return sql(t"{database:name}.") * is_ambiguous + super().quoted(table)
 
     def tables(self) -> list[TableName]:
-        columns = "table_schema, table_name, table_schema = current_schema()"
+        columns = "table_schema, table_name, table_schema = current_schema(), table_type = 'VIEW'"
         lines = self.rows(f"SELECT {columns} FROM information_schema.tables")
         return [TableName(*line) for line in lines]
 

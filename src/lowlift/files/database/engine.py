@@ -27,6 +27,7 @@ class TableName(NamedTuple):
     schema: str
     name: str
     is_visible: bool
+    is_view: bool
 
 
 class Layout(NamedTuple):

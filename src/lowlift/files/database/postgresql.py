@@ -56,8 +56,8 @@ class Postgresql(TypedEngine):
 
     def tables(self) -> list[TableName]:
         lines = self.rows(
-            """SELECT nspname, relname, pg_table_is_visible(pg_class.oid) AND nspname !~ '^pg_'
-            FROM pg_class JOIN pg_namespace ON relnamespace = pg_namespace.oid
+            """SELECT nspname, relname, pg_table_is_visible(pg_class.oid) AND nspname !~ '^pg_',
+            relkind IN ('v', 'm') FROM pg_class JOIN pg_namespace ON relnamespace = pg_namespace.oid
             WHERE relkind IN ('r', 'p', 'v', 'm', 'f')"""
         )
         return [TableName(*line) for line in lines]

@@ -21,6 +21,7 @@ class Reading(NamedTuple):
 
     engine: Engine
     target: str | None
+    is_view: bool
     layout: Layout
     columns: list[Fetched]
 
@@ -56,7 +57,8 @@ def _read(engine: Engine, table: str | None, query: str | None) -> Reading:
     relation = f"(\n{query.strip().rstrip(';')}\n)" if query else target
     keys = [sql(t"t.{name:name}") for name in layout.primary_key]
     order = sql(t" ORDER BY {keys:sql}") if keys and not query else ""
-    return Reading(engine, target, layout, list(engine.fetch(f"{relation} AS t", order)))
+    columns = list(engine.fetch(f"{relation} AS t", order))
+    return Reading(engine, target, bool(found and found.is_view), layout, columns)
 
 
 def _find_table(tables: list[TableName], wanted: str | None) -> TableName:

@@ -33,7 +33,9 @@ class DatabaseSource(TypedSource):
     def __init__(
         self, url: str, table: str | None, query: str | None, key: str | None, threads: int | None
     ) -> None:
-        self._engine, self._target, layout, fetched = read_database(url, table, query)
+        self._engine, self._target, self._is_view, layout, fetched = read_database(
+            url, table, query
+        )
         header = [one.name for one in fetched]
         self.dtypes = [one.dtype for one in fetched]
         self._types = [one.types for one in fetched]
@@ -83,6 +85,11 @@ class DatabaseSource(TypedSource):
             return super()._write_as(form, edits, stream)
         if self._target is None:
             raise LowliftError("a script needs the table to update: give `table` with the `query`")
+        if self._is_view:
+            raise LowliftError(
+                f"{self.name} is a view, through which a script could change keys unseen; "
+                "give the `table` beneath it, and choose its rows with a `query`"
+            )
         if not self.key_columns:
             raise LowliftError(f"{self.name} has no primary key to guard the updates; give `key`")
         for line in update_script(self._engine.dialect, self._target, self._updates(edits)):

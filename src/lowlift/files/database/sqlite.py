@@ -33,8 +33,8 @@ class Sqlite(Engine):
 
     def tables(self) -> list[TableName]:
         kinds = "type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!'"
-        names = self._texts(f"SELECT name FROM sqlite_master WHERE {kinds}")
-        return [TableName("main", name, is_visible=True) for name in names]
+        lines = self.rows(f"SELECT name, type FROM sqlite_master WHERE {kinds}")
+        return [TableName("main", name, True, kind == "view") for name, kind in lines]
 
     def layout(self, table: TableName) -> Layout:
         name = table.name
