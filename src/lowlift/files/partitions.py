@@ -14,7 +14,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -223,6 +223,7 @@ class _LabelledSource(TypedSource):
         labels = [Column(name, pl.Series([text]), codes) for name, text in self._labels.items()]
         header = [*self._file.header, *self._labels]
         super().__init__(self._file.origin, header, [*self._file.table.columns, *labels])
+        self.form = self._file.form
         self.dtypes = [*self._file.dtypes, *(pl.String() for _ in labels)]
         self.unjudged_columns = self._file.unjudged_columns
 
@@ -230,14 +231,8 @@ class _LabelledSource(TypedSource):
         labels = {name: pl.lit(text or None, pl.String) for name, text in self._labels.items()}
         return self._file.edited(edits).with_columns(**labels)
 
-    def write(
-        self,
-        edits: Edits,
-        path: PathName,
-        also: Callable[[], None] = lambda: None,
-        readers: Readers = EVERYONE,
-    ) -> None:
-        self._file.write(edits, path, also)
+    def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
+        self._file._write_as(form, edits, stream)
 
 
 class _EditPart:
