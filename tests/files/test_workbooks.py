@@ -383,3 +383,22 @@ def test_formulas_of_another_kind_of_workbook_are_not_exported_stale(tmp_path, k
     with pytest.raises(LowliftError, match="has formulas"):
         open_source(path).write(TRIM, tmp_path / "o.csv")
     assert open_source(path, sheet="plain").edited(TRIM)["city"].to_list() == ["Paris"] * 2
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("kind", ["ods", "xls"])
+def test_another_kind_of_workbook_keeps_raised_digits_under_a_computed_title(tmp_path, kind):
+    def fill(book, sheet):
+        raised, lowered = (book.add_format({"font_script": one}) for one in (1, 2))
+        sheet.write("A3", '="Doses in "&2024')
+        sheet.write_row("A6", ["city", "dose"])
+        sheet.write_column("A7", ["Paris", "Paris ", "Lyon"])
+        sheet.write_rich_string("B7", "10", raised, "-6", " & 2")
+        sheet.write_rich_string("B8", "H", lowered, "2", "O")
+        sheet.write_rich_string("B9", "10", book.add_format({"bold": True}), "6")
+
+    assert open_source(resaved(built(tmp_path, fill), kind)).edited(TRIM).rows() == [
+        ("Paris", "10⁻⁶ & 2"),
+        ("Paris", "H₂O"),
+        ("Lyon", "106"),
+    ]

@@ -10,7 +10,11 @@ from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.typed.text import MIDNIGHT, series_text
-from lowlift.files.workbook.other_kinds import read_durations
+from lowlift.files.workbook.other_kinds import (
+    read_durations,
+    read_xls_shifted_texts,
+    with_ods_digits_shown,
+)
 from lowlift.files.workbook.structure import (
     UNSOUND,
     Structure,
@@ -69,9 +73,10 @@ def reread_sheet(content: bytes, name: str, place: str) -> SheetText:
 
 def _read(book: Any, content: bytes, name: str, place: str) -> SheetText:
     xml = read_xml(content, name, place)
-    is_xlsx, dense, readable = xml is not None, None, content
+    is_xlsx, dense, respelt = xml is not None, None, {}
     if xml is None:
         structure = Structure(durations=read_durations(content, name, place))
+        readable, respelt = with_ods_digits_shown(content), read_xls_shifted_texts(content, name)
     else:
         structure = read_structure(content, xml)
         dense = compacted(content, xml, name, place)
@@ -91,7 +96,8 @@ def _read(book: Any, content: bytes, name: str, place: str) -> SheetText:
     rows = dense.rows[: sheet.height] if dense else np.arange(1, sheet.height + 1)
     places = [column.absolute_index for column in sheet.selected_columns]
     columns = dict(zip(dense.columns[places].tolist() if dense else places, texts, strict=True))
-    _spell_durations(columns, rows, structure.durations)
+    respelt |= {cell: _elapsed(days) for cell, days in structure.durations.items()}
+    _respell(columns, rows, respelt)
     used = {at: text for at, text in columns.items() if (text.str.strip_chars() != "").any()}
     is_table = sheet.visible == "visible" and sheet.width > 1 and sheet.height > 1
     cells, position = pl.DataFrame(list(used.values())), book.sheet_names.index(name)
@@ -114,18 +120,16 @@ def _short_moments(text: pl.Series, durations: pl.Series) -> pl.Series:
     return short.zip_with(durations.is_not_null(), text)
 
 
-def _spell_durations(
-    columns: dict[int, pl.Series], rows: Ints, durations: Mapping[tuple[int, int], float]
+def _respell(
+    columns: dict[int, pl.Series], rows: Ints, texts: Mapping[tuple[int, int], str]
 ) -> None:
-    """Respell the cells of elapsed time in place, as the sheet shows them: 30:05:00."""
-    for at in {column for _, column in durations}.intersection(columns):
-        own = {row: days for (row, column), days in durations.items() if column == at}
-        columns[at] = columns[at].scatter(
-            np.searchsorted(rows, list(own)), list(map(_elapsed, own.values()))
-        )
+    for at in {column for _, column in texts}.intersection(columns):
+        own = {row: text for (row, column), text in texts.items() if column == at}
+        columns[at] = columns[at].scatter(np.searchsorted(rows, list(own)), list(own.values()))
 
 
 def _elapsed(days: float) -> str:
+    """Spell elapsed time as the sheet shows it: 30:05:00."""
     seconds, milliseconds = divmod(round(abs(days) * 86_400_000), 1000)
     clock = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
     return "-" * (days < 0) + clock + f".{milliseconds:03}" * bool(milliseconds)

@@ -33,6 +33,11 @@ def with_shifted_digits(xml: str) -> str:
     return _RUN.sub(respelt, xml)
 
 
+def shifted(text: str, shift: str | None) -> str:
+    """Spell a text's digits and signs as "superscript" or "subscript"."""
+    return text.translate(str.maketrans(_SIGNS, _SHIFTED[shift])) if shift else text
+
+
 def runs_in(xml: str) -> list[Run]:
     """The runs of a string's XML. A plain string has none."""
     return [Run(run["format"], unescape(run["text"])) for run in _RUN.finditer(xml)]
@@ -60,7 +65,7 @@ def reworded(runs: list[Run], text: str) -> list[Run]:
 
 def _as_read(run: Run) -> str:
     shift = _SHIFT.search(run.format)
-    return run.text.translate(str.maketrans(_SIGNS, _SHIFTED[shift[1]])) if shift else run.text
+    return shifted(run.text, shift[1] if shift else None)
 
 
 def _as_stored(run: Run) -> Run:

@@ -15,7 +15,7 @@ from lowlift.files.source import Source
 from lowlift.files.typed.text import MIDNIGHT, without_midnight
 from lowlift.files.workbook.archive import edited_workbook, open_sheet
 from lowlift.files.workbook.edits import CellEdit, plan_edits
-from lowlift.files.workbook.other_kinds import holds_formulas
+from lowlift.files.workbook.other_kinds import last_formula_row
 from lowlift.files.workbook.reading import SheetText, read_sheet, reread_sheet
 from lowlift.files.workbook.structure import Box, Structure
 from lowlift.options import ReadOptions
@@ -46,6 +46,7 @@ class WorkbookSource(Source):
         ):
             head[number - 1] = list(row)
         header = find_header(head, cells.width, name, options)
+        self._header_row = header.rows_above_data
         holds_data &= sheet.rows > header.rows_above_data
         columns = [Column.from_text(text) for text in cells.filter(holds_data)]
         numbers = sheet.rows[holds_data]
@@ -111,7 +112,8 @@ class WorkbookSource(Source):
         """Add to the edits the new results of the table's formulas, or refuse if one is unknown."""
         if not edits.texts:
             return edits
-        if not self._is_xlsx and holds_formulas(self._file.read(), self._position):
+        last = None if self._is_xlsx else last_formula_row(self._file.read(), self._position)
+        if last and last >= self._header_row:
             raise LowliftError(
                 f"{self.name} has formulas, whose results the changes may put out of date; "
                 "save it as .xlsx, in which they can be worked out again"
