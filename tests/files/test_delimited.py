@@ -204,7 +204,7 @@ BAD = [
     ("price\n1,5\n2,5\n", {}, "row 2 looks like data"),
     ("a\0\0\1,b\n1,2\n", {}, "NUL bytes in its header"),
     (np.random.default_rng(0).bytes(5000), {}, "binary"),
-    (b"a,b\n1,x\x81\n2,yz\n3,z\n4,z\n", {}, "or mac_roman; give `encoding`"),
+    (b"a,b\n1,x\x81\n2,yz\n3,z\n4,z\n", {}, "may be in .+; give `encoding`"),
     (gzip.compress(PLAIN.encode())[:-9], {}, "damaged gzip"),
     ("," * 20_000 + "a\n", {}, "limit is 16,384"),
     (PLAIN.encode("cp1252"), {"encoding": "utf8"}, "line 2 is not utf-8"),

@@ -1,10 +1,9 @@
 """Working out a text file's encoding."""
 
 import codecs
-import math
 import re
 
-lazy from charset_normalizer import from_bytes
+lazy import chardet
 
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
@@ -12,7 +11,8 @@ from lowlift.files.origin import Origin
 WESTERN = "cp1252"
 CODE_PAGES = [
     *(WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("mac_roman", "koi8_r", "cp932", "euc_jp", "cp949", "gb18030", "cp950"),
+    *("iso8859_2", "cp850", "cp866", "mac_roman", "koi8_r"),
+    *("cp932", "euc_jp", "cp949", "gb18030", "cp950"),
 ]
 # A byte-order mark, or a first line that ends in a 16-bit line end.
 _WIDE_STARTS = {
@@ -23,10 +23,13 @@ _WIDE_STARTS = {
 }
 _BLOCK_BYTES = 2**20
 _BETWEEN_WORDS = re.compile(rb'[\0\r\n\t,;" ]')
-_JUDGED_BYTES = 4096
-# The library's "chaos" is the share of a reading that looks garbled.
-_MOST_CHAOS, _LIKE_CHAOS = 0.2, 0.05
-_FEW_LONE_ACCENTS = re.compile(rb"[\0-\x7f]*(?:[\x80-\xff](?![\x80-\xff])[\0-\x7f]*){1,5}")
+# The library's confidence is low for any list of words. Below this, it has found no language.
+_LEAST_CONFIDENCE = 0.02
+# Shares of the best reading's confidence. The Western code page is by far the commonest, so it
+# needs less to be likely, and is taken before it is the best.
+_LIKELY, _WESTERN_LIKELY, _WESTERN_TAKEN = 3 / 4, 1 / 3, 1 / 2
+# Other scripts come in runs of such bytes. Western text has them alone, doubled or by a space.
+_RUN = re.compile(rb"([^\0-\x7f\xa0])(?!\1)[^\0-\x7f\xa0]")
 
 
 def find_encoding(origin: Origin) -> str:
@@ -53,25 +56,34 @@ def _code_page(origin: Origin) -> str:
     words = dict.fromkeys(
         word for line in lines for word in _BETWEEN_WORDS.split(line) if not word.isascii()
     )
-    sample = b" ".join(words)
-    readings = from_bytes(
+    sample = b" ".join(words) + b"\n"
+    if _is_mostly_utf8(sample):
+        return "utf-8"  # Reading then names the line with the stray bytes.
+    readings = chardet.detect_all(
         sample,
-        steps=1,
-        chunk_size=_JUDGED_BYTES,
-        threshold=math.inf,
-        cp_isolation=CODE_PAGES,
-        preemptive_behaviour=False,
+        ignore_threshold=True,
+        include_encodings=CODE_PAGES,
+        compat_names=False,
+        no_match_encoding=None,
     )
-    # Most code pages make sense of a few accents, and the Western one is by far the commonest.
-    is_western = _FEW_LONE_ACCENTS.fullmatch(sample) or any(
-        WESTERN in one.could_be_from_charset and one.chaos <= readings[0].chaos + _LIKE_CHAOS
+    confidences = {
+        one["encoding"]: one["confidence"]
         for one in readings
-    )
-    if is_western and "\ufffd" not in sample.decode(WESTERN, "replace"):
+        if one["encoding"] and _is_text(sample, one["encoding"])
+    }
+    best = max(confidences.values(), default=0)
+    likely = [
+        name
+        for name, own in confidences.items()
+        if own >= best * (_WESTERN_LIKELY if name == WESTERN else _LIKELY)
+    ]
+    is_faint, has_runs = best < _LEAST_CONFIDENCE, _RUN.search(sample)
+    is_western = confidences.get(WESTERN, 0) > best * _WESTERN_TAKEN or (is_faint and not has_runs)
+    if is_western and _is_text(sample, WESTERN):
         return WESTERN
-    tied = (one for one in readings if not readings[0] < one)
-    likely = [one.encoding for one in tied if one.chaos < _MOST_CHAOS]
-    if len(likely) == 1:
+    if len(words) == 1 or (is_faint and has_runs):
+        likely = list(confidences)  # That is too little to rule any out.
+    elif len({sample.decode(one, "replace") for one in likely}) == 1:
         return likely[0]
     if likely:
         raise LowliftError(f"{origin.name} may be in {' or '.join(likely)}; give `encoding`")
@@ -79,3 +91,13 @@ def _code_page(origin: Origin) -> str:
         f"{origin.name} is garbled in every common encoding; "
         "it is binary, or needs `encoding`, such as latin-1"
     )
+
+
+def _is_text(sample: bytes, encoding: str) -> bool:
+    return not re.search(r"[\x80-\x9f\ufffd]", sample.decode(encoding, "replace"))
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    text = sample.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return sample.startswith(codecs.BOM_UTF8) or 2 * text.count("\ufffd") < beyond_ascii
