@@ -36,44 +36,40 @@ def with_examples(table: ProfiledTable, examples: pl.DataFrame) -> ProfiledTable
 
 def guide(analysis: Analysis, review: Review | None) -> Guidance:
     """What the examples that the analysis knew, and a review of its findings, say about it."""
-    original, answers = analysis.original, analysis.settings.knowledge.answers
-    guidance = Guidance(passed_in=answers)
+    known = analysis.settings.knowledge
+    guidance = Guidance(passed_in=known.answers)
     if review:
-        answers = _with_decided(answers, review.answers)
-        steps = [
-            one
-            for one in infer_steps(original, answers)
-            if one not in analysis.settings.knowledge.steps
-        ]
+        answers = _with_decided(known.answers, review.answers)
+        steps = [one for one in infer_steps(analysis.original, answers) if one not in known.steps]
         guidance = Guidance(
             steps=steps,
             rejections=review.rejections,
             legitimate=review.legitimate,
             passed_in=answers,
         )
-    if (answers := given(answers)).is_empty():
+    if (answers := given(guidance.passed_in)).is_empty():
         return guidance
+    return _with_completed_sets(analysis, _with_answers(analysis, guidance, answers), answers)
+
+
+def _with_answers(analysis: Analysis, guidance: Guidance, answers: pl.DataFrame) -> Guidance:
+    """Add the corrected cells, and what the answers imply in the light of the findings."""
+    original, respelled = analysis.original, analysis.respelled
     tested = with_outcomes(analysis.shortlist.cells, answers)
-    reports = find_answered_reports(analysis.respelled, answers)
+    renames = [
+        *renames_of_doubted_values(original, answers, tested),
+        *infer_blocks(respelled, answers),
+    ]
     # An answer for one source implies the others' values, and those test the findings too.
+    reports = find_answered_reports(respelled, answers).without(answers)
     implied = reports.cells.select(*CELL, truth="suggestion", origin=pl.lit("decision"))
-    guidance = Guidance(
-        pl.concat([answers, implied], how="diagonal").unique(
-            CELL, keep="first", maintain_order=True
-        ),
-        Candidates.concatenate([corrections(original, answers), reports.without(answers)]),
-        merged(
-            [
-                *guidance.steps,
-                *renames_of_doubted_values(original, answers, tested),
-                *infer_blocks(analysis.respelled, answers),
-            ]
-        ),
-        [*guidance.rejections, *rejections_shown(original, tested)],
-        guidance.legitimate,
-        guidance.passed_in,
+    return replace(
+        guidance,
+        answers=pl.concat([answers, implied], how="diagonal"),
+        changes=Candidates.concatenate([corrections(original, answers), reports]),
+        steps=merged([*guidance.steps, *renames]),
+        rejections=[*guidance.rejections, *rejections_shown(original, tested)],
     )
-    return _with_completed_sets(analysis, guidance, answers)
 
 
 def _with_decided(examples: pl.DataFrame, decided: pl.DataFrame) -> pl.DataFrame:
