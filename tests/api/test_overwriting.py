@@ -98,3 +98,8 @@ def test_rules_of_a_person_are_kept(runs, keeps, tmp_path, own):
 def test_a_file_of_another_sort_is_kept(keeps, tmp_path):
     (tmp_path / "notes.csv").write_text("a,b\n1,2\n")
     keeps("notes.csv", "clean in.csv -o out.csv --changes notes.csv")
+
+
+def test_a_table_does_not_take_the_place_of_a_log(runs, keeps):
+    runs("clean in.csv -o out.csv --changes log.csv")
+    keeps("log.csv", "clean out.csv -o log.csv")

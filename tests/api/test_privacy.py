@@ -8,6 +8,7 @@ import stat
 import numpy as np
 import polars as pl
 import pytest
+from faker import Faker
 
 import lowlift
 from lowlift.files.permissions import Readers
@@ -64,6 +65,13 @@ def test_rules_hold_no_value_that_identifies_a_person(visits, tmp_path):
 def test_each_sort_of_value_is_known_by_itself(visits, name):
     rules = lowlift.scan(visits.select(name, "diagnosis")).rules
     assert list(rules.values) == ["diagnosis"]
+
+
+def test_card_numbers_of_several_lengths_are_not_saved():
+    fake = Faker()
+    fake.seed_instance(0)
+    table = pl.DataFrame({"x": [fake.credit_card_number() for _ in range(30)] * 4, "open": "yes"})
+    assert not lowlift.scan(table).rules.columns["x"].is_mined
 
 
 @pytest.mark.parametrize("heading", ["dob", "Date of Birth", "birthDate", "born"])

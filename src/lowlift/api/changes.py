@@ -10,7 +10,7 @@ import polars as pl
 
 from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
-from lowlift.api.overwriting import keep_log
+from lowlift.api.overwriting import keep_findings_from_a_table, keep_log
 from lowlift.findings import edits_of, with_types, write_findings
 from lowlift.options import Frame
 from lowlift.runtime.forking import fork_safe
@@ -74,8 +74,10 @@ class ChangedTable:
         """
         job = self._job
         job.check_outputs(path, changes)
-        if changes is not None and not overwrite:
-            keep_log(changes, path, job)
+        if not overwrite:
+            keep_findings_from_a_table(path)
+            if changes is not None:
+                keep_log(changes, path, job)
         job.resources.report("Writing")
 
         def write_log() -> None:

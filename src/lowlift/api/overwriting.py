@@ -1,5 +1,6 @@
 """Refusing to replace a file that could not be made again: an undo log, or a person's work."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,12 +8,14 @@ import polars as pl
 
 from lowlift.api.job import Job
 from lowlift.errors import LowliftError
+from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName, is_stream
 from lowlift.findings import read_decisions
 from lowlift.findings.matching import matched_changes
 from lowlift.rules import Rules
 from lowlift.teaching.examples import read_examples
 
+_HEADER = b"row,key,column,value,suggestion,"
 _FINDING = ("row", "column", "value", "confidence", "effect")
 
 
@@ -31,6 +34,15 @@ def keep_log(path: PathName, output: PathName, job: Job) -> None:
             return bool(job.source.key_columns) or not Path(output).exists()
 
     _refuse(path, is_needed, "may be the only log that can undo earlier changes")
+
+
+def keep_findings_from_a_table(path: PathName) -> None:
+    """A slip of the hand may name a log, or reviewed findings, as the output."""
+
+    def are_findings() -> bool:
+        return Origin(Path(path)).read(40).removeprefix(BOM_UTF8).startswith(_HEADER)
+
+    _refuse(path, are_findings, "holds findings or a log")
 
 
 def keep_examples(path: PathName, job: Job) -> None:

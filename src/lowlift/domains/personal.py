@@ -48,6 +48,8 @@ def is_personal(column: ProfiledColumn) -> bool:
         return False
     if _are_most([text for text in texts if _PERSONAL_VALUE.fullmatch(text)], texts):
         return True
+    if _are_most([text for text in texts if _is_card_number(text)], texts):
+        return True
     return _are_issued_numbers(texts, len(column.values)) or _are_names_of_people(texts)
 
 
@@ -73,6 +75,14 @@ def personal_columns(dataset: Dataset, columns: Sequence[ProfiledColumn]) -> set
 
 def _are_most(some: list[str], texts: list[str]) -> bool:
     return len(some) >= MOST_SHARE * len(texts)
+
+
+def _is_card_number(text: str) -> bool:
+    """Whether the text has the length of a payment card's number, and Luhn's check digit."""
+    if not re.fullmatch(r"([0-9][ -]?){12,19}", text):
+        return False
+    digits = [int(digit) for digit in reversed(re.sub("[ -]", "", text))]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
 
 
 def _are_issued_numbers(texts: list[str], distinct: int) -> bool:
