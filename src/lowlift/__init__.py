@@ -20,6 +20,7 @@ lazy from lowlift.api.sample import SampleResult, sample
 lazy from lowlift.api.scan import ScanResult, scan
 lazy from lowlift.api.sweep import sweep
 lazy from lowlift.constraints.relation import Relation
+lazy from lowlift.domains import Domain
 lazy from lowlift.domains.profiles import Profile, Role
 lazy from lowlift.findings.patterns import Pattern
 lazy from lowlift.findings.rejections import Rejection
@@ -33,6 +34,7 @@ __all__ = [
     "CheckResult",
     "CleanResult",
     "CodePattern",
+    "Domain",
     "Exported",
     "Forbidden",
     "Itemset",

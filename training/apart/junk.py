@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from lowlift.domains.masks import usual_masks
 from lowlift.domains.profiles import Role
 from training.planting import ALPHABET, Planter
 from training.vocabulary import distinct_values
@@ -49,11 +48,7 @@ def rare_categories(planter: Planter, count: int) -> None:
 def junk_codes(planter: Planter, count: int) -> None:
     rng = planter.rng
     for at, column in enumerate(planter.profiled.columns):
-        if (
-            column.profile.is_quantity
-            or column.profile.is_date
-            or len(usual_masks(column)) not in (1, 2)
-        ):
+        if column.profile.is_quantity or column.profile.is_date or len(column.masks) not in (1, 2):
             continue
         for row in rng.choice(len(planter.cells), count):
             if len(text := planter.truth[row, at]) >= 4:

@@ -8,7 +8,6 @@ import polars as pl
 
 import lowlift
 from benchmarks.measuring import markdown
-from lowlift.domains.parsing import parse
 from lowlift.domains.profiles import Role
 from lowlift.evidence.relations.search import cells_in, find_relations
 from training.apart import junk, quantities
@@ -66,7 +65,7 @@ def _plainly_wrong_rows(planter: Planter, plant: Plant) -> np.ndarray:
 def _is_far(planter: Planter, row: int, at: int) -> bool:
     """Outside the column's range by its own width, and for a long tail by a factor of 3 too."""
     column = planter.profiled.columns[at]
-    (value,) = parse(pl.Series([planter.cells[row, at]]), column.profile.notation or ".")
+    (value,) = column.profile.domain.parse(pl.Series([planter.cells[row, at]]))
     low, middle, high = np.nanquantile(column.parsed, [0, 0.5, 1])
     if high - middle > 4 * (middle - low) and 0 < value < 3 * high and value > high:
         return False

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
-from lowlift.domains.parsing import DAYS_A_YEAR
+from lowlift.domains.dates.formats import DAYS_A_YEAR
 from lowlift.phrases import shown
 from lowlift.table.dataset import Block, Dataset
 

@@ -10,7 +10,10 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
-from lowlift.domains.parsing import SECONDS_A_DAY, in_one_century, parse, sample_by_rows
+from lowlift.domains import Dates
+from lowlift.domains.cells import sample_by_rows
+from lowlift.domains.codes import usual_masks
+from lowlift.domains.dates.formats import in_one_century
 from lowlift.domains.profiles import Profile, Role
 from lowlift.domains.sentinels import find_sentinels
 from lowlift.table.dataset import Dataset
@@ -78,18 +81,19 @@ class ProfiledColumn:
     @cached_property
     def parsed(self) -> Floats:
         """Each value as a number or as seconds; NaN for a missing one, and for other text."""
-        return np.where(self.is_missing, np.nan, parse(self.values, self.profile.notation or "."))
+        return np.where(self.is_missing, np.nan, self.profile.domain.parse(self.values))
 
     @cached_property
     def sentinels(self) -> Ints:
-        return find_sentinels(self.parsed, self.profile.is_date)
+        return find_sentinels(self.parsed, self.profile.domain)
 
     @cached_property
     def quantities(self) -> Floats:
         """Each value as a number, or as days since 1970; NaN if missing, text or a sentinel."""
-        quantities = self.parsed / (SECONDS_A_DAY if self.profile.is_date else 1)
+        quantities = self.parsed / self.profile.domain.scale
         quantities[self.sentinels] = np.nan
-        has_short_years = "%y" in (self.profile.notation or "")
+        domain = self.profile.domain
+        has_short_years = isinstance(domain, Dates) and domain.has_short_years
         return in_one_century(quantities) if has_short_years else quantities
 
     @cached_property
@@ -105,7 +109,7 @@ class ProfiledColumn:
 
     @property
     def is_text(self) -> bool:
-        return self.profile.notation is None and self.profile.role is not Role.IGNORED
+        return self.profile.domain.is_text and self.profile.role is not Role.IGNORED
 
     @cached_property
     def is_serial(self) -> bool:
@@ -115,6 +119,11 @@ class ProfiledColumn:
         widths = Counter(len(text) for text in self.sample if text.isdecimal())
         usual = [width for width, rows in widths.items() if rows > 0.02 * len(self.sample)]
         return len(usual) > 1 and widths.total() > 0.9 * len(self.sample)
+
+    @cached_property
+    def masks(self) -> list[str]:
+        """The few masks that cover nearly all of a column of codes, or [] for other columns."""
+        return [] if self.is_serial else usual_masks(self.sample, len(self.values))
 
     @cached_property
     def unusual(self) -> Ints:

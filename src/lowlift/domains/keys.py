@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lowlift.domains.column import Margins, ProfiledColumn
-from lowlift.domains.masks import fit_masks, usual_masks
 from lowlift.domains.personal import is_personal
 from lowlift.domains.profiles import Role
 from lowlift.domains.roles import profile_column
 from lowlift.table import Column
+from lowlift.text.shapes import fit_masks
 
 # An identifier is one word with a digit. Streets, e-mail and web addresses, names and 12kg are not.
 _IDENTIFIER = re.compile(r"(?=.*\d)(?![\d.]+[a-z]{1,3}$)[A-Za-z0-9#{][A-Za-z0-9_/#.}-]{0,39}")
@@ -36,7 +36,7 @@ def holds_plain_identifiers(column: Column) -> bool:
     profiled = ProfiledColumn(profile, column.values, column.counts, Margins())
     if profile.missing or choose_key([profiled]) is None:
         return False
-    if masks := usual_masks(profiled):
+    if masks := profiled.masks:
         return fit_masks(column.values, masks).all()
     return column.values.str.contains(r"^[\w/#.{}-]+$").all() and not len(profiled.unusual)
 

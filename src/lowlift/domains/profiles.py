@@ -1,14 +1,15 @@
-"""How a column is read: its role, missing markers, notation and bins."""
+"""How a column is read: its domain, role, missing markers and bins."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes
-from lowlift.domains import parsing
+from lowlift.domains import Categories, Domain
+from lowlift.domains.missing import is_missing
 
 MISSING_LABEL = ""
 
@@ -20,7 +21,7 @@ A label is a category's text, a bin's label, or "" for a missing value.
 
 
 class Role(StrEnum):
-    """What a column holds, which decides how it is judged.
+    """How a column is mined and judged.
 
     Categories, numbers and dates are mined. In a key, nearly every row has its own value. A name
     column holds names, codes or free text, with too many values to mine.
@@ -43,13 +44,13 @@ class Profile:
     name : str
         The column's name.
     role : Role
-        What it holds.
+        How it is mined and judged.
     reason : str
         Why it has that role.
     missing : tuple of str
         The texts that stand for a missing value in it, the most common first.
-    notation : str or None
-        For numbers, the decimal mark. For dates, a format such as %Y-%m-%d.
+    domain : Domain
+        What it holds, and how it writes it.
     edges : tuple of float
         Numbers and dates are put in bins for mining. Each edge starts a bin, and one more bin holds
         all that is lower. A date is given in seconds since 1970.
@@ -61,7 +62,7 @@ class Profile:
     role: Role
     reason: str
     missing: tuple[str, ...] = ()
-    notation: str | None = None
+    domain: Domain = field(default_factory=Categories)
     edges: tuple[float, ...] = ()
     exact: tuple[float, ...] = ()
 
@@ -70,9 +71,13 @@ class Profile:
         return self.role in (Role.NUMBER, Role.DATE)
 
     @property
+    def notation(self) -> str | None:
+        """For numbers, the decimal mark. For dates, a format such as %Y-%m-%d."""
+        return self.domain.notation
+
+    @property
     def is_date(self) -> bool:
-        """Whether the notation is a date format, whatever the role."""
-        return self.notation not in (None, *parsing.DECIMAL_MARKS)
+        return self.domain.is_date
 
     @property
     def is_mined(self) -> bool:
@@ -81,10 +86,10 @@ class Profile:
     @property
     def is_quantity(self) -> bool:
         """Whether the column holds numbers or dates, binned or not, rather than numeric codes."""
-        return self.is_mined and self.notation is not None
+        return self.is_mined and self.domain.is_quantity
 
     def bin_labels(self) -> list[str]:
-        texts = [parsing.spell(edge, self.notation or ".") for edge in self.edges]
+        texts = [self.domain.spell(edge) for edge in self.edges]
         if not texts:
             return ["any"]
         inner = [
@@ -100,10 +105,10 @@ class Profile:
         All missing markers share one blank label, which follows the categories or bins. A binned
         column has one more label after that, for text that cannot be parsed.
         """
-        missing = parsing.is_missing(values, self.missing)
+        missing = is_missing(values, self.missing)
         if self.is_binned:
             labels = pl.Series(self.bin_labels())
-            quantities = parsing.parse(values, self.notation or ".")
+            quantities = self.domain.parse(values)
             codes = np.searchsorted(self.edges, quantities, side="right")
             codes[np.isnan(quantities)] = len(labels) + 1
         else:

@@ -1,29 +1,22 @@
-"""Deciding what a column is, from its values and their counts."""
+"""Profiling a column: recognising its domain, and deciding how it is mined."""
 
 import math
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Floats, Ints
-from lowlift.domains import parsing
-from lowlift.domains.parsing import DECIMAL_MARKS, MISSING_MARKERS
+from lowlift.arrays import Ints
+from lowlift.domains import DOMAINS, Categories, Domain, Names, Numbers, Prose
+from lowlift.domains.cells import ROWS_A_CATEGORY, Cells
+from lowlift.domains.missing import is_missing, markers_for
 from lowlift.domains.profiles import Profile, Role
 from lowlift.errors import LowliftError
 from lowlift.phrases import counted
 
 DEFAULT_BINS = 8
-MOST_CODES = 25
-MOST_CATEGORIES = 100
-ROWS_A_CATEGORY = 5
-PARSED_SHARE = 0.6
-LONG_CODE_DIGITS = 7
-LONG_TEXT = 60  # characters
-NOT_CODES = ["TRUE", "FALSE", "YES", "NULL"]  # Beside these words, NA is R's missing marker.
-_SHORT_CODE = re.compile("[A-Z][a-z]|[A-Z]{2,5}")
+MOST_SMALL_NUMBERS = 25
 RANGE_LABEL = r"^\d{1,3} ?- ?\d{1,3}$"
 
 
@@ -35,119 +28,75 @@ def profile_column(
     bins: int | Sequence[float | str] | None = None,
     is_first: bool = False,
 ) -> Profile:
-    """Infer a column's role, missing markers, notation and bins from its values and counts.
+    """Infer a column's domain, role, missing markers and bins from its values and counts.
 
     `bins` is a number of bins or their edges; 0 makes each value a category. Unique whole numbers
     are more readily taken for a key if the column `is_first` in the table.
     """
     height = int(counts.sum())
-    missing = parsing.is_missing(values, _markers_for(values) if markers is None else markers)
+    missing = is_missing(values, markers_for(values) if markers is None else markers)
     spelled = np.flatnonzero(missing)[np.argsort(-counts[missing], kind="stable")]
     column = Profile(name, Role.CATEGORY, "", tuple(values.gather(spelled)))
     if missing.any():
         values, counts = values.filter(~missing), counts[~missing]
     if not len(values):
         return replace(column, role=Role.IGNORED, reason="it is empty")
-    notation, parsed_share = parsing.guess_notation(values, counts)
     if bins == 0:
         return replace(column, reason="you asked for no bins")
-    if parsed_share < PARSED_SHARE:
-        if bins is not None:
-            raise LowliftError(f"{name!r} holds text, and only numbers and dates can have bins")
-        return _as_text(column, values, counts, height)
-    if (
-        parsing.sample_by_rows(values, counts).str.contains(RANGE_LABEL).sum() > 4
-        and bins is None
-        and notation in DECIMAL_MARKS
-    ):
-        return replace(_as_text(column, values, counts, height), reason="it has ranges already")
-    column = replace(column, notation=notation)
-    if (
-        bins is None
-        and notation in DECIMAL_MARKS
-        and (coded := _as_codes(column, values, counts, is_first))
-    ):
-        return coded
-    return _binned(column, parsing.parse(values, notation), counts, bins)
-
-
-def _markers_for(values: pl.Series) -> list[str]:
-    """Return the default missing markers, except those that are real values in this column.
-
-    NA is a real value among short codes such as EMEA or De, and so is a minus beside a plus.
-    """
-    sample = values.to_list() if len(values) <= 2000 else []
-    codes = sum(bool(_SHORT_CODE.fullmatch(text)) and text not in NOT_CODES for text in sample)
-    is_codes = codes > max(len(sample) / 2, 1)
-    ordinary = ["na"] * bool(is_codes) + ["-", "--"] * ("+" in sample)
-    return [marker for marker in MISSING_MARKERS if marker not in ordinary]
-
-
-def _as_text(column: Profile, values: pl.Series, counts: Ints, height: int) -> Profile:
-    """Give a column of text the role of a key, a name or a category."""
-    rows = int(counts.sum())
-    distinct = counted(len(values), "value")
-    if len(values) > 0.9 * rows:
-        return replace(column, role=Role.KEY, reason=f"{distinct} in {counted(rows, 'row')}")
-    # Typos make a long tail, so count the values that most rows have.
-    usual = int(np.searchsorted(np.sort(counts)[::-1].cumsum(), 0.9 * rows)) + 1
-    if usual > min(max(MOST_CATEGORIES, math.sqrt(height) / 2), max(rows / ROWS_A_CATEGORY, 2)):
-        return replace(column, role=Role.NAME, reason=f"{distinct}, too many to mine")
-    if np.average(values.str.len_chars().to_numpy(), weights=counts) > LONG_TEXT:
-        return replace(column, role=Role.NAME, reason="long texts")
-    return replace(column, reason=distinct)
-
-
-def _as_codes(column: Profile, values: pl.Series, counts: Ints, is_first: bool) -> Profile | None:
-    """Return a profile for numbers that are labels, such as postcodes, or None for amounts."""
-    rows = int(counts.sum())
-    sample = parsing.sample_by_rows(values, counts).str.strip_chars()
-    numbers = parsing.parse(sample, column.notation or ".")
-    digits = sample.filter(sample.str.contains(r"^\d+$"))
-    if len(digits) > len(sample) / 2:
-        widths = np.bincount(digits.str.len_bytes().to_numpy())
-        width = widths.argmax() * (widths.max() > 0.85 * len(sample))
-        is_round = digits.str.ends_with("00").sum() > len(digits) / 2
-        # Amounts repeat about as often as chance has it. Codes repeat far less, or far more.
-        seen, by_chance = _repeats(numbers, counts)
-        is_long = width >= LONG_CODE_DIGITS and not is_round
-        if not seen and rows > MOST_CODES and (is_first or is_long or by_chance > 5):
-            return replace(column, role=Role.KEY, reason="whole numbers, none of which repeats")
-        is_planned = seen > 2 * by_chance + 3 or 10 * seen + 5 < by_chance
-        is_planned |= bool(
-            np.ptp(np.nanpercentile(numbers, [25, 75])) < np.nanmedian(numbers) / 100
-        )
-        is_fixed = is_long or (width > 4 and is_planned and not is_round)
-        if is_fixed or digits.str.contains(r"^0\d\d").any():
-            role = Role.KEY if len(values) > 0.9 * rows else Role.NAME
-            return replace(column, role=role, reason="digits of a fixed width, like a code")
-    usual = int(np.searchsorted(np.sort(counts)[::-1].cumsum(), 0.99 * rows)) + 1
-    is_small = (
-        not np.any(numbers[np.abs(numbers) < 999] % 1) and np.nanmedian(np.abs(numbers)) < 100
-    )
-    if usual <= 2 or (is_small and usual <= min(MOST_CODES, rows / ROWS_A_CATEGORY)):
+    cells = Cells(values, counts, height, is_first)
+    domain = _recognise(cells, needs_quantities=bins is not None)
+    if domain is None:
+        raise LowliftError(f"{name!r} holds text, and only numbers and dates can have bins")
+    column = replace(column, domain=domain)
+    if bins is not None or domain.is_date:
+        return _binned(column, cells, bins)
+    role, reason = text_role(cells, domain)
+    if domain.is_text and (role is Role.CATEGORY or not domain.is_quantity):
+        return replace(column, role=role, reason=reason)
+    if cells.sample.str.contains(RANGE_LABEL).sum() > 4:
+        labels = Categories() if role is Role.CATEGORY else Names()
+        return replace(column, domain=labels, role=role, reason="it has ranges already")
+    if not domain.is_quantity:
+        role = Role.KEY if cells.are_distinct else Role.NAME
+        is_serial = counts.max() == 1 and cells.rows > MOST_SMALL_NUMBERS
+        reason = "digits of a fixed width, like a code"
+        reason = "whole numbers, none of which repeats" if is_serial else reason
+        return replace(column, role=role, reason=reason)
+    if isinstance(domain, Numbers) and _are_few_numbers(cells, domain):
         return replace(column, reason=f"few numbers: {counted(len(values), 'value')}")
-    return None
+    return _binned(column, cells, None)
 
 
-def _repeats(sample: Floats, counts: Ints) -> tuple[float, float]:
-    """Return the number of pairs of rows with equal numbers, and the number expected by chance.
-
-    The expectation assumes amounts that are spread smoothly over their range.
-    """
-    low, high = np.nanpercentile(sample, [25, 75])
-    by_chance = float(counts.sum()) ** 2 / 2 / (2.2 * (high - low) + 1)
-    return float((counts * (counts - 1)).sum() / 2), float(by_chance)
+def _recognise(cells: Cells, needs_quantities: bool) -> Domain | None:
+    tried = (domain for domain in DOMAINS if domain.is_quantity or not needs_quantities)
+    return next(filter(None, (domain.recognise(cells) for domain in tried)), None)
 
 
-def _binned(
-    column: Profile, quantities: Floats, counts: Ints, bins: int | Sequence[float | str] | None
-) -> Profile:
+def text_role(cells: Cells, domain: Domain) -> tuple[Role, str]:
+    """Return the role of a key, a name or a category for a column of text, and the reason."""
+    distinct = counted(len(cells.values), "value")
+    if cells.are_distinct:
+        return Role.KEY, f"{distinct} in {counted(cells.rows, 'row')}"
+    if not cells.have_few_values:
+        return Role.NAME, f"{distinct}, too many to mine"
+    return (Role.NAME, "long texts") if isinstance(domain, Prose) else (Role.CATEGORY, distinct)
+
+
+def _are_few_numbers(cells: Cells, domain: Numbers) -> bool:
+    """Whether each number is better taken as a category: there are two, or a few small ones."""
+    usual, sizes = cells.values_covering(0.99), np.abs(domain.parse(cells.sample))
+    is_small = not np.any(sizes[sizes < 999] % 1) and np.nanmedian(sizes) < 100
+    most = min(MOST_SMALL_NUMBERS, cells.rows / ROWS_A_CATEGORY)
+    return bool(usual <= 2 or (is_small and usual <= most))
+
+
+def _binned(column: Profile, cells: Cells, bins: int | Sequence[float | str] | None) -> Profile:
     """Give a column of numbers or dates its bins: the user's edges, or bins of equal frequency."""
-    role = Role.NUMBER if column.notation in DECIMAL_MARKS else Role.DATE
+    role = Role.DATE if column.domain.is_date else Role.NUMBER
     if bins is not None and not isinstance(bins, int):
-        edges = tuple(sorted(set(parsing.parse_edges(column.name, bins, role is Role.DATE))))
+        edges = tuple(sorted(set(column.domain.parse_bounds(column.name, bins))))
         return replace(column, role=role, reason="the bins that you gave", edges=edges)
+    quantities, counts = column.domain.parse(cells.values), cells.counts
     known = ~np.isnan(quantities)
     quantities, at = np.unique(quantities[known], return_inverse=True)
     counts = np.bincount(at, counts[known]).astype(np.int64)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lowlift.arrays import Floats, Ints
-from lowlift.domains.parsing import parse_edges
+from lowlift.domains.domain import Domain
 
 SENTINEL_NUMBERS = [
     -1.0,
@@ -28,13 +28,14 @@ SENTINEL_DAYS = [
 ]
 
 
-def find_sentinels(quantities: Floats, are_dates: bool) -> Ints:
+def find_sentinels(quantities: Floats, domain: Domain) -> Ints:
     """Return the indexes of the values that are sentinels.
 
     A value counts if it is a well-known placeholder, and either lies far from the other values or
     is negative where many others are not.
     """
-    marks = parse_edges("", SENTINEL_DAYS, as_dates=True) if are_dates else SENTINEL_NUMBERS
+    are_dates = domain.is_date
+    marks = domain.parse_bounds("", SENTINEL_DAYS) if are_dates else SENTINEL_NUMBERS
     is_marked = np.isin(quantities, marks)
     rest, marked = quantities[~is_marked & ~np.isnan(quantities)], quantities[is_marked]
     if len(rest) < 2:

@@ -162,9 +162,8 @@ def _profile(dataset: Dataset, at: int, settings: Settings) -> Profile:
     known = settings.knowledge.profiles.get(name)
     if known is None or name in settings.bins:
         return own
-    is_same_kind = own.is_date == known.is_date
     return replace(
         known,
         missing=tuple(dict.fromkeys([*own.missing, *known.missing])),
-        notation=known.notation and ((is_same_kind and own.notation) or known.notation),
+        domain=known.domain.as_written(own.domain),
     )

@@ -7,7 +7,7 @@ from hashlib import blake2b
 import numpy as np
 import polars as pl
 
-from lowlift.domains import parsing
+from lowlift.domains.missing import MISSING_MARKERS, is_missing
 from lowlift.files import Source
 from lowlift.table import Edits
 from lowlift.table.dataset import Dataset
@@ -69,8 +69,8 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
 
 def with_effects(findings: pl.DataFrame) -> pl.DataFrame:
     """Set each suggestion's effect, if unset: `fill` for a missing value, or else `replace`."""
-    is_missing = pl.Series(parsing.is_missing(findings["value"], parsing.MISSING_MARKERS))
-    judged = pl.when(is_missing).then(pl.lit("fill")).otherwise(pl.lit("replace"))
+    is_blank = pl.Series(is_missing(findings["value"], MISSING_MARKERS))
+    judged = pl.when(is_blank).then(pl.lit("fill")).otherwise(pl.lit("replace"))
     effect = pl.when(pl.col("suggestion").is_not_null()).then(pl.col("effect").fill_null(judged))
     return findings.with_columns(effect=effect)
 

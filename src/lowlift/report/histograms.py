@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from lowlift.domains.parsing import parse, spell
 from lowlift.report.subject import Subject
 
 BINS = 40
@@ -18,8 +17,8 @@ def histograms(subject: Subject) -> tuple[dict[int, int], dict[str, dict[str, An
     by_column = {}
     for (at,), own in cells.partition_by("column", as_dict=True).items():
         column = table.columns[at]
-        notation = column.profile.notation or "."
-        quantities = parse(column.values, notation)
+        domain = column.profile.domain
+        quantities = domain.parse(column.values)
         is_known = ~np.isnan(quantities) & ~column.is_missing
         known = quantities[is_known]
         # The scale is linear near the median and logarithmic far from it, or an outlier would
@@ -35,7 +34,7 @@ def histograms(subject: Subject) -> tuple[dict[int, int], dict[str, dict[str, An
         bins.update(zip(own["place"], places.tolist(), strict=True))
         by_column[column.profile.name] = {
             "counts": counts.tolist(),
-            "labels": [spell(one, notation) for one in (known.min(), middle, known.max())],
+            "labels": [domain.spell(one) for one in (known.min(), middle, known.max())],
             "middle": float(-edges[0] / (edges[-1] - edges[0])),
         }
     return bins, by_column

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.domains import parsing
+from lowlift.domains.missing import is_missing
 from lowlift.domains.profiles import Combination, Profile, Role
 from lowlift.domains.view import View
 from lowlift.errors import LowliftError
@@ -66,7 +66,7 @@ def outvoted_rows(view: View, determinant: int, dependent: int, one_in: int = MI
 
 def _is_known(view: View, column: int, codes: Ints | Codes) -> Flags:
     texts = view.source.values[column].gather(codes)
-    return ~parsing.is_missing(texts, view.profiles[column].missing)
+    return ~is_missing(texts, view.profiles[column].missing)
 
 
 def _rows_with_pairs(block: Block, first: int, second: int, is_suspect: Flags, pairs: Ints) -> Ints:

@@ -9,9 +9,8 @@ import polars as pl
 
 from lowlift.arrays import Codes, Floats
 from lowlift.constraints.relation import Relation
-from lowlift.domains import parsing
 from lowlift.domains.column import Margins, ProfiledColumn
-from lowlift.domains.masks import usual_masks
+from lowlift.domains.dates.formats import SECONDS_A_YEAR, within_calendar
 from lowlift.domains.profiles import Role
 from lowlift.domains.view import View
 from lowlift.rules.limits import CodePattern, Limit, Range, rows_breaking
@@ -81,12 +80,12 @@ def _range(cleaned: View, at: int, column: ProfiledColumn, doubted: Codes) -> It
     low, middle, high = np.quantile(trusted, [0, 0.5, 1]).tolist()
     margin = WIDENING * (high - low)
     if column.profile.is_date:
-        margin = max(margin, LEAST_YEARS * parsing.SECONDS_A_YEAR)
-        bounds = parsing.within_calendar(np.array([low - margin, high + margin]))
+        margin = max(margin, LEAST_YEARS * SECONDS_A_YEAR)
+        bounds = within_calendar(np.array([low - margin, high + margin]))
         # Whole years, from which the first and last date cannot be worked out.
         years = bounds.astype("datetime64[s]").astype("datetime64[Y]") + np.array([0, 1], "m8[Y]")
         seconds = years.astype("datetime64[s]").astype(np.float64)
-        yield Range(column.profile.name, *parsing.within_calendar(seconds).tolist())
+        yield Range(column.profile.name, *within_calendar(seconds).tolist())
         return
     below = margin if middle - low < 4 * (high - middle) else LONG_TAIL_FACTOR * (middle - low)
     above = margin if high - middle < 4 * (middle - low) else LONG_TAIL_FACTOR * (high - middle)
@@ -107,7 +106,7 @@ def _is_counter(cleaned: View, at: int, quantities: Floats) -> bool:
 
 def _code_pattern(column: ProfiledColumn) -> Iterator[CodePattern]:
     """Yield the masks that a column's codes fit, unless they are serial numbers that will grow."""
-    masks = sorted({mask.strip() for mask in usual_masks(column)})
+    masks = sorted({mask.strip() for mask in column.masks})
     widths = {mask.replace("9", ""): mask for mask in masks}
     is_running_out = column.profile.role is Role.KEY and re.match(
         r"\D*[89]\d*$", max(column.sample)

@@ -8,11 +8,11 @@ import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
 from lowlift.constraints.relation import Relation, as_compared_texts, breaking_rows
-from lowlift.domains import parsing
-from lowlift.domains.masks import fit_masks
+from lowlift.domains.missing import is_missing
 from lowlift.domains.profiles import Profile
 from lowlift.phrases import shown
 from lowlift.table.dataset import Dataset
+from lowlift.text.shapes import fit_masks
 
 
 class Range(NamedTuple):
@@ -57,13 +57,11 @@ def describe(limit: Limit, profiles: Mapping[str, Profile]) -> tuple[str, str]:
     """Return the kind of finding, and the reason, to report for a row that breaks the limit."""
     if isinstance(limit, Relation):
         return "relation", limit.describe_breach()
-    name, notation = shown(limit.column), profiles[limit.column].notation or "."
+    name, domain = shown(limit.column), profiles[limit.column].domain
     if isinstance(limit, CodePattern):
         return "junk", f"{name} does not have the pattern {' or '.join(map(shown, limit.masks))}"
     bounds = {"below": limit.low, "above": limit.high}
-    sides = (
-        f"{side} {parsing.spell(one, notation)}" for side, one in bounds.items() if one is not None
-    )
+    sides = (f"{side} {domain.spell(one)}" for side, one in bounds.items() if one is not None)
     return "outlier", f"{name} is {' or '.join(sides)}"
 
 
@@ -82,7 +80,7 @@ def rows_breaking(limit: Limit, dataset: Dataset, profiles: Mapping[str, Profile
 def _breaks(limit: Range | CodePattern, values: pl.Series, profile: Profile) -> Flags:
     if isinstance(limit, CodePattern):
         fits = fit_masks(values.str.strip_chars(), limit.masks).to_numpy()
-        return ~fits & ~parsing.is_missing(values, profile.missing)
+        return ~fits & ~is_missing(values, profile.missing)
     low, high = np.array([limit.low, limit.high], np.float64)
     quantities = _parsed(values, profile)
     return (quantities < low) | (quantities > high)
@@ -91,10 +89,10 @@ def _breaks(limit: Range | CodePattern, values: pl.Series, profile: Profile) -> 
 def _compared(relation: Relation, values: pl.Series, profile: Profile) -> Floats:
     """Return the number that a relation compares for each value. Dates count in days."""
     if relation.kind == "copy":
-        return as_compared_texts(values, parsing.is_missing(values, profile.missing))
-    return _parsed(values, profile) / (parsing.SECONDS_A_DAY if profile.is_date else 1)
+        return as_compared_texts(values, is_missing(values, profile.missing))
+    return _parsed(values, profile) / profile.domain.scale
 
 
 def _parsed(values: pl.Series, profile: Profile) -> Floats:
-    quantities = parsing.parse(values, profile.notation or ".")
-    return np.where(parsing.is_missing(values, profile.missing), np.nan, quantities)
+    quantities = profile.domain.parse(values)
+    return np.where(is_missing(values, profile.missing), np.nan, quantities)

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from lowlift.domains import parsing
+from lowlift.domains.notations import domain_from_notation
 from lowlift.domains.profiles import MISSING_LABEL, Combination, Profile, Role
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
@@ -116,27 +116,13 @@ def _profile(entry: dict[str, Any]) -> Profile:
     if entry["role"] not in roles:
         raise LowliftError(f"the role of {name!r} must be one of {', '.join(roles)}")
     role = Role(entry["role"])
-    notation = entry.get("notation", {Role.NUMBER: ".", Role.DATE: "%Y-%m-%d"}.get(role))
-    _check_notation(name, role, notation)
+    domain = domain_from_notation(name, role, entry.get("notation"))
     edges, exact = (
-        tuple(sorted(set(parsing.parse_edges(name, entry.get(part, []), role is Role.DATE))))
+        tuple(sorted(set(domain.parse_bounds(name, entry.get(part, [])))))
         for part in ("edges", "exact")
     )
     missing = tuple(entry.get("missing", []))
-    return Profile(name, role, "as the rules say", missing, notation, edges, exact)
-
-
-def _check_notation(name: str, role: Role, notation: str | None) -> None:
-    if notation is None:
-        return
-    is_number = notation in parsing.DECIMAL_MARKS
-    try:
-        parsing.parse(pl.Series(["1"]), notation)
-        fits = role is not Role.DATE if is_number else role is not Role.NUMBER and "%" in notation
-    except pl.exceptions.PolarsError:
-        fits = False
-    if not fits:
-        raise LowliftError(f"{notation!r} is no notation for the {role} column {name!r}")
+    return Profile(name, role, "as the rules say", missing, domain, edges, exact)
 
 
 class _Labels:

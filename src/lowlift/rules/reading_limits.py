@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from lowlift.constraints.relation import Relation
-from lowlift.domains import parsing
-from lowlift.domains.masks import mask_of
 from lowlift.domains.profiles import Profile
 from lowlift.errors import LowliftError
 from lowlift.rules.limits import CodePattern, Limit, Range
+from lowlift.text.shapes import mask_of
 
 # For each kind of relation, a regular expression for its columns' types (N for numbers, D for
 # dates, T for any other text), and the same in words.
@@ -52,9 +51,7 @@ def _range(entry: dict[str, Any], profile: Profile) -> Range:
     if not profile.notation:
         raise LowliftError(f'{profile.name!r} has a range, so give it the role "number" or "date"')
     sides = [side for side in ("low", "high") if side in entry]
-    bounds = parsing.parse_edges(
-        profile.name, [entry[side] for side in sides], profile.is_date, "bounds"
-    )
+    bounds = profile.domain.parse_bounds(profile.name, [entry[side] for side in sides], "bounds")
     if not bounds or bounds != sorted(bounds):
         raise LowliftError(f"the range of {profile.name!r} needs a low or a high, in that order")
     return Range(profile.name, **dict(zip(sides, bounds, strict=True)))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from lowlift.domains.dates.sql import iso_text
 from lowlift.domains.profiles import MISSING_LABEL, Combination, Profile
-from lowlift.domains.sql_cells import among, cell_text, folded, iso_text, lacks, session_text
-from lowlift.domains.sql_labels import is_read_as_written, label_steps
+from lowlift.domains.sql import among, folded, session_text
+from lowlift.domains.sql_cells import cell_text, label_steps, lacks
 from lowlift.findings.rejections import Rejection
 from lowlift.rules.checking import MINORITY
 from lowlift.rules.limits import columns_of
@@ -56,7 +57,7 @@ def to_sql(rules: RuleSet, table: str) -> tuple[str, list[str]]:
     notes = [
         f"the query needs {one.name!r} as a date or timestamp, or as text such as 2020-12-31"
         for one in binned
-        if not is_read_as_written(one)
+        if not one.domain.is_parsed_in_sql
     ]
     return "\n".join(lines), notes
 

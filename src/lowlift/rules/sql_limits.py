@@ -5,10 +5,10 @@ import string
 from collections.abc import Callable, Mapping
 
 from lowlift.constraints.relation import AGE_TOLERANCE, DATE_PARTS, NOISE, Relation
-from lowlift.domains import parsing
+from lowlift.domains.dates.formats import DAYS_A_YEAR
 from lowlift.domains.profiles import Profile
-from lowlift.domains.sql_cells import cell_text, lacks, trimmed
-from lowlift.domains.sql_labels import number
+from lowlift.domains.sql import number, trimmed
+from lowlift.domains.sql_cells import cell_text, lacks
 from lowlift.rules.limits import CodePattern, Limit, Range
 from lowlift.sql_text import sql
 
@@ -29,7 +29,7 @@ def is_broken(limit: Limit, profiles: Mapping[str, Profile], read: Reader) -> st
         )
         return f"NOT {lacks(profiles[limit.column])} AND NOT ({fits})"
     if isinstance(limit, Range):
-        unit = parsing.SECONDS_A_DAY if profiles[limit.column].is_date else 1
+        unit = profiles[limit.column].domain.scale
         bounds = {"<": limit.low, ">": limit.high}
         amount = read(limit.column, "amount")
         return " OR ".join(
@@ -63,7 +63,7 @@ def _breaks_relation(relation: Relation, read: Reader) -> str:
     if relation.kind == "calendar":
         return f"{first} > {_last_day(*others)}"
     if relation.kind == "age":
-        years = f"({others[1]} - {others[0]}) / {parsing.DAYS_A_YEAR}"
+        years = f"({others[1]} - {others[0]}) / {DAYS_A_YEAR}"
         return f"abs({first} - {years}) > {AGE_TOLERANCE}"
     if relation.kind == "sum":
         expected, tolerance = " + ".join(others), number(sum(relation.rounding))

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from lowlift.constraints.relation import Relation
-from lowlift.domains import parsing
 from lowlift.domains.profiles import Profile
 from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
@@ -78,4 +77,4 @@ def _range(limit: Range, rules: RuleSet) -> dict[str, Any]:
 
 
 def _quantity(edge: float, profile: Profile) -> float | str:
-    return parsing.spell(edge, profile.notation or ".") if profile.is_date else edge
+    return profile.domain.stored(edge)

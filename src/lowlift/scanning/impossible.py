@@ -8,7 +8,6 @@ import polars as pl
 
 from lowlift.arrays import Codes, Flags, Floats
 from lowlift.constraints.relation import last_days
-from lowlift.domains.parsing import parse
 from lowlift.evidence.dependencies import Dependency, find_dependencies
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.phrases import shown
@@ -48,7 +47,7 @@ def _broken(
             fault = f"give the row a {names[column]} that no other with its {names[key]} has"
             yield (key, column), fault, _is_stranger(table, dependency, before, after)
     numbers = {
-        at: parse(column.values, ".")
+        at: column.parsed
         for at, column in enumerate(table.columns)
         if column.profile.is_quantity and len(column.values) < MOST_CALENDAR_VALUES
     }

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from msgspec import field
 
-from lowlift.domains.parsing import date_notations, parse_exactly
+from lowlift.domains.dates.formats import date_notations, is_date_format, parse_exactly
 from lowlift.phrases import shown
 from lowlift.steps.step import Corrections, Program, Step, only
 
@@ -26,7 +26,7 @@ class ReformatDates(Step, frozen=True, tag="date"):
         return f"rewrite dates from {shown(self.old)} to {shown(self.new)}"
 
     def _lacks(self) -> str | None:
-        if _is_date_format(self.old) and _is_date_format(self.new):
+        if _can_write(self.old) and _can_write(self.new):
             return None
         return "'from' and 'to' as date formats such as %Y-%m-%d"
 
@@ -53,18 +53,17 @@ class ReformatDates(Step, frozen=True, tag="date"):
             # 03/03/2014 does not show which part is the day.
             for first, second in alike if len({first for first, _ in alike}) == 1 else ():
                 for padded in (second, re.sub("%([dm])", r"%-\1", second)):
-                    if _is_date_format(first) and _is_date_format(padded):
+                    if _can_write(first) and _can_write(padded):
                         yield Program((cls(column, first, padded),))
 
 
 @cache
-def _is_date_format(notation: str) -> bool:
+def _can_write(notation: str) -> bool:
     try:
         pl.Series([0], dtype=pl.Datetime("ms")).dt.strftime(notation)
-        parse_exactly(pl.Series(["1"]), notation)
     except pl.exceptions.PolarsError:
         return False
-    return "%" in notation
+    return is_date_format(notation)
 
 
 @cache

@@ -3,7 +3,7 @@
 import polars as pl
 
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.parsing import MISSING_MARKERS, is_missing
+from lowlift.domains.missing import MISSING_MARKERS, is_missing
 from lowlift.domains.validity import Validity
 from lowlift.options import Effect
 from lowlift.text.folding import are_spelt_alike

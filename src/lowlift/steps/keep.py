@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import polars as pl
 from msgspec import field
 
-from lowlift.domains.masks import LONGEST_CODE
+from lowlift.domains.codes import LONGEST_CODE
 from lowlift.phrases import shown
 from lowlift.steps.fractions import DropNoise, DropZeros
 from lowlift.steps.step import Corrections, Program, Step, only, rewritten

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import polars as pl
 from msgspec import field
 
-from lowlift.domains.masks import LONGEST_CODE, MASK_CLASSES, mask_of
+from lowlift.domains.codes import LONGEST_CODE
 from lowlift.phrases import shown
 from lowlift.steps.step import Corrections, Program, Step
+from lowlift.text.shapes import MASK_CLASSES, mask_of
 
 
 class Layout(Step, frozen=True, tag="layout"):

@@ -7,10 +7,10 @@ import polars as pl
 from msgspec import field
 
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.masks import MASK_CLASSES, mask_of
 from lowlift.phrases import shown
 from lowlift.steps.step import Step
 from lowlift.table.dataset import Dataset
+from lowlift.text.shapes import MASK_CLASSES, mask_of
 
 
 class Move(Step, frozen=True, tag="move"):

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from lowlift.domains.masks import LONGEST_CODE, mask_of
-from lowlift.domains.parsing import MISSING_MARKERS, is_missing
+from lowlift.domains.codes import LONGEST_CODE
+from lowlift.domains.missing import MISSING_MARKERS, is_missing
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.steps import STEPS, Keep, Move, Step
 from lowlift.steps.step import Program, rewritten
 from lowlift.teaching.renames import renames_of_other_forms
+from lowlift.text.shapes import mask_of
 
 MOST_GUESSED_FROM = 60  # corrections in one column
 

@@ -11,7 +11,7 @@ import polars as pl
 from rapidfuzz.distance import Indel
 
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.parsing import MISSING_MARKERS, is_missing
+from lowlift.domains.missing import MISSING_MARKERS, is_missing
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.cells import CELL
 from lowlift.findings.topics import IS_SCANNED, VALUE_KINDS

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import polars as pl
 
-from lowlift.domains.date_readings import read_day, read_time
-from lowlift.domains.parsing import TIME_OF_DAY
+from lowlift.domains.dates.formats import TIME_OF_DAY
+from lowlift.domains.dates.readings import read_day, read_time
 from lowlift.findings.escaping import is_respelling
 
 _SHEET_DIGITS = 15

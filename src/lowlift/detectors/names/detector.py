@@ -23,7 +23,7 @@ from lowlift.detectors.names.texts import Name, TextMeasurer
 from lowlift.detectors.suspects import Suspect, cells_of
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
-from lowlift.domains.roles import LONG_TEXT
+from lowlift.domains.prose import LONG_TEXT
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown

@@ -13,8 +13,8 @@ import polars as pl
 from lowlift.arrays import Floats
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.date_readings import Readings, read_day, read_time
-from lowlift.domains.parsing import SECONDS_A_DAY, TIME_OF_DAY, date_notations, parse_exactly
+from lowlift.domains.dates.formats import SECONDS_A_DAY, TIME_OF_DAY, date_notations, parse_exactly
+from lowlift.domains.dates.readings import Readings, read_day, read_time
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import ReformatDates
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.parsing import DECIMAL_MARKS
+from lowlift.domains.numbers.grammar import DECIMAL_MARKS
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import ReformatNumbers, Step
 from lowlift.steps.numbers import NUMBER_STYLES

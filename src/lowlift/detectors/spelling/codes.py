@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
+from lowlift.domains.codes import LONGEST_CODE
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.masks import LONGEST_CODE, fit_masks, mask_of
 from lowlift.steps import Layout
+from lowlift.text.shapes import fit_masks, mask_of
 
 USUAL_SHARE = 0.7
 FEWEST_ROWS = 10

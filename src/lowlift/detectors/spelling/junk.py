@@ -10,12 +10,13 @@ from rapidfuzz.distance import OSA
 
 from lowlift.arrays import Ints
 from lowlift.detectors.suspects import Suspect, by_column
+from lowlift.domains.codes import LONGEST_CODE
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.masks import LONGEST_CODE, fit_masks, mask_of, usual_masks
 from lowlift.domains.profiles import Role
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
 from lowlift.text.folding import without_accents
+from lowlift.text.shapes import fit_masks, mask_of
 from lowlift.text.words import TOKEN
 
 FEWEST_ROWS = 50
@@ -29,7 +30,7 @@ def find_junk(column: ProfiledColumn) -> Iterator[Suspect]:
     profile = column.profile
     if column.known_rows < FEWEST_ROWS or profile.is_quantity or profile.is_date:
         return
-    if masks := usual_masks(column):
+    if masks := column.masks:
         yield from _foreign_to_masks(column, masks)
     elif profile.role is Role.CATEGORY:
         yield from _foreign_to_categories(column)

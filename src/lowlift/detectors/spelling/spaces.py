@@ -5,7 +5,7 @@ from collections import Counter
 
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.roles import LONG_TEXT
+from lowlift.domains.prose import LONG_TEXT
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import Trim
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from lowlift.detectors.candidates import Candidates
 from lowlift.detectors.suspects import cells_of, one_pattern
+from lowlift.domains import Numbers
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.parsing import DECIMAL_MARKS
 from lowlift.evidence.look_alikes import LookAlikes
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.scoring.verdicts import Verdict
@@ -21,7 +21,7 @@ COMPARED_ROWS = 1000
 def find_lost_zeros(table: ProfiledTable) -> Candidates:
     found = []
     for at, column in enumerate(table.columns):
-        if column.profile.notation not in DECIMAL_MARKS:
+        if column.is_text or not isinstance(column.profile.domain, Numbers):
             continue
         if padded := table.cached_for([at], _with_zeros, partial(_with_zeros, column)):
             foreign = _of_another_system(table, at, padded)

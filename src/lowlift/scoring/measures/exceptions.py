@@ -6,7 +6,6 @@ import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.parsing import parse
 from lowlift.domains.profiles import Role
 from lowlift.evidence.agreement import measure_agreement
 from lowlift.evidence.dependencies import Dependency
@@ -71,7 +70,7 @@ def _clock_of(table: ProfiledTable, dependency: Dependency) -> int | None:
 
 
 def _times(column: ProfiledColumn) -> Floats:
-    return parse(column.values, column.profile.notation or ".")
+    return column.profile.domain.parse(column.values)
 
 
 def _spans(block: Block, columns: tuple[int, int, int], usual: Codes, times: Floats) -> Floats:

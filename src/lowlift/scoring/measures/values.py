@@ -3,7 +3,6 @@
 import numpy as np
 
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.parsing import parse
 from lowlift.domains.profiles import Role
 from lowlift.scoring.hypotheses import Hypotheses, Measurements
 
@@ -32,10 +31,8 @@ def measure_values(hypotheses: Hypotheses) -> Measurements:
         column = table.columns[at]
         hypotheses.note(found, own, _describe(column))
         if column.profile.is_quantity:
-            old = parse(dataset.texts_of(held[own]), column.profile.notation or ".")
-            new = parse(
-                hypotheses.suggestions.gather(own).fill_null(""), column.profile.notation or "."
-            )
+            old = column.profile.domain.parse(dataset.texts_of(held[own]))
+            new = column.profile.domain.parse(hypotheses.suggestions.gather(own).fill_null(""))
             gap = np.abs(new - old) / (np.abs(new) + np.abs(old) + 1e-12)
             hypotheses.note(found, own, {"relative_gap": gap, "held_is_no_quantity": np.isnan(old)})
     return found

@@ -10,7 +10,6 @@ import polars as pl
 
 from lowlift.arrays import Floats
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.parsing import SECONDS_A_DAY, parse
 
 ERRORS = ("a lost or stray minus", "a wrong century", "a shifted decimal mark", "an extra digit")
 SIGN, CENTURY, DECIMAL_MARK, DIGIT = range(4)
@@ -28,9 +27,9 @@ def plain_corrections(
     tried = [
         (at, one) for at, text in enumerate(texts) for one in _corrections(column, text.strip())
     ]
-    notation = column.profile.notation or "."
-    quantities = parse(pl.Series([one.text for _, one in tried], dtype=pl.String), notation)
-    quantities = quantities / (SECONDS_A_DAY if column.profile.is_date else 1)
+    domain = column.profile.domain
+    quantities = domain.parse(pl.Series([one.text for _, one in tried], dtype=pl.String))
+    quantities = quantities / domain.scale
     places = np.array([at for at, _ in tried], np.int64)
     fitting: list[dict[float, Correction]] = [{} for _ in texts]
     # If the expected range comes near zero, a value of the other sign may well be true.

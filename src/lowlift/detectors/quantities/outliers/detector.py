@@ -19,7 +19,6 @@ from lowlift.detectors.quantities.outliers.cues import are_borne_out, measure_cu
 from lowlift.detectors.quantities.outliers.references import Reference, find_references
 from lowlift.detectors.quantities.outliers.tails import measure_tails
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.parsing import SECONDS_A_DAY, spell
 from lowlift.evidence.arithmetic import threshold_for
 from lowlift.evidence.contexts.reference import MOST_CELLS, is_counted_whole
 from lowlift.evidence.explanations import explained_shares
@@ -145,8 +144,8 @@ def _is_next_step(column: ProfiledColumn, is_far: Flags) -> Flags:
 
 
 def _spelled(column: ProfiledColumn, quantity: float) -> str:
-    unit = SECONDS_A_DAY if column.profile.is_date else 1
-    return "" if np.isnan(quantity) else spell(quantity * unit, column.profile.notation or ".")
+    unit = column.profile.domain.scale
+    return "" if np.isnan(quantity) else column.profile.domain.spell(quantity * unit)
 
 
 def _against_references(table: ProfiledTable) -> Iterator[tuple[int, Outliers]]:

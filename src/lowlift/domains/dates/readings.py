@@ -5,13 +5,12 @@ from contextlib import suppress
 from datetime import date, time
 from typing import NamedTuple
 
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december"
+MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
 )
 _MONTHS = {
-    name[:length]: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for length in (3, None)
+    name[:length]: number for number, name in enumerate(MONTH_NAMES, 1) for length in (3, None)
 } | {"sept": 9}
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _FIELD = r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"

@@ -1,0 +1,70 @@
+"""A column's filled cells, from which its domain is recognised."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Ints
+
+SAMPLE_VALUES = 400
+PARSED_SHARE = 0.6  # of the cells, for a column to hold numbers or dates
+MOST_CATEGORIES = 100
+ROWS_A_CATEGORY = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The distinct `values` that are not missing, and the number of rows that hold each."""
+
+    values: pl.Series
+    counts: Ints
+    height: int  # of the table
+    is_first: bool = False  # whether the column is the table's first
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def sample(self) -> pl.Series:
+        """Some of the cells, trimmed."""
+        return sample_by_rows(self.values, self.counts).str.strip_chars()
+
+    def share_matching(self, pattern: str) -> float:
+        """The share of the sample in which a regular expression finds a match."""
+        return float(self.sample.str.contains(pattern).sum() / len(self.sample))
+
+    @property
+    def are_distinct(self) -> bool:
+        """Whether nearly every row has its own value."""
+        return len(self.values) > 0.9 * self.rows
+
+    def values_covering(self, share: float) -> int:
+        """How many of the commonest values it takes to cover this share of the rows."""
+        return int(np.searchsorted(np.sort(self.counts)[::-1].cumsum(), share * self.rows)) + 1
+
+    @cached_property
+    def have_few_values(self) -> bool:
+        most = min(
+            max(MOST_CATEGORIES, math.sqrt(self.height) / 2), max(self.rows / ROWS_A_CATEGORY, 2)
+        )
+        # Typos make a long tail, so count the values that most rows have.
+        return not self.are_distinct and self.values_covering(0.9) <= most
+
+
+def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
+    """Return a sample of the column's cells, in which a value appears in proportion to its rows."""
+    # Unique values are in row order, so choose by hash, which ignores that order.
+    if len(values) > SAMPLE_VALUES and counts.max() == 1:
+        hashes = np.where(counts > 0, values.hash().to_numpy(), np.iinfo(np.uint64).max)
+        size = min(SAMPLE_VALUES, int(counts.sum()))
+        # Nearly always, the few hashes under this bound are enough.
+        low = np.flatnonzero(hashes < np.uint64(2**64 * min(4 * size / len(values), 0.5)))
+        low = low if len(low) > size else np.arange(len(hashes))
+        chosen = low[np.argpartition(hashes[low], size)[:size]]
+        return values.gather(chosen).sort()
+    rows = np.linspace(1, int(counts.sum()), min(SAMPLE_VALUES, int(counts.sum())))
+    return values.gather(np.searchsorted(counts.cumsum(), rows))

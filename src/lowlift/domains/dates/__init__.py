@@ -1,0 +1,1 @@
+"""The domain of dates and times."""

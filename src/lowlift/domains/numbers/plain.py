@@ -1,0 +1,67 @@
+"""Numbers without a unit."""
+
+from typing import Self
+
+import numpy as np
+import polars as pl
+from msgspec.structs import replace
+
+from lowlift.arrays import Floats
+from lowlift.domains.cells import PARSED_SHARE, Cells
+from lowlift.domains.dates.formats import usual_date_notations
+from lowlift.domains.domain import Domain
+from lowlift.domains.numbers.grammar import DECIMAL_MARKS, DecimalMark, Extra, Grammar
+from lowlift.domains.numbers.sql import number_steps
+from lowlift.domains.sql import SqlSteps
+
+FEWEST_EXTRAS = 2  # A single (12) among plain numbers may be anything.
+
+
+class Numbers(Domain, frozen=True, tag="numbers"):
+    """Numbers such as -1234.5, 1.234,5 and 1e6, and the `extras` that the column has too."""
+
+    decimal_mark: DecimalMark = "."
+    extras: tuple[Extra, ...] = ()
+
+    is_text = False
+    is_quantity = True
+
+    @classmethod
+    def recognise(cls, cells: Cells) -> Self | None:
+        sample = cells.sample
+        # With three groups, as in 612 345 678, a text is as likely to be a phone number.
+        if cells.share_matching(r"\d") < PARSED_SHARE or usual_date_notations(sample):
+            return None
+        unread = {
+            mark: sample.filter(np.isnan(Grammar(mark).parse(sample))) for mark in DECIMAL_MARKS
+        }
+        mark = min(unread, key=lambda mark: len(unread[mark]))
+        if 1 - len(unread[mark]) / len(sample) < PARSED_SHARE:
+            return None
+        tried: tuple[Extra, ...] = ("brackets", "lakhs") if len(unread[mark]) else ()
+        extras = (
+            extra
+            for extra in tried
+            if unread[mark].str.contains(Grammar(mark, [extra]).pattern).sum() >= FEWEST_EXTRAS
+        )
+        return cls(mark, tuple(extras))
+
+    @property
+    def notation(self) -> str:
+        return self.decimal_mark
+
+    @property
+    def grammar(self) -> Grammar:
+        return Grammar(self.decimal_mark, self.extras)
+
+    def parse(self, texts: pl.Series) -> Floats:
+        return self.grammar.parse(texts)
+
+    def as_written(self, found: Domain) -> Domain:
+        if not isinstance(found, Numbers) or found.is_text != self.is_text:
+            return self
+        extras = tuple(sorted({*self.extras, *found.extras}))
+        return replace(self, decimal_mark=found.decimal_mark, extras=extras)
+
+    def sql_steps(self) -> SqlSteps:
+        return number_steps(self.grammar)
