@@ -19,13 +19,12 @@ lazy from lowlift.api.review import ReviewResult, review
 lazy from lowlift.api.sample import SampleResult, sample
 lazy from lowlift.api.scan import ScanResult, scan
 lazy from lowlift.api.sweep import sweep
-lazy from lowlift.constraints.relation import Relation
+lazy from lowlift.constraints import CodePattern, Forbidden, Range, Relation
 lazy from lowlift.domains import Domain
 lazy from lowlift.domains.profiles import Profile, Role
 lazy from lowlift.findings.patterns import Pattern
 lazy from lowlift.findings.rejections import Rejection
-lazy from lowlift.rules import Forbidden, Rules
-lazy from lowlift.rules.limits import CodePattern, Range
+lazy from lowlift.rules import Rules
 lazy from lowlift.steps import Rename, Step
 
 __all__ = [

@@ -81,7 +81,7 @@ def test_decisions_are_kept(runs, keeps, change):
     "own",
     [
         {"impossible": [{"shift": "night"}]},
-        {"renames": [{"column": "shift", "from": ["dawn"], "to": "early"}]},
+        {"steps": [{"do": "rename", "column": "shift", "from": ["dawn"], "to": "early"}]},
         {"steps": [{"column": "shift", "do": "cut", "from": "("}]},
         {"rejected": [{"column": "shift", "kind": "spaces"}]},
     ],

@@ -95,11 +95,7 @@ def test_sql_on_learned_bins_of_typed_columns(tmp_path):
 
 
 def test_learned_ranges_patterns_and_relations_in_check_and_in_sql(tmp_path):
-    lowlift.scan(sales(3000)).save_rules(rules := tmp_path / "rules.json")
-    stored = {
-        key: value for key, value in json.loads(rules.read_bytes()).items() if key != "forbidden"
-    }
-    rules = rules_file(tmp_path, **stored)
+    replace(lowlift.scan(sales(3000)).rules, forbidden=[]).write(rules := tmp_path / "rules.json")
     later = sales(3000).head(60)
     assert lowlift.check(later, rules).passed
     later[1, "gross"], later[2, "shipped"], later[3, "order"] = "0.17", "2020-12-31", "SO-17"

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,10 @@ import lowlift
 from lowlift.steps import Trim
 
 NIGHT_PILOT = {"=tool": "Łódź", "shift": "night"}
+
+
+def constraint(rule, **fields):
+    return {"constraints": [{"rule": rule, **fields}]}
 
 
 @pytest.fixture(scope="module")
@@ -67,13 +72,13 @@ def test_the_file_holds_no_keys_or_free_text_and_reads_back(learned, tmp_path):
     learned.write(first := tmp_path / "first.json")
     text = first.read_text("utf-8")
     assert not any(word in text for word in ("P0-", "secret", "office 0", "city 0"))
-    assert '{"determinant": "office", "dependent": "city"}' in text
+    assert '    {"rule": "dependency", "determinant": "office", "dependent": "city"},\n' in text
     lowlift.Rules.read(first).write(tmp_path / "second.json")
     assert (tmp_path / "second.json").read_text("utf-8") == text
 
 
 def test_a_person_can_forbid(dirty, edited_rules):
-    rules = edited_rules(impossible=[NIGHT_PILOT], forbidden=[], dependencies=[])
+    rules = edited_rules(impossible=[NIGHT_PILOT], constraints=[])
     holders = dirty.with_row_index().filter(**NIGHT_PILOT)["index"].to_list()
     assert lowlift.check(dirty, rules).rows == holders
     found = lowlift.scan(dirty, rules=rules)
@@ -82,7 +87,7 @@ def test_a_person_can_forbid(dirty, edited_rules):
 
 
 def test_a_person_can_forbid_one_value(dirty, edited_rules):
-    rules = edited_rules(impossible=[{"shift": "night"}], forbidden=[], dependencies=[])
+    rules = edited_rules(impossible=[{"shift": "night"}], constraints=[])
     assert lowlift.check(dirty, rules).rows == (dirty["shift"] == "night").arg_true().to_list()
 
 
@@ -99,10 +104,10 @@ def test_a_rejected_pattern_is_not_raised_again(command, dirty_file, tmp_path, w
     assert (12 not in again.findings["row"]) == is_rejected
 
 
-def test_check_passes_over_what_is_legitimate(dirty, edited_rules):
+def test_check_passes_over_what_is_legitimate(dirty, learned):
     items = {dirty.columns[1]: "pilot", "=tool": "=1+1"}
-    assert lowlift.check(dirty, edited_rules(dependencies=[])).rows == [10, 2000]
-    assert lowlift.check(dirty, edited_rules(dependencies=[], legitimate=[items])).passed
+    assert lowlift.check(dirty, replace(learned, dependencies=[])).rows == [10, 2000]
+    assert lowlift.check(dirty, replace(learned, dependencies=[], legitimate=[items])).passed
 
 
 def test_clean_leaves_a_row_that_was_rejected_alone(dirty):
@@ -135,28 +140,42 @@ def test_unticking_a_pattern_rejects_it(dirty):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"version": 3}, "format version 3, and this release reads up to 2; upgrade"),
-        ({"ranges": [{"column": "shift", "low": 0}]}, "has a range, so give it the role"),
-        ({"patterns": [{"column": "id", "masks": ["P0-12345"]}]}, "must have 9, A and a"),
-        ({"relations": [{"kind": "sum", "columns": ["id", "shift"]}]}, "a total and its terms"),
-        ({"relations": [{"kind": "ratio", "columns": []}]}, "kind must be one of"),
-        ({"steps": [{"column": "city", "do": "sort"}]}, "a step can do one of"),
+        ({"version": 4}, "format version 4, and this release reads up to 3; upgrade"),
+        (constraint("range", column="shift", low=0), "has a range, so give it the role"),
+        (constraint("pattern", column="id", masks=["P0-12345"]), "must have 9, A and a"),
+        (constraint("relation", kind="sum", columns=["id", "shift"]), "a total and its terms"),
+        (constraint("relation", kind="ratio", columns=[]), "kind must be one of"),
+        (
+            {"steps": [{"column": "city", "do": "sort"}]},
+            "'do' in entry 1 of 'steps' must be one of",
+        ),
         ({"steps": [{"column": "city", "do": "date", "from": "%Q", "to": "%Y"}]}, "date formats"),
         ({"steps": [{"column": "city", "do": "layout", "from": "99", "to": "9"}]}, "as masks"),
-        ({"renames": [{"column": "town", "from": ["a"], "to": "b"}]}, "not among its columns"),
+        (
+            {"steps": [{"do": "rename", "column": "town", "from": ["a"], "to": "b"}]},
+            "not among its columns",
+        ),
         ({"rejected": [{"column": "city"}]}, "needs 'values'"),
+        (constraint("unique"), "'rule' in entry 1 of 'constraints' must be one of forbidden, "),
+        (constraint("range", column="id", low=[]), "'low' in entry 1 of 'constraints' must be a"),
+        (constraint("range", column="id", low=float("nan")), "NaN is no number"),
+        ({"steps": [{"do": "trim", "column": "city", "to": "x"}]}, "unknown field 'to'"),
+        ({"version": 2}, "'constraints' needs format version 3"),
         ({"format": "other"}, "no rules file"),
         ({"imposible": []}, "unknown field 'imposible'"),
-        ({"columns": None}, "has no 'columns'"),
+        ({"columns": None}, "'columns' must be a list"),
         ({"columns": [{"name": "a", "role": "colour"}]}, "the role of 'a'"),
         ({"columns": [{"name": "a", "role": "number", "edges": ["x"]}]}, "edges of 'a'"),
         ({"columns": [{"name": "a", "role": "date", "notation": "."}]}, "no notation"),
-        ({"forbidden": [{"items": []}]}, "'items' in entry 1 of 'forbidden' must be an object"),
+        (
+            constraint("forbidden", items=[]),
+            "'items' in entry 1 of 'constraints' must be an object",
+        ),
         ({"impossible": [{}]}, "is empty"),
         ({"impossible": [{"shfit": "late"}]}, "'shfit' is not among its columns"),
         ({"impossible": [{"shift": 1}]}, "must be text"),
         ({"impossible": [{"remark": "x"}]}, 'give it the role "category"'),
-        ({"dependencies": [{"determinant": "city"}]}, "has no 'dependent'"),
+        (constraint("dependency", determinant="city"), "has no 'dependent'"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(refused, dirty_file, edited_rules, fields, cause):

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Unpack
 
@@ -13,28 +13,22 @@ import polars as pl
 
 from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import compact_table
+from lowlift.constraints.tables import Checked
 from lowlift.errors import LowliftError
 from lowlift.files import check_outputs
 from lowlift.files.outputs import PathName
 from lowlift.files.permissions import Readers
 from lowlift.files.typed.sources import PandasSource, as_pandas
 from lowlift.findings.escaping import escaped
-from lowlift.findings.rejections import are_excused
 from lowlift.findings.storage import write_cells
+from lowlift.findings.violations import find_violations
 from lowlift.options import FailOnUnseen, Frame, RulesFile, RunOptions, Table, Tolerance
 from lowlift.phrases import counted, shown
-from lowlift.rules import Rules, limits
-from lowlift.rules.checking import (
-    holders_of,
-    outvoted_rows,
-    require_columns,
-    unseen_values,
-    view_by,
-)
+from lowlift.rules import Rules
+from lowlift.rules.checking import require_columns, unseen_values
 from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
 from lowlift.signatures import documented
-from lowlift.table.dataset import Dataset
 
 
 @dataclass(frozen=True, repr=False)
@@ -175,20 +169,8 @@ def check(
     )
     dataset = job.dataset
     require_columns(known, dataset, job.source.name)
-    view = view_by(known, dataset)
-    broken, rows = holders_of(view, [rule.items for rule in known.enforced])
-    pairs = [(dataset.position(one), dataset.position(other)) for one, other in known.dependencies]
-    tests = [partial(outvoted_rows, view, *pair) for pair in pairs]
-    tests += [partial(limits.rows_breaking, one, dataset, known.columns) for one in known.limits]
-    failing = list(job.resources.map("Checking", lambda test: test(), tests))
-    failed = np.repeat(np.arange(len(tests)), [len(some) for some in failing])
-    found = pl.DataFrame(
-        {
-            "row": np.concatenate([rows, *failing]),
-            "rule": np.append(broken, failed + len(known.enforced)),
-        }
-    )
-    found = _without_exceptions(found, known, dataset).sort("row", "rule")
+    table = Checked(dataset, known.columns, job.resources)
+    found = find_violations(known.constraints, table, known.rejections)
     notes = [
         *job.source.notes,
         *_compare_columns(known, dataset.names),
@@ -198,7 +180,7 @@ def check(
         job.inputs,
         job.readers,
         _described(found, known, job),
-        unseen_values(view, known),
+        unseen_values(table.view, known),
         isinstance(job.source, PandasSource),
         notes,
         dataset.height,
@@ -217,37 +199,16 @@ def _allowed_rows(tolerance: int | str, height: int) -> int:
     return int(share * height)
 
 
-def _without_exceptions(found: pl.DataFrame, rules: Rules, dataset: Dataset) -> pl.DataFrame:
-    """A cell that a person has called right breaks no rule about its column."""
-    for name in {one.column for one in rules.exceptions}.intersection(dataset.names):
-        about = [at for at, columns in enumerate(rules.excusable_columns) if name in columns]
-        rows = found["row"].to_numpy()
-        is_excused = are_excused(
-            dataset, rows, np.full(len(rows), dataset.position(name)), rules.exceptions
-        )
-        found = found.filter(~(pl.col("rule").is_in(about) & pl.Series(is_excused)))
-    return found
-
-
 def _described(found: pl.DataFrame, rules: Rules, job: Job) -> pl.DataFrame:
-    used, at = np.unique(found["rule"].to_numpy(), return_inverse=True)
-    texts = [_kind_and_reason(rules, rule) for rule in used.tolist()]
+    used, at = np.unique(found["constraint"].to_numpy(), return_inverse=True)
+    broken = (rules.constraints[index] for index in used.tolist())
+    texts = [(one.evidence, one.describe(rules.columns)) for one in broken]
     about = pl.DataFrame(texts, {"kind": pl.String, "reason": pl.String}, orient="row")[at]
     rows, dataset = found["row"].to_numpy(), job.dataset
     keys = pl.Series(dtype=pl.String).clear(len(rows))
     if rules.key in dataset.names:
         keys = dataset.column_text(rows, dataset.position(rules.key))
     return pl.DataFrame({"row": job.source.row_numbers(rows), "key": keys}).hstack(about)
-
-
-def _kind_and_reason(rules: Rules, rule: int) -> tuple[str, str]:
-    if rule < len(rules.enforced):
-        return "combination", rules.enforced[rule].describe()
-    rule -= len(rules.enforced)
-    if rule >= len(rules.dependencies):
-        return limits.describe(rules.limits[rule - len(rules.dependencies)], rules.columns)
-    determinant, dependent = map(shown, rules.dependencies[rule])
-    return "group", f"{dependent} differs from other rows with the same {determinant}"
 
 
 def _compare_columns(rules: Rules, names: list[str]) -> list[str]:

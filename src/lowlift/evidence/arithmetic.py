@@ -16,11 +16,6 @@ def shuffled(count: int) -> Ints:
     return np.random.default_rng(0).permutation(count)
 
 
-def log_tail_bound(seen: Ints | Floats, expected: Floats) -> Floats:
-    """Return the log of the Chernoff bound on a Poisson count being this far from `expected`."""
-    return seen - expected + seen * np.log(expected / np.maximum(seen, 1))
-
-
 def threshold_for(strengths: Floats, most: int, sizes: Ints | None = None) -> float:
     """Return the lowest threshold that at most `most` of the strengths exceed.
 

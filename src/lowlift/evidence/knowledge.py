@@ -6,6 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
+from lowlift.constraints import Constraint
 from lowlift.domains.profiles import Combination, Profile
 from lowlift.files.source import RaggedRows
 from lowlift.findings.rejections import Rejection
@@ -35,6 +36,7 @@ class Knowledge:
     values: Mapping[str, Sequence[str]] = frozendict()
     steps: Sequence[Step] = ()  # saved, or shown by examples
     rejections: Sequence[Rejection] = ()
+    constraints: Sequence[Constraint] = ()  # all that `check` would test
     ragged_rows: RaggedRows = field(default_factory=RaggedRows)
     answers: pl.DataFrame = field(default_factory=ANSWERS.to_frame)  # those of examples
 

@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Ints
+from lowlift.constraints import Constraint
+from lowlift.errors import LowliftError
 from lowlift.findings.cells import CELL, IS_CELL, WHOLE_ROW
 from lowlift.findings.patterns import Pattern
-from lowlift.findings.topics import IS_ABOUT_VALUE, TAUGHT
+from lowlift.findings.topics import IS_ABOUT_VALUE, TAUGHT, TOPICS
 from lowlift.phrases import in_rows_with, shown, some_values
 from lowlift.table.dataset import Dataset
 from lowlift.text.folding import folded
 
 
-class Rejection(NamedTuple):
+class Rejection(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Findings that a person has rejected, and that are not to be raised again.
 
     Attributes
@@ -35,9 +37,33 @@ class Rejection(NamedTuple):
 
     column: str
     values: tuple[str, ...] = ()
-    where: Mapping[str, str] = {}
+    where: Mapping[str, str] = frozendict()
     kind: str | None = None
-    columns: tuple[str, ...] = ()
+    columns: tuple[str, ...] = msgspec.field(name="with", default=())
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "where", frozendict(self.where))
+
+    def require_complete(self) -> None:
+        """Refuse a rejection, as a person wrote it, that could never match."""
+        if not self.values and (not self.kind or self.where):
+            needs = "needs 'values', or a 'kind' with no 'where'"
+            raise LowliftError(f"a rejection for {self.column!r} {needs}")
+        if self.kind and self.kind not in TOPICS:
+            kinds = ", ".join(TOPICS)
+            raise LowliftError(f"a rejected kind must be one of {kinds}, not {self.kind!r}")
+
+    def bears_on(self, constraint: Constraint) -> bool:
+        """Whether it excuses the rows that it names from a constraint: with no `values`, all."""
+        names = constraint.column_names
+        if not constraint.is_excusable or self.column not in names:
+            return False
+        if self.where:
+            return True
+        if self.kind and self.kind != constraint.evidence:
+            return False
+        # A value that is right in itself may still be wrong beside other cells.
+        return len(names) == 1 if self.values else set(self.columns) <= set(names)
 
     def describe(self) -> str:
         if not self.values:
@@ -85,8 +111,9 @@ def _is_named(
     values = pl.DataFrame(bare, {"column": pl.Int64, "value": pl.String}, orient="row")
     # A value that is right in itself may still be wrong in some row.
     is_doubt = IS_ABOUT_VALUE | pl.col("kind").is_in([TAUGHT, "outlier"])
+    by_row = [one for one in rejections if one.where]
     tests = [
-        pl.lit(pl.Series(are_excused(dataset, rows, columns, rejections))),
+        pl.lit(pl.Series(are_excused(dataset, rows, columns, by_row))),
         pl.struct("column", "value").is_in(values.to_struct().implode()) & is_doubt,
     ]
     for one in rejections:
@@ -100,13 +127,13 @@ def _is_named(
 def are_excused(
     dataset: Dataset, rows: Ints, columns: Ints, rejections: Sequence[Rejection]
 ) -> Flags:
-    """Whether each cell is covered by a rejection whose `where` matches its row.
+    """Whether each cell has one of a rejection's `values`, in a row that matches its `where`.
 
     Spaces and letter case are ignored, so that a rejection still matches after the row is cleaned.
     """
     by_names: dict[tuple[str, ...], list[tuple[str, ...]]] = defaultdict(list)
     for one in rejections:
-        if one.where and one.where.keys() <= set(dataset.names):
+        if one.values and one.where.keys() <= set(dataset.names):
             by_names[one.column, *one.where] += [
                 (value, *one.where.values()) for value in one.values
             ]

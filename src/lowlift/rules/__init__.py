@@ -1,6 +1,5 @@
 """What a scan learned, kept for checking other tables."""
 
-from lowlift.rules.model import Forbidden
 from lowlift.rules.stored import Rules
 
-__all__ = ["Forbidden", "Rules"]
+__all__ = ["Rules"]

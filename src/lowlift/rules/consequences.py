@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from lowlift.domains.profiles import Combination
-from lowlift.domains.view import View
+from lowlift.constraints import Forbidden
+from lowlift.constraints.constraint import Profiles
+from lowlift.constraints.tables import Change, Checked
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.settings import Settings
+from lowlift.findings.violations import new_violations
 from lowlift.phrases import describe_itemset
-from lowlift.rules.checking import holders_of, view_by
 from lowlift.rules.model import RuleSet
 from lowlift.runtime.resources import Resources
 from lowlift.scanning.analysis import analyse
@@ -31,36 +32,33 @@ def created_itemsets(
     if not len(edits.rows):
         return pl.DataFrame(schema=CREATED)
     after, rows = edited(before, edits), np.unique(edits.rows)
-    view, reasons = _mine(after, settings, resources)
-    tests = [(view, reasons)]
+    tests = [_mine(after, settings, resources)]
     if rules is not None:
-        tests.append(
-            (view_by(rules, after), [(one.items, one.describe()) for one in rules.enforced])
-        )
+        tests.append((rules.columns, [(one, one.describe()) for one in rules.enforced]))
+    changed = before.of_items(before.take(rows))
+    within = edits._replace(rows=np.searchsorted(rows, edits.rows))
     found: dict[tuple[int, frozenset[tuple[str, str]]], str] = {}
-    for view, reasons in tests:
-        combinations = [items for items, _ in reasons]
-        old, new = (
-            set(zip(*holders_of(View.of(some, view.profiles), combinations), strict=True))
-            for some in (table.of_items(table.take(rows)) for table in (before, after))
-        )
-        for at, row in sorted(new - old):
-            found.setdefault((int(rows[row]), frozenset(combinations[at].items())), reasons[at][1])
+    for profiles, reasons in tests:
+        change = Change(Checked(changed, profiles, resources), within)
+        for row, at in new_violations([one for one, _ in reasons], change).rows():
+            forbidden, reason = reasons[at]
+            found.setdefault((int(rows[row]), frozenset(forbidden.items.items())), reason)
     lines = [(row, reason) for (row, _), reason in found.items()]
     return pl.DataFrame(lines, CREATED, orient="row").sort("row", maintain_order=True)
 
 
 def _mine(
     dataset: Dataset, settings: Settings, resources: Resources
-) -> tuple[View, list[tuple[Combination, str]]]:
-    """Scan the table, and return its mined view and its forbidden itemsets, each with a reason."""
+) -> tuple[Profiles, list[tuple[Forbidden, str]]]:
+    """Scan the table, and return its profiles and its forbidden itemsets, each with a reason."""
     analysis = analyse(ProfiledTable.of(dataset, replace(settings, evidence=()), resources))
+    profiles = {one.name: one for one in analysis.profiles}
     if (found := analysis.combinations) is None:
-        return analysis.view, []
+        return profiles, []
     is_low = found.rarities.lift(dataset.height) <= float(found.tau)
     low = found.rarities[is_low & (found.rarities.support > 0)]
     named = analysis.view.dataset.named(low.items)
     texts = map(
         describe_itemset, named, low.support.tolist(), (low.product / dataset.height), strict=True
     )
-    return analysis.view, list(zip(named, texts, strict=True))
+    return profiles, list(zip(map(Forbidden, named), texts, strict=True))

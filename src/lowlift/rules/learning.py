@@ -1,49 +1,29 @@
-"""Choosing rules that new, correct rows will seldom break.
+"""Learning rules that new, correct rows will seldom break.
 
-False alarms are estimated by leaving one row out: a row of the learned table would have broken a
-rule if, without that row, one of its itemsets had been rare enough to be a rule. Adding rules stops
-before more than 1 correct row in 1,000 would break one.
+Each kind of constraint learns its own, and together they allow under 1 false alarm in 1,000 rows.
 """
 
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Flags, Floats
+from lowlift.arrays import Floats
+from lowlift.constraints import CONSTRAINTS, Constraint, Dependency
+from lowlift.constraints.constraint import Precedent
+from lowlift.constraints.tables import Checked
 from lowlift.domains.profiles import Profile, Role
-from lowlift.domains.view import View
 from lowlift.errors import LowliftError
-from lowlift.evidence.combinations.rarities import (
-    has_subset_among,
-    is_beyond_chance,
-    minimal_levels,
-    search_with_empty_itemsets,
-)
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.findings.cells import CELL, as_edits
-from lowlift.mining import Itemsets, Search, find_holders
-from lowlift.rules.checking import outvoted_rows
 from lowlift.rules.learning_fixes import steps_to_save
-from lowlift.rules.learning_limits import learn_limits
-from lowlift.rules.model import Forbidden
+from lowlift.rules.model import with_constraints
 from lowlift.rules.stored import Rules
-from lowlift.runtime.resources import Resources
+from lowlift.scanning.analysis import Analysis
 from lowlift.scanning.deciding import Detection
-from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited
 
-# The shares of correct rows that may break each kind of rule: together, under 1 in 1,000.
-COMBINATION_ALARMS = 0.0006
-DEPENDENCY_ALARMS = 0.0002
-FEW_ALARMS = 5  # A lift limit estimated from fewer alarms, as in a small table, is halved.
-# An itemset expected in this many rows, and seen in none, is a rule whatever the lift limit.
-MANY_EXPECTED = 250
-HIGHEST_LIFT = Fraction(1, 10)
-LARGEST_SIZE = 3
-MOST_RULES = 3000
-MOST_HOLDERS = 5_000_000
+LISTED = 0.5  # From this confidence on, a finding's row is no false alarm.
 
 
 def learn_rules(detection: Detection) -> Rules:
@@ -59,14 +39,10 @@ def learn_rules(detection: Detection) -> Rules:
         .sort("accept", descending=True)
         .unique(CELL, keep="last", maintain_order=True)
     )
-    cleaned = View.of(edited(dataset, as_edits(confident)), stored)
-    trust = _trust(dataset.height, detection)
-    forbidden, values = [], {}
-    if detection.analysis.combinations is not None and len(cleaned.columns):
-        mined, size = cleaned.dataset, min(detection.analysis.combinations.max_size, LARGEST_SIZE)
-        found = _choose_itemsets(mined, size, trust, resources)
-        counts = found.support.tolist(), (found.product / mined.height).round(1).tolist()
-        forbidden = list(map(Forbidden, mined.named(found.items), *counts, strict=True))
+    cleaned = Checked(edited(dataset, as_edits(confident)), profiles, resources)
+    values, mined_size = {}, 0
+    if detection.analysis.combinations is not None and len(cleaned.view.columns):
+        mined, mined_size = cleaned.view.dataset, detection.analysis.combinations.max_size
         columns = zip(mined.names, mined.values, mined.counts, strict=True)
         values = {name: labels.filter(rows > 0).to_list() for name, labels, rows in columns}
     rejections = [
@@ -74,17 +50,17 @@ def learn_rules(detection: Detection) -> Rules:
         *(one for one in known.rejections if one not in guidance.rejections),
     ]
     # Keep the earlier profiles too, since a person's rules may name columns that this table lacks.
-    return Rules(
+    rules = Rules(
         {**knowledge.profiles, **profiles},
         values,
         None if detection.analysis.key is None else dataset.names[detection.analysis.key],
         knowledge.impossible,
         knowledge.legitimate,
-        _choose_dependencies(cleaned, detection, trust),
-        forbidden,
-        learn_limits(cleaned, detection),
-        [*steps_to_save(detection, stored), *rejections],
+        lessons=[*steps_to_save(detection, stored), *rejections],
     )
+    trust, noticed = _trust(dataset.height, detection), _noticed(detection.analysis)
+    precedent = Precedent(cleaned, _doubted(detection), trust, noticed, mined_size)
+    return with_constraints(rules, (one for kind in CONSTRAINTS for one in kind.learn(precedent)))
 
 
 def _without_personal_labels(detection: Detection, knowledge: Knowledge) -> list[Profile]:
@@ -131,65 +107,19 @@ def _trust(height: int, detection: Detection) -> Floats:
     return (1.0 - doubt).clip(0)
 
 
-def _choose_itemsets(dataset: Dataset, size: int, trust: Floats, resources: Resources) -> Itemsets:
-    """Choose the itemsets to forbid: minimal ones whose lift stays low even with one more row."""
-    search = search_with_empty_itemsets(dataset, HIGHEST_LIFT, size, resources)
-    rare = _rare_itemsets(search)
-    lifts = (rare.support + 1) * dataset.height / rare.product
-    is_chosen = lifts < _lift_limit(dataset, rare[rare.support > 0], trust)
-    is_chosen |= (rare.support == 0) & (lifts <= 1 / MANY_EXPECTED)
-    is_chosen &= is_beyond_chance(rare, search)
-    chosen = rare[is_chosen].sorted_by(lifts[is_chosen])
-    pairs = chosen.items[chosen.sizes == 2]
-    return chosen[(chosen.sizes == 2) | ~has_subset_among(chosen.items, pairs)][:MOST_RULES]
+def _doubted(detection: Detection) -> pl.DataFrame:
+    listed = detection.cells.filter(pl.col("confidence") >= LISTED, ~pl.col("is_confident"))
+    return listed.filter(~pl.col("kind").is_in(["name", "sentinel", "duplicate"]))[CELL]
 
 
-def _rare_itemsets(search: Search) -> Itemsets:
-    """Mine the itemsets that, with one row fewer, would be in no row or too rare for chance.
-
-    Those with a subset that no row holds are left out.
-    """
-
-    def is_rare(level: Itemsets) -> Flags:
-        without_one = replace(level, support=(level.support - 1).clip(0))
-        return (level.support == 1) | is_beyond_chance(without_one, search)
-
-    return Itemsets.concatenate(list(minimal_levels(search, is_rare, most_support=0)))
-
-
-def _lift_limit(dataset: Dataset, seen: Itemsets, trust: Floats) -> float:
-    """Return the lift below which itemsets can be forbidden without too many false alarms.
-
-    Each row is taken as new, and raises an alarm at the lowest lift of its `seen` itemsets.
-    """
-    if not len(seen):
-        return float(HIGHEST_LIFT)
-    seen = seen.sorted_by(seen.lift(dataset.height))
-    lifts = np.append(seen.lift(dataset.height), float(HIGHEST_LIFT))
-    listed = int(np.searchsorted(seen.support.cumsum(), MOST_HOLDERS)) + 1
-    held, rows = find_holders(dataset, seen.items[:listed])
-    lowest = np.full(dataset.height, lifts[min(listed, len(seen))])
-    np.minimum.at(lowest, rows, lifts[held])
-    order = np.argsort(lowest, kind="stable")
-    alarms = trust[order].cumsum()
-    # A count of alarms may well be two standard deviations under its mean.
-    bounds = alarms + 2 * np.sqrt(alarms)
-    allowed = int(np.searchsorted(bounds, COMBINATION_ALARMS * dataset.height))
-    limit = float(lowest[order[min(allowed, len(order) - 1)]])
-    return limit if allowed >= FEW_ALARMS or limit == float(HIGHEST_LIFT) else limit / 2
-
-
-def _choose_dependencies(view: View, detection: Detection, trust: Floats) -> list[tuple[str, str]]:
-    """Choose functional dependencies, least violated first, while few trusted rows break any."""
-    pairs = sorted(detection.analysis.dependencies)
-    broken = {pair: outvoted_rows(view, *pair, one_in=2) for pair in pairs}
-    alarms, chosen = np.empty(0, np.int64), []
-    costs = {pair: float(trust[rows].sum()) for pair, rows in broken.items()}
-    for pair in sorted(pairs, key=costs.__getitem__):
-        more = np.union1d(alarms, broken[pair])
-        if trust[more].sum() <= DEPENDENCY_ALARMS * len(trust):
-            alarms = more
-            chosen.append(pair)
+def _noticed(analysis: Analysis) -> list[Constraint]:
+    """The dependencies and relations that the scan found."""
+    profiles = {one.name: one for one in analysis.profiles}
+    names, held = list(profiles), analysis.relations
     return [
-        (view.source.names[first], view.source.names[second]) for first, second in sorted(chosen)
+        *(
+            Dependency(names[first], names[second])
+            for first, second in sorted(analysis.dependencies)
+        ),
+        *(one.relation for one in held if one.is_firm(profiles[one.relation.columns[0]])),
     ]

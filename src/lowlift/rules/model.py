@@ -1,44 +1,21 @@
 """The content of a rules file."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from itertools import starmap
 
-from msgspec.structs import replace
+from msgspec import structs
 from rapidfuzz.distance import Indel
 
+from lowlift.constraints import Constraint, Dependency, Forbidden, Impossible
 from lowlift.domains.profiles import Combination, Profile
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.findings.rejections import Rejection
-from lowlift.phrases import counted, name_items, roughly
-from lowlift.rules.limits import Limit, columns_of
+from lowlift.phrases import counted
 from lowlift.steps import Rename, Step
 
 RESPELLING_SIMILARITY = 0.8
-
-
-class Forbidden(NamedTuple):
-    """A combination of values that no row should hold.
-
-    Attributes
-    ----------
-    items : mapping of str to str
-        The value of each column. For a number or date it is the label of a bin.
-    seen, expected : int and float, or None
-        The rows that held it in the learned table, and those that its parts predicted. A rule
-        that a person wrote has neither.
-    """
-
-    items: Combination
-    seen: int | None = None
-    expected: float | None = None
-
-    def describe(self) -> str:
-        if self.seen is None or self.expected is None:
-            return f"{name_items(self.items)}: the rules allow none"
-        counts = f"{counted(self.seen, 'row')}, where about {roughly(self.expected)} were expected"
-        return f"{name_items(self.items)}: the learned table had {counts}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,27 +29,23 @@ class RuleSet:
     legitimate: Sequence[Combination] = ()
     dependencies: Sequence[tuple[str, str]] = ()
     forbidden: Sequence[Forbidden] = ()
-    limits: Sequence[Limit] = ()
+    limits: Sequence[Constraint] = ()
     lessons: Sequence[Step | Rejection] = ()
 
     @cached_property
     def enforced(self) -> list[Forbidden]:
         """The impossible combinations, and the forbidden ones that hold no legitimate one."""
-        learned = (
-            rule
-            for rule in self.forbidden
-            if not any(allowed.items() <= rule.items.items() for allowed in self.legitimate)
-        )
-        return [*map(Forbidden, self.impossible), *learned]
+        learned = (rule for rule in self.forbidden if not rule.is_waived(self.legitimate))
+        return [*map(Impossible, self.impossible), *learned]
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        """All that `check` tests: the enforced combinations, the dependencies and the limits."""
+        return [*self.enforced, *starmap(Dependency, self.dependencies), *self.limits]
 
     @cached_property
     def needed_columns(self) -> list[str]:
-        groups = [
-            *(rule.items for rule in self.enforced),
-            *self.dependencies,
-            *map(columns_of, self.limits),
-        ]
-        named = {name for group in groups for name in group}
+        named = {name for one in self.constraints for name in one.column_names}
         return [name for name in self.columns if name in named]
 
     @cached_property
@@ -83,10 +56,7 @@ class RuleSet:
     @cached_property
     def excusable_columns(self) -> list[Collection[str]]:
         """For each rule in the order of `check`: the columns in which an exception excuses it."""
-        combinations = [
-            () if rule.items in self.impossible else rule.items.keys() for rule in self.enforced
-        ]
-        return [*combinations, *self.dependencies, *map(columns_of, self.limits)]
+        return [one.column_names if one.is_excusable else () for one in self.constraints]
 
     @cached_property
     def own(self) -> list[Combination | Step | Rejection]:
@@ -99,7 +69,7 @@ class RuleSet:
         for step in self.steps:
             if isinstance(step, Rename):
                 olds = (old for old in step.olds if step.where or not _is_like(old, step.new))
-                own += [replace(step, olds=(old,)) for old in olds]
+                own += [structs.replace(step, olds=(old,)) for old in olds]
             elif not step.is_respelling:
                 own.append(step)
         return own
@@ -125,13 +95,33 @@ class RuleSet:
     @property
     def knowledge(self) -> Knowledge:
         return Knowledge(
-            self.columns, self.impossible, self.legitimate, self.values, self.steps, self.rejections
+            self.columns,
+            self.impossible,
+            self.legitimate,
+            self.values,
+            self.steps,
+            self.rejections,
+            self.constraints,
         )
 
     def __repr__(self) -> str:
         counts = f"{len(self.enforced):,} combinations, {len(self.dependencies):,} dependencies"
         counts += f" and {len(self.limits):,} ranges, patterns or relations"
         return f"<rules for {counted(len(self.columns), 'column')}: {counts}>"
+
+
+def with_constraints[Some: RuleSet](rules: Some, constraints: Iterable[Constraint]) -> Some:
+    """The rules with these constraints, sorted into the public attributes that hold them."""
+    forbidden, dependencies, limits = [], [], []
+    for one in constraints:
+        match one:
+            case Forbidden():
+                forbidden.append(one)
+            case Dependency():
+                dependencies.append(one.column_names)
+            case _:
+                limits.append(one)
+    return replace(rules, forbidden=forbidden, dependencies=dependencies, limits=limits)
 
 
 def _is_like(old: str, new: str) -> bool:

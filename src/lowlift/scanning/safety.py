@@ -10,11 +10,11 @@ from lowlift.detectors.candidates import Candidates
 from lowlift.domains.profiles import Combination
 from lowlift.domains.view import View
 from lowlift.evidence.combinations.mined import Combinations, cells_in
-from lowlift.evidence.combinations.rarities import has_subset_among, is_beyond_chance
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.cells import CELL, as_edits
 from lowlift.findings.patterns import patterns_of
 from lowlift.mining import Query, Search, stack_padded
+from lowlift.mining.rarities import has_subset_among, is_beyond_chance
 from lowlift.phrases import name_items
 from lowlift.scanning import confidence
 from lowlift.scanning.analysis import Analysis

@@ -71,7 +71,7 @@ def _candidates(
         "most_breaches": involved.max(axis=1).astype(np.float64)
     }
     kept = 1 - np.mean(held.excess > 0)
-    text = f"{relation.describe_breach()}: {counted(len(rows), 'row')}, where {kept:.1%} agree"
+    text = f"{relation.describe()}: {counted(len(rows), 'row')}, where {kept:.1%} agree"
     patterns = [Pattern("relation", text, relation.columns, seen=len(rows))]
     blamed = columns[involved.argmax(axis=1)]
     parts = [Candidates.of(patterns, row=rows, column=blamed, pattern=0, **measured).cells]

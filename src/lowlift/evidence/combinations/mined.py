@@ -13,9 +13,9 @@ from lowlift.evidence.arithmetic import threshold_for
 from lowlift.evidence.combinations.alternatives import likeliest_others
 from lowlift.evidence.combinations.error_rates import error_shares
 from lowlift.evidence.combinations.mixture import Mixture
-from lowlift.evidence.combinations.rarities import HIGHEST_TAU, find_rarities, has_subset_among
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.mining import Holders, Itemsets, count_itemsets, find_holders, parse_tau, stack_padded
+from lowlift.mining.rarities import HIGHEST_TAU, find_rarities, has_subset_among
 from lowlift.table.dataset import Dataset
 
 LOWEST_TAU = Fraction(1, 50)

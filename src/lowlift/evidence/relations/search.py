@@ -1,15 +1,17 @@
 """Testing guessed relations on a sample, and finding the rows that break those that hold."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from lowlift.arrays import Codes, Floats, Ints
+from lowlift.constraints import constraint
 from lowlift.constraints.relation import Relation, as_compared_texts, breaking_rows
+from lowlift.domains.profiles import Profile
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.relations import guesses
 from lowlift.evidence.relations.guesses import Sample
@@ -20,6 +22,7 @@ MOST_TESTED, MOST_RELATIONS = 1000, 100
 MOST_ROWS_CHECKED = 100_000_000  # relations × rows
 MOST_A_COLUMN = 3
 BROKEN_SHARE = 0.05
+FEWEST_TIES = 20
 
 
 class Held(NamedTuple):
@@ -30,6 +33,17 @@ class Held(NamedTuple):
     ties: float  # the share of rows in which its first two columns are equal
     excess: Floats  # by how much each sampled row breaks it; 0 or less if the row keeps it
     rows: Ints  # the rows of the whole table that break it
+
+    def is_firm(self, first: Profile) -> bool:
+        """Whether it rests on enough rows to be a rule, given the profile of its first column.
+
+        Many pairs of numbers just happen to be in order. Where one truly limits the other, they are
+        equal in many rows.
+        """
+        is_limit = first.is_date or self.ties * len(self.excess) >= FEWEST_TIES
+        is_true_order = self.by_chance > 0.05 and is_limit and bool(first.notation)
+        has_enough_rows = len(self.excess) >= constraint.FEWEST_ROWS
+        return has_enough_rows and (self.relation.kind != "order" or is_true_order)
 
 
 def values_of(table: ProfiledTable, relation: Relation, name: str) -> Floats:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Codes, Flags
-from lowlift.evidence.arithmetic import log_tail_bound
+from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.mining import Itemsets, Query, Search, is_among
 from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Dataset
@@ -70,6 +69,11 @@ def is_beyond_chance(itemsets: Itemsets, search: Search) -> Flags:
     """Whether each support is significantly low, with a Bonferroni correction for the search."""
     chance = log_tail_bound(itemsets.support, itemsets.product / search.height)
     return chance < math.log(FALSE_ALARM_CHANCE / max(search.visited, 1))
+
+
+def log_tail_bound(seen: Ints | Floats, expected: Floats) -> Floats:
+    """Return the log of the Chernoff bound on a Poisson count being this far from `expected`."""
+    return seen - expected + seen * np.log(expected / np.maximum(seen, 1))
 
 
 def has_subset_among(itemsets: Codes, others: Codes) -> Flags:

@@ -1,0 +1,114 @@
+"""The schema of a rules file. Each step, constraint and rejection is its own stored form."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, starmap
+
+from msgspec import Struct
+
+from lowlift.constraints import Constraint, Dependency, Impossible
+from lowlift.constraints.forbidden import as_labels
+from lowlift.domains.notations import domain_from_notation
+from lowlift.domains.profiles import Combination, Profile, Role
+from lowlift.errors import LowliftError
+from lowlift.findings.rejections import Rejection
+from lowlift.rules.model import RuleSet, with_constraints
+from lowlift.steps import Step
+
+FORMAT, VERSION = "lowlift-rules", 3
+
+
+class StoredColumn(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    name: str
+    role: str
+    missing: tuple[str, ...] = ()
+    notation: str | None = None
+    edges: tuple[float | str, ...] = ()  # numbers, or ISO dates
+    exact: tuple[float | str, ...] = ()
+    values: list[str] | None = None
+
+    @classmethod
+    def of(cls, profile: Profile, values: Sequence[str] | None) -> StoredColumn:
+        return cls(
+            name=profile.name,
+            role=profile.role.value,
+            missing=profile.missing,
+            notation=profile.notation,
+            edges=tuple(map(profile.domain.stored, profile.edges)),
+            exact=tuple(map(profile.domain.stored, profile.exact)),
+            values=None if values is None else list(values),
+        )
+
+    def profile(self) -> Profile:
+        name, roles = self.name, [role.value for role in Role]
+        if self.role not in roles:
+            raise LowliftError(f"the role of {name!r} must be one of {', '.join(roles)}")
+        role = Role(self.role)
+        domain = domain_from_notation(name, role, self.notation)
+        edges, exact = (
+            tuple(sorted(set(domain.parse_bounds(name, part)))) for part in (self.edges, self.exact)
+        )
+        return Profile(name, role, "as the rules say", self.missing, domain, edges, exact)
+
+
+class Document[AnyStep: Step, AnyConstraint: Constraint](
+    Struct, kw_only=True, forbid_unknown_fields=True
+):
+    """A whole file, with the parts that people edit first."""
+
+    format: str = FORMAT
+    version: int = VERSION
+    key: str | None = None
+    impossible: Sequence[Combination] = ()
+    legitimate: Sequence[Combination] = ()
+    steps: Sequence[AnyStep] = ()
+    rejected: Sequence[Rejection] = ()
+    columns: Sequence[StoredColumn]
+    constraints: Sequence[AnyConstraint] = ()
+
+
+def as_document(rules: RuleSet) -> Document[Step, Constraint]:
+    # The forbidden combinations come last, since there may be thousands.
+    constraints = [*starmap(Dependency, rules.dependencies), *rules.limits, *rules.forbidden]
+    return Document(
+        key=rules.key,
+        impossible=rules.impossible,
+        legitimate=rules.legitimate,
+        steps=rules.steps,
+        rejected=rules.rejections,
+        columns=[
+            StoredColumn.of(one, rules.values.get(one.name)) for one in rules.columns.values()
+        ],
+        constraints=[one.for_writing(rules.columns) for one in constraints],
+    )
+
+
+def as_rules(document: Document[Step, Constraint]) -> RuleSet:
+    """Refuse what has the right types but could not work, such as a rule on an unknown column."""
+    columns = {one.name: one.profile() for one in document.columns}
+    if len(columns) < len(document.columns):
+        raise LowliftError("two columns have the same name")
+    for name in _named_columns(document):
+        if name not in columns:
+            raise LowliftError(f"{name!r} is not among its columns")
+    for rejection in document.rejected:
+        rejection.require_complete()
+    rules = RuleSet(
+        columns,
+        {one.name: one.values for one in document.columns if one.values is not None},
+        document.key,
+        [Impossible(items).after_reading(columns).items for items in document.impossible],
+        [as_labels(items, columns) for items in document.legitimate],
+        lessons=[*document.steps, *document.rejected],
+    )
+    return with_constraints(rules, (one.after_reading(columns) for one in document.constraints))
+
+
+def _named_columns(document: Document[Step, Constraint]) -> Iterator[str]:
+    return chain(
+        filter(None, [document.key]),
+        *document.impossible,
+        *document.legitimate,
+        *((one.column, *one.other_columns) for one in document.steps),
+        *((one.column, *one.where, *one.columns) for one in document.rejected),
+        *(one.column_names for one in document.constraints),
+    )
