@@ -1,15 +1,16 @@
 import json
 import subprocess
 import sys
-from importlib.resources import files
 
 import numpy as np
 import pytest
 
+from lowlift.scoring.features import as_declared
 from lowlift.scoring.rivals import Places, outweighed, rival_features
+from lowlift.scoring.scorer import MODEL
 from lowlift.scoring.trees import Forest
 
-MODEL = files("lowlift.scoring") / "model.json"
+FORESTS = json.loads(MODEL.read_bytes())["forests"]
 
 
 def walk(stored, measured):
@@ -22,15 +23,16 @@ def walk(stored, measured):
     return total
 
 
-@pytest.mark.parametrize("forest", json.loads(MODEL.read_bytes()))
+@pytest.mark.parametrize("forest", FORESTS)
 @pytest.mark.parametrize("slice_size", [30, 100])
 def test_the_trees_give_what_a_plain_walk_gives(forest, slice_size, monkeypatch):
     monkeypatch.setattr("lowlift.scoring.trees.SLICE", slice_size)
-    stored, rng = json.loads(MODEL.read_bytes())[forest], np.random.default_rng(0)
+    stored, rng = FORESTS[forest], np.random.default_rng(0)
     features = {name: rng.normal(1, 3, 70).round(2) for name in stored["features"][::2]}
     expected = [
         walk(stored, {name: float(own[at]) for name, own in features.items()}) for at in range(70)
     ]
+    features = as_declared(features, stored["features"], 70)
     assert Forest.from_json(stored).log_odds(features) == pytest.approx(expected)
 
 

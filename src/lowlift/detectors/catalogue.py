@@ -11,29 +11,33 @@ from typing import NamedTuple
 import polars as pl
 
 from lowlift.detectors.candidates import Candidates
-from lowlift.detectors.dependencies.combinations import find_combinations
+from lowlift.detectors.dependencies.combinations import BLAME_FEATURES, find_combinations
 from lowlift.detectors.dependencies.contexts import find_context_dissent
 from lowlift.detectors.dependencies.groups import find_group_dissent
-from lowlift.detectors.dependencies.votes import find_outvoted_sources
+from lowlift.detectors.dependencies.votes import VOTE_FEATURES, find_outvoted_sources
 from lowlift.detectors.known.steps import find_step_changes
-from lowlift.detectors.names.detector import find_other_names
+from lowlift.detectors.names.detector import NAME_FEATURES, find_other_names
 from lowlift.detectors.quantities.dates import find_date_formats
 from lowlift.detectors.quantities.numbers import find_number_formats
 from lowlift.detectors.quantities.oddities import find_oddities
-from lowlift.detectors.quantities.outliers.detector import find_outliers
-from lowlift.detectors.quantities.relations import blame_one_cell, find_broken_relations
+from lowlift.detectors.quantities.outliers.detector import OUTLIER_FEATURES, find_outliers
+from lowlift.detectors.quantities.relations import (
+    RELATION_FEATURES,
+    blame_one_cell,
+    find_broken_relations,
+)
 from lowlift.detectors.rows.duplicates import find_duplicates
-from lowlift.detectors.rows.misplaced.detector import find_misplaced_cells
+from lowlift.detectors.rows.misplaced.detector import MISPLACED_FEATURES, find_misplaced_cells
 from lowlift.detectors.rows.ragged_rows import find_ragged_rows
 from lowlift.detectors.rows.stray_rows import find_stray_rows
 from lowlift.detectors.spelling.accents import find_dropped_accents
 from lowlift.detectors.spelling.characters import find_damaged_characters
 from lowlift.detectors.spelling.codes import find_code_formats
-from lowlift.detectors.spelling.junk import find_junk
+from lowlift.detectors.spelling.junk import JUNK_FEATURES, find_junk
 from lowlift.detectors.spelling.letter_case import find_case_variants
 from lowlift.detectors.spelling.punctuation import find_punctuation_variants
 from lowlift.detectors.spelling.spaces import find_spaces
-from lowlift.detectors.spelling.typos import find_typos
+from lowlift.detectors.spelling.typos import TYPO_FEATURES, find_typos
 from lowlift.detectors.spelling.words import (
     find_lone_non_words,
     find_misspelt_words,
@@ -42,6 +46,7 @@ from lowlift.detectors.spelling.words import (
 from lowlift.detectors.spelling.zeros import find_lost_zeros
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.options import EvidenceName
+from lowlift.scoring.features import FeatureNames
 
 
 class Judging(Enum):
@@ -49,20 +54,21 @@ class Judging(Enum):
 
     VERDICT = auto()  # The detector's rule says how plain the case is.
     RIVALS = auto()  # Other rows suggest another value, and detectors compete to explain the cell.
-    MEASUREMENTS = auto()  # The evidence has measurements of its own, and a forest for them.
+    OWN_FOREST = auto()  # The evidence has measurements of its own, and a forest for them.
 
 
 class Detector(NamedTuple):
     """A function that proposes candidates, and the kinds of evidence that it gives.
 
-    With no `kinds`, it cannot be switched off. One that `respells` runs again after every
-    respelling, so it must never undo another's work. `choose` is for candidates that exclude each
-    other: it picks among them once they are scored.
+    With no `kinds`, it cannot be switched off. `features` names all that it measures. One that
+    `respells` runs again after every respelling, so it must never undo another's work. `choose` is
+    for candidates that exclude each other: it picks among them once they are scored.
     """
 
     propose: Callable[[ProfiledTable], Candidates]
     kinds: tuple[EvidenceName, ...]
     judging: Judging = Judging.VERDICT
+    features: FeatureNames = ()
     respells: bool = False
     choose: Callable[[pl.DataFrame], pl.DataFrame] | None = None
 
@@ -79,10 +85,10 @@ DETECTORS = [
     Detector(find_lost_zeros, ("format",), respells=True),
     Detector(find_code_formats, ("format",), respells=True),
     Detector(find_worse_spellings, ("spelling",), respells=True),
-    Detector(find_outvoted_sources, ("group",), Judging.RIVALS),
-    Detector(find_combinations, ("combination",), Judging.RIVALS),
+    Detector(find_outvoted_sources, ("group",), Judging.RIVALS, VOTE_FEATURES),
+    Detector(find_combinations, ("combination",), Judging.RIVALS, BLAME_FEATURES),
     Detector(find_group_dissent, ("group",), Judging.RIVALS, respells=True),
-    Detector(find_typos, ("spelling",), Judging.RIVALS, respells=True),
+    Detector(find_typos, ("spelling",), Judging.RIVALS, TYPO_FEATURES, respells=True),
     Detector(find_lone_non_words, ("spelling",), respells=True),
     Detector(find_misspelt_words, ("spelling",), respells=True),
     Detector(find_context_dissent, ("group",), Judging.RIVALS),
@@ -90,9 +96,15 @@ DETECTORS = [
     Detector(find_oddities, ("sentinel", "text", "format")),
     Detector(find_duplicates, ("duplicate",)),
     Detector(find_ragged_rows, ("misplaced",)),
-    Detector(find_other_names, ("name",), Judging.MEASUREMENTS),
-    Detector(find_outliers, ("outlier",), Judging.MEASUREMENTS),
-    Detector(find_broken_relations, ("relation",), Judging.MEASUREMENTS, choose=blame_one_cell),
-    Detector(find_junk, ("junk",), Judging.MEASUREMENTS),
-    Detector(find_misplaced_cells, ("misplaced",), Judging.MEASUREMENTS),
+    Detector(find_other_names, ("name",), Judging.OWN_FOREST, NAME_FEATURES),
+    Detector(find_outliers, ("outlier",), Judging.OWN_FOREST, OUTLIER_FEATURES),
+    Detector(
+        find_broken_relations,
+        ("relation",),
+        Judging.OWN_FOREST,
+        RELATION_FEATURES,
+        choose=blame_one_cell,
+    ),
+    Detector(find_junk, ("junk",), Judging.OWN_FOREST, JUNK_FEATURES),
+    Detector(find_misplaced_cells, ("misplaced",), Judging.OWN_FOREST, MISPLACED_FEATURES),
 ]

@@ -3,12 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from lowlift.errors import LowliftError
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.mining import parse_tau
 from lowlift.options import DEFAULT_MIN_CONFIDENCE, Effect, EvidenceName, FixName, Tau
+
+
+class ContextLimits(NamedTuple):
+    """In a table of over `most_cells`, contexts are counted in a sample of `sampled_rows`."""
+
+    most_cells: int = 3_000_000
+    sampled_rows: int = 40_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,7 @@ class Settings:
     fix: Sequence[FixName] = ()
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
     knowledge: Knowledge = field(default_factory=Knowledge)
+    context_limits: ContextLimits = field(default_factory=ContextLimits)
 
     def __post_init__(self) -> None:
         for name in ("ignore", "protect", "missing", "evidence", "fix"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import ClassVar, Self
 
 import numpy as np
@@ -52,6 +53,7 @@ class SuspectCells:
         return self.SCHEMA.names()
 
     @classmethod
+    @cache  # Most detectors find nothing in most columns, and even an empty frame is slow to make.
     def none(cls) -> Self:
         return cls([], cls.SCHEMA.to_frame())
 

@@ -101,7 +101,7 @@ def _record(subject: Subject) -> dict[str, str]:
             f"combinations of up to {found.max_size} values, at τ {float(found.tau):g}"
         )
     for field in fields(subject.settings):
-        if field.name != "knowledge":
+        if field.name not in ("knowledge", "context_limits"):
             setting = getattr(subject.settings, field.name)
             record[f"--{field.name.replace('_', '-')}"] = _spelled(setting)
     known = subject.settings.knowledge

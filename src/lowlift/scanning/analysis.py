@@ -19,7 +19,7 @@ from lowlift.evidence.reports import suggest_source
 from lowlift.evidence.settings import Settings
 from lowlift.scanning.choosing import shortlist
 from lowlift.scanning.judging import AsWritten, Judge
-from lowlift.scanning.respelling import Made, Pass, respell
+from lowlift.scanning.respelling import Made, Pass, Respelled, respell
 from lowlift.scanning.stages import Scored, Shortlist
 from lowlift.scoring.scorer import Scorer
 
@@ -59,19 +59,10 @@ class Analysis:
 def analyse(
     original: ProfiledTable, as_written: AsWritten | None = None, scorer: Scorer | None = None
 ) -> Analysis:
-    """Respell the table until nothing changes, and then look for wrong values in it."""
-    judge, evidence = Judge(scorer, as_written), set(original.settings.evidence)
-    detectors = [one for one in catalogue.DETECTORS if not one.kinds or evidence & {*one.kinds}]
-    table, respellings, doubtful, history = respell(original, _passes(detectors, judge))
-    weighed = respellings.cells.filter(pl.col("verdict").is_null())["column"].to_numpy()
-    past_typos = np.bincount(weighed, minlength=len(table.columns)).astype(np.float64)
-    rivals = [one for one in detectors if one.judging is Judging.RIVALS]
-    # Weighing runs mostly in kernels that release the GIL, so other detectors can run meanwhile.
-    with table.resources.beside(partial(judge.as_rivals, rivals, table, past_typos)) as competing:
-        alone = [
-            judge.alone(one, table) for one in detectors if not one.respells and one not in rivals
-        ]
-        others = Scored.concatenate([doubtful, competing(), *alone])
+    """Run the detectors, and keep what deciding needs."""
+    judge, evidence = Judge(scorer, as_written), original.settings.evidence
+    (table, respellings, doubtful, history), found = run_detectors(original, judge)
+    others = Scored.concatenate([doubtful, *found])
     dependencies = table.cached(find_dependencies) if "group" in evidence else []
     return Analysis(
         original,
@@ -84,6 +75,23 @@ def analyse(
         sorted(table.notes) + (suggest_source(table) if "group" in evidence else []),
         judge,
     )
+
+
+def run_detectors(original: ProfiledTable, judge: Judge) -> tuple[Respelled, list[Scored]]:
+    """Respell the table until nothing changes, and then look for wrong values in it."""
+    evidence = set(original.settings.evidence)
+    detectors = [one for one in catalogue.DETECTORS if not one.kinds or evidence & {*one.kinds}]
+    respelled = respell(original, _passes(detectors, judge))
+    table, respellings = respelled.table, respelled.changes
+    weighed = respellings.cells.filter(pl.col("verdict").is_null())["column"].to_numpy()
+    past_typos = np.bincount(weighed, minlength=len(table.columns)).astype(np.float64)
+    rivals = [one for one in detectors if one.judging is Judging.RIVALS]
+    # Weighing runs mostly in kernels that release the GIL, so other detectors can run meanwhile.
+    with table.resources.beside(partial(judge.as_rivals, rivals, table, past_typos)) as competing:
+        alone = [
+            judge.alone(one, table) for one in detectors if not one.respells and one not in rivals
+        ]
+        return respelled, [competing(), *alone]
 
 
 def _passes(detectors: list[Detector], judge: Judge) -> list[Pass]:

@@ -7,10 +7,12 @@ import numpy as np
 import polars as pl
 
 from lowlift.detectors.candidates import Candidates
+from lowlift.detectors.catalogue import Detector
 from lowlift.findings.cells import CELL
 from lowlift.scoring.answers import shifted_by_answers
 from lowlift.scoring.bounds import bounded
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
+from lowlift.scoring.features import Features, as_declared, declare
+from lowlift.scoring.hypotheses import Hypotheses
 from lowlift.scoring.rivals import Places
 from lowlift.scoring.scorer import HIGHEST_CONFIDENCE, Scorer
 from lowlift.scoring.verdicts import Verdict
@@ -27,7 +29,9 @@ REFUSED = 0.5  # the most for a change that the last check has withdrawn
 DECIMALS = 3
 
 _CONFIDENCE = pl.col("confidence")
-_KEPT_IN_VOTES = ("vote_", "rows", "columns", "held_rows", "suggested_rows", "held_is_missing")
+_KEPT_IN_VOTES = declare("""
+    vote_margin vote_record vote_backing rows columns held_rows suggested_rows held_is_missing
+""")
 
 
 def by_verdict(cells: pl.DataFrame) -> pl.DataFrame:
@@ -35,35 +39,36 @@ def by_verdict(cells: pl.DataFrame) -> pl.DataFrame:
     return cells.with_columns(confidence=confidence)
 
 
-def by_own_forest(found: Candidates, kind: str, scorer: Scorer) -> pl.DataFrame:
+def by_own_forest(found: Candidates, detector: Detector, scorer: Scorer) -> pl.DataFrame:
     """From the detector's own measurements."""
-    return found.cells.with_columns(confidence=scorer.confidences_apart(kind, found.measurements))
+    features = as_declared(found.measurements, detector.features, len(found))
+    confidences = scorer.by_own_forest(found, features, detector.kinds[0])
+    return found.cells.with_columns(confidence=confidences)
 
 
 def among_rivals(
-    cells: pl.DataFrame,
+    found: Candidates,
     hypotheses: Hypotheses,
-    features: Measurements,
+    features: Features,
     places: Places,
     scorer: Scorer,
 ) -> pl.DataFrame:
     """From the features that all competing candidates have, within the floors and caps."""
-    confidences = scorer.confidences(places, _as_voted(features), cells["suggestion"].to_list())
+    confidences = scorer.among_rivals(found, _as_voted(features), places)
+    cells = found.cells[Candidates.SCHEMA.names()]
     return cells.with_columns(confidence=bounded(confidences, hypotheses, features))
 
 
-def _as_voted(features: Measurements) -> Measurements:
+def _as_voted(features: Features) -> Features:
     """Blank out most features of the candidates that come from a vote among sources.
 
     The user has said that the sources should agree, so signs of a true exception do not count.
     """
-    if "vote_margin" not in features:
-        return features
     is_voted = ~np.isnan(features["vote_margin"])
-    return {
-        name: values if name.startswith(_KEPT_IN_VOTES) else np.where(is_voted, np.nan, values)
-        for name, values in features.items()
-    }
+    if not is_voted.any():
+        return features
+    blanked = {name: np.where(is_voted, np.nan, values) for name, values in features.items()}
+    return blanked | {name: features[name] for name in _KEPT_IN_VOTES}
 
 
 def sharing_a_certain_error(cells: pl.DataFrame) -> pl.DataFrame:

@@ -36,7 +36,7 @@ class Judge:
         if not found or detector.judging is Judging.VERDICT:
             return self.by_verdict(found, table)
         patterns = found.patterns
-        cells = confidence.by_own_forest(found, detector.kinds[0], self._scorer)
+        cells = confidence.by_own_forest(found, detector, self._scorer)
         cells = cells.filter(pl.col("confidence") >= LEAST_BY_OWN_FOREST)
         if detector.choose:
             cells = detector.choose(cells)

@@ -1,6 +1,6 @@
 """Weighing the candidates that compete to explain a cell, and telling their effects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -13,25 +13,18 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.cells import CELL, SUSPECT_CELL, SuspectCells
 from lowlift.findings.patterns import Pattern
 from lowlift.scanning import confidence
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
-from lowlift.scoring.measures.combinations import measure_combinations
-from lowlift.scoring.measures.contexts import measure_contexts
-from lowlift.scoring.measures.groups import measure_groups
+from lowlift.scanning.forests import declared_features
+from lowlift.scoring.features import Features, as_declared
+from lowlift.scoring.hypotheses import Hypotheses
+from lowlift.scoring.measures.catalogue import MEASURES
 from lowlift.scoring.measures.texts import measure_texts
-from lowlift.scoring.measures.values import measure_values
 from lowlift.scoring.rivals import Places, outweighed
-from lowlift.scoring.scorer import Scorer
+from lowlift.scoring.scorer import FIRST_PASS, Scorer
 
-MEASURES: list[Callable[[Hypotheses], Measurements]] = [
-    measure_values,
-    measure_texts,
-    measure_groups,
-    measure_contexts,
-    measure_combinations,
-]
 CONFIRMING_TYPOS = 3  # This many other typos of the same value confirm a typo.
 LEAST_LISTED = 0.04  # the lowest confidence at which a candidate is kept
 LEAST_TYPO = 0.3  # The lowest for a typo. Below it, nearly all are real values that look alike.
+# These are measured along with the features, but are positions of columns.
 _WITNESSES = ("witness_1", "witness_2", "witness_key")
 
 
@@ -58,15 +51,13 @@ def _weigh(found: Candidates, table: ProfiledTable, scorer: Scorer, is_quick: bo
     if not found:
         return confidence.by_verdict(found.cells)
     found = _merged(found)
-    hypotheses, features = _hypotheses(found.cells, table, is_quick), found.measurements
+    hypotheses, measured = _hypotheses(found.cells, table, is_quick), found.measurements
     for measure in MEASURES:
-        features |= measure(hypotheses)
-    places = _places(
-        hypotheses, [features.pop(name, hypotheses.unmeasured()) for name in _WITNESSES]
-    )
-    cells = found.cells[Candidates.SCHEMA.names()]
-    cells = confidence.among_rivals(cells, hypotheses, features, places, scorer)
-    is_invented = hypotheses.is_blank & ~_is_determined(hypotheses, features)
+        measured |= measure(hypotheses)
+    features = as_declared(measured, [*declared_features()[FIRST_PASS], *_WITNESSES], len(found))
+    places = _places(hypotheses, [features.pop(name) for name in _WITNESSES])
+    cells = confidence.among_rivals(found, hypotheses, features, places, scorer)
+    is_invented = hypotheses.is_blank & ~_is_determined(features)
     cells = cells.with_columns(
         pl.when(pl.Series(~is_invented)).then(pl.col("suggestion", "backing")).name.keep(),
         needs_review=outweighed(places, cells["confidence"].to_numpy()),
@@ -110,15 +101,14 @@ def _places(hypotheses: Hypotheses, witnesses: list[Floats]) -> Places:
     )
 
 
-def _effects(hypotheses: Hypotheses, features: Measurements) -> pl.Series:
+def _effects(hypotheses: Hypotheses, features: Features) -> pl.Series:
     """Classify each change as a fill, a respelling or a replacement."""
-    none = hypotheses.unmeasured()
     is_confirmed = (
-        (features.get("group_backing", none) > np.log(2.5))
-        & (features.get("group_purity", none) > 0.5)
-        & (features.get("held_is_usual_elsewhere", none) == 0)
+        (features["group_backing"] > np.log(2.5))
+        & (features["group_purity"] > 0.5)
+        & (features["held_is_usual_elsewhere"] == 0)
     )
-    is_confirmed |= features.get("anchor_typos", none) > np.log(CONFIRMING_TYPOS + 0.5)
+    is_confirmed |= features["anchor_typos"] > np.log(CONFIRMING_TYPOS + 0.5)
     erases = hypotheses.table.missing[hypotheses.suggested] & (hypotheses.suggested >= 0)
     is_respelling = (features["garbled"] + is_confirmed >= 2) & ~erases
     return pl.Series(
@@ -126,17 +116,16 @@ def _effects(hypotheses: Hypotheses, features: Measurements) -> pl.Series:
     )
 
 
-def _is_determined(hypotheses: Hypotheses, features: Measurements) -> Flags:
+def _is_determined(features: Features) -> Flags:
     """Whether a dependency or a vote gives the suggestion. Only then may it fill a blank."""
-    none = hypotheses.unmeasured()
-    by_vote = ~np.isnan(features.get("vote_margin", none))
-    purity = features.get("group_purity", none)
+    by_vote = ~np.isnan(features["vote_margin"])
+    purity = features["group_purity"]
     # Errors are scattered. If the same violations repeat, the dependency is only a tendency.
-    is_dissent_scattered = features.get("dependency_repeats", none) < 0.7
+    is_dissent_scattered = features["dependency_repeats"] < 0.7
     by_dependency = (purity >= 0.99) | ((purity >= 0.75) & is_dissent_scattered)
     # Blanks that nearly all go with one value of another column are intentional.
-    are_meant = (features.get("explanation_coverage", none) > 0.9) & (
-        features.get("explanation_strength", none) > np.log(20)
+    are_meant = (features["explanation_coverage"] > 0.9) & (
+        features["explanation_strength"] > np.log(20)
     )
     return by_vote | (by_dependency & ~are_meant)
 

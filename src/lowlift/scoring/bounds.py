@@ -1,12 +1,11 @@
 """Floors and caps on the scorer's confidences, for evidence that it may misjudge."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from lowlift.arrays import Flags, Floats
 from lowlift.evidence.arithmetic import best_in_each
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
+from lowlift.scoring.features import Features
+from lowlift.scoring.hypotheses import Hypotheses
 
 EXCEPTION_CONFIDENCE = 0.6  # the cap for a possible exception, so that it is listed but not changed
 CONTRADICTION_CONFIDENCE = 0.5  # the floor for a plain contradiction
@@ -15,14 +14,13 @@ LEAST_PURITY, MOST_ROWS, LEAST_EXPECTED_SHARE = 0.97, 10, 0.03
 FIRM_ERROR_RATE, FEWEST_BACKERS = 0.005, 3
 
 
-def bounded(confidences: Floats, hypotheses: Hypotheses, features: Measurements) -> Floats:
+def bounded(confidences: Floats, hypotheses: Hypotheses, features: Features) -> Floats:
     """Return the confidences with the floors and caps applied.
 
     A row with a plain contradiction gets at least one cell at the floor. A cell that may be a
     legitimate exception is capped.
     """
     confidences = confidences.copy()
-    features = defaultdict(hypotheses.unmeasured, features)
     is_in_rare_pair = _is_in_rare_pair(features)
     # Few training tables are long enough to show a lift this low.
     is_stark = is_in_rare_pair & (features["itemset_lift"] <= np.log(STARK_LIFT))
@@ -39,7 +37,7 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Measurements)
     return np.where(is_excused, confidences.clip(max=EXCEPTION_CONFIDENCE), confidences)
 
 
-def _is_in_rare_pair(features: Measurements) -> Flags:
+def _is_in_rare_pair(features: Features) -> Flags:
     """Whether the cell is in a rare pair of common categories, where one predicts the other."""
     return (
         (features["itemset_size"] == 2)
@@ -51,7 +49,7 @@ def _is_in_rare_pair(features: Measurements) -> Flags:
     )
 
 
-def _is_lone_dissent(hypotheses: Hypotheses, features: Measurements) -> Flags:
+def _is_lone_dissent(hypotheses: Hypotheses, features: Features) -> Flags:
     """Whether the cell is its group's only violation of a nearly exact functional dependency."""
     return (
         (features["dependency_error_rate"] <= np.log(FIRM_ERROR_RATE))
@@ -63,7 +61,7 @@ def _is_lone_dissent(hypotheses: Hypotheses, features: Measurements) -> Flags:
     )
 
 
-def _shows_an_exception(features: Measurements) -> Flags:
+def _shows_an_exception(features: Features) -> Flags:
     """Whether the cell's violation of a dependency is one of a systematic set.
 
     Only a person can tell a legitimate exception from an error that was made in bulk.

@@ -13,7 +13,7 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.table.editing import find_items
 
 Measurements = dict[str, Floats]
-"""Features by name, each with a number for every hypothesis, or NaN if it was not measured."""
+"""The features that one function has measured. It leaves out those that apply to no hypothesis."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Flags, Floats, Ints
-from lowlift.scoring.trees import Features
+from lowlift.scoring.features import Features, as_declared, declare
 from lowlift.table.pairs import pair_keys
+
+RIVAL_FEATURES = declare("""
+    first_score rivals_in_cell rivals_in_row rival_witness share_of_row table_error_rate
+    table_errors column_error_rate column_errors column_mean_score suggested_error_rate
+    held_error_rate alike_changes alike_mean_score
+""")
 
 
 class Places(NamedTuple):
@@ -36,7 +42,7 @@ def rival_features(places: Places, features: Features, log_odds: Floats) -> dict
     changes = pair_keys(places.held, places.suggested)
     alike = _others_sum(changes, np.ones(len(chances)))
     is_confident = (chances > 0.5).astype(np.float64)
-    return {
+    measured = {
         "first_score": log_odds,
         "rivals_in_cell": in_cell,
         "rivals_in_row": in_row - in_cell,
@@ -54,6 +60,7 @@ def rival_features(places: Places, features: Features, log_odds: Floats) -> dict
         "alike_changes": np.log1p(alike),
         "alike_mean_score": _others_sum(changes, chances) / (alike + 1),
     }
+    return as_declared(measured, RIVAL_FEATURES, len(chances))
 
 
 def outweighed(places: Places, chances: Floats) -> Flags:

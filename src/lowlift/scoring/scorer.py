@@ -9,45 +9,50 @@ from typing import Protocol
 import numpy as np
 
 from lowlift.arrays import Floats, Ints
+from lowlift.findings.cells import SuspectCells
+from lowlift.scoring.features import Features
 from lowlift.scoring.rivals import Places, rival_features
-from lowlift.scoring.trees import Features, Forest
+from lowlift.scoring.trees import Forest
 from lowlift.table.pairs import pair_keys
 
+MODEL = files(__package__) / "model.json"
+FIRST_PASS, SECOND_PASS = "first_pass", "second_pass"
 HIGHEST_CONFIDENCE = 0.995
 HOPELESS_LOG_ODDS = -7.0  # Below this, the second pass could not make a finding, so it is skipped.
 
 
 class Scorer(Protocol):
-    def confidences(
-        self, places: Places, features: Features, suggestions: list[str | None]
-    ) -> Floats:
-        """Return the probability that each cell is wrong and its suggestion, if any, is right."""
+    """Gives the probability that each cell is wrong and that its suggestion, if any, is right."""
 
-    def confidences_apart(self, kind: str, features: Features) -> Floats:
-        """Like `confidences`, for a kind of evidence with its own forest, such as outliers."""
+    def among_rivals(self, found: SuspectCells, features: Features, places: Places) -> Floats:
+        """For candidates that compete to explain the same cells."""
+
+    def by_own_forest(self, found: SuspectCells, features: Features, kind: str) -> Floats:
+        """For a kind of evidence that has features of its own, such as outliers."""
 
 
 @dataclass(frozen=True)
 class FittedScorer:
-    """The forests of the first and second pass, and one for each kind that is scored apart."""
+    """Has a forest for each of the two passes over rivals, and one for each other kind."""
 
-    alone: Forest
-    among_rivals: Forest
-    apart: dict[str, Forest]
+    forests: dict[str, Forest]
 
-    def confidences_apart(self, kind: str, features: Features) -> Floats:
-        chances = 1 / (1 + np.exp(-self.apart[kind].log_odds(features)))
+    @classmethod
+    def from_json(cls, model: bytes) -> FittedScorer:
+        stored = json.loads(model)["forests"]
+        return cls({name: Forest.from_json(forest) for name, forest in stored.items()})
+
+    def by_own_forest(self, found: SuspectCells, features: Features, kind: str) -> Floats:
+        chances = 1 / (1 + np.exp(-self.forests[kind].log_odds(features)))
         return chances.clip(max=HIGHEST_CONFIDENCE)
 
-    def confidences(
-        self, places: Places, features: Features, suggestions: list[str | None]
-    ) -> Floats:
-        first = self.alone.log_odds(features)
+    def among_rivals(self, found: SuspectCells, features: Features, places: Places) -> Floats:
+        first = self.forests[FIRST_PASS].log_odds(features)
         rivals = rival_features(places, features, first)
         log_odds = first.copy()
         is_open = first > HOPELESS_LOG_ODDS
         open_ones = {name: values[is_open] for name, values in {**features, **rivals}.items()}
-        log_odds[is_open] += self.among_rivals.log_odds(open_ones)
+        log_odds[is_open] += self.forests[SECOND_PASS].log_odds(open_ones)
         return _exclusive(places.rows, places.columns, 1 / (1 + np.exp(-log_odds)))
 
 
@@ -59,6 +64,4 @@ def _exclusive(rows: Ints, columns: Ints, chances: Floats) -> Floats:
 
 @cache
 def shipped_scorer() -> FittedScorer:
-    stored = json.loads((files(__package__) / "model.json").read_bytes())
-    forests = {name: Forest.from_json(forest) for name, forest in stored.items()}
-    return FittedScorer(forests.pop("alone"), forests.pop("among_rivals"), forests)
+    return FittedScorer.from_json(MODEL.read_bytes())

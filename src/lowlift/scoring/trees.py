@@ -1,6 +1,6 @@
 """Boosted decision trees, as plain arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,11 +10,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from lowlift.arrays import Codes, Floats, Ints, Words
 from lowlift.runtime.jit import kernel
+from lowlift.scoring.features import Features
 
 UNMEASURED = -99.0
-"""The value of a feature that a candidate lacks. It is lower than any real measurement."""
-
-Features = Mapping[str, Floats]
+"""What the trees compare in place of NaN. It is lower than any real measurement."""
 
 BATCH = 64  # candidates scored at once, so that their features stay in the processor's cache
 SLICE = 4096  # candidates in one matrix, which for all of them could take gigabytes
@@ -82,16 +81,15 @@ class _Tests(NamedTuple):
     leaves: Floats  # by tree and bit
 
 
-def as_matrix(features: Features, names: list[str]) -> Floats:
+def as_matrix(features: Features, names: Sequence[str]) -> Floats:
     """Return the named features as a matrix with a row for each candidate.
 
     Values are rounded, so that floating point noise cannot tip a comparison with a threshold.
     """
     by_feature = np.full((len(names), len(next(iter(features.values())))), UNMEASURED)
     for line, name in zip(by_feature, names, strict=True):
-        if name in features:
-            values = features[name]
-            np.copyto(line, values, where=values == values)  # NaN differs from itself.
+        values = features[name]
+        np.copyto(line, values, where=values == values)  # NaN differs from itself.
     return by_feature.round(4, out=by_feature).T
 
 

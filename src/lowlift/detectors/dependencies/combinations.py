@@ -12,9 +12,11 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern, patterns_of
 from lowlift.mining import count_itemsets
 from lowlift.phrases import counted, name_items
+from lowlift.scoring.features import declare
 from lowlift.table.dataset import Dataset
 
 RATE_ROUNDS = 8
+BLAME_FEATURES = declare("blame mixture_cell_odds mixture_cell_share")
 
 
 def find_combinations(table: ProfiledTable) -> Candidates:

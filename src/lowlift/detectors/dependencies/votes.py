@@ -11,6 +11,7 @@ from lowlift.evidence.dependencies import count_dependency
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.reports import reported_columns
 from lowlift.phrases import shown
+from lowlift.scoring.features import declare
 from lowlift.table.editing import find_items
 from lowlift.table.pairs import firsts_of, pair_keys, seconds_of
 
@@ -21,6 +22,7 @@ PRIOR_ANSWERS = 2
 # Once answers have tested the sources, a vote weighs its source's accuracy to this power. Sources
 # copy each other, so many poor ones must not outvote a proven one.
 TESTED_POWER = 6
+VOTE_FEATURES = declare("vote_margin vote_record vote_backing")
 
 
 class _Vote(NamedTuple):

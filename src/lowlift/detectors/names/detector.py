@@ -27,6 +27,7 @@ from lowlift.domains.prose import LONG_TEXT
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
+from lowlift.scoring.features import declare
 from lowlift.text.words import TOKEN
 
 SUBTYPE_ROWS = 4
@@ -35,6 +36,15 @@ MOST_NAMES = 500_000
 MOST_LINKS, MOST_LINKS_A_NAME = 10_000, 3
 MOST_CELLS = 500_000  # for links that are not exact
 EXACT_WAYS = 4  # The first four of `WAYS` match by an equal key, and the rest by similarity.
+NAME_FEATURES = declare("""
+    adds_acronym by_abbreviation by_acronym by_identifier by_letters by_part by_spelling
+    by_standard by_words dependents_differing dependents_shared designator_share edit_share
+    edits exact_share has_digits is_key is_plural is_reordered is_shorter links lone_share
+    long_is_list long_length mean_words names other_links other_rows other_uses other_words
+    other_zipf own_uses own_words own_zipf rarity rows same_consonants same_end same_first_word
+    same_last_word same_letters same_start shared_uses shared_words shared_zipf short_has_stop
+    short_is_capitals short_length shortest_difference way_share
+""")
 _WAY_FLAGS = {way: {f"by_{one}": float(one == way) for one in WAYS} for way in WAYS}
 _NO_NAME = re.compile(r"\S*[\d@_]\S*|\w+://.*|[\W\d]*\w{0,3}")
 

@@ -91,7 +91,6 @@ class TextMeasurer:
             "same_last_word": name.words[-1] == other.words[-1],
             "short_is_capitals": shorter.text.isupper() - 0.5 * longer.text.isupper(),
             "short_has_stop": "." in shorter.text,
-            "long_has_brackets": "(" in longer.text,
             "long_is_list": bool(re.search("[,/;|]", longer.text)),
             "has_digits": any(map(str.isdigit, name.text)),
         }

@@ -17,12 +17,19 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.relations.search import Held, find_relations, related_cells
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import counted
+from lowlift.scoring.features import declare
 from lowlift.table.pairs import pair_keys
 from lowlift.text.words import TOKEN
 
 MOST_SOLVED = 20_000  # rows of one relation
 EXPLAINED = 0.75
 SURE_BLAME = 0.5
+RELATION_FEATURES = declare("""
+    breaches broken_rows broken_share by_chance columns_apart depth depth_share edits is_date
+    is_in_range is_known is_on_grid is_order is_rounded most_breaches names_alike
+    others_unbroken place rank_gain repeats rival_edits rival_is_known rival_is_on_grid
+    rival_rank_gain sharpness ties unbroken usual_sharpness
+""")
 
 
 def find_broken_relations(table: ProfiledTable) -> Candidates:
@@ -104,10 +111,7 @@ def _measure(table: ProfiledTable, held: Held, cells: list[Floats]) -> dict[str,
     words = [set(TOKEN.findall(name.lower())) for name in relation.columns[:2]]
     measured: dict[str, Floats | float] = {
         "is_order": relation.kind == "order",
-        "is_calendar": relation.kind == "calendar",
-        "is_copy": len(cells) == 2 and relation.kind in ("copy", "sum"),
         "is_date": table.profiles[second].is_date,
-        "is_text": table.columns[second].is_text,
         "is_rounded": any(relation.rounding),
         "broken_rows": np.log(len(held.rows)),
         "broken_share": np.log(
@@ -133,7 +137,6 @@ def _measure(table: ProfiledTable, held: Held, cells: list[Floats]) -> dict[str,
         "sharpness": np.log((within + 1) / np.searchsorted(np.sort(excess), excess, "right")),
         "usual_sharpness": np.log((usual_within + 1) / len(excess)),
         "repeats": np.mean(np.isclose(excess, np.median(excess))),
-        "has_zero": np.any(np.array(cells) == 0, axis=0),
     }
 
 

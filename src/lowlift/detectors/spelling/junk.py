@@ -15,6 +15,7 @@ from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
+from lowlift.scoring.features import declare
 from lowlift.text.folding import without_accents
 from lowlift.text.shapes import fit_masks, mask_of
 from lowlift.text.words import TOKEN
@@ -22,6 +23,12 @@ from lowlift.text.words import TOKEN
 FEWEST_ROWS = 50
 RARE_SHARE, ALL_RARE_SHARE = 0.005, 0.1  # of the rows
 MOST_FOREIGN = 5000
+JUNK_FEATURES = declare("""
+    edits foreign_masks has_digits has_letters has_usual_outline is_filler is_key is_scientific
+    least_usual_ratio length length_change length_ratio length_spread mask_edits mask_share
+    masks outline_share rarest_class_share shared_words suspect_share suspect_values
+    usual_length usual_values usual_zipf value_rows zipf
+""")
 _FILLER = r"^\W*(0\W*){4,}$|^\W*(9\W*){5,}$"
 
 
@@ -56,7 +63,6 @@ def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Susp
         mask = mask_of(text)
         measurements = _measure(column, code, codes) | {
             "masks": len(masks),
-            "outlines": len(outlines),
             "foreign_masks": len(rows_by_mask),
             "mask_share": np.log(rows_by_mask[mask] / column.known_rows),
             "mask_edits": min(OSA.distance(mask[: 2 * LONGEST_CODE], usual) for usual in masks),

@@ -13,6 +13,7 @@ from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.domains.validity import Validity
 from lowlift.evidence.arithmetic import threshold_for
+from lowlift.scoring.features import declare
 from lowlift.table.sampling import rank_in_run
 from lowlift.text.edits import nearby
 
@@ -25,6 +26,10 @@ MOST_SHARE, ALWAYS_ALLOWED = 0.05, 5000  # suspect cells of one column, as a sha
 MOST_SUSPECTS = 5000
 # With a larger share of rows that hold a unique value, a name column is open-ended.
 OPEN_ENDED_SHARE = 0.08
+TYPO_FEATURES = declare("""
+    anchor_share anchor_typos column_typos column_typo_share column_neighbour_share
+    rare_without_anchor
+""")
 
 
 @by_column

@@ -12,8 +12,6 @@ from lowlift.evidence.agreement import measure_agreement
 from lowlift.evidence.contexts.counting import Rows, Tally, find_dissent
 from lowlift.evidence.profiled import ProfiledTable
 
-MOST_CELLS = 3_000_000  # A longer table is counted in a sample.
-SAMPLED_ROWS = 40_000
 MOST_VISITS = 40_000_000  # rows × targets × contexts
 MOST_COUNTS = 1 << 22
 MOST_SINGLES, MOST_PAIRED = 30, 12
@@ -45,10 +43,8 @@ class CountedRows:
     @classmethod
     def of(cls, table: ProfiledTable, judged: Ints | None = None) -> CountedRows:
         """Take all rows or, from a long table, a sample followed by the other `judged` rows."""
-        dataset = table.dataset
-        positions = (
-            np.arange(dataset.height) if is_counted_whole(table) else table.sample[:SAMPLED_ROWS]
-        )
+        dataset, sampled = table.dataset, table.settings.context_limits.sampled_rows
+        positions = np.arange(dataset.height) if is_counted_whole(table) else table.sample[:sampled]
         counted = len(positions)
         if judged is not None:
             positions = np.append(positions, np.setdiff1d(judged, positions))
@@ -93,7 +89,7 @@ class CountedRows:
 
 
 def is_counted_whole(table: ProfiledTable) -> bool:
-    return table.dataset.height * len(table.columns) <= MOST_CELLS
+    return table.dataset.height * len(table.columns) <= table.settings.context_limits.most_cells
 
 
 def _repeating_columns(table: ProfiledTable, height: int) -> list[int]:

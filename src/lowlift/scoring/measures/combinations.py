@@ -7,9 +7,15 @@ from lowlift.arrays import Codes, Floats
 from lowlift.domains.profiles import MISSING_LABEL
 from lowlift.evidence.combinations.mined import Combinations, cells_held, mine_combinations
 from lowlift.mining import find_holders
+from lowlift.scoring.features import declare
 from lowlift.scoring.hypotheses import Hypotheses, Measurements
 
 MOST_RARITIES = 3000
+ITEMSET_FEATURES = declare("""
+    itemsets itemset_lift itemset_error_share itemset_support itemset_size itemset_has_range
+    itemset_has_blank itemset_coverage itemset_expected_share row_itemsets row_lift
+    table_error_share table_empty_itemsets mixture_odds lift_after
+""")
 
 
 def measure_combinations(hypotheses: Hypotheses) -> Measurements:

@@ -13,10 +13,19 @@ from lowlift.evidence.contexts.reference import (
     is_counted_whole,
 )
 from lowlift.evidence.dependencies import find_dependencies
+from lowlift.scoring.features import declare
 from lowlift.scoring.hypotheses import Hypotheses, Measurements
 
 FIRM_ROWS = 20
 HYPOTHESES_AT_ONCE = 20_000
+CONTEXT_FEATURES = declare("""
+    single_evidence single_size single_alike single_others single_purity single_concentration
+    single_against single_mean_gain single_held_best single_suggested_worst context_evidence
+    context_size context_alike context_others context_purity context_concentration
+    context_against context_mean_gain context_held_best context_suggested_worst unanimous_size
+    unanimous_contexts unanimous_for_held best_purity unseen_held unseen_suggested
+    evidence_if_other_wrong
+""")
 
 
 class Counted(NamedTuple):

@@ -6,10 +6,20 @@ import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.evidence.dependencies import Dependency, find_dependencies
+from lowlift.scoring.features import declare
 from lowlift.scoring.hypotheses import Hypotheses, Measurements
 from lowlift.scoring.measures.exceptions import measure_explanations, measure_history
 
 MOST_REPEATS = 50
+GROUP_FEATURES = declare("""
+    dependents_backing dependents_broken backing_after broken_after groups_for groups_against
+    group_evidence key_backing key_broken key_is_quantity group_backing group_purity group_alike
+    group_alike_share group_blanks dissent_with_held held_is_usual_elsewhere
+    dependency_error_rate dependency_foreign_rate dependency_repeats dependency_split_groups
+    dependency_groups dependency_lone_groups dependency_usual_values dependency_blank_rate
+    dependency_blank_clumps is_at_an_end others_at_an_end explanation_strength
+    explanation_certainty explanation_coverage
+""")
 
 
 def measure_groups(hypotheses: Hypotheses) -> Measurements:

@@ -10,28 +10,21 @@ from rapidfuzz.process import cpdist
 
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.validity import Validity, differing_tokens
+from lowlift.scoring.features import declare
 from lowlift.scoring.hypotheses import Hypotheses, Measurements
 from lowlift.text.edits import LONGEST_TEXT
 
 NEAR_SHARE = 0.45  # `EDIT_MEASURES` are taken only up to about this many edits per character.
-EDIT_MEASURES = (
-    "garbled",
-    "worse_spelling",
-    "length_change",
-    "only_digits_differ",
-    "letters_swapped",
-    "same_start",
-    "same_end",
-    "held_zipf",
-    "suggested_zipf",
-)
+EDIT_MEASURES = declare("""
+    garbled worse_spelling length_change only_digits_differ letters_swapped same_start same_end
+    held_zipf suggested_zipf
+""")
+TEXT_FEATURES = ("edits", "edit_share", "length", *EDIT_MEASURES)
 
 
 def measure_texts(hypotheses: Hypotheses) -> Measurements:
     table = hypotheses.table
-    found = {
-        name: hypotheses.unmeasured() for name in ("edits", "edit_share", "length", *EDIT_MEASURES)
-    }
+    found = {name: hypotheses.unmeasured() for name in TEXT_FEATURES}
     for at, own in hypotheses.by_column.items():
         pairs = pl.DataFrame(
             {"held": hypotheses.held[own], "new": hypotheses.suggestions.gather(own), "at": own}

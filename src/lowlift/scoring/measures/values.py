@@ -4,7 +4,14 @@ import numpy as np
 
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
+from lowlift.scoring.features import declare
 from lowlift.scoring.hypotheses import Hypotheses, Measurements
+
+VALUE_FEATURES = declare("""
+    is_quick rows columns held_rows held_share suggested_rows suggested_share rarity
+    held_is_missing suggests_missing relative_gap held_is_no_quantity is_category is_quantity
+    distinct_values effective_values lone_values lone_share missing_share
+""")
 
 
 def measure_values(hypotheses: Hypotheses) -> Measurements:

@@ -20,11 +20,12 @@ from lowlift.detectors.quantities.outliers.references import Reference, find_ref
 from lowlift.detectors.quantities.outliers.tails import measure_tails
 from lowlift.domains.column import ProfiledColumn
 from lowlift.evidence.arithmetic import threshold_for
-from lowlift.evidence.contexts.reference import MOST_CELLS, is_counted_whole
+from lowlift.evidence.contexts.reference import is_counted_whole
 from lowlift.evidence.explanations import explained_shares
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
+from lowlift.scoring.features import declare
 
 FEWEST_ROWS = 30
 # A value is extreme beyond this many spreads from the median, or beyond a gap this wide relative to
@@ -35,6 +36,15 @@ COMMON_SHARE = 0.05  # A value in more of the rows is no outlier, unless it is z
 MOST_FURTHER = 0.02  # Without a gap, at most this share of the rows may be as extreme.
 EXPLAINED = 0.5  # An outlier gets no correction if its `explained_shares` reaches this.
 MOST_OUTLIERS, MOST_CORRECTED = 100_000, 200  # in one column
+OUTLIER_FEATURES = declare("""
+    beyond_rows beyond_share deviating_share deviation deviation_beyond_rows
+    deviation_beyond_share deviation_distance deviation_further deviation_gap
+    deviation_local_gap deviation_reach deviation_side distance distinct_values error
+    expected_ratio explained further gap group_rows is_borne_out is_whole is_zero local_gap
+    log_beyond_rows log_beyond_share log_distance log_further log_gap log_local_gap log_reach
+    log_side neighbours opposed_rows other_extremes partner_agrees partner_correlation ratio
+    reach side suggests value_rows
+""")
 
 
 class Outliers(NamedTuple):
@@ -152,7 +162,8 @@ def _against_references(table: ProfiledTable) -> Iterator[tuple[int, Outliers]]:
     """Yield each column's values that are far from their group or their neighbours in time."""
     if not is_counted_whole(table):
         note = "numbers were compared with their columns, but not with their groups or neighbours"
-        table.notes.append(f"{note}, since the table has over {MOST_CELLS:,} cells")
+        most = table.settings.context_limits.most_cells
+        table.notes.append(f"{note}, since the table has over {most:,} cells")
         return
     height = table.dataset.height
     rows = table.sample if len(table.sample) == height else table.order.sample(height)
@@ -208,7 +219,6 @@ def _candidates(table: ProfiledTable, at: int, found: Outliers) -> Candidates:
         | {
             "distinct_values": np.log(min(len(column.counts), 100)),
             "value_rows": column.counts[codes],
-            "is_date": column.profile.is_date,
             "is_whole": column.decimals == 0,
             "is_zero": quantities == 0,
             "expected_ratio": np.log10((abs(found.high) + 1e-9) / (abs(found.low) + 1e-9)),

@@ -14,7 +14,12 @@ from lowlift.detectors.rows.misplaced.suspects import FEWEST_ROWS
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import counted, shown
+from lowlift.scoring.features import declare
 
+MISPLACED_FEATURES = declare("""
+    alike_moves all_moves blank_share blank_with_ending blanks cells columns_apart gain
+    known_after least_gain loses_text mean_gain other_odd_cells plain_cells rarest_before
+""")
 _Kind = tuple[str, tuple[int, ...]]
 
 
@@ -42,7 +47,6 @@ def find_misplaced_cells(table: ProfiledTable) -> Candidates:
     for move, old in zip(moves, rows, strict=True):
         kind = move.way, tuple(move.texts)
         about = move.measurements | {
-            "is_shift": move.way == "shift",
             "loses_text": move.loses_text,
             "alike_moves": np.log(alike[kind]),
             "all_moves": np.log(len(moves) / dataset.height),

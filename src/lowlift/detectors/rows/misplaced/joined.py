@@ -55,9 +55,6 @@ def _joined(table: ProfiledTable, host: int, emptied: int) -> Iterator[Move]:
     about_all = {
         "blank_with_ending": blank_with_ending,
         "blank_share": 1 - other.known_rows / dataset.height,
-        "ending_with_blank": len(rows) / (dataset.height - other.known_rows),
-        "endings": np.log(len({by_code[code][1] for code in codes.tolist()})),
-        "rests_known": np.mean([by_code[code][0] in held for code in codes.tolist()]),
         "columns_apart": abs(emptied - host),
     }
     for row, code in zip(rows.tolist(), codes.tolist(), strict=True):

@@ -1,1 +1,0 @@
-"""The forests for names, outliers, relations, junk and misplaced cells."""
