@@ -1,27 +1,18 @@
-"""How right `clean` is, on generated tables and on any tables with a known truth."""
+"""How right `clean` is, on tables with a known truth."""
 
 import argparse
-import sys
 from pathlib import Path
 from statistics import mean
 
-import numpy as np
 import polars as pl
 from measuring import markdown
+from scores import Repairs
 
 import lowlift
 
-sys.path.append(str(Path(__file__).parents[1]))
 
-from training import generated, report
-from training.corpus import USUAL_ROWS
-from training.scores import Repairs
-
-GENERATED_TABLES = 30
-
-
-def read(path: Path, rows: int | None = None) -> pl.DataFrame:
-    return pl.read_csv(path, infer_schema=False, n_rows=rows).fill_null("")
+def read(path: Path) -> pl.DataFrame:
+    return pl.read_csv(path, infer_schema=False).fill_null("")
 
 
 def compare(dirty: pl.DataFrame, truth: pl.DataFrame, cleaned: pl.DataFrame) -> Repairs:
@@ -51,15 +42,7 @@ def known_errors(folder: Path, sources: dict[str, str]) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", type=Path, help="has NAME/dirty.csv.gz and NAME/clean.csv.gz")
+    parser.add_argument("pairs", type=Path, help="has NAME/dirty.csv.gz and NAME/clean.csv.gz")
     parser.add_argument("--source", action="append", default=[], metavar="NAME=COLUMN")
-    parser.add_argument("--others", type=Path, help="a folder of CSV files to plant errors in")
     given = parser.parse_args()
-    if given.pairs:
-        print(known_errors(given.pairs, dict(one.split("=") for one in given.source)))
-    if given.others:
-        tables = (read(path, USUAL_ROWS) for path in sorted(given.others.glob("*.csv")))
-        print(report.summarise(map(report.try_table, tables)))
-    if not (given.pairs or given.others):
-        seeds = (np.random.default_rng([2, at]) for at in range(GENERATED_TABLES))
-        print(report.summarise(report.try_table(generated.generate(rng)) for rng in seeds))
+    print(known_errors(given.pairs, dict(one.split("=") for one in given.source)))

@@ -1,64 +1,46 @@
-"""Build the corpus, plant errors, fit the scorer, store it, and report on held-out tables."""
+"""The commands: collect examples, fit the model to them, and report on it."""
 
-import argparse
-import json
-import multiprocessing
-import os
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-from lowlift import scoring
-from training import ablation, corpus, examples, fitting, report
-from training.apart import examples as apart_examples
-from training.apart import fitting as apart_fitting
-from training.apart import report as apart_report
+import polars as pl
+from cyclopts import App
 
-MODEL = Path(scoring.__file__).parent / "model.json"
+from lowlift.scoring.scorer import MODEL
+from training import ablation, collecting, corpus, fitting, report_listing, report_repairs
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", choices=["rows", "apart"], help="keep the other forests")
-    parser.add_argument("--report-only", action="store_true", help="judge the stored scorer")
-    parser.add_argument("--ablate", action="store_true", help="compare fits, and store none")
-    given = parser.parse_args()
-    os.environ["POLARS_MAX_THREADS"] = "1"  # Each core has a process of its own.
-    seed, entries = given.seed, corpus.entries()
-    if given.ablate:
-        print(ablation.ablate(_collect(examples.collect, entries, seed), seed))
-        return
-    held_out = [entry for entry in entries if entry.is_held_out and entry.is_standard]
-    if given.only != "apart":
-        if not given.report_only:
-            _store(fitting.fit(_collect(examples.collect, entries, seed), seed))
-        print(report.summarise(_on_all_cores(report.try_entry, held_out)))
-    if given.only != "rows":
-        if not given.report_only:
-            batches = _collect(apart_examples.collect, corpus.apart_entries(), seed)
-            _store(apart_fitting.fit(batches, seed))
-        print(apart_report.summarise(_on_all_cores(apart_report.try_entry, held_out)))
+app = App("python -m training", help="Make the scorer's model, and judge it.")
 
 
-def _on_all_cores(work: Callable[[corpus.Entry], Any], entries: list[corpus.Entry]) -> list[Any]:
-    with multiprocessing.get_context("spawn").Pool() as pool:
-        return pool.map(work, entries, chunksize=1)
+@app.command
+def collect(folder: Path, *, seed: int = 0, processes: int | None = None) -> None:
+    """Plant errors in the corpus, scan it, and keep the candidates in a folder."""
+    collecting.collect(corpus.learned_entries(), folder, seed, processes)
 
 
-def _collect(
-    collect: Callable[..., list[Any]], entries: list[corpus.Entry], seed: int
-) -> list[Any]:
-    learned = [entry for entry in entries if not entry.is_held_out]
-    return [one for some in _on_all_cores(partial(collect, seed=seed), learned) for one in some]
+@app.command
+def fit(folder: Path, *, seed: int = 0, model: Path = Path(str(MODEL))) -> None:
+    """Fit the model to a folder of examples. It replaces the stored one, unless sent elsewhere."""
+    fitting.fit(folder, model, seed)
+    print(f"{model} has {model.stat().st_size:,} bytes.")
 
 
-def _store(forests: dict[str, Any]) -> None:
-    model = json.loads(MODEL.read_bytes()) | forests
-    MODEL.write_text(json.dumps(model, separators=(",", ":")) + "\n")
-    print(f"Fitted {', '.join(forests)}; {MODEL.name} has {MODEL.stat().st_size:,} bytes.")
+@app.command
+def report(*files: Path, processes: int | None = None) -> None:
+    """Judge the stored model on the held-out tables, or on your own correct CSV files."""
+    tables = [
+        pl.read_csv(path, infer_schema=False, n_rows=corpus.USUAL_ROWS).fill_null("")
+        for path in files
+    ] or [entry.load() for entry in corpus.held_out_entries()]
+    for part in (report_repairs, report_listing):
+        print(part.summarise(collecting.in_processes(part.try_table, tables, processes)))
+
+
+@app.command
+def ablate(folder: Path, *, seed: int = 0) -> None:
+    """Compare small fits that each lack some features."""
+    _, batches = collecting.collected(folder)
+    print(ablation.ablate(batches, seed))
 
 
 if __name__ == "__main__":
-    main()
+    app()

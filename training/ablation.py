@@ -1,71 +1,38 @@
-"""What each group of measurements adds: a small first forest is fitted without it."""
+"""What each function's features add: a small first forest is fitted without them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from benchmarks.measuring import markdown
-from lowlift.scoring.trees import UNMEASURED, Forest
-from training.examples import Weighing
-from training.fitting import Examples, boost, store, subsample
+from lowlift.arrays import Floats
+from lowlift.scanning.forests import declared_features, first_pass_features
+from lowlift.scoring.features import FeatureNames
+from lowlift.scoring.scorer import FIRST_PASS
+from lowlift.scoring.trees import UNMEASURED
+from training.examples import Examples, samples_for
+from training.fitting import FOR_FIRST_PASS, boost
+from training.recording import Batch
 
-TREES = 80
-# The starts of the measurements' names.
-GROUPS = {
-    "nothing": (),
-    "contexts": ("single_", "context_", "unanimous_", "unseen_", "best_purity", "evidence_if"),
-    "dependencies": (
-        "group",
-        "dependen",
-        "key_",
-        "backing_after",
-        "broken_after",
-        "dissent_",
-        "held_is_usual",
-    ),
-    "history": ("is_at_an_end", "others_at_an_end"),
-    "explaining cells": ("explanation_",),
-    "itemsets": ("itemset", "row_", "lift_after", "table_", "blame"),
-    "error rates": ("itemset_error_share", "table_error_share", "blame"),
-    "mixture": ("mixture_", "blame"),
-    "edits and words": (
-        "edit",
-        "length",
-        "garbled",
-        "only_",
-        "letters_",
-        "same_",
-        "held_zipf",
-        "suggested_zipf",
-    ),
-    "a column's other typos": ("anchor_", "column_", "rare_without", "past_typos"),
-    "vote": ("vote_",),
-}
+SETTINGS = FOR_FIRST_PASS | {"num_iterations": 80}
 
 
-def ablate(weighings: Sequence[Weighing], seed: int) -> str:
-    """The rise in log loss on the origins of one fold: overall, and where the group applies."""
-    examples = Examples.of(weighings, subsample(weighings, seed))
-    learned, tested = (
-        examples.where((examples.folds == 0) == is_tested) for is_tested in (False, True)
-    )
-    features, losses, rows = dict(zip(tested.names, tested.matrix.T, strict=True)), {}, []
-    for group, starts in GROUPS.items():
-        is_kept = np.array([not name.startswith(starts) for name in examples.names])
-        names = [name for name in examples.names if not name.startswith(starts)]
-        booster = boost(
-            learned._replace(names=names, matrix=learned.matrix[:, is_kept]), TREES, seed
-        )
-        forest = Forest.from_json(store([booster], names))
-        log_odds = forest.log_odds(features)
-        losses[group] = tested.weights * np.logaddexp(
-            0, np.where(tested.labels, -log_odds, log_odds)
-        )
-        if starts:
-            is_measured = (tested.matrix[:, ~is_kept] > UNMEASURED).any(axis=1)
-            rises = (
-                losses[group][some].sum() / losses["nothing"][some].sum() - 1
-                for some in (slice(None), is_measured)
-            )
-            rows.append([group, *(f"{rise:+.1%}" for rise in rises)])
-    return markdown(["Without", "Log loss", "Where it is measured"], rows)
+def ablate(batches: Sequence[Batch], seed: int) -> str:
+    """The rise in log loss on the origins of one fold: overall, and where the features apply."""
+    examples = Examples.of(samples_for(FIRST_PASS, batches, seed), declared_features()[FIRST_PASS])
+    learned, tested = examples.where(examples.folds != 0), examples.where(examples.folds == 0)
+
+    def losses_without(names: FeatureNames) -> Floats:
+        blanked = np.where(np.isin(examples.names, names), UNMEASURED, learned.matrix)
+        booster = boost(learned._replace(matrix=blanked), SETTINGS, seed)
+        log_odds = booster.predict(tested.matrix, raw_score=True)
+        return tested.weights * np.logaddexp(0, np.where(tested.labels, -log_odds, log_odds))
+
+    with_all, rows = losses_without(()), []
+    for function, names in first_pass_features().items():
+        losses = losses_without(names)
+        is_measured = (tested.matrix[:, np.isin(examples.names, names)] > UNMEASURED).any(axis=1)
+        if is_measured.any():
+            rises = (losses[some].sum() / with_all[some].sum() - 1 for some in (..., is_measured))
+            rows.append([f"`{function}`", *(f"{rise:+.1%}" for rise in rises)])
+    return markdown(["Without the features of", "Log loss", "Where they are measured"], rows)

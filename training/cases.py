@@ -1,112 +1,77 @@
-"""Scanning tables with known errors, to collect measured candidates and whether each is right."""
+"""Which copies of a correct table are scanned for examples, and which errors each one gets."""
 
 import zlib
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 
-from lowlift.evidence.contexts import reference
-from lowlift.evidence.profiled import ProfiledTable
-from lowlift.evidence.settings import Settings
-from lowlift.runtime.resources import Resources
-from lowlift.scanning.analysis import analyse
-from lowlift.scoring.rivals import Places
-from lowlift.scoring.trees import Features
-from lowlift.table import Table
-from lowlift.table.dataset import Dataset
-from training.corpus import LONG_ROWS, USUAL_ROWS, Entry
-from training.planting import Planter, plant_mixture, plant_one_kind
+from lowlift.evidence.settings import ContextLimits, Settings
+from training.corpus import LONG_ROWS, USUAL_ROWS, Entry, Family
+from training.generated.vocabulary import Random
+from training.kinds import KINDS
+from training.planting.correct import CorrectTable
+from training.planting.planter import Planter, plant_mixture, plant_one_kind
 
 LONG_CELLS = 450_000
-FOUND_TYPOS = 0.85
 SAMPLED_SHARE = 0.06
 EXCERPTS = 3
+OWN_FOREST_ROWS = 4000
+# The candidates that have rivals, and the respellings that come before them.
+RIVAL_EVIDENCE = ("spelling", "format", "group", "combination")
 
 
-class Weighing(NamedTuple):
-    """The candidates that the scorer was asked about at one time."""
+class Case(NamedTuple):
+    """A table with known errors, and settings that run only the detectors that are to learn."""
 
-    origin: str
-    is_untouched: bool
-    places: Places
-    features: dict[str, np.ndarray]
-    is_right: np.ndarray
-
-
-@dataclass
-class Recorder:
-    """Stands in for the scorer. It respells most true typos, as the fitted one will."""
-
-    entry: Entry
     planter: Planter
-    weighings: list[Weighing] = field(default_factory=list)
-
-    def confidences(
-        self, places: Places, features: Features, suggestions: list[str | None]
-    ) -> np.ndarray:
-        truth, cells = (
-            one[places.rows, places.columns] for one in (self.planter.truth, self.planter.cells)
-        )
-        is_right = (truth != cells) & [
-            new is None or new.lower().split() == old.lower().split()
-            for new, old in zip(suggestions, truth, strict=True)
-        ]
-        is_untouched = bool((self.planter.truth == self.planter.cells).all())
-        narrow = {name: np.asarray(values, np.float32) for name, values in features.items()}
-        self.weighings.append(Weighing(self.entry.origin, is_untouched, places, narrow, is_right))
-        if len(self.weighings) > 1 or features["is_quick"][0] != 1:
-            return np.zeros(len(is_right))
-        return is_right * (self.planter.rng.random(len(is_right)) < FOUND_TYPOS) * 0.99
+    settings: Settings
 
 
-def collect(entry: Entry, seed: int) -> list[Weighing]:
-    """The weighings of one table and of some parts of it, as they are and with errors."""
-    whole = [] if entry.is_ledger else _collect_whole(entry, seed)
-    return whole + _collect_excerpts(entry, seed)
+def cases_of(entry: Entry, seed: int) -> Iterator[Case]:
+    table, title = entry.load(LONG_ROWS), zlib.crc32(entry.title.encode())
+    if entry.family in (Family.PUBLIC, Family.DEPENDENCIES):
+        yield from _whole(entry, table, np.random.default_rng([seed, title]))
+    if entry.family is not Family.NAMES_AND_AMOUNTS:
+        yield from _excerpts(entry, table, np.random.default_rng([seed, 1, title]))
+    if entry.family in (Family.PUBLIC, Family.NAMES_AND_AMOUNTS):
+        truth = table if entry.is_generated else table.head(OWN_FOREST_ROWS)
+        yield from for_own_forests(truth, np.random.default_rng([seed, 2, title]))
 
 
-def _collect_whole(entry: Entry, seed: int) -> list[Weighing]:
-    rng = np.random.default_rng([seed, zlib.crc32(f"{entry.origin}/{entry.name}".encode())])
-    whole = entry.load(LONG_ROWS)
+def _whole(entry: Entry, whole: pl.DataFrame, rng: Random) -> Iterator[Case]:
     truth = whole if entry.is_generated else whole.head(USUAL_ROWS)
-    copies = [(truth, _leave), (truth, plant_mixture)]
+    plants = [_leave, plant_mixture]
     if "fact0" in truth.columns:
-        copies[1:] = [(truth, Planter.unreliable_sources)] * 2
+        plants[1:] = [Planter.unreliable_sources] * 2
     elif "entity" in truth.columns:
-        copies.append((truth, partial(plant_mixture, dense_share=0.7)))
+        plants.append(partial(plant_mixture, dense_share=0.7))
     elif entry.is_standard or "c0" in truth.columns:
-        copies += [(truth, _contradict)] * (2 if truth.width * len(truth) < 50_000 else 1)
+        plants += [_contradict] * (2 if truth.width * len(truth) < 50_000 else 1)
+    copies = [(truth, plants)]
     if len(whole) > 2 * len(truth) and whole.width <= 22:
-        longer = whole.head(LONG_CELLS // whole.width)
-        copies += [(longer, _leave), (longer, _contradict), (longer, _contradict)]
-    weighings = []
-    for table, plant in copies:
-        plant(planter := Planter(table, rng))
-        source = "source" if plant is Planter.unreliable_sources else None
-        weighings += _scan(entry, planter, Settings(source=source))
-    return weighings
+        copies.append((whole.head(LONG_CELLS // whole.width), [_leave, _contradict, _contradict]))
+    for table, plants in copies:
+        correct = CorrectTable(table)
+        for plant in plants:
+            plant(planter := Planter(correct, rng))
+            yield _for_rivals(planter, "source" if plant is Planter.unreliable_sources else None)
 
 
-def _collect_excerpts(entry: Entry, seed: int) -> list[Weighing]:
+def _excerpts(entry: Entry, whole: pl.DataFrame, rng: Random) -> Iterator[Case]:
     """With fewer columns, less of the evidence is redundant."""
-    rng = np.random.default_rng([seed, 1, zlib.crc32(f"{entry.origin}/{entry.name}".encode())])
-    whole = entry.load(LONG_ROWS)
     if "source" in whole.columns and entry.is_generated:
-        return []
-    weighings = []
+        return
     for _ in range(EXCERPTS):
-        excerpt = whole if entry.is_ledger else _excerpt(whole, rng)
+        correct = CorrectTable(whole if entry.family is Family.LEDGER else _excerpt(whole, rng))
         for plant in [plant_one_kind] + [_leave] * (rng.random() < 0.3):
-            plant(planter := Planter(excerpt, rng))
-            weighings += _scan(entry, planter, Settings())
-    return weighings
+            plant(planter := Planter(correct, rng))
+            yield _for_rivals(planter)
 
 
-def _excerpt(table: pl.DataFrame, rng: np.random.Generator) -> pl.DataFrame:
+def _excerpt(table: pl.DataFrame, rng: Random) -> pl.DataFrame:
     repeating = [one.name for one in table if one.n_unique() < len(one) / 2] or table.columns
     chosen = rng.permutation(repeating)[: rng.integers(3, 12)].tolist()
     height = min(int(np.exp(rng.uniform(np.log(400), np.log(8000)))), len(table))
@@ -121,19 +86,27 @@ def _leave(_: Planter) -> None:
 def _contradict(planter: Planter) -> None:
     if planter.rng.random() < 0.25:
         planter.is_open &= planter.rng.random(len(planter.names)) < 0.3
-    planter.contradictions(
-        int(len(planter.cells) * planter.rng.choice([0.002, 0.005, 0.01, 0.01, 0.02])) + 1
-    )
+    share = planter.rng.choice([0.002, 0.005, 0.01, 0.01, 0.02])
+    planter.contradictions(int(len(planter.cells) * share) + 1)
 
 
-def _scan(entry: Entry, planter: Planter, settings: Settings) -> list[Weighing]:
-    recorder = Recorder(entry, planter)
-    dataset = Dataset.from_table(Table.from_text(planter.frame()))
+def _for_rivals(planter: Planter, source: str | None = None) -> Case:
+    height, limits = len(planter.cells), ContextLimits()
     # The longest tables are counted in a sample, so some of these must be too.
-    is_sampled = planter.rng.random() < (SAMPLED_SHARE if dataset.height < 10_000 else 0.2)
-    with (
-        patch.object(reference, "MOST_CELLS", 0 if is_sampled else reference.MOST_CELLS),
-        patch.object(reference, "SAMPLED_ROWS", max(dataset.height // 5, 500)),
-    ):
-        analyse(ProfiledTable.of(dataset, settings, Resources(threads=1)), scorer=recorder)
-    return recorder.weighings
+    if planter.rng.random() < (SAMPLED_SHARE if height < 10_000 else 0.2):
+        limits = ContextLimits(most_cells=0, sampled_rows=max(height // 5, 500))
+    return Case(planter, Settings(source=source, evidence=RIVAL_EVIDENCE, context_limits=limits))
+
+
+def for_own_forests(truth: pl.DataFrame, rng: Random) -> Iterator[Case]:
+    """The table as it is, and a few copies for each kind of evidence, with errors of that kind."""
+    correct = CorrectTable(truth)
+    yield Case(Planter(correct, rng), Settings(evidence=list(KINDS)))
+    for name, kind in KINDS.items():
+        copies = kind.copies + 2 * (name == "name" and "name" in truth.columns)
+        for at in rng.permutation(len(kind.plants) * copies)[: copies + 2]:
+            count = int(np.exp(rng.uniform(0, np.log(len(truth) / 80 + 2))))
+            kind.plants[at % len(kind.plants)](planter := Planter(correct, rng), count)
+            if copies and (planter.cells != correct.cells).any():
+                yield Case(planter, Settings(evidence=[name]))
+                copies -= 1

@@ -1,83 +1,100 @@
-"""Fitting a small forest for each kind of evidence that is weighed apart."""
+"""How each kind of evidence with a forest of its own is learned."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-import lightgbm
 import numpy as np
-import polars as pl
 
-from lowlift.scoring.trees import as_matrix
-from training.apart.examples import PLANTERS, Batch
-from training.fitting import SETTINGS, store
-
-TREES = {"name": 120, "outlier": 120, "relation": 60, "junk": 60, "misplaced": 40}
-# Each copy of a table has one kind of error but all its true oddities, which would count too often.
-WRONG_WEIGHTS = {"name": 0.5, "outlier": 0.4, "relation": 0.5, "junk": 1, "misplaced": 2}
-RAISING = {
-    *("distance", "gap", "log_distance", "log_gap", "deviation", "deviation_gap", "is_date"),
-    *("sharpness", "usual_sharpness", "gain", "plain_cells", "dependents_shared", "exact_share"),
-    *("by_letters", "by_words", "by_standard", "same_consonants", "designator_share"),
-}
-LOWERING = {
-    "is_borne_out",
-    "explained",
-    "partner_agrees",
-    "broken_share",
-    "dependents_differing",
-    "zipf",
-    "links",
-}
-OWN_SETTINGS = {
-    "num_leaves": 12,
-    "learning_rate": 0.14,
-    "feature_fraction": 0.5,
-    "lambda_l2": 10,
-    "min_data_in_leaf": 30,
-}
-
-_IS_EXACT = pl.col("by_letters") + pl.col("by_words") + pl.col("by_standard") > 0
-# The public tables have faults of their own, and no truth about them. What looks just like one of
-# these is not taken for a right value.
-_UNKNOWN = {
-    "name": (_IS_EXACT | ((pl.col("by_identifier") == 1) & (pl.col("way_share") < 0.1)))
-    & (pl.col("is_reordered") == 0)
-    & (pl.col("dependents_differing").fill_null(0) == 0),
-    "outlier": (pl.col("log_distance").fill_nan(0) > 7) & pl.col("suggests").is_null(),
-    "relation": (pl.col("is_date") == 1) & (pl.col("broken_share") < np.log(0.015)),
-}
-# Few tables have two dates, or a code for each name.
-_SCARCE = {
-    "relation": 5 * pl.col("is_date"),
-    "name": 10 * pl.col("by_identifier") * pl.col("is_right"),
-}
+from lowlift.arrays import Flags, Floats
+from lowlift.scoring.features import FeatureNames, Features, declare
+from training.planting import junk, names, quantities
+from training.planting.planter import Plant
 
 
-def fit(batches: Sequence[Batch], seed: int) -> dict[str, Any]:
-    return {kind: _fit_kind(kind, batches, seed) for kind in PLANTERS}
+class Kind(NamedTuple):
+    """The errors to plant for a kind of evidence, and how to fit its forest."""
+
+    plants: Sequence[Plant]
+    copies: int = 2  # of each table, with errors
+    trees: int = 60
+    # Candidates that agree in these columns count as one, as a value in many rows does.
+    alike_in: tuple[str, ...] = ("column", "held", "suggestion")
+    raising: FeatureNames = ()  # The confidence can only rise with these,
+    lowering: FeatureNames = ()  # and only fall with these.
+    # Given the features and which candidates are right, how much each counts. A copy has one kind
+    # of error but all the table's true oddities, so wrong candidates mostly count for less. Those
+    # that look just like a fault of the public table itself have no truth, and do not count.
+    weigh: Callable[[Features, Flags], Floats] = lambda _, is_right: np.ones(len(is_right))
 
 
-def _fit_kind(kind: str, batches: Sequence[Batch], seed: int) -> dict[str, Any]:
-    examples = pl.concat([one.candidates for one in batches if one.kind == kind], how="diagonal")
-    if kind in _UNKNOWN:
-        examples = examples.filter(pl.col("is_right") | ~_UNKNOWN[kind].fill_null(False))
+def _weigh_names(features: Features, is_right: Flags) -> Floats:
+    by_identifier = features["by_identifier"] == 1
+    is_exact = features["by_letters"] + features["by_words"] + features["by_standard"] > 0
+    is_own_fault = (
+        (is_exact | (by_identifier & (features["way_share"] < 0.1)))
+        & (features["is_reordered"] == 0)
+        & ~(features["dependents_differing"] > 0)
+    )
+    # Few tables have a code for each name.
+    return np.where(is_right, 1 + 10 * by_identifier, 0.5 * ~is_own_fault)
+
+
+def _weigh_outliers(features: Features, is_right: Flags) -> Floats:
     # A correction may be applied unseen, so a wrong one counts in full.
-    is_correction = pl.col("suggests").is_not_null() if kind == "outlier" else pl.lit(False)
-    weight = (
-        pl.when(pl.col("is_right") | is_correction)
-        .then("weight")
-        .otherwise(pl.col("weight") * WRONG_WEIGHTS[kind])
-    )
-    weight *= 1 + _SCARCE.get(kind, 0)
-    examples = examples.with_columns(weight)
-    features = {one.name: one.to_numpy() for one in examples.drop("is_right", "weight")}
-    names = sorted(features)
-    data = lightgbm.Dataset(
-        as_matrix(features, names),
-        examples["is_right"].to_numpy(),
-        weight=examples["weight"].to_numpy(),
-    )
-    trends = [(name in RAISING) - (name in LOWERING) for name in names]
-    own = {"seed": seed, "monotone_constraints": trends}
-    booster = lightgbm.train(SETTINGS | OWN_SETTINGS | own, data, TREES[kind])
-    return store([booster], names)
+    is_correction, is_own_fault = features["suggests"] == 1, features["log_distance"] > 7
+    return np.where(is_right | is_correction, 1, 0.4 * ~is_own_fault)
+
+
+def _weigh_relations(features: Features, is_right: Flags) -> Floats:
+    is_date = features["is_date"] == 1
+    is_own_fault = is_date & (features["broken_share"] < np.log(0.015))
+    return np.where(is_right, 1, 0.5 * ~is_own_fault) * (1 + 5 * is_date)  # Few have two dates.
+
+
+KINDS = {
+    "name": Kind(
+        [names.other_names],
+        trees=120,
+        raising=declare("""
+            dependents_shared exact_share by_letters by_words by_standard same_consonants
+            designator_share
+        """),
+        lowering=declare("dependents_differing links"),
+        weigh=_weigh_names,
+    ),
+    "outlier": Kind(
+        [
+            quantities.far_values,
+            quantities.lost_signs,
+            quantities.extra_digits,
+            quantities.shifted_decimal_marks,
+            quantities.wrong_centuries,
+            quantities.second_units,
+            quantities.zeros_for_missing,
+        ],
+        copies=3,
+        trees=120,
+        raising=declare("distance gap log_distance log_gap deviation deviation_gap"),
+        lowering=declare("is_borne_out explained partner_agrees"),
+        weigh=_weigh_outliers,
+    ),
+    "relation": Kind(
+        [quantities.broken_relations],
+        alike_in=("row", "column", "suggestion"),
+        raising=declare("is_date sharpness usual_sharpness"),
+        lowering=declare("broken_share"),
+        weigh=_weigh_relations,
+    ),
+    "junk": Kind(
+        [junk.junk_categories, junk.junk_codes, junk.rare_categories],
+        copies=3,
+        lowering=declare("zipf"),
+    ),
+    "misplaced": Kind(
+        [junk.exchanged_cells, junk.exchanged_cells, junk.shifted_rows, junk.joined_cells],
+        trees=40,
+        alike_in=("row", "pattern"),
+        raising=declare("gain plain_cells"),
+        weigh=lambda _, is_right: np.where(is_right, 1.0, 2.0),
+    ),
+}

@@ -9,37 +9,35 @@ import polars as pl
 import lowlift
 from benchmarks.measuring import markdown
 from lowlift.domains.profiles import Role
-from lowlift.evidence.relations.search import cells_in, find_relations
-from training.apart import junk, quantities
-from training.apart.examples import MOST_ROWS, PLANTERS, Plant
-from training.corpus import Entry
-from training.planting import Planter, profile
+from lowlift.evidence.relations.search import find_relations, related_cells
+from training.cases import OWN_FOREST_ROWS
+from training.kinds import KINDS
+from training.planting import junk, quantities
+from training.planting.correct import CorrectTable
+from training.planting.planter import Plant, Planter
 
-KINDS = ["outlier", "relation", "junk", "misplaced"]
-PLANTS = [*dict.fromkeys(plant for kind in KINDS for plant in PLANTERS[kind])]
+REPORTED = ["outlier", "relation", "junk", "misplaced"]
+PLANTS = [*dict.fromkeys(plant for kind in REPORTED for plant in KINDS[kind].plants)]
 PLANTS.remove(junk.rare_categories)
 PLANTS += [junk.header_rows, junk.total_rows]
 LISTED = 0.5
 ERRORS_A_COLUMN = 2
 
 
-def try_entry(entry: Entry) -> Counter[tuple[str, str]]:
-    return try_table(entry.load(MOST_ROWS))
-
-
-def try_table(truth: pl.DataFrame) -> Counter[tuple[str, str]]:
+def try_table(table: pl.DataFrame) -> Counter[tuple[str, str]]:
     """For each kind of error, the rows that are plainly `wrong`, and those of them `listed`."""
     counts: Counter[tuple[str, str]] = Counter()
-    untouched = Planter(truth, np.random.default_rng(len(truth)))
+    truth = table.head(OWN_FOREST_ROWS)
+    correct, rng = CorrectTable(truth), np.random.default_rng(len(truth))
     for plant in PLANTS:
-        plant(planter := untouched.copy(), ERRORS_A_COLUMN)
+        plant(planter := Planter(correct, rng), ERRORS_A_COLUMN)
         if wrong := set(_plainly_wrong_rows(planter, plant).tolist()):
-            listed = _listed_rows(planter.frame(), [*KINDS, "sentinel", "text", "format"])
+            listed = _listed_rows(planter.frame(), [*REPORTED, "sentinel", "text", "format"])
             counts[plant.__name__, "tables"] += 1
             counts[plant.__name__, "wrong"] += len(wrong)
             counts[plant.__name__, "listed"] += len(wrong & listed) / len(wrong)
     counts["untouched", "rows"] = len(truth)
-    counts["untouched", "listed"] = len(_listed_rows(truth, KINDS))
+    counts["untouched", "listed"] = len(_listed_rows(truth, REPORTED))
     return counts
 
 
@@ -49,12 +47,12 @@ def _listed_rows(table: pl.DataFrame, kinds: list[str]) -> set[int]:
 
 
 def _plainly_wrong_rows(planter: Planter, plant: Plant) -> np.ndarray:
-    rows, columns = np.nonzero(planter.cells != planter.truth)
+    rows, columns = np.nonzero(planter.is_wrong)
     if not len(rows):
         return rows
     if plant is quantities.broken_relations:
         return _breaking_firm_relations(planter)
-    if plant in PLANTERS["outlier"]:
+    if plant in KINDS["outlier"].plants:
         return rows[[_is_far(planter, *cell) for cell in zip(rows, columns, strict=True)]]
     if plant in (junk.exchanged_cells, junk.shifted_rows):
         is_foreign = [_is_foreign(planter, *cell) for cell in zip(rows, columns, strict=True)]
@@ -64,7 +62,7 @@ def _plainly_wrong_rows(planter: Planter, plant: Plant) -> np.ndarray:
 
 def _is_far(planter: Planter, row: int, at: int) -> bool:
     """Outside the column's range by its own width, and for a long tail by a factor of 3 too."""
-    column = planter.profiled.columns[at]
+    column = planter.correct.profiled.columns[at]
     (value,) = column.profile.domain.parse(pl.Series([planter.cells[row, at]]))
     low, middle, high = np.nanquantile(column.parsed, [0, 0.5, 1])
     if high - middle > 4 * (middle - low) and 0 < value < 3 * high and value > high:
@@ -74,7 +72,7 @@ def _is_far(planter: Planter, row: int, at: int) -> bool:
 
 def _is_foreign(planter: Planter, row: int, at: int) -> bool:
     """Text among numbers, a number among texts, or a value that a small set of categories lacks."""
-    column, text = planter.profiled.columns[at], planter.cells[row, at]
+    column, text = planter.correct.profiled.columns[at], planter.cells[row, at]
     if not text or text in column.values:
         return False
     if column.is_text and column.profile.role is Role.CATEGORY and len(column.values) <= 60:
@@ -85,13 +83,13 @@ def _is_foreign(planter: Planter, row: int, at: int) -> bool:
 
 def _breaking_firm_relations(planter: Planter) -> np.ndarray:
     """Rows that break an equation, or an order of dates, that every true row keeps."""
-    truth, dirty = planter.profiled, profile(planter.frame())
+    truth, dirty = planter.correct.profiled, planter.profiled()
     items = dirty.dataset.take(np.arange(len(planter.cells)))
     is_broken = np.zeros(len(items), np.bool_)
     for relation, *_, rows in truth.cached(find_relations):
         is_dates = truth.profiles[truth.dataset.position(relation.columns[0])].is_date
         if not len(rows) and (relation.kind != "order" or is_dates):
-            is_broken |= relation.excess(cells_in(dirty, relation, items)) > 0
+            is_broken |= relation.excess(related_cells(dirty, relation, items)) > 0
     return np.flatnonzero(is_broken)
 
 

@@ -8,9 +8,9 @@ import polars as pl
 
 import lowlift
 from benchmarks.measuring import markdown
-from training.corpus import Entry
-from training.planting import Planter, plant_mixture
-from training.scores import Repairs, average_precision, calibration, changes_of_meaning, judge
+from benchmarks.scores import Repairs, average_precision, calibration, changes_of_meaning, judge
+from training.planting.correct import CorrectTable
+from training.planting.planter import Planter, plant_mixture
 
 RULE_RATE = 0.01
 # Respellings by rule mend faults that the public tables really have, and that no truth records.
@@ -27,14 +27,13 @@ class Trial(NamedTuple):
     suggestions: pl.DataFrame
 
 
-def try_entry(entry: Entry) -> Trial:
-    return try_table(entry.load())
-
-
 def try_table(table: pl.DataFrame) -> Trial:
     truth = lowlift.clean(table).table.fill_null("")
     untouched = changes_of_meaning(judge(lowlift.scan(truth, fix="all").findings, truth))
-    ruled, mixed = (Planter(truth, np.random.default_rng([seed, len(truth)])) for seed in range(2))
+    correct = CorrectTable(truth)
+    ruled, mixed = (
+        Planter(correct, np.random.default_rng([seed, len(truth)])) for seed in range(2)
+    )
     ruled.contradictions(round(RULE_RATE * len(truth)))
     plant_mixture(mixed)
     judged, wrong = [], []
@@ -42,7 +41,7 @@ def try_table(table: pl.DataFrame) -> Trial:
         judged.append(
             judge(lowlift.scan(planter.frame(), fix="all").findings.filter(WEIGHED), truth)
         )
-        wrong.append(int(np.sum(planter.cells != planter.truth)))
+        wrong.append(int(np.sum(planter.is_wrong)))
     is_planted = wrong[0] >= RULE_RATE * len(truth) / 2
     return Trial(
         int(untouched["accept"].sum()),

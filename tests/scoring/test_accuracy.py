@@ -5,10 +5,11 @@ import polars as pl
 import pytest
 
 import lowlift
+from benchmarks.scores import Repairs, judge
 from benchmarks.tables import generate
-from training import generated
-from training.planting import Planter
-from training.scores import Repairs, judge
+from training.generated import dependencies as generated
+from training.planting.correct import CorrectTable
+from training.planting.planter import Planter
 
 
 def repairs(make, plant, seeds=range(6)):
@@ -16,10 +17,10 @@ def repairs(make, plant, seeds=range(6)):
     for seed in seeds:
         rng = np.random.default_rng([3, seed])
         truth = generated.as_frame(make(rng)).head(3000)
-        planter = Planter(truth, rng)
+        planter = Planter(CorrectTable(truth), rng)
         plant(planter, len(truth) // 100)
         judged = judge(lowlift.scan(planter.frame(), fix="all").findings, truth)
-        counts.append(Repairs.of(judged, np.sum(planter.cells != planter.truth)))
+        counts.append(Repairs.of(judged, planter.is_wrong.sum()))
     return Repairs(*np.sum(counts, axis=0))
 
 

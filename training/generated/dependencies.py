@@ -1,9 +1,9 @@
-"""Correct tables of kinds that packages seldom ship, with histories, exceptions and rules."""
+"""Correct tables whose columns depend on each other, with histories, exceptions and rules."""
 
 import numpy as np
 import polars as pl
 
-from training.vocabulary import Random, distinct_values, skewed, valid_neighbour
+from training.generated.vocabulary import Random, distinct_values, skewed, valid_neighbour
 
 Columns = dict[str, np.ndarray]
 

@@ -1,4 +1,4 @@
-"""Correct tables of kinds that packages seldom ship: directories, orders and time series."""
+"""Correct tables of names and amounts: directories, orders, forms and time series."""
 
 from functools import cache
 
@@ -7,8 +7,8 @@ import polars as pl
 import pycountry
 
 from lowlift.detectors.names.vocabulary import LEGAL_FORMS, STOP_WORDS
-from training.generated import Columns, as_frame
-from training.vocabulary import Random, distinct_values, skewed
+from training.generated.dependencies import Columns, as_frame
+from training.generated.vocabulary import Random, distinct_values, skewed
 
 KINDS_OF_BODY = ["Society of", "Journal of", "Institute for", "Department of", "University of"]
 QUALIFIERS = ["American", "British", "European", "International", "National", "Royal", "Applied"]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from lowlift.domains.profiles import Role
-from training.planting import ALPHABET, Planter
-from training.vocabulary import distinct_values
+from training.generated.vocabulary import distinct_values
+from training.planting.planter import ALPHABET, Planter
 
 FILLERS = ["xxx", "asdf", "test", "???", ".", "#REF!", "x", "0", "*", "#VALUE!", "qq", "zzzz"]
 
@@ -13,7 +13,7 @@ def junk_categories(planter: Planter, count: int) -> None:
     rng = planter.rng
     columns = [
         at
-        for at, column in enumerate(planter.profiled.columns)
+        for at, column in enumerate(planter.correct.profiled.columns)
         if column.profile.role is Role.CATEGORY and column.is_text and len(column.values) <= 60
     ]
     for column in rng.permutation(columns)[:2]:
@@ -33,7 +33,7 @@ def rare_categories(planter: Planter, count: int) -> None:
     """No errors: rare, true values in the style of a column that had none."""
     rng = planter.rng
     planter.truth = planter.cells
-    for at, column in enumerate(planter.profiled.columns):
+    for at, column in enumerate(planter.correct.profiled.columns):
         if column.profile.role is Role.CATEGORY and column.is_text and rng.random() < 0.4:
             for row in rng.choice(len(planter.cells), min(count, 4)):
                 model = planter.truth[row, at]
@@ -47,7 +47,7 @@ def rare_categories(planter: Planter, count: int) -> None:
 
 def junk_codes(planter: Planter, count: int) -> None:
     rng = planter.rng
-    for at, column in enumerate(planter.profiled.columns):
+    for at, column in enumerate(planter.correct.profiled.columns):
         if column.profile.is_quantity or column.profile.is_date or len(column.masks) not in (1, 2):
             continue
         for row in rng.choice(len(planter.cells), count):
@@ -93,7 +93,7 @@ def shifted_rows(planter: Planter, count: int) -> None:
 
 
 def joined_cells(planter: Planter, count: int) -> None:
-    rng, columns = planter.rng, planter.profiled.columns
+    rng, columns = planter.rng, planter.correct.profiled.columns
     pairs = [
         at
         for at in range(1, len(columns))
@@ -113,7 +113,7 @@ def header_rows(planter: Planter, _: int) -> None:
 
 
 def total_rows(planter: Planter, _: int) -> None:
-    table, totals = planter.profiled, [""] * len(planter.names)
+    table, totals = planter.correct.profiled, [""] * len(planter.names)
     for at in table.quantity_columns[1:]:
         if not table.profiles[at].is_date:
             numbers = table.quantities_in(

@@ -8,13 +8,13 @@ import numpy as np
 from lowlift.detectors.names.standards import bare, standards
 from lowlift.detectors.names.vocabulary import DESIGNATORS, LEGAL_FORMS, STOP_WORDS
 from lowlift.domains.profiles import Role
-from training.planting import Planter
-from training.vocabulary import Random, distinct_values
+from training.generated.vocabulary import Random, distinct_values
+from training.planting.planter import Planter
 
 
 def other_names(planter: Planter, _: int) -> None:
     """In up to two columns, some of the names get variants, in one to half of their rows."""
-    rng, table = planter.rng, planter.profiled
+    rng, table = planter.rng, planter.correct.profiled
     columns = [
         at
         for at, column in enumerate(table.columns)

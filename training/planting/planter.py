@@ -1,63 +1,50 @@
-"""Planting errors of every kind in a correct table."""
+"""Planting contradictions, typos and blanks: the errors that other rows can correct."""
 
 from collections.abc import Callable
-from copy import copy
-from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 import polars as pl
 
 from lowlift.evidence.profiled import ProfiledTable
-from lowlift.evidence.settings import Settings
-from lowlift.runtime.resources import Resources
-from lowlift.table import Table
-from lowlift.table.dataset import Dataset
-from training.vocabulary import Random
+from lowlift.table import Edits
+from training.generated.vocabulary import Random
+from training.planting.correct import CorrectTable
 
 ALPHABET = "abcdefghijklmnopqrstuvwxyz"
-RULE_ROWS = 30
-MOST_PAIRED = 30
 
-
-def profile(table: pl.DataFrame) -> ProfiledTable:
-    dataset = Dataset.from_table(Table.from_text(table))
-    return ProfiledTable.of(dataset, Settings(), Resources(threads=1))
+type Plant = Callable[[Planter, int], None]
+"""Plants about so many errors of one kind."""
 
 
 class Planter:
-    """`cells` is the dirty table. Each method plants about `count` errors of one kind."""
+    """A copy of a correct table. Each method plants about `count` errors of one kind in `cells`."""
 
-    def __init__(self, truth: pl.DataFrame, rng: Random) -> None:
-        self.names, self.rng = truth.columns, rng
-        self.truth = truth.to_numpy()
+    def __init__(self, correct: CorrectTable, rng: Random) -> None:
+        self.correct, self.rng = correct, rng
+        self.names, self.truth, self.codes = correct.frame.columns, correct.cells, correct.codes
         self.cells = self.truth.copy()
-        self.codes = np.column_stack(
-            [column.rank("dense").to_numpy() - 1 for column in truth]
-        ).astype(np.int64)
         self.is_open = self.truth != ""
 
-    @cached_property
-    def profiled(self) -> ProfiledTable:
-        """The true table, as detectors see it."""
-        return profile(pl.DataFrame(dict(zip(self.names, self.truth.T.tolist(), strict=True))))
-
-    def copy(self) -> Planter:
-        """One for the same table, with no errors yet."""
-        other = copy(self)
-        other.profiled, other.cells = self.profiled, self.truth.copy()
-        return other
+    @property
+    def is_wrong(self) -> np.ndarray:
+        return self.cells != self.truth
 
     def frame(self) -> pl.DataFrame:
         return pl.DataFrame(dict(zip(self.names, self.cells.T.tolist(), strict=True)))
 
+    def profiled(self) -> ProfiledTable:
+        """The table with its errors. What is known of the other columns is not worked out again."""
+        rows, columns = np.nonzero(self.cells != self.correct.cells)
+        edits = Edits(rows, columns, list(map(str, self.cells[rows, columns])))
+        return self.correct.profiled.edited(edits)
+
     def contradictions(self, count: int) -> None:
         """Another row's value, where one or two columns fix the cell in 30 or more rows."""
-        self._swap(self._ruled, count)
+        self._swap(self.correct.ruled, count)
 
     def wrong_dependents(self, count: int) -> None:
         """Another row's value, in a column that follows from another, also in small groups."""
-        self._swap(self._dependent, count)
+        self._swap(self.correct.dependent, count)
 
     def swaps(self, count: int) -> None:
         """Another row's value anywhere. Most of these leave a plausible row."""
@@ -79,14 +66,16 @@ class Planter:
 
     def blank_dependents(self, count: int) -> None:
         """Blanks all over one column, by preference one that follows from another."""
-        weights = self._dependent.mean(axis=0) + 0.02
+        weights = self.correct.dependent.mean(axis=0) + 0.02
         column = self.rng.choice(len(weights), p=weights / weights.sum())
         self.cells[self._choose(np.arange(len(weights)) == column, count)] = ""
 
     def typos(self, count: int) -> None:
         least = self.rng.choice([1, 1, 4, 4, 4])
         smudge = self.rng.choice(list(ALPHABET)) if self.rng.random() < 0.25 else None
-        is_typed = self._letters >= least if smudge is None else self.is_open & self._repeats
+        is_typed = (
+            self.correct.letters >= least if smudge is None else self.is_open & self.correct.repeats
+        )
         for row, column in zip(*self._choose(is_typed, count), strict=True):
             text = self.truth[row, column]
             # A misread glyph is misread wherever it stands.
@@ -98,7 +87,8 @@ class Planter:
         """A few misspellings, each in many rows."""
         misspellings = int(self.rng.integers(1, 4))
         for row, column in zip(
-            *self._choose((self._letters >= 5) & self._repeats, misspellings), strict=True
+            *self._choose((self.correct.letters >= 5) & self.correct.repeats, misspellings),
+            strict=True,
         ):
             alike = np.flatnonzero(self.codes[:, column] == self.codes[row, column])
             chosen = self.rng.permutation(alike)[: min(count // misspellings + 1, len(alike) // 6)]
@@ -106,7 +96,7 @@ class Planter:
 
     def blocks(self, count: int) -> None:
         """One wrong value in many rows of a column: in rows from one source, or scattered."""
-        determined = self._ruled | self._dependent
+        determined = self.correct.ruled | self.correct.dependent
         for row, column in zip(*self._choose(determined, self.rng.integers(1, 3)), strict=True):
             is_hit = determined[:, column].copy()
             if self.rng.random() < 0.7:
@@ -161,53 +151,6 @@ class Planter:
         new = ways[self.rng.integers(4)] or text
         return self._mistype(new) if self.rng.random() < 0.06 else new
 
-    @cached_property
-    def _letters(self) -> np.ndarray:
-        return np.column_stack(
-            [pl.Series(cells.tolist()).str.count_matches(r"\p{L}") for cells in self.truth.T]
-        )
-
-    @cached_property
-    def _repeats(self) -> np.ndarray:
-        return np.column_stack([np.bincount(codes)[codes] > 2 for codes in self.codes.T])
-
-    @cached_property
-    def _ruled(self) -> np.ndarray:
-        columns = [
-            at for at, codes in enumerate(self.codes.T) if np.bincount(codes).max() >= RULE_ROWS
-        ]
-        contexts = [*((at, at) for at in columns), *combinations(columns[:MOST_PAIRED], 2)]
-        found = np.zeros(self.codes.shape, np.bool_)
-        for first, second in contexts:
-            is_fixed, sizes = self._fixed_by(
-                self.codes[:, first] * len(self.codes) + self.codes[:, second]
-            )
-            is_fixed[:, [first, second]] = False
-            found |= is_fixed & (sizes >= RULE_ROWS)[:, None]
-        return found & np.column_stack(
-            [np.bincount(one)[one] <= 0.9 * len(one) for one in self.codes.T]
-        )
-
-    @cached_property
-    def _dependent(self) -> np.ndarray:
-        found = np.zeros(self.codes.shape, np.bool_)
-        for column, codes in enumerate(self.codes.T):
-            is_fixed, sizes = self._fixed_by(codes)
-            if np.mean(sizes > 2) > 0.3 and codes.max() > 3:
-                is_fixed[:, column] = False
-                found |= is_fixed & (sizes > 2)[:, None] & (is_fixed[sizes > 1].mean(axis=0) > 0.8)
-        return found
-
-    def _fixed_by(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Whether all rows with each row's key agree on each column, and how many they are."""
-        _, firsts, groups, sizes = np.unique(
-            keys, return_index=True, return_inverse=True, return_counts=True
-        )
-        rows, columns = np.nonzero(self.codes != self.codes[firsts[groups]])
-        is_fixed = np.ones((len(sizes), self.codes.shape[1]), np.bool_)
-        is_fixed[groups[rows], columns] = False
-        return is_fixed[groups], sizes[groups]
-
 
 def plant_one_kind(planter: Planter) -> None:
     """Errors of one kind, in the first of a few kinds that the table has room for."""
@@ -223,7 +166,7 @@ def plant_one_kind(planter: Planter) -> None:
     for at in rng.choice(len(kinds), 3, replace=False, p=[0.3, 0.3, 0.22, 0.1, 0.08]):
         rate = highest_rates[kinds[at]] * np.exp(-rng.uniform(0, 3.5))
         kinds[at](int(rate * len(planter.cells)) + 1)
-        if (planter.cells != planter.truth).any():
+        if planter.is_wrong.any():
             return
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from lowlift.evidence.relations.search import find_relations
-from training.planting import Planter
+from training.planting.planter import Planter
 
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
@@ -15,7 +15,7 @@ _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 def _change_numbers(
     planter: Planter, count: int, change: Callable[[str], str], columns: int = 3
 ) -> None:
-    table = planter.profiled
+    table = planter.correct.profiled
     numeric = [at for at in table.quantity_columns if len(table.columns[at].values) > 8]
     for column in planter.rng.permutation(numeric)[:columns]:
         for row in planter.rng.choice(len(planter.cells), count):
@@ -59,7 +59,7 @@ def second_units(planter: Planter, _: int) -> None:
     count = int(share * len(planter.cells)) + 1
     _change_numbers(planter, count, lambda text: _times(text, factor), columns=1)
     # Often it is the rows of some categories that have the other unit.
-    changed = np.flatnonzero((planter.cells != planter.truth).any(axis=0))
+    changed = np.flatnonzero(planter.is_wrong.any(axis=0))
     groups = planter.codes[:, planter.rng.integers(len(planter.names))]
     if len(changed) and groups.max() > 5 and planter.rng.random() < 0.4:
         planter.cells[:] = planter.truth
@@ -70,7 +70,7 @@ def second_units(planter: Planter, _: int) -> None:
 
 def zeros_for_missing(planter: Planter, _: int) -> None:
     """Only in columns that otherwise stay well away from zero, in the same rows of each."""
-    rng, table = planter.rng, planter.profiled
+    rng, table = planter.rng, planter.correct.profiled
     rows = rng.random(len(planter.cells)) < np.exp(rng.uniform(np.log(0.002), np.log(0.15)))
     for column in rng.permutation(table.quantity_columns)[: rng.integers(2, 6)]:
         sizes = abs(table.columns[column].quantities)
@@ -80,7 +80,7 @@ def zeros_for_missing(planter: Planter, _: int) -> None:
 
 
 def wrong_centuries(planter: Planter, count: int) -> None:
-    for column in planter.profiled.quantity_columns:
+    for column in planter.correct.profiled.quantity_columns:
         if all(re.match(r"(19|20)\d\d(-|$)|$", text) for text in planter.truth[::50, column]):
             for row in planter.rng.choice(len(planter.cells), count):
                 text = planter.truth[row, column]
@@ -91,7 +91,7 @@ def wrong_centuries(planter: Planter, count: int) -> None:
 
 def broken_relations(planter: Planter, count: int) -> None:
     """Mistyped digits and other rows' values, in the columns of up to three relations."""
-    rng, table = planter.rng, planter.profiled
+    rng, table = planter.rng, planter.correct.profiled
     held = table.cached(find_relations)
     for at in rng.permutation(len(held))[:3]:
         relation = held[at].relation

@@ -1,0 +1,1 @@
+"""Correct tables of kinds that public collections seldom have."""
