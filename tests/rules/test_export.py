@@ -4,6 +4,8 @@ from datetime import date, datetime, timedelta
 from itertools import product
 from urllib.parse import quote
 
+import msgspec
+import number_texts
 import numpy as np
 import polars as pl
 import pytest
@@ -82,6 +84,20 @@ def test_sql_bins_as_check_does(tmp_path, notation):
         found += (rows := lowlift.check(table, rules).rows)
         assert table[rows_by_sql(table, rules)].rows() == table[rows].rows() != []
     assert sorted(found) == list(range(len(table)))
+
+
+@pytest.mark.parametrize("domain", number_texts.DOMAINS, ids=repr)
+def test_sql_reads_signs_and_units_as_check_does(tmp_path, domain):
+    table = pl.DataFrame({"q": number_texts.texts_near(domain, 600)})
+    column = {"name": "q", "role": "number", "domain": msgspec.to_builtins(domain)}
+    column["edges"] = [-1100, 0, 1100, 1234.5, 1_100_000]
+    # Every other bin, so that a number which is read into the next one shows.
+    labels = ["under -1100", "0 to under 1100", "1234.5 to under 1100000"]
+    for some in (labels, ["other text"]):
+        impossible = [{"q": label} for label in some]
+        rules = rules_file(tmp_path, version=3, columns=[column], impossible=impossible)
+        rows = lowlift.check(table, rules).rows
+        assert table[rows_by_sql(table, rules)].rows() == table[rows].rows() != []
 
 
 def test_sql_on_learned_bins_of_typed_columns(tmp_path):

@@ -14,6 +14,7 @@ DOMAINS: list[type[Domain]] = [
     Dates,
     DigitCodes,
     Numbers,
+    Amounts,
     Prose,
     Codes,
     Categories,

@@ -10,11 +10,13 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
-from lowlift.domains import Dates
-from lowlift.domains.cells import sample_by_rows
+from lowlift.domains import Dates, Numbers
+from lowlift.domains.cells import Cells, sample_by_rows
 from lowlift.domains.codes import usual_masks
 from lowlift.domains.dates.formats import in_one_century
+from lowlift.domains.numbers.style import NumberStyle
 from lowlift.domains.profiles import Profile, Role
+from lowlift.domains.roles import text_role
 from lowlift.domains.sentinels import find_sentinels
 from lowlift.table.dataset import Dataset
 from lowlift.text.words import WordList
@@ -97,11 +99,15 @@ class ProfiledColumn:
         return in_one_century(quantities) if has_short_years else quantities
 
     @cached_property
+    def number_style(self) -> NumberStyle | None:
+        """How the column writes its numbers, if it holds any."""
+        domain = self.profile.domain
+        return NumberStyle(domain.grammar, self.sample) if isinstance(domain, Numbers) else None
+
+    @property
     def decimals(self) -> int:
         """The number of decimal places that 95% of the column's numbers do not exceed."""
-        mark = self.profile.notation or "."
-        lengths = sorted(len(text.strip().partition(mark)[2]) for text in self.sample)
-        return lengths[int(0.95 * len(lengths))] if lengths and not self.profile.is_date else 0
+        return self.number_style.decimals if self.number_style else 0
 
     @cached_property
     def words(self) -> WordList:
@@ -110,6 +116,15 @@ class ProfiledColumn:
     @property
     def is_text(self) -> bool:
         return self.profile.domain.is_text and self.profile.role is not Role.IGNORED
+
+    @cached_property
+    def spelling_role(self) -> Role:
+        """The role by which spelling is judged. Amounts are mined in bins, but spelt as texts."""
+        if not (self.is_text and self.profile.is_binned):
+            return self.profile.role
+        is_known = ~self.is_missing
+        cells = Cells(self.values.filter(is_known), self.counts[is_known], int(self.counts.sum()))
+        return text_role(cells, self.profile.domain)[0]
 
     @cached_property
     def is_serial(self) -> bool:

@@ -13,6 +13,7 @@ from rapidfuzz.distance import OSA, Levenshtein
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.text.folding import without_accents
+from lowlift.text.shapes import runs_of
 from lowlift.text.words import TOKEN
 
 # The word list also has common misspellings, but each is rare, and far rarer than its word.
@@ -136,7 +137,7 @@ class Validity:
 
     def _is_malformed_code(self, text: str, meant: str) -> bool:
         """Whether stray letters give the text a shape that no usual value has, as in 1xx18."""
-        if _shape(text) == _shape(meant) or _shape(text) in self._usual_shapes:
+        if runs_of(text) == runs_of(meant) or runs_of(text) in self._usual_shapes:
             return False
         for edit in Levenshtein.editops(meant, text):
             if edit.tag == "delete" or not text[edit.dest_pos].isalpha():
@@ -147,7 +148,7 @@ class Validity:
 
     @cached_property
     def _usual_shapes(self) -> set[str]:
-        rows = Counter(map(_shape, self.column.sample))
+        rows = Counter(map(runs_of, self.column.sample))
         return {shape for shape in rows if rows[shape] > max(len(self.column.sample) / 50, 2)}
 
 
@@ -204,13 +205,3 @@ def _differs_as_names_do(token: str, word: str) -> bool:
         return False
     pairs = [{own, other} for own, other in zip(token, word, strict=True) if own != other]
     return len(pairs) == 1 and pairs[0] <= _VOWELS and ("y" in pairs[0] or token[-1] != word[-1])
-
-
-@lru_cache(maxsize=1 << 14)
-def _shape(text: str) -> str:
-    """The text with each run of digits, capitals or small letters as one character."""
-    classes = (
-        "9" if one.isdigit() else "A" if one.isupper() else "a" if one.islower() else one
-        for one in text
-    )
-    return re.sub(r"(?<=([9Aa]))\1+", "", "".join(classes))

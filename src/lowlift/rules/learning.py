@@ -83,7 +83,10 @@ def _profiles_after_steps(detection: Detection) -> list[Profile]:
     stepped = {table.dataset.position(step.column) for step in detection.guidance.steps}
     changes = detection.cells.filter("accept", pl.col("column").is_in(stepped))
     pairs = zip(table.profiles, table.edited(as_edits(changes)).profiles, strict=True)
-    return [old if old.notation == new.notation else new for old, new in pairs]
+    return [
+        old if (old.notation, old.domain.is_text) == (new.notation, new.domain.is_text) else new
+        for old, new in pairs
+    ]
 
 
 def _named_in_combinations(knowledge: Knowledge) -> set[str]:

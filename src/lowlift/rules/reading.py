@@ -9,6 +9,7 @@ from typing import Any, Union
 import msgspec
 
 from lowlift.constraints import CONSTRAINTS
+from lowlift.domains import DOMAINS
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName
@@ -65,7 +66,7 @@ def _finite(text: str) -> float:
 
 
 def _rules(document: dict[str, Any], origins: Origins) -> RuleSet:
-    schema = Document[Union[*STEPS], Union[*CONSTRAINTS]]  # type: ignore[valid-type]
+    schema = Document[Union[*STEPS], Union[*CONSTRAINTS], Union[*DOMAINS]]  # type: ignore[valid-type]
     try:
         return as_rules(msgspec.convert(document, schema))
     except msgspec.ValidationError as error:
@@ -90,8 +91,9 @@ def _in_words(mistake: str, path: str) -> str:
     for pattern, words in _MISTAKES.items():
         if found := re.fullmatch(pattern, mistake):
             return f" {found.expand(words)}"
-    if mistake.startswith("Invalid value") and path.endswith((".do", ".rule")):
-        kinds = STEPS if path.endswith(".do") else CONSTRAINTS
+    tagged: dict[str, Any] = {".do": STEPS, ".rule": CONSTRAINTS, ".domain.kind": DOMAINS}
+    kinds = next((kinds for field, kinds in tagged.items() if path.endswith(field)), None)
+    if mistake.startswith("Invalid value") and kinds:
         tags = ", ".join(str(kind.__struct_config__.tag) for kind in kinds)
         return f" must be one of {tags}, not{mistake.removeprefix('Invalid value')}"
     return f": {mistake}"

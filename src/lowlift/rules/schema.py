@@ -1,4 +1,4 @@
-"""The schema of a rules file. Each step, constraint and rejection is its own stored form."""
+"""The schema of a rules file. Each domain, step and constraint is its own stored form."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, starmap
@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from lowlift.constraints import Constraint, Dependency, Impossible
 from lowlift.constraints.forbidden import as_labels
-from lowlift.domains.notations import domain_from_notation
+from lowlift.domains import Domain
 from lowlift.domains.profiles import Combination, Profile, Role
+from lowlift.domains.stated import stated_domain
 from lowlift.errors import LowliftError
 from lowlift.findings.rejections import Rejection
 from lowlift.rules.model import RuleSet, with_constraints
@@ -17,22 +18,23 @@ from lowlift.steps import Step
 FORMAT, VERSION = "lowlift-rules", 3
 
 
-class StoredColumn(Struct, forbid_unknown_fields=True, omit_defaults=True):
+class StoredColumn[AnyDomain: Domain](Struct, forbid_unknown_fields=True, omit_defaults=True):
     name: str
     role: str
+    domain: AnyDomain | None = None
+    notation: str | None = None  # short for a domain of plain numbers or of dates
     missing: tuple[str, ...] = ()
-    notation: str | None = None
     edges: tuple[float | str, ...] = ()  # numbers, or ISO dates
     exact: tuple[float | str, ...] = ()
     values: list[str] | None = None
 
-    @classmethod
-    def of(cls, profile: Profile, values: Sequence[str] | None) -> StoredColumn:
-        return cls(
+    @staticmethod
+    def of(profile: Profile, values: Sequence[str] | None) -> StoredColumn[Domain]:
+        return StoredColumn(
             name=profile.name,
             role=profile.role.value,
             missing=profile.missing,
-            notation=profile.notation,
+            domain=profile.domain,
             edges=tuple(map(profile.domain.stored, profile.edges)),
             exact=tuple(map(profile.domain.stored, profile.exact)),
             values=None if values is None else list(values),
@@ -43,14 +45,14 @@ class StoredColumn(Struct, forbid_unknown_fields=True, omit_defaults=True):
         if self.role not in roles:
             raise LowliftError(f"the role of {name!r} must be one of {', '.join(roles)}")
         role = Role(self.role)
-        domain = domain_from_notation(name, role, self.notation)
+        domain = stated_domain(name, role, self.domain, self.notation)
         edges, exact = (
             tuple(sorted(set(domain.parse_bounds(name, part)))) for part in (self.edges, self.exact)
         )
         return Profile(name, role, "as the rules say", self.missing, domain, edges, exact)
 
 
-class Document[AnyStep: Step, AnyConstraint: Constraint](
+class Document[AnyStep: Step, AnyConstraint: Constraint, AnyDomain: Domain](
     Struct, kw_only=True, forbid_unknown_fields=True
 ):
     """A whole file, with the parts that people edit first."""
@@ -62,11 +64,11 @@ class Document[AnyStep: Step, AnyConstraint: Constraint](
     legitimate: Sequence[Combination] = ()
     steps: Sequence[AnyStep] = ()
     rejected: Sequence[Rejection] = ()
-    columns: Sequence[StoredColumn]
+    columns: Sequence[StoredColumn[AnyDomain]]
     constraints: Sequence[AnyConstraint] = ()
 
 
-def as_document(rules: RuleSet) -> Document[Step, Constraint]:
+def as_document(rules: RuleSet) -> Document[Step, Constraint, Domain]:
     # The forbidden combinations come last, since there may be thousands.
     constraints = [*starmap(Dependency, rules.dependencies), *rules.limits, *rules.forbidden]
     return Document(
@@ -82,7 +84,7 @@ def as_document(rules: RuleSet) -> Document[Step, Constraint]:
     )
 
 
-def as_rules(document: Document[Step, Constraint]) -> RuleSet:
+def as_rules(document: Document[Step, Constraint, Domain]) -> RuleSet:
     """Refuse what has the right types but could not work, such as a rule on an unknown column."""
     columns = {one.name: one.profile() for one in document.columns}
     if len(columns) < len(document.columns):
@@ -103,7 +105,7 @@ def as_rules(document: Document[Step, Constraint]) -> RuleSet:
     return with_constraints(rules, (one.after_reading(columns) for one in document.constraints))
 
 
-def _named_columns(document: Document[Step, Constraint]) -> Iterator[str]:
+def _named_columns(document: Document[Step, Constraint, Domain]) -> Iterator[str]:
     return chain(
         filter(None, [document.key]),
         *document.impossible,

@@ -8,12 +8,13 @@ import polars as pl
 from msgspec import field
 
 from lowlift.domains.codes import LONGEST_CODE
+from lowlift.domains.numbers.grammar import PLAIN, WITHIN_TEXT
 from lowlift.phrases import shown
 from lowlift.steps.fractions import DropNoise, DropZeros
 from lowlift.steps.step import Corrections, Program, Step, only, rewritten
+from lowlift.text.shapes import outline_of, outline_pattern
 
 NUMBER = "number"
-_PLAIN_NUMBER = re.compile(r"-?(\d+|\d*\.\d+)")
 
 
 class Keep(Step, frozen=True, tag="keep"):
@@ -47,7 +48,7 @@ class Keep(Step, frozen=True, tag="keep"):
         by_outline = defaultdict(list)
         for old, new in corrections:
             if re.search(r"\d", new) and len(new) < min(len(old), LONGEST_CODE):
-                outline = NUMBER if _PLAIN_NUMBER.fullmatch(new) else outline_of(new)
+                outline = NUMBER if re.fullmatch(PLAIN, new) else outline_of(new)
                 by_outline[outline].append((old, new))
         tidying = DropZeros(column), DropNoise(column)
         for outline, own in by_outline.items():
@@ -60,11 +61,6 @@ class Keep(Step, frozen=True, tag="keep"):
                     yield Program((cls(column, outline, beside), *after))
 
 
-def outline_of(text: str) -> str:
-    """The text with each run of digits as 9, and each run of letters as a."""
-    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", text))
-
-
 def _around_kept(texts: pl.Series, outline: str) -> pl.DataFrame:
     """Split each text into the columns `kept`, `before` and `after`.
 
@@ -72,10 +68,7 @@ def _around_kept(texts: pl.Series, outline: str) -> pl.DataFrame:
     neighbours: the nearest word or sign, or a prefix such as `A-`, in lower case. A 9 is appended
     to a neighbour if there are more digits on that side.
     """
-    runs = {"9": r"\d+", "a": r"\pL+"}
-    kept = "".join(runs.get(mark) or pl.escape_regex(mark) for mark in outline)
-    if outline == NUMBER:
-        kept = r"(?:\B-)?(?:\d+|\B\.\d+)(?:[.,]\d+)*"
+    kept = WITHIN_TEXT if outline == NUMBER else outline_pattern(outline)
     parts = texts.str.extract_groups(rf"(?s)^(?<before>.*?)(?<kept>{kept})(?<after>.*)$")
     before, after = (pl.col(side).str.to_lowercase() for side in ("before", "after"))
     after = after.str.replace(r"^(st|nd|rd|th)\b", "")

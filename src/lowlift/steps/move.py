@@ -10,7 +10,7 @@ from lowlift.domains.column import ProfiledColumn
 from lowlift.phrases import shown
 from lowlift.steps.step import Step
 from lowlift.table.dataset import Dataset
-from lowlift.text.shapes import MASK_CLASSES, mask_of
+from lowlift.text.shapes import mask_of, mask_pattern
 
 
 class Move(Step, frozen=True, tag="move"):
@@ -34,8 +34,7 @@ class Move(Step, frozen=True, tag="move"):
 
     def row_changes(self, dataset: Dataset, columns: Sequence[ProfiledColumn]) -> pl.DataFrame:
         source, target = dataset.position(self.column), dataset.position(self.new)
-        mask = "".join(MASK_CLASSES.get(mark) or pl.escape_regex(mark) for mark in self.old)
-        pattern = rf"^(?<rest>.*[^\s,])[ ,]+(?<ending>{mask})$"
+        pattern = rf"^(?<rest>.*[^\s,])[ ,]+(?<ending>{mask_pattern(self.old)})$"
         parts = dataset.values[source].str.extract_groups(pattern).struct.unnest()
         codes = parts["ending"].is_not_null().arg_true().to_numpy().astype(np.int32)
         rows, held = dataset.rows_with(codes + dataset.offsets[source])

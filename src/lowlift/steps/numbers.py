@@ -7,12 +7,13 @@ from itertools import product
 import polars as pl
 from msgspec import field
 
+from lowlift.domains.numbers.grammar import DECIMAL_MARKS, grouped_pattern
 from lowlift.phrases import shown
 from lowlift.steps.step import Corrections, Program, Step
 
 NUMBER_STYLES = {  # the thousands separator and decimal mark of each style
     f"1{group}234{mark}5": (group, mark)
-    for mark in ".,"
+    for mark in DECIMAL_MARKS
     for group in ("", ",", ".", " ", "'")
     if group != mark
 }
@@ -35,7 +36,7 @@ class ReformatNumbers(Step, frozen=True, tag="number"):
 
     def _rewrite(self, texts: pl.Series) -> pl.Series:
         (group, mark), (new_group, new_mark) = NUMBER_STYLES[self.old], NUMBER_STYLES[self.new]
-        whole = rf"[1-9]\d{{0,2}}(?:{pl.escape_regex(group)}\d{{3}})+" if group else r"\d+"
+        whole = grouped_pattern(group) if group else r"\d+"
         parts = texts.str.extract_groups(rf"^([-+]?)({whole}|\d{{1,3}})(?:\{mark}(\d+))?$")
         sign, digits, fraction = parts.struct.unnest()
         backwards = digits.str.replace_all(r"\D", "").str.reverse()

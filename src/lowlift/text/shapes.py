@@ -5,6 +5,7 @@
 | *mask* | `AA-99a` | 9 for each digit, A for each capital and a for each small letter |
 | *runs* | `A-9a` | the same, with each run of one class as one |
 | *outline* | `a-9a` | the same, whatever the letters' case or script |
+| *sketch* | `w-9w` | how an outline starts, and the size of its words or of a number |
 """
 
 import re
@@ -14,7 +15,6 @@ from functools import lru_cache
 import polars as pl
 
 MASK_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
-_OUTLINE_CLASSES = {"9": r"\d+", "a": r"\pL+"}
 _MASKS = str.maketrans(
     "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "9" * 10 + "A" * 26 + "a" * 26
 )
@@ -38,14 +38,34 @@ def outline_of(text: str) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", text))
 
 
+def sketches_of(texts: pl.Series) -> pl.Series:
+    """Return the sketch of each text, by which its column can be guessed.
+
+    A number keeps its sign and the count of its whole digits: -12.5 gives `#-99`. Other texts keep
+    their first few runs, as 9 for digits, W for a long word and w for a short one.
+    """
+    text = pl.col("text").str.strip_chars().str.head(40)
+    number = text.str.replace(r"[.,]\d+$", "").str.replace_all(r"\d", "9")
+    words = (
+        text.str.replace_all(r"\d+", "9")
+        .str.replace_all(r"\pL{4,}", "W")
+        .str.replace_all(r"[\pL&&[^W]]+W?", "w")
+        .str.head(4)
+    )
+    is_number = text.str.contains(r"^-?\d+([.,]\d+)?$")
+    sketch = pl.when(is_number).then("#" + number).otherwise(words)
+    return texts.alias("text").to_frame().select(sketch).to_series()
+
+
 def mask_pattern(mask: str) -> str:
     """A regular expression, for Polars, for the texts that have this mask."""
     return "".join(MASK_CLASSES.get(mark) or pl.escape_regex(mark) for mark in mask)
 
 
-def outline_pattern(outline: str) -> str:
+def outline_pattern(outline: str, digits: str = r"\d+") -> str:
     """A regular expression, for Polars, for the texts that have this outline."""
-    return "".join(_OUTLINE_CLASSES.get(mark) or pl.escape_regex(mark) for mark in outline)
+    classes = {"9": digits, "a": r"\pL+"}
+    return "".join(classes.get(mark) or pl.escape_regex(mark) for mark in outline)
 
 
 def fit_masks(texts: pl.Series, masks: Iterable[str]) -> pl.Series:

@@ -56,7 +56,9 @@ def find_other_names(table: ProfiledTable) -> Candidates:
 
 
 def _holds_names(column: ProfiledColumn) -> bool:
-    if not column.is_text or not column.sample or len(column.values) < 2:
+    if not column.is_text or column.profile.is_quantity:
+        return False
+    if not column.sample or len(column.values) < 2:
         return False
     sample = column.sample[::4]
     if column.profile.role is Role.CATEGORY:

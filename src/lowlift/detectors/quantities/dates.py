@@ -4,17 +4,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, time
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Floats
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
+from lowlift.domains import Dates
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.dates.formats import SECONDS_A_DAY, TIME_OF_DAY, date_notations, parse_exactly
 from lowlift.domains.dates.readings import Readings, read_day, read_time
+from lowlift.domains.dates.style import DayStyle, as_days, day_style_of
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import ReformatDates
 
@@ -24,22 +24,6 @@ SPARE_YEARS = 5
 PROOFS_OF_OWN_ORDER, PROOFS_OF_OTHER_ORDER = 3, 10
 
 
-class DayStyle(NamedTuple):
-    """A format for `strftime`, and the method of `str` that gives the month's letter case."""
-
-    format: str
-    case: str
-
-    def write(self, days: pl.Series) -> pl.Series:
-        distinct = days.drop_nulls().unique()
-        texts = [getattr(text, self.case)() for text in distinct.dt.strftime(self.format)]
-        return days.replace_strict(distinct, texts, default=None, return_dtype=pl.String)
-
-    @property
-    def order(self) -> str:
-        return "".join(re.findall("%-?(.)", self.format)).lower().replace("b", "m")
-
-
 class Choice(NamedTuple):
     day: date
     is_sure: bool
@@ -47,16 +31,16 @@ class Choice(NamedTuple):
 
 @by_column
 def find_date_formats(column: ProfiledColumn) -> Iterator[Suspect]:
-    notation = column.profile.notation
-    if notation is None or not column.profile.is_date:
+    if not isinstance(domain := column.profile.domain, Dates):
         return
+    notation = domain.format
     day_format, *time_format = re.split("(?=[ T]%[HI])", notation, maxsplit=1)
-    days = _as_days(parse_exactly(column.texts, notation))
+    days = as_days(parse_exactly(column.texts, notation))
     # Versions such as 3.7.14 read as dates too, but do not reach the end of a month.
     is_bare = "%y" in day_format and "%m" in day_format
     if days.is_null().all() or (is_bare and not (days.dt.day() >= 28).any()):
         return
-    style = _style_of(column.sample, day_format)
+    style = day_style_of(column.sample, day_format)
     starts_right = pl.lit(column.texts).str.starts_with(pl.lit(style.write(days)))
     is_usual = pl.select(starts_right.fill_null(False)).to_series().to_numpy()
     odd = column.texts_by_code(np.flatnonzero(~is_usual & ~column.is_missing))
@@ -72,50 +56,30 @@ def find_date_formats(column: ProfiledColumn) -> Iterator[Suspect]:
     codes, chosen, are_sure, times = zip(*lines, strict=True)
     texts = _written(pl.Series(chosen), times, style, notation, "".join(time_format))
     # Two digits will do for a year only if none of the column's dates needs more.
-    loses_century = "%y" in notation and any(not 1970 <= day.year <= 2068 for day in chosen)
+    loses_century = domain.has_short_years and any(not 1970 <= day.year <= 2068 for day in chosen)
     sure: dict[int, str] = {}
     doubtful: dict[int, str] = {}
     for code, text, is_sure in zip(codes, texts, are_sure, strict=True):
         if text is not None and text != odd[code]:
             (sure if is_sure and not loses_century else doubtful)[code] = text
-    steps = _steps(column, sure, style.format + "".join(time_format))
+    steps = _steps(column, domain, sure, style.format + "".join(time_format))
     yield from one_pattern(column, "format", "dates in another format", sure, steps=steps)
     fault = "dates whose order or century is in doubt"
     yield from one_pattern(column, "format", fault, doubtful, "replace", Verdict.LIKELY)
 
 
-def _steps(column: ProfiledColumn, sure: dict[int, str], usual: str) -> list[ReformatDates]:
+def _steps(
+    column: ProfiledColumn, domain: Dates, sure: dict[int, str], usual: str
+) -> list[ReformatDates]:
     """A step for each format in which all the odd dates that it fits were read."""
     olds, news = column.texts.gather(list(sure)), pl.Series(list(sure.values()), dtype=pl.String)
-    meant, steps = parse_exactly(news, column.profile.notation or usual), []
+    meant, steps = parse_exactly(news, domain.format), []
     for notation in date_notations(olds) if sure and "%#z" not in usual else ():
         read = parse_exactly(olds, notation)
         fits = ~np.isnan(read)
         if fits.any() and (read == meant)[fits].all() and "%#z" not in notation:
             steps.append(ReformatDates(column.profile.name, notation, usual))
     return steps
-
-
-def _as_days(seconds: Floats) -> pl.Series:
-    return (
-        pl.Series(np.floor(seconds / SECONDS_A_DAY), nan_to_null=True).cast(pl.Int32).cast(pl.Date)
-    )
-
-
-def _style_of(sample: list[str], day_format: str) -> DayStyle:
-    """Find the zero padding and style of month names that most cells use, which parsing ignores."""
-    texts = pl.Series(sample).str.strip_chars().str.replace(TIME_OF_DAY, "")
-    days = _as_days(parse_exactly(texts, day_format))
-    has_names = "%b" in day_format.lower()
-    months = ["%b", "%B"] if has_names else ["%m", "%-m"]
-    cases = ["title", "upper", "lower"] if has_names else ["title"]
-    styles = [
-        DayStyle(re.sub("%[bBm]", month, day_format).replace("%d", day), case)
-        for day, month, case in product(["%d", "%-d"], months, cases)
-    ]
-    # Where no cell tells, day and month are padded alike.
-    styles.sort(key=lambda style: style.format.count("%-") % 2)
-    return max(styles, key=lambda style: (style.write(days) == texts).sum())
 
 
 def _choose_days(texts: set[str], style: DayStyle, usual: pl.Series) -> dict[str, Choice]:
@@ -169,5 +133,5 @@ def _written(
         is_whole = (seconds == clocks.cast(pl.Int64) / 1e9) if time_format else clocks == time()
         needs_it = pl.Series(np.isnan(parse_exactly(texts, notation)))
         texts = rewritten.zip_with((needs_it & is_whole).fill_null(False), texts)
-    is_kept = (_as_days(parse_exactly(texts, notation)) == days).fill_null(False)
+    is_kept = (as_days(parse_exactly(texts, notation)) == days).fill_null(False)
     return texts.set(~is_kept, None).to_list()

@@ -11,15 +11,17 @@ from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.phrases import shown
 from lowlift.scoring.verdicts import Verdict
+from lowlift.text.shapes import outline_of, outline_pattern
 
 USUAL_SHAPE_SHARE = 0.9
 LONGEST_SHAPED = 80
+_THOUSANDS = r"\d+(?:,\d{2,3})*"  # 1,200 ft has the outline of 900 ft.
 
 
 @by_column
 def find_oddities(column: ProfiledColumn) -> Iterator[Suspect]:
     is_quantity = column.profile.is_quantity
-    found = _among_quantities(column) if is_quantity else {"format": _other_shapes(column)}
+    found = _among_quantities(column) if is_quantity else {"format": _other_outlines(column)}
     if not any(map(len, found.values())):
         return
     usual_counts = column.known_counts.copy()
@@ -41,10 +43,10 @@ def _among_quantities(column: ProfiledColumn) -> dict[str, Ints]:
     return {"sentinel": column.sentinels, "text": unread[~has_digit], "format": unread[has_digit]}
 
 
-def _other_shapes(column: ProfiledColumn) -> Ints:
-    """Return the codes of rare values that lack the shape of nearly all the others.
+def _other_outlines(column: ProfiledColumn) -> Ints:
+    """Return the codes of rare values that lack the outline of nearly all the others.
 
-    The shape must have digits, as the `(9) 9-9` of phone numbers does.
+    The outline must have digits, as the `(9) 9-9` of phone numbers does.
     """
     sample, counts = column.sample, column.known_counts
     shaped = Counter(
@@ -52,17 +54,10 @@ def _other_shapes(column: ProfiledColumn) -> Ints:
     )
     if len(counts) < 10 or shaped.total() < USUAL_SHAPE_SHARE * len(sample):
         return np.empty(0, np.int64)
-    ((shape, count),) = Counter(map(_shape, shaped.elements())).most_common(1)
+    outlines = (outline_of(re.sub(_THOUSANDS, "9", text)) for text in shaped.elements())
+    ((outline, count),) = Counter(outlines).most_common(1)
     if count < USUAL_SHAPE_SHARE * len(sample):
         return np.empty(0, np.int64)
     is_rare = (counts > 0) & (counts <= 10 + counts.sum() / 1000)
-    return np.flatnonzero(~column.texts.str.contains(f"^{shape}$").to_numpy() & is_rare)
-
-
-def _shape(text: str) -> str:
-    """A regular expression for all texts with the same runs of digits and letters."""
-    runs = re.finditer(r"(\d+(?:,\d{2,3})*)|([^\W\d_]+)|(.)", text, re.DOTALL)
-    return "".join(
-        r"\d+(,\d{2,3})*" if run[1] else r"\p{L}+" if run[2] else rf"\x{{{ord(run[3]):x}}}"
-        for run in runs
-    )
+    pattern = f"^{outline_pattern(outline, digits=_THOUSANDS)}$"
+    return np.flatnonzero(~column.texts.str.contains(pattern).to_numpy() & is_rare)

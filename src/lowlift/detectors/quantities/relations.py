@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from lowlift.arrays import Codes, Floats, Ints
 from lowlift.constraints.relation import Relation
 from lowlift.detectors.candidates import Candidates
 from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.numbers.style import NumberStyle
 from lowlift.evidence.explanations import explained_shares
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.relations.search import Held, find_relations, related_cells
@@ -153,10 +155,10 @@ def _solutions(
     for place in range(len(cells)):
         at = table.dataset.position(relation.columns[place])
         column = table.columns[at]
-        if not column.profile.is_date:
+        if style := column.number_style:
             held = column.texts.gather(items[:, at] - table.dataset.offsets[at])
             solved.append(
-                (place, *_fit(column, held, cells[place], _solve(relation, place, cells)))
+                (place, *_fit(column, style, held, cells[place], _solve(relation, place, cells)))
             )
     for place, texts, about in solved:
         rivals = [other for other_place, _, other in solved if other_place != place]
@@ -178,15 +180,12 @@ def _solve(relation: Relation, place: int, cells: list[Floats]) -> Floats:
 
 
 def _fit(
-    column: ProfiledColumn, held: pl.Series, old: Floats, exact: Floats
+    column: ProfiledColumn, style: NumberStyle, held: pl.Series, old: Floats, exact: Floats
 ) -> tuple[pl.Series, dict[str, Floats | float]]:
     """The solved numbers as the column writes them, and how well they would fit it."""
-    decimals, mark = min(column.decimals, 9), column.profile.notation or "."
-    new = exact.round(decimals) + 0.0
-    texts = pl.Series([f"{one:.{decimals}f}" for one in new])
-    if decimals and not any(mark in text and text.endswith("0") for text in column.sample):
-        texts = texts.str.replace(r"\.?0+$", "")
-    texts = texts.str.replace(".", mark, literal=True).set(pl.Series(np.isnan(new)), None)
+    new = exact.round(min(style.decimals, 9)) + 0.0
+    written = [style.write_rounded(Decimal(str(one))) if np.isfinite(one) else None for one in new]
+    texts = pl.Series(written, dtype=pl.String)
     known = np.sort(column.quantities[~np.isnan(column.quantities)])
     low, middle, high = np.quantile(known, [0.1, 0.5, 0.9])
     old_distance, new_distance = (

@@ -88,7 +88,7 @@ def _pairs(column: ProfiledColumn) -> list[Pair]:
             len(fuller) == 1 or column.counts[best] > 2 * column.counts[fuller].sum() / 3
         ) and _is_better_spelt(accented[best], text, is_commoner, writes_accents)
         # In a key, two values are two things: Los Angeles in the US, and Los Ángeles in Chile.
-        pairs.append(Pair(code, best, bool(is_meant) and column.profile.role is not Role.KEY))
+        pairs.append(Pair(code, best, bool(is_meant) and column.spelling_role is not Role.KEY))
     return pairs
 
 

@@ -19,11 +19,8 @@ _PUNCTUATION = " ./()_-"
 @by_column
 def find_code_formats(column: ProfiledColumn) -> list[Suspect]:
     profile = column.profile
-    if (
-        profile.is_date
-        or profile.is_quantity
-        or not any(map(str.isdigit, "".join(column.sample[::10])))
-    ):
+    is_plain_quantity = profile.domain.is_date or (profile.is_quantity and not column.is_text)
+    if is_plain_quantity or not any(map(str.isdigit, "".join(column.sample[::10]))):
         return []
     laid_out = _in_usual_layout(column)
     masks = {(mask_of(column.texts[code]), mask_of(new)) for code, new in laid_out.items()}
@@ -59,24 +56,24 @@ def _usual_layouts(sample: list[str]) -> dict[str, str]:
         for layout, rows in own.most_common(1)
         if rows >= max(USUAL_SHARE * own.total(), FEWEST_ROWS)
     }
-    # Require a dominant outline, since model names such as B-737 and KC-135 follow no one format.
-    outlines = Counter(_outline(mask) for mask in masks.elements() if "9" in mask)
-    usual = {outline for outline, rows in outlines.items() if rows >= len(sample) / 2}
+    # Require one dominant form, since model names such as B-737 and KC-135 follow no one format.
+    forms = Counter(_without_widths(mask) for mask in masks.elements() if "9" in mask)
+    usual = {form for form, rows in forms.items() if rows >= len(sample) / 2}
     # In 192.168.1.11 the parts vary in width, so 192.168.111 reads in two ways.
     varied = Counter(
         mask.count("9")
         for mask in masks
-        if _outline(mask) in usual and _outline(mask).count("9") > 1
+        if _without_widths(mask) in usual and _without_widths(mask).count("9") > 1
     )
     return {
         bare: layout
         for bare, layout in sorted(layouts.items())
-        if _outline(layout) in usual and varied[layout.count("9")] < 2
+        if _without_widths(layout) in usual and varied[layout.count("9")] < 2
     }
 
 
-def _outline(mask: str) -> str:
-    """A layout with each run of digits as one."""
+def _without_widths(mask: str) -> str:
+    """A mask with each run of digits as one. Unlike in `runs_of`, letters keep their count."""
     return re.sub("9+", "9", mask)
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 from rapidfuzz.distance import OSA
@@ -17,7 +16,7 @@ from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
 from lowlift.scoring.features import declare
 from lowlift.text.folding import without_accents
-from lowlift.text.shapes import fit_masks, mask_of
+from lowlift.text.shapes import fit_masks, mask_of, runs_of
 from lowlift.text.words import TOKEN
 
 FEWEST_ROWS = 50
@@ -58,7 +57,7 @@ def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Susp
     rows_by_mask: Counter[str] = Counter()
     for code, text in texts.items():
         rows_by_mask[mask_of(text)] += int(column.counts[code])
-    outlines = {_outline(mask) for mask in masks}
+    runs = {runs_of(mask) for mask in masks}
     for code, text in texts.items():
         mask = mask_of(text)
         measurements = _measure(column, code, codes) | {
@@ -68,17 +67,12 @@ def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Susp
             "mask_edits": min(OSA.distance(mask[: 2 * LONGEST_CODE], usual) for usual in masks),
             "length_change": min((len(mask) - len(usual) for usual in masks), key=abs),
             "usual_length": len(masks[0]),
-            "has_usual_outline": _outline(mask) in outlines,
+            "has_usual_outline": runs_of(mask) in runs,
             "is_filler": bool(re.search(_FILLER, text)),
             "is_scientific": bool(re.fullmatch(r"[\d.,]+[Ee]\+\d+", text)),
             "is_key": column.profile.role is Role.KEY,
         }
         yield Suspect(code, pattern, None, measurements=_as_floats(measurements))
-
-
-def _outline(mask: str) -> str:
-    """Collapse each run in a mask to one character: `AA-999` gives `A-9`."""
-    return "".join(mark for mark, _ in groupby(mask))
 
 
 def _foreign_to_categories(column: ProfiledColumn) -> Iterator[Suspect]:
@@ -96,7 +90,7 @@ def _foreign_to_categories(column: ProfiledColumn) -> Iterator[Suspect]:
     )
     everyone = [*usual_texts, *texts.values()]
     masks = {text: mask_of(without_accents(text)) for text in everyone}
-    outlines = Counter(map(_outline, masks.values()))
+    runs = Counter(map(runs_of, masks.values()))
     classes = Counter(mark for mask in masks.values() for mark in set(mask))
     words = Counter(word for text in everyone for word in set(TOKEN.findall(text.lower())))
     lengths = np.log(np.array(list(map(len, usual_texts))))
@@ -106,7 +100,7 @@ def _foreign_to_categories(column: ProfiledColumn) -> Iterator[Suspect]:
         measurements = _measure(column, code, rare) | {
             "usual_values": np.log(len(usual)),
             "least_usual_ratio": np.log(counts[usual].min() / counts[code]),
-            "outline_share": (outlines[_outline(mask)] - 1) / len(everyone),
+            "outline_share": (runs[runs_of(mask)] - 1) / len(everyone),
             "rarest_class_share": (min((classes[mark] for mark in mask), default=1) - 1)
             / len(everyone),
             "shared_words": max((words[word] for word in TOKEN.findall(text.lower())), default=0),

@@ -54,10 +54,10 @@ def find_case_variants(column: ProfiledColumn) -> Iterator[Suspect]:
         best = _preferred(forms, shares)
         for form in (one for one in forms if one is not best):
             pattern = variant_pattern(column, form.code, "variant", best.code)
-            if _case_may_matter(form, best, shares, column.profile.role):
+            if _case_may_matter(form, best, shares, column.spelling_role):
                 yield Suspect(form.code, pattern, best.text, "replace", Verdict.POSSIBLE)
             else:
-                is_clear = _is_clear_winner(best, form, shares, column.profile.role)
+                is_clear = _is_clear_winner(best, form, shares, column.spelling_role)
                 yield Suspect(
                     form.code,
                     pattern,
@@ -68,7 +68,7 @@ def find_case_variants(column: ProfiledColumn) -> Iterator[Suspect]:
 
 
 def _forms_by_folded_text(column: ProfiledColumn) -> list[list[Form]]:
-    if column.profile.role is Role.KEY and column.counts.max() == 1:
+    if column.spelling_role is Role.KEY and column.counts.max() == 1:
         return []
     hashes = column.texts.str.to_lowercase().hash().to_numpy()
     ordered = np.sort(hashes)

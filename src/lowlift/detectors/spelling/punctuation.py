@@ -38,7 +38,7 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
 
     That is the commonest form, but one that ends in a comma or a quote comes last.
     """
-    if not column.is_text or column.profile.role is Role.KEY:
+    if not column.is_text or column.spelling_role is Role.KEY:
         return []
     if not column.texts.str.contains(f"[{_MARKS}]").any():
         return []

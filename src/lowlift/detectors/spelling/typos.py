@@ -34,7 +34,7 @@ TYPO_FEATURES = declare("""
 
 @by_column
 def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
-    counts, role = column.known_counts, column.profile.role
+    counts, role = column.known_counts, column.spelling_role
     if role not in (Role.CATEGORY, Role.NAME):
         return
     rare = np.flatnonzero((counts > 0) & (counts * LEAST_RATIO <= counts.max()))
@@ -43,6 +43,9 @@ def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
     if not len(rare):
         return
     codes, anchors, shares = _likeliest_anchors(column, rare)
+    if column.is_text and column.profile.is_quantity:  # Nor is one amount.
+        kept = ~(abs(column.parsed[codes] - column.parsed[anchors]) > 0)
+        codes, anchors, shares = codes[kept], anchors[kept], shares[kept]
     is_garbled = _are_garbled(column, codes, anchors)
     # True values have neighbours too. Typos are likelier where most rare values look garbled.
     suspects = np.unique(codes)
@@ -85,7 +88,7 @@ def _likeliest_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, 
 
 def _is_open_ended(column: ProfiledColumn) -> bool:
     lone_rows = np.sum(column.known_counts == 1)
-    return column.profile.role is Role.NAME and lone_rows > OPEN_ENDED_SHARE * column.known_rows
+    return column.spelling_role is Role.NAME and lone_rows > OPEN_ENDED_SHARE * column.known_rows
 
 
 def _about_as_rare(others: Ints, counts: Ints) -> Ints:

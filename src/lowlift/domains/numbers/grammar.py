@@ -40,6 +40,8 @@ MULTIPLES = {  # with their powers of ten
     **dict.fromkeys(["b", "B", "bn", "billion", "Billion"], 9),
     **dict.fromkeys(["tn", "trillion", "Trillion"], 12),
 }
+PLAIN = r"-?(?:\d+|\d*\.\d+)"
+"""A number as a program writes it."""
 WITHIN_TEXT = r"(?:\B-)?(?:\d+|\B\.\d+)(?:[.,]\d+)*"
 """Finds a number in a longer text, and never a mere part of it, whichever its decimal mark."""
 
@@ -57,6 +59,12 @@ def any_of(choices: Iterable[str]) -> str:
 def grouped_pattern(marks: str) -> str:
     """A pattern for whole numbers with one of the marks between their thousands."""
     return f"[1-9][0-9]{{0,2}}(?:[{marks}][0-9]{{3}})+"
+
+
+def grouped(whole: str, mark: str, in_lakhs: bool = False) -> str:
+    """Put the mark between the thousands of a whole number, or between its lakhs and crores."""
+    groups = r"(\d\d)*\d{3}" if in_lakhs else r"(\d{3})+"
+    return re.sub(rf"(?<=\d)(?={groups}$)", mark, whole)
 
 
 class Grammar(NamedTuple):
@@ -82,10 +90,10 @@ class Grammar(NamedTuple):
 
     def digits_pattern(self, exponent: str = f"(?:{_EXPONENT})?") -> str:
         mark = f"[{self.decimal_mark}]"
-        grouped = grouped_pattern(self.group_marks)
-        grouped += "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" * self.has_lakhs
+        groups = grouped_pattern(self.group_marks)
+        groups += "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" * self.has_lakhs
         ungrouped = f"[0-9]+(?:{mark}[0-9]*)?|{mark}[0-9]+"
-        return f"(?:(?:{grouped})(?:{mark}[0-9]+)?|(?:{ungrouped}){exponent})"
+        return f"(?:(?:{groups})(?:{mark}[0-9]+)?|(?:{ungrouped}){exponent})"
 
     @property
     def pattern(self) -> str:
@@ -148,12 +156,20 @@ class Reading(NamedTuple):
     group_marks: str  # each mark in `digits` before the fraction
 
     def __float__(self) -> float:
-        return float(self.exact)
+        return float(self._plain)
+
+    @property
+    def _plain(self) -> str:
+        return f"{self.sign}0{self.whole}.{self.fraction}{self.exponent}"
 
     @property
     def exact(self) -> Decimal:
         """The number as written, without its multiple."""
-        return Decimal(f"{self.sign}0{self.whole}.{self.fraction}{self.exponent}")
+        return Decimal(self._plain)
+
+    @property
+    def decimals(self) -> int:
+        return max(len(self.fraction) - int(self.exponent[1:] or 0), 0)
 
     @property
     def has_unit(self) -> bool:

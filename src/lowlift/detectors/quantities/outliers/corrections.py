@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import polars as pl
 
 from lowlift.arrays import Floats
 from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.numbers.grammar import read
 
 ERRORS = ("a lost or stray minus", "a wrong century", "a shifted decimal mark", "an extra digit")
 SIGN, CENTURY, DECIMAL_MARK, DIGIT = range(4)
@@ -52,21 +52,20 @@ def _corrections(column: ProfiledColumn, text: str) -> Iterator[Correction]:
     if year := re.search(r"(?<![\d.,:])\d\d(?=\d\d(?![\d:]))", text):
         for century in {"19", "20"} - {year[0]} if _holds_years(column) else ():
             yield Correction(text[: year.start()] + century + text[year.end() :], CENTURY)
-    mark = column.profile.notation or "."
-    if column.profile.is_date or not re.fullmatch(rf"-?\d+(\{mark}\d+)?", text):
+    style = column.number_style
+    held = style and read(text, style.grammar.decimal_mark)
+    if not style or not held or held.exponent or held.multiple:
         return
-    yield Correction(text[1:] if text.startswith("-") else f"-{text}", SIGN)
-    number = Decimal(text.replace(mark, "."))
+    number = held.exact
+    yield Correction(style.write(-number), SIGN)
     for places in (-6, -5, -4, -3, -2, -1, 1, 2, 3):
         shifted = number.scaleb(places)
-        if not column.decimals and shifted == shifted.to_integral():
-            shifted = shifted.to_integral()
-        if -int(shifted.normalize().as_tuple().exponent) <= column.decimals:
-            yield Correction(f"{shifted:f}".replace(".", mark), DECIMAL_MARK)
-    for at, digit in enumerate(text.partition(mark)[0]):
-        shorter = text[:at] + text[at + 1 :]
-        if digit.isdigit() and re.match(r"-?([1-9]|0(?!\d))", shorter):
-            yield Correction(shorter, DIGIT)
+        if -int(shifted.normalize().as_tuple().exponent) <= style.decimals:
+            yield Correction(style.write_rounded(shifted), DECIMAL_MARK)
+    for at in range(len(held.whole)):
+        shorter = held.whole[:at] + held.whole[at + 1 :]
+        if re.fullmatch(r"0|[1-9]\d*", shorter):
+            yield Correction(style.write(held._replace(whole=shorter).exact), DIGIT)
 
 
 def _holds_years(column: ProfiledColumn) -> bool:

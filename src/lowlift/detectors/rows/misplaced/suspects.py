@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
-from lowlift.detectors.rows.misplaced.fit import MOST_OUTLINED, ColumnModel, odd_values, outlines_of
+from lowlift.detectors.rows.misplaced.fit import MOST_SKETCHED, ColumnModel, odd_values
 from lowlift.detectors.rows.misplaced.oddest import oddest_rows
 from lowlift.evidence.profiled import ProfiledTable
+from lowlift.text.shapes import sketches_of
 
 MOST_CELLS, FEWEST_ROWS = 30_000, 50
 SAMPLE_ROWS = 500
@@ -59,13 +60,13 @@ class Suspects:
         distinct, places = np.unique(self.items, return_inverse=True)
         self._distinct_texts = dataset.texts_of(distinct)
         self._texts = self._distinct_texts.to_numpy()[places]
-        outlines, numbers = np.unique(outlines_of(self._distinct_texts), return_inverse=True)
-        self._outlines = numbers[places]
-        # These two are indexed by column and outline.
-        self._as_new = np.array([one.chances_as_new(outlines.tolist()) for one in self._models])
-        self._classes = np.array([one.class_shares(outlines.tolist()) for one in self._models])
+        sketches, numbers = np.unique(sketches_of(self._distinct_texts), return_inverse=True)
+        self._sketches = numbers[places]
+        # These two are indexed by column and sketch.
+        self._as_new = np.array([one.chances_as_new(sketches.tolist()) for one in self._models])
+        self._classes = np.array([one.class_shares(sketches.tolist()) for one in self._models])
         self._rows_by_text = cache(self._count_texts)
-        as_new = self._as_new[np.arange(len(is_odd)), self._outlines]
+        as_new = self._as_new[np.arange(len(is_odd)), self._sketches]
         self.own = np.log((dataset.supports[self.items] - 1) / dataset.height + as_new)
 
     def texts(self, place: int) -> list[str]:
@@ -73,15 +74,15 @@ class Suspects:
 
     def fit(self, places: Ints, source: int, target: int) -> Fit:
         """Measure how the texts in column `source` of some rows would fit column `target`."""
-        known, outlines = self._rows_by_text(target), self._outlines[places, source]
+        known, sketches = self._rows_by_text(target), self._sketches[places, source]
         rows = np.array([known.get(text, 0) for text in self._texts[places, source]])
-        chances = rows / self.table.dataset.height + self._as_new[target, outlines]
+        chances = rows / self.table.dataset.height + self._as_new[target, sketches]
         gains = np.log(chances) - self.own[places, target]
         own_rows = self.table.dataset.supports[self.items[places, source]]
         is_known = rows >= KNOWN_ROWS
         is_plain = is_known & (rows >= 5 * own_rows)
-        is_plain |= (self._classes[source, outlines] < FOREIGN_SHARE) & (
-            self._classes[target, outlines] > USUAL_SHARE
+        is_plain |= (self._classes[source, sketches] < FOREIGN_SHARE) & (
+            self._classes[target, sketches] > USUAL_SHARE
         )
         is_plain &= ~self.is_blank[places, source]
         if is_plain.any() and self._share_values(source, target):
@@ -105,19 +106,19 @@ class Suspects:
         return (ones & others).total() > SHARED_SET * min(ones.total(), others.total())
 
     def _model_columns(self) -> tuple[list[ColumnModel], list[Flags]]:
-        """Each column's model and its odd values. One pass makes all the outlines, for speed."""
+        """Each column's model and its odd values. One pass makes all the sketches, for speed."""
         dataset, sample = self.table.dataset, self._sample
-        is_outlined = [len(values) <= MOST_OUTLINED for values in dataset.values]
+        is_sketched = [len(values) <= MOST_SKETCHED for values in dataset.values]
         parts = [
-            values if is_outlined[at] else dataset.texts_of(sample[:, at])
+            values if is_sketched[at] else dataset.texts_of(sample[:, at])
             for at, values in enumerate(dataset.values)
         ]
-        outlines, start = outlines_of(pl.concat(parts)), 0
+        sketches, start = sketches_of(pl.concat(parts)), 0
         models, is_odd = [], []
         for at, part in enumerate(parts):
-            own = outlines.slice(start, len(part))
+            own = sketches.slice(start, len(part))
             start += len(part)
-            sampled = own.gather(sample[:, at] - dataset.offsets[at]) if is_outlined[at] else own
+            sampled = own.gather(sample[:, at] - dataset.offsets[at]) if is_sketched[at] else own
             models.append(ColumnModel.of(self.table.columns[at], sampled.to_list()))
-            is_odd.append(odd_values(models[-1], own if is_outlined[at] else None))
+            is_odd.append(odd_values(models[-1], own if is_sketched[at] else None))
         return models, is_odd
