@@ -3,17 +3,13 @@
 Frequencies are on the Zipf scale: 6 is one word in a thousand, 3 one in a million, and 0 unknown.
 """
 
-import gzip
 import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
-from itertools import repeat
-from pathlib import Path
 
-import msgpack
+lazy import wordfreq
 
 LANGUAGES = (
     "en",
@@ -50,7 +46,7 @@ class WordList:
         words = [token for token in tokens if token.isalpha() and len(token) > 2]
 
         def covered(language: str) -> float:
-            return len(_zipfs(language, "small").keys() & words) / len(words)
+            return len(_frequencies(language, "small").keys() & words) / len(words)
 
         english = sum(_zipf(word, "en", "best") >= ENGLISH_ZIPF for word in words)
         if english >= ENOUGH_ENGLISH * len(words):
@@ -69,23 +65,10 @@ def common_zipfs(word: str) -> list[float]:
 
 
 def _zipf(word: str, language: str, size: str) -> float:
-    return _zipfs(language, size).get(word.casefold(), 0.0)
+    frequency = _frequencies(language, size).get(word.casefold())
+    return math.log10(frequency) + 9 if frequency else 0.0
 
 
 @cache
-def _zipfs(language: str, size: str) -> Mapping[str, float]:
-    """Load each word's frequency from wordfreq's data file, which is faster than importing it.
-
-    After a header, the file has a list of words for each hundredth of a step down from Zipf 9.
-    """
-    package = find_spec("wordfreq")
-    assert package and package.origin
-    folder = Path(package.origin).parent / "data"
-    path = folder / f"large_{language}.msgpack.gz"
-    if size == "small" or not path.exists():
-        path = folder / f"small_{language}.msgpack.gz"
-    _, *steps = msgpack.loads(gzip.decompress(path.read_bytes()))
-    zipfs: dict[str, float] = {}
-    for step, words in enumerate(steps):
-        zipfs.update(zip(words, repeat(math.log10(10 ** (-step / 100)) + 9)))
-    return zipfs
+def _frequencies(language: str, size: str) -> Mapping[str, float]:
+    return wordfreq.get_frequency_dict(language, size)
