@@ -1,6 +1,9 @@
 """Decorators that compile functions with Numba: lazily, cached on disk, and free of the GIL.
 
 Keep a kernel and its helpers in one file, since the cache does not notice edits to other files.
+
+The cache class and the options that start with `_` or `no_` are not Numba's public interface. What
+each gains is noted below, and `tests/runtime/test_jit.py` guards them.
 """
 
 from collections.abc import Callable
@@ -10,13 +13,15 @@ from typing import Any, cast
 from numba import njit
 from numba.core.caching import FunctionCache
 
+# Wrappers that nothing calls would only take time to compile.
 _COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _MachineCode(FunctionCache):  # type: ignore[misc]
     """A Numba cache that loads a kernel without first setting up the compiler.
 
-    That setup takes a fifth of a short run, and a kernel that allocates no arrays does not need it.
+    A kernel that allocates no arrays does not need that setup. With it, as under `cache=True`, a
+    short scan takes 1.3 times as long, and a short search for itemsets 1.5 times.
     """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -27,7 +32,7 @@ class _MachineCode(FunctionCache):  # type: ignore[misc]
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It must not allocate arrays: its caller passes them in.
 
-    Numba can then leave out reference counting, so the kernel compiles and runs faster.
+    Numba can then leave out reference counting, with which mining takes over twice as long.
     """
     compiled = njit(nogil=True, _nrt=False, **_COMMON)(function)
     with suppress(RuntimeError):  # With no writable folder, each run compiles afresh.

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from lowlift.arrays import Codes, Floats, Ints, Words
+from lowlift.runtime.bits import trailing_zeros
 from lowlift.runtime.jit import kernel
 from lowlift.scoring.features import Features
 

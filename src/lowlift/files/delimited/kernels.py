@@ -14,12 +14,12 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from lowlift.arrays import Codes, Flags, Ints, Words
+from lowlift.runtime.bits import trailing_zeros
 from lowlift.runtime.jit import helper, kernel
 
 i64 = cast(Callable[[Any], int], np.int64)

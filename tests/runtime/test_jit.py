@@ -1,0 +1,58 @@
+"""Guards for what we use of Numba beyond its decorators, which a new release might change."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from numba.core.errors import TypingError
+
+from lowlift.cli.terminal import showing_progress
+from lowlift.runtime.bits import trailing_zeros
+from lowlift.runtime.jit import helper, kernel
+
+SCRIPT = """
+import sys
+
+import numpy as np
+
+from lowlift.runtime.jit import kernel
+
+
+@kernel
+def first(numbers):
+    return numbers[0]
+
+
+result = first(np.array([7]))
+print(result, first.stats.cache_hits.total(), "numba.np.linalg" in sys.modules)
+"""
+
+
+def test_a_second_run_loads_the_kernel_without_setting_up_the_compiler(tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    runs = [subprocess.check_output([sys.executable, script], text=True) for _ in range(2)]
+    assert runs == ["7 0 True\n", "7 1 False\n"]
+
+
+@pytest.mark.parametrize("decorate", [kernel, helper])
+def test_compiled_code_has_no_runtime_with_which_to_allocate(decorate):
+    @decorate
+    def allocate(size):
+        return np.zeros(size)[0]
+
+    with pytest.raises(TypingError, match="zeros"):
+        allocate.compile("(int64,)")
+
+
+def test_trailing_zeros():
+    lowest_bit = helper(lambda word: trailing_zeros(word))
+    in_kernel = kernel(lambda word: lowest_bit(word))
+    words = [1, 0b101000, 1 << 63, 0]
+    assert [in_kernel(np.uint64(word)) for word in words] == [0, 3, 63, 64]
+
+
+def test_the_command_line_hears_when_a_kernel_is_compiled(capsys):
+    with showing_progress():
+        helper(lambda: 1).compile("()")
+    assert capsys.readouterr().err.startswith("Compiling")
