@@ -5,9 +5,10 @@ import sys
 import numpy as np
 import pytest
 
+from lowlift.detectors.candidates import Candidates
 from lowlift.scoring.features import as_declared
 from lowlift.scoring.rivals import Places, outweighed, rival_features
-from lowlift.scoring.scorer import MODEL
+from lowlift.scoring.scorer import FIRST_PASS, MODEL, SECOND_PASS, FittedScorer
 from lowlift.scoring.trees import Forest
 
 FORESTS = json.loads(MODEL.read_bytes())["forests"]
@@ -42,6 +43,7 @@ def test_rivals_are_summed_by_cell_row_and_witness():
     chances, ones = np.array([0.1, 0.2, 0.4, 0.8]), np.ones(4)
     features = dict.fromkeys(["rows", "columns", "held_rows", "suggested_rows"], ones)
     found = rival_features(places, features, np.log(chances / (1 - chances)))
+    assert not np.isnan(list(found.values())).any()
     assert outweighed(places, chances).tolist() == [True, False, False, False]
     assert found["rivals_in_cell"] == pytest.approx([0.2, 0.1, 0, 0])
     assert found["rivals_in_row"] == pytest.approx([0.4, 0.4, 0.3, 0])
@@ -54,3 +56,17 @@ def test_the_model_is_small_and_a_scan_loads_no_training_library():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "lowlift.scoring.trees" in loaded
     assert not {"lightgbm", "sklearn", "pandas"} & set(loaded)
+
+
+def constant_forest(log_odds):
+    tree = {"roots": [0], "tested": [0], "thresholds": [0], "children": [[-1, -1]]}
+    return Forest.from_json({"features": ["rows"], "leaves": [log_odds], **tree})
+
+
+def test_the_suggestions_for_one_cell_cannot_all_be_likely():
+    nine_in_ten = {FIRST_PASS: constant_forest(np.log(9)), SECOND_PASS: constant_forest(0)}
+    rows, columns = np.array([0, 0, 0, 1]), np.array([0, 0, 1, 0])
+    places = Places(rows, columns, columns, np.arange(4), np.full((4, 1), -1))
+    features = dict.fromkeys(["rows", "columns", "held_rows", "suggested_rows"], np.ones(4))
+    chances = FittedScorer(nine_in_ten).among_rivals(Candidates.none(), features, places)
+    assert chances == pytest.approx([0.5, 0.5, 0.9, 0.9])

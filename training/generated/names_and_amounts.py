@@ -169,7 +169,7 @@ def orders(rng: Random) -> Columns:
         {"net": net, "tax": tax, "gross": (net + tax).round(2)},
         {"ordered": ordered, "shipped": ordered + waited},
         {
-            "due": ordered + 60,
+            "due": ordered + np.timedelta64(60, "D"),
             "paid": ordered + rng.normal(30, rng.uniform(12, 18), height).astype(int),
         },
         {"born": born, "ordered": ordered, "age": (ordered - born).astype(int) * 4 // 1461},

@@ -40,7 +40,7 @@ class Forest:
             np.array(stored["roots"], np.int32),
             np.array(stored["tested"], np.int32),
             np.array(stored["thresholds"], np.float64),
-            np.array(stored["children"], np.int32),
+            np.array(stored["children"], np.int32).reshape(-1, 2),  # A tree may be one leaf.
             np.array(stored["leaves"], np.float64),
         )
 
