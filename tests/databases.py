@@ -12,7 +12,10 @@ import duckdb
 import polars as pl
 from adbc_driver_postgresql import dbapi
 
+import lowlift
+
 POSTGRESQL = os.environ.get("LOWLIFT_TEST_POSTGRESQL")
+TABLE = 'the "table"'
 
 
 def quoted(name):
@@ -100,6 +103,18 @@ KINDS = [Sqlite, Duckdb, *[Postgresql] * bool(POSTGRESQL)]
 
 def databases():
     return [kind() for kind in KINDS]
+
+
+def rows_by_sql(table, rules):
+    """The rows that SQLite returns, once DuckDB and any PostgreSQL have returned the same."""
+    query, table = lowlift.export(rules, "sql", table=TABLE), table.with_row_index()
+    table = table.with_columns(pl.col("index").cast(pl.Int64))
+    found = []
+    for database in databases():
+        with database.holding(TABLE, table):
+            found.append(sorted(row[0] for row in database.rows(query)))
+    assert found[1:] == found[:-1]
+    return found[0]
 
 
 def by_hand(*changes):

@@ -9,12 +9,11 @@ import number_texts
 import numpy as np
 import polars as pl
 import pytest
-from databases import POSTGRESQL, Postgresql, databases
+from databases import POSTGRESQL, Postgresql, rows_by_sql
 
 import lowlift
 from benchmarks.tables import sales
 
-TABLE = 'the "table"'
 NUMBERS = [
     *("", None, " n/a ", "?", "abc", "1,234", "1.234", "12,345.5", "1.234,5", "0,123", "1 000"),
     *("1'000", "1,2345", "1,234,567", "1e+2", "2.5E-1", "1e-", "1e1-1", " 10 ", "9.999", "inf"),
@@ -35,18 +34,6 @@ DATES = {
     "%Y-%m-%d %I:%M %p": ["2019-12-31 12:30 PM", "2020-06-14 11:59 PM", "2020-06-15 12:00 AM"],
     "%Y-%m-%dT%H:%M:%S%.f": ["2019-12-31T23:59:59.5", "2020-01-01T00:00:00", "2021-01-01T01:02:03"],
 }
-
-
-def rows_by_sql(table, rules):
-    """The rows that SQLite returns, once DuckDB and any PostgreSQL have returned the same."""
-    query, table = lowlift.export(rules, "sql", table=TABLE), table.with_row_index()
-    table = table.with_columns(pl.col("index").cast(pl.Int64))
-    found = []
-    for database in databases():
-        with database.holding(TABLE, table):
-            found.append(sorted(row[0] for row in database.rows(query)))
-    assert found[1:] == found[:-1]
-    return found[0]
 
 
 def rules_file(folder, **fields):

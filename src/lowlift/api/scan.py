@@ -260,10 +260,11 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
 
 
 def _withholding(settings: Settings) -> Withholding:
-    """On a cluster, a column of identifiers must come here if a saved fix or rejection names it."""
+    """On a cluster, a column of identifiers must come here if the rules say anything of it."""
     needed = {*settings.bins}
     for step in settings.knowledge.steps:
         needed |= set() if isinstance(step, Trim) else {step.column, *step.other_columns}
+    needed |= {name for one in settings.knowledge.constraints for name in one.column_names}
     for rejection in settings.knowledge.rejections:
         needed |= {rejection.column, *rejection.where}
     return PLAIN_IDENTIFIERS._replace(needed=needed, ignored=settings.ignore)

@@ -80,6 +80,12 @@ class Relation(Constraint, frozen=True, tag="relation"):
         }
         return f"{first} {breaches.get(self.kind, f'is not the {self.kind} of {others[0]}')}"
 
+    def describe_change(self, profiles: Profiles) -> str:
+        if self.kind != "calendar":
+            return super().describe_change(profiles)
+        day, *others = map(shown, self.columns)
+        return f"make {', '.join(others)} and {day} a day that does not exist"
+
     def rows_breaking(self, table: Checked) -> Ints:
         def compared(name: str) -> Floats:
             if self.kind == "copy":

@@ -15,6 +15,7 @@ from lowlift.detectors.dependencies.combinations import BLAME_FEATURES, find_com
 from lowlift.detectors.dependencies.contexts import find_context_dissent
 from lowlift.detectors.dependencies.groups import find_group_dissent
 from lowlift.detectors.dependencies.votes import VOTE_FEATURES, find_outvoted_sources
+from lowlift.detectors.known.constraints import find_broken_constraints
 from lowlift.detectors.known.steps import find_step_changes
 from lowlift.detectors.names.detector import NAME_FEATURES, find_other_names
 from lowlift.detectors.quantities.dates import find_date_formats
@@ -92,6 +93,7 @@ DETECTORS = [
     Detector(find_lone_non_words, ("spelling",), respells=True),
     Detector(find_misspelt_words, ("spelling",), respells=True),
     Detector(find_context_dissent, ("group",), Judging.RIVALS),
+    Detector(find_broken_constraints, ()),
     Detector(find_stray_rows, ("misplaced",)),
     Detector(find_oddities, ("sentinel", "text", "format")),
     Detector(find_duplicates, ("duplicate",)),

@@ -40,6 +40,10 @@ class Knowledge:
     ragged_rows: RaggedRows = field(default_factory=RaggedRows)
     answers: pl.DataFrame = field(default_factory=ANSWERS.to_frame)  # those of examples
 
+    def constraints_on(self, names: set[str]) -> list[Constraint]:
+        """The constraints that need no other columns than these."""
+        return [one for one in self.constraints if names.issuperset(one.column_names)]
+
     @cached_property
     def legitimate_values(self) -> dict[str, set[str]]:
         """By column, the values that are right as they are spelt."""

@@ -12,6 +12,7 @@ from lowlift.options import WORTH_A_LOOK
 from lowlift.scanning.stages import (
     IS_RESPELLING,
     IS_TAUGHT,
+    IS_VIOLATION,
     Findings,
     Scored,
     Shortlist,
@@ -39,9 +40,13 @@ def strongest(found: Scored, settings: Settings) -> Scored:
 
 
 def shortlist(respellings: Scored, others: Scored, original: ProfiledTable) -> Shortlist:
-    """Each cell's respelling, and the strongest of its other candidates."""
+    """Each cell's respelling, and the strongest of its other candidates.
+
+    Violations of the rules have no rivals here, since whatever beat one might yet be rejected.
+    """
+    violations, others = others.filter(IS_VIOLATION), others.filter(~IS_VIOLATION)
     others = others and strongest(_without_explained(others), original.settings)
-    return described(Scored.concatenate([respellings, others]), original.dataset)
+    return described(Scored.concatenate([respellings, others, violations]), original.dataset)
 
 
 def _without_explained(found: Scored) -> Scored:

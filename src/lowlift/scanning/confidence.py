@@ -21,6 +21,7 @@ BY_VERDICT = {
     Verdict.TAUGHT: HIGHEST_CONFIDENCE,
     Verdict.PLAIN: 0.99,
     Verdict.LIKELY: 0.6,
+    Verdict.VIOLATION: 0.6,
     Verdict.ODD: 0.5,
     Verdict.POSSIBLE: 0.3,
     Verdict.EXPOSED: 0.2,

@@ -13,7 +13,8 @@ from lowlift.scanning.analysis import Analysis
 from lowlift.scanning.choosing import choose, numbered, whole_errors
 from lowlift.scanning.guidance import Guidance, revise
 from lowlift.scanning.safety import refuse_unsafe
-from lowlift.scanning.stages import Findings
+from lowlift.scanning.stages import IS_VIOLATION, Findings
+from lowlift.scanning.violations import with_violations
 from lowlift.steps import Step
 
 
@@ -52,10 +53,14 @@ def decide(analysis: Analysis, guidance: Guidance | None = None) -> Detection:
     """Say what to list and what to apply. No detector runs, so this can follow each new answer."""
     guidance, known = guidance or Guidance(), analysis.settings.knowledge
     revised, remarks = revise(analysis, guidance)
-    findings = choose(revised, analysis.settings)
+    findings = choose(revised.filter(~IS_VIOLATION), analysis.settings)
     findings = _without_rejected(findings, analysis, [*known.rejections, *guidance.rejections])
-    legitimate = [*known.legitimate, *guidance.legitimate]
-    findings = refuse_unsafe(whole_errors(findings), analysis, legitimate)
+    if broken := revised.filter(IS_VIOLATION):
+        # The rules' own rejections have been heeded already, in the way that `check` heeds them.
+        violations = choose(broken, analysis.settings)
+        violations = _without_rejected(violations, analysis, guidance.rejections)
+        findings = with_violations(whole_errors(findings), violations, analysis.original.dataset)
+    findings = refuse_unsafe(whole_errors(findings), analysis, guidance)
     return Detection(analysis, guidance, *numbered(findings), remarks)
 
 

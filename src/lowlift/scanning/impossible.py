@@ -1,51 +1,97 @@
-"""Changes that would break a firm dependency or the calendar, in cases too rare for mining."""
+"""Changes that would break a constraint: one of the rules, a firm dependency or the calendar."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Floats
-from lowlift.constraints.relation import last_days
-from lowlift.evidence.dependencies import Dependency, find_dependencies
+from lowlift.constraints import Constraint, Dependency, Relation
+from lowlift.constraints.constraint import Profiles, breaches_of
+from lowlift.constraints.tables import Change, Checked
+from lowlift.evidence import dependencies
 from lowlift.evidence.profiled import ProfiledTable
+from lowlift.findings.cells import CELL, as_edits
+from lowlift.findings.rejections import Rejection
+from lowlift.findings.violations import new_violations
 from lowlift.phrases import shown
 from lowlift.table.editing import find_items
 
 FIRM_AGREEMENT = 0.97
 MOST_CALENDAR_VALUES = 40
-_FAULTS = pl.Schema({"row": pl.Int64, "column": pl.Int64, "fault": pl.String})
+_BLAMED = pl.Schema({"constraint": pl.Int64, "column": pl.Int64, "fault": pl.String})
+
+
+def breaking_changes(
+    constraints: Sequence[Constraint],
+    table: Checked,
+    changes: pl.DataFrame,
+    rejections: Sequence[Rejection] = (),
+) -> pl.DataFrame:
+    """The `row`, `column` and `fault` of each change that makes its row break a constraint."""
+    dataset, changes = table.dataset, changes.unique(CELL, keep="last", maintain_order=True)
+    changed = {dataset.names[at] for at in changes["column"].unique()}
+    constraints = [one for one in constraints if not changed.isdisjoint(one.column_names)]
+    found = new_violations(constraints, Change(table, as_edits(changes)), rejections)
+    blamed = [
+        (at, dataset.position(name), constraints[at].describe_change(table.profiles))
+        for at in found["constraint"].unique()
+        for name in constraints[at].column_names
+    ]
+    cells = found.join(
+        pl.DataFrame(blamed, _BLAMED, orient="row"), on="constraint", maintain_order="left_right"
+    )
+    return cells.join(changes, on=CELL, how="semi", maintain_order="left")[*CELL, "fault"]
 
 
 def impossible_changes(table: ProfiledTable, changes: pl.DataFrame) -> pl.DataFrame:
-    """Return the `row`, `column` and `fault` of each change that makes its row impossible."""
-    found = [pl.DataFrame(schema=_FAULTS)]
-    if changes.is_empty():
-        return found[0]
-    columns = changes["column"].to_numpy()
-    rows, row_of = np.unique(changes["row"].to_numpy(), return_inverse=True)
-    before = table.dataset.take(rows)
-    after = before.copy()
-    items = find_items(table.dataset, columns, changes["suggestion"])
-    after[row_of[items >= 0], columns[items >= 0]] = items[items >= 0]
-    for involved, fault, is_broken in _broken(table, before, after):
-        is_blamed = is_broken[row_of] & np.isin(columns, involved)
-        if is_blamed.any():
-            found.append(changes.filter(is_blamed).select("row", "column", fault=pl.lit(fault)))
-    return pl.concat(found)
+    """The `breaking_changes` for what the table itself shows, in cases too rare for mining."""
+    constraints = [*_firm_dependencies(table), *_calendars(table)] if len(changes) else []
+    profiles = {one.name: one for one in table.profiles}
+    return breaking_changes(constraints, Checked(table.dataset, profiles, table.resources), changes)
 
 
-def _broken(
-    table: ProfiledTable, before: Codes, after: Codes
-) -> Iterator[tuple[tuple[int, int], str, Flags]]:
-    """Yield each constraint's two columns, its fault in words, and which rows newly break it."""
-    names = list(map(shown, table.dataset.names))
-    for dependency in table.cached(find_dependencies):
-        if dependency.agreement >= FIRM_AGREEMENT:
-            key, column = dependency.determinant, dependency.dependent
-            fault = f"give the row a {names[column]} that no other with its {names[key]} has"
-            yield (key, column), fault, _is_stranger(table, dependency, before, after)
+class _FirmDependency(Dependency, frozen=True):
+    """A dependency that the scan has counted. Even the smallest group can refuse a change."""
+
+    counted: dependencies.Dependency
+    is_missing: Flags  # by item
+
+    def describe_change(self, profiles: Profiles) -> str:
+        determinant, dependent = map(shown, self.column_names)
+        return f"give the row a {dependent} that no other with its {determinant} has"
+
+    @classmethod
+    def new_breaches(cls, constraints: Sequence[Self], change: Change) -> pl.DataFrame:
+        dataset, edits = change.before.dataset, change.edits
+        rows, row_of = np.unique(edits.rows, return_inverse=True)
+        before = dataset.take(rows)
+        after = before.copy()
+        items = find_items(dataset, edits.columns, pl.Series(edits.texts, dtype=pl.String))
+        after[row_of[items >= 0], edits.columns[items >= 0]] = items[items >= 0]
+        return breaches_of(rows[one._is_stranger(before, after)] for one in constraints)
+
+    def _is_stranger(self, before: Codes, after: Codes) -> Flags:
+        """Whether each row agreed with most of its group before, and with no row after."""
+        counted, column = self.counted, self.counted.dependent
+        old, new = (counted.groups_of(rows[:, counted.determinant]) for rows in (before, after))
+        alike = counted.rows_with(old, before[:, column])
+        was_usual = (2 * alike > counted.sizes[old]) & (alike > 1)
+        is_known = ~self.is_missing[after[:, column]] & (counted.sizes[new] > 1)
+        return was_usual & is_known & (counted.rows_with(new, after[:, column]) == 0)
+
+
+def _firm_dependencies(table: ProfiledTable) -> Iterator[Dependency]:
+    names = table.dataset.names
+    for one in table.cached(dependencies.find_dependencies):
+        if one.agreement >= FIRM_AGREEMENT:
+            yield _FirmDependency(names[one.determinant], names[one.dependent], one, table.missing)
+
+
+def _calendars(table: ProfiledTable) -> Iterator[Relation]:
+    """Columns near each other that look like a day and a month."""
     numbers = {
         at: column.parsed
         for at, column in enumerate(table.columns)
@@ -53,33 +99,9 @@ def _broken(
     }
     months = [at for at, own in numbers.items() if _runs_up_to(own, 2, 12)]
     days = [at for at, own in numbers.items() if _runs_up_to(own, 30, 31)]
-
-    def is_no_day(rows: Codes, month: int, day: int) -> Flags:
-        codes = rows - table.dataset.offsets[:-1]
-        return numbers[day][codes[:, day]] > last_days(numbers[month][codes[:, month]])
-
     for month, day in product(months, days):
         if abs(month - day) <= 2:
-            fault = f"make {names[month]} and {names[day]} a day that does not exist"
-            yield (month, day), fault, is_no_day(after, month, day) & ~is_no_day(before, month, day)
-
-
-def _is_stranger(
-    table: ProfiledTable, dependency: Dependency, before: Codes, after: Codes
-) -> Flags:
-    """Whether each row agreed with most of its group before the change, and with no row after."""
-    alike = [
-        dependency.rows_with(
-            dependency.groups_of(rows[:, dependency.determinant]), rows[:, dependency.dependent]
-        )
-        for rows in (before, after)
-    ]
-    groups = dependency.groups_of(after[:, dependency.determinant])
-    is_known = ~table.missing[after[:, dependency.dependent]] & (dependency.sizes[groups] > 1)
-    was_usual = (
-        2 * alike[0] > dependency.sizes[dependency.groups_of(before[:, dependency.determinant])]
-    )
-    return was_usual & (alike[0] > 1) & (alike[1] == 0) & is_known
+            yield Relation("calendar", (table.dataset.names[day], table.dataset.names[month]))
 
 
 def _runs_up_to(numbers: Floats, least: int, most: int) -> bool:

@@ -1,4 +1,4 @@
-"""The last check: no change may make its row impossible, or leave it with a forbidden itemset."""
+"""The last check: no change may break a constraint, or leave its row with a forbidden itemset."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
+from lowlift.constraints.tables import Checked
 from lowlift.detectors.candidates import Candidates
 from lowlift.domains.profiles import Combination
 from lowlift.domains.view import View
@@ -19,21 +20,18 @@ from lowlift.phrases import name_items
 from lowlift.scanning import confidence
 from lowlift.scanning.analysis import Analysis
 from lowlift.scanning.choosing import all_or_none, choose, described
-from lowlift.scanning.impossible import impossible_changes
+from lowlift.scanning.guidance import Guidance
+from lowlift.scanning.impossible import breaking_changes, impossible_changes
 from lowlift.scanning.stages import IS_TAUGHT, Findings
 from lowlift.scoring.verdicts import Verdict
 from lowlift.table.editing import edited
 
 # The changes to check. A respelling by rule is exempt, since the row already had that combination.
-_IS_INFERRED = (
-    pl.col("accept") & ~IS_TAUGHT & (pl.col("verdict").is_null() | (pl.col("effect") != "respell"))
-)
+_IS_INFERRED = ~IS_TAUGHT & (pl.col("verdict").is_null() | (pl.col("effect") != "respell"))
 
 
-def refuse_unsafe(
-    findings: Findings, analysis: Analysis, legitimate: Sequence[Combination]
-) -> Findings:
-    """Withdraw the changes that make their row impossible or leave it with a forbidden itemset.
+def refuse_unsafe(findings: Findings, analysis: Analysis, guidance: Guidance) -> Findings:
+    """Withdraw the changes that make their row break a constraint, or leave it a forbidden itemset.
 
     The remaining changes may make itemsets in other rows forbidden. Those *exposed* itemsets are
     added as findings of low confidence.
@@ -41,9 +39,10 @@ def refuse_unsafe(
     cells, mined = findings.cells, analysis.combinations
     original, table = analysis.original.dataset, analysis.respelled
     changes = cells.filter(pl.col("is_confident") & (pl.col("effect") != "respell") & ~IS_TAUGHT)
-    cells = _refuse(cells, impossible_changes(table, changes))
+    cells = _within_rules(_refuse(cells, impossible_changes(table, changes)), analysis, guidance)
+    legitimate = [*table.settings.knowledge.legitimate, *guidance.legitimate]
     exposed = Candidates.none()
-    while mined is not None and len(inferred := cells.filter(_IS_INFERRED)):
+    while mined is not None and len(inferred := cells.filter("accept", _IS_INFERRED)):
         lists_exposed = "combination" in table.settings.evidence and _changes_meaning(cells)
         rows = inferred.filter(pl.col("column").is_in(table.view.columns))["row"].to_numpy()
         if not (lists_exposed or len(rows)):
@@ -55,12 +54,33 @@ def refuse_unsafe(
         unsafe = blocked.join(inferred, on=CELL, how="semi", maintain_order="left")
         if unsafe.is_empty():
             break
-        cells = _refuse(cells, unsafe)
+        cells = _within_rules(_refuse(cells, unsafe), analysis, guidance)
         exposed = Candidates.none()
     if not exposed:
         return findings.with_cells(cells)
     unlisted = described(analysis.judge.by_verdict(exposed.without(cells), table), original)
     return Findings.concatenate([findings.with_cells(cells), choose(unlisted, table.settings)])
+
+
+def _within_rules(cells: pl.DataFrame, analysis: Analysis, guidance: Guidance) -> pl.DataFrame:
+    """Withdraw the inferred changes that make their row break a constraint of the rules."""
+    original, known = analysis.original, analysis.settings.knowledge
+    constraints = known.constraints_on(set(original.dataset.names) - set(original.settings.ignore))
+    constraints = [one for one in constraints if not one.is_waived(guidance.legitimate)]
+    if not constraints:
+        return cells
+    certain = edited(original.dataset, as_edits(cells.filter("accept", ~_IS_INFERRED)))
+    table = Checked(certain, known.profiles, original.resources)
+    rejections = [*known.rejections, *guidance.rejections]
+    # A change may be safe only together with another, which is withdrawn or which `fix` leaves out.
+    for is_made in ("is_confident", "accept"):
+        while len(
+            unsafe := breaking_changes(
+                constraints, table, cells.filter(is_made, _IS_INFERRED), rejections
+            )
+        ):
+            cells = _refuse(cells, unsafe)
+    return cells
 
 
 def _changes_meaning(cells: pl.DataFrame) -> bool:

@@ -9,6 +9,7 @@ from lowlift.findings.cells import SUSPECT_CELL, SuspectCells
 from lowlift.scoring.verdicts import Verdict
 
 IS_TAUGHT = pl.col("verdict").eq_missing(Verdict.TAUGHT.value)
+IS_VIOLATION = pl.col("verdict").eq_missing(Verdict.VIOLATION.value)
 IS_RESPELLING = pl.col("effect").eq_missing("respell")
 
 
