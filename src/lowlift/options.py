@@ -253,7 +253,7 @@ class ScanOptions(RunOptions, total=False):
     rules: Annotated[
         Any,
         Option(
-            "Saved rules, for their columns, fixes, rejections and combinations.",
+            "Saved rules, for their columns, fixes, rejections and constraints.",
             python=_RULES,
             typed_as=Path | None,
         ),

@@ -1,5 +1,7 @@
 """Users' text within SQL, where it stays text."""
 
+import json
+import re
 from collections.abc import Mapping
 from string.templatelib import Template
 
@@ -34,6 +36,22 @@ def literal(text: str, spelt_out: Mapping[str, str] = frozendict()) -> str:
     for character, mark in marks.items():
         quoted = f"replace({quoted}, '{mark}', {spelt_out[character]})"
     return quoted
+
+
+def with_latin1_escaped(query: str) -> str:
+    """Spell in ASCII each text of a query that has accents, and that LATIN1 can hold.
+
+    psql sends a script as if it were in the database's encoding, so that in a LATIN1 database é
+    would be read as two characters. JSON has the one escape that all three databases know.
+    """
+
+    def spelt(quoted: re.Match[str]) -> str:
+        text = (quoted["text"] or "").replace("''", "'")
+        if text.isascii() or max(text) > "\xff":
+            return quoted[0]
+        return sql(t"(json({json.dumps([text])}) ->> 0)")
+
+    return re.sub("\"[^\"]*\"|'(?P<text>(?:[^']|'')*)'", spelt, query)
 
 
 def identifier(name: str) -> str:

@@ -1,7 +1,4 @@
-import base64
-import gzip
 import os
-import re
 import sqlite3
 import stat
 
@@ -9,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from faker import Faker
+from pages import embedded
 
 import lowlift
 from lowlift.files.permissions import Readers
@@ -47,11 +45,6 @@ def visits(patients):
 
 def leaked(table, text):
     return [name for name in "abcdefg" if any(value in text for value in set(table[name]))]
-
-
-def embedded(page):
-    packed = max(re.findall(r"H4sI[\w+/=]+", page.read_text()), key=len)
-    return page.read_text() + gzip.decompress(base64.b64decode(packed)).decode()
 
 
 def test_rules_hold_no_value_that_identifies_a_person(visits, tmp_path):

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from databases import rows_by_sql
+from pages import embedded
 
 import lowlift
 from lowlift.constraints import CONSTRAINTS
@@ -120,7 +121,7 @@ def test_a_scan_passes_over_what_it_was_not_asked_to_test(stock, rules_with):
 
 def test_violations_can_be_reviewed_on_a_page(stock, rules_with, tmp_path):
     lowlift.scan(stock, rules=rules_with(*KINDS)).report(page := tmp_path / "report.html")
-    assert "price is above 90" in page.read_text("utf-8")
+    assert "price is above 90" in embedded(page)
 
 
 def test_a_finding_with_a_suggestion_stands_for_the_violation(dirty, make_staff):

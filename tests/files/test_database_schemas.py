@@ -181,6 +181,18 @@ def test_a_latin1_database_gets_the_fixes_that_it_can_hold(latin1):
 
 
 @needs_postgresql
+def test_exported_rules_find_accented_values_in_a_latin1_database(latin1):
+    columns = {"city": lowlift.Profile("city", lowlift.Role.CATEGORY, "")}
+    rules = lowlift.Rules(
+        columns, impossible=[{"city": one} for one in ("Zürich", "l'Haÿ", "Łódź")]
+    )
+    rows = "(1, 'Zürich'), (2, 'Zurich'), (3, 'l''Haÿ')"
+    latin1.run(f"SET client_encoding = UTF8; {TABLE}INSERT INTO t VALUES {rows};")
+    latin1.run(f"CREATE TABLE broken AS {lowlift.export(rules, 'sql', table='t')}")
+    assert latin1.rows("SELECT id FROM broken") == [(1,), (3,)]
+
+
+@needs_postgresql
 @pytest.mark.parametrize("declared", ["citext", "word", "varchar(9)"])
 def test_any_column_of_text_takes_a_new_text(latin1, declared):
     latin1.run("CREATE EXTENSION citext; CREATE DOMAIN word AS citext;")

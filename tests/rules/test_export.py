@@ -269,3 +269,13 @@ def test_sql_reads_time_zones_as_check_does(tmp_path, part):
     rules = rules_file(tmp_path, columns=columns, relations=[relation])
     assert rows_by_sql(table, rules) == lowlift.check(table, rules).rows != []
     assert not lowlift.export(rules, "sql").notes
+
+
+def test_accents_in_values_and_names_survive_their_escaping(tmp_path):
+    name, cities = 'l\'été "où"', ["Zürich", 'l\'Haÿ\\ "é"', "Łódź", "ZÃ¼rich", "Zurich"]
+    impossible = [{name: city} for city in cities[:3]]
+    rules = rules_file(
+        tmp_path, columns=[{"name": name, "role": "category"}], impossible=impossible
+    )
+    assert "Zürich" not in lowlift.export(rules, "sql")
+    assert rows_by_sql(pl.DataFrame({name: cities}), rules) == [0, 1, 2]

@@ -5,7 +5,7 @@ from lowlift.constraints.sql_row import SqlRow
 from lowlift.domains.sql import folded
 from lowlift.findings.rejections import Rejection
 from lowlift.rules.model import RuleSet
-from lowlift.sql_text import identifier, sql
+from lowlift.sql_text import identifier, sql, with_latin1_escaped
 
 
 def to_sql(rules: RuleSet, table: str) -> tuple[str, list[str]]:
@@ -24,7 +24,7 @@ def to_sql(rules: RuleSet, table: str) -> tuple[str, list[str]]:
         for name in row.parsed_views
         if not rules.columns[name].domain.is_parsed_in_sql
     ]
-    return "\n".join(lines), notes
+    return with_latin1_escaped("\n".join(lines)), notes
 
 
 def _is_violated(constraint: Constraint, rejections: list[Rejection], row: SqlRow) -> str:
