@@ -47,7 +47,9 @@ def test_a_single_rejection_leaves_the_rest_of_its_pattern_and_binds_check(clean
     rules = saved(dirty, reviewed(dirty, pl.when(row=7).then(pl.lit("no"))), tmp_path)
     assert lowlift.scan(dirty.reverse(), rules=rules).findings["key"].to_list() == ["C00017"]
     document = json.loads(rules.read_bytes())
-    document["dependencies"] = [{"determinant": "zip", "dependent": "city"}]
+    document["constraints"].append(
+        {"rule": "dependency", "determinant": "zip", "dependent": "city"}
+    )
     rules.write_text(json.dumps(document))
     assert lowlift.check(dirty, rules).rows == [17]
     database = sqlite3.connect(":memory:")
@@ -96,7 +98,7 @@ def test_a_name_enters_the_rules_only_through_a_decision(command, clean, tmp_pat
     findings, rules = tmp_path / "findings.csv", tmp_path / "rules.json"
     done = command("scan", table, "-o", findings, "--save-rules", rules)
     assert "Town" not in rules.read_text("utf-8")
-    assert '{"column": "city", "do": "trim"}' in rules.read_text("utf-8")
+    assert '{"do": "trim", "column": "city"}' in rules.read_text("utf-8")
     assert "to keep their fixes, give --decisions" in done.notices[0]
     done = command("scan", table, "--decisions", findings, "--save-rules", rules)
     assert lowlift.Rename("city", (city.upper(),), city) in lowlift.Rules.read(rules).lessons
