@@ -87,7 +87,7 @@ def _breaking_firm_relations(planter: Planter) -> np.ndarray:
     items = dirty.dataset.take(np.arange(len(planter.cells)))
     is_broken = np.zeros(len(items), np.bool_)
     for relation, *_, rows in truth.cached(find_relations):
-        is_dates = truth.profiles[truth.dataset.position(relation.columns[0])].is_date
+        is_dates = truth.profiles[truth.dataset.position(relation.columns[0])].domain.is_date
         if not len(rows) and (relation.kind != "order" or is_dates):
             is_broken |= relation.excess(related_cells(dirty, relation, items)) > 0
     return np.flatnonzero(is_broken)

@@ -84,6 +84,7 @@ def test_one_text_is_read_as_its_column_is_parsed(domain):
     ("domain", "sample", "written"),
     [
         (Numbers(), ["1000.5", "7.25"], "-1234567.5"),
+        (Numbers(), ["1000.5", "(7)"], "-1234567.5"),
         (Numbers(","), ["1.000,50", "7,25"], "-1.234.567,50"),
         (Amounts(prefix="$"), ["$1,000.00", "($7.25)"], "($1,234,567.50)"),
         (Amounts(prefix="₹"), ["₹ 1,00,000.5", "₹ 7.5"], "-₹ 12,34,567.5"),

@@ -48,7 +48,11 @@ def rare_categories(planter: Planter, count: int) -> None:
 def junk_codes(planter: Planter, count: int) -> None:
     rng = planter.rng
     for at, column in enumerate(planter.correct.profiled.columns):
-        if column.profile.is_quantity or column.profile.is_date or len(column.masks) not in (1, 2):
+        if (
+            column.profile.is_quantity
+            or column.profile.domain.is_date
+            or len(column.masks) not in (1, 2)
+        ):
             continue
         for row in rng.choice(len(planter.cells), count):
             if len(text := planter.truth[row, at]) >= 4:
@@ -115,7 +119,7 @@ def header_rows(planter: Planter, _: int) -> None:
 def total_rows(planter: Planter, _: int) -> None:
     table, totals = planter.correct.profiled, [""] * len(planter.names)
     for at in table.quantity_columns[1:]:
-        if not table.profiles[at].is_date:
+        if not table.profiles[at].domain.is_date:
             numbers = table.quantities_in(
                 table.dataset.take(np.arange(len(planter.cells) - 1)), [at]
             )

@@ -75,7 +75,11 @@ def zeros_for_missing(planter: Planter, _: int) -> None:
     for column in rng.permutation(table.quantity_columns)[: rng.integers(2, 6)]:
         sizes = abs(table.columns[column].quantities)
         sizes = sizes[~np.isnan(sizes)]
-        if len(sizes) > 8 and not table.profiles[column].is_date and sizes.min() > sizes.max() / 6:
+        if (
+            len(sizes) > 8
+            and not table.profiles[column].domain.is_date
+            and sizes.min() > sizes.max() / 6
+        ):
             planter.cells[rows, column] = "0"
 
 

@@ -95,7 +95,7 @@ class Range(Constraint, frozen=True, tag="range"):
             trusted = trusted[~np.isnan(trusted)]
             if len(np.unique(trusted)) < 3:
                 continue
-            if column.profile.is_date:
+            if column.profile.domain.is_date:
                 yield cls(column.profile.name, *_around_dates(trusted))
             elif not _is_counter(dataset, at, column.parsed):
                 yield cls(column.profile.name, *_around_numbers(trusted))

@@ -124,7 +124,7 @@ class Relation(Constraint, frozen=True, tag="relation"):
         if kind not in _COLUMNS:
             kinds = ", ".join(_COLUMNS)
             raise LowliftError(f"a relation's kind must be one of {kinds}, not {kind!r}")
-        types = "".join("D" if one.is_date else "N" if one.notation else "T" for one in own)
+        types = "".join("D" if one.domain.is_date else "N" if one.notation else "T" for one in own)
         allowed, needs = _COLUMNS[kind]
         if not re.fullmatch(allowed, types):
             raise LowliftError(f"the {kind} of {', '.join(self.columns)} needs {needs}")

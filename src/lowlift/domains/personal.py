@@ -44,7 +44,7 @@ def is_personal(column: ProfiledColumn) -> bool:
     heading = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.profile.name).lower().strip()
     if _HEADING.search(heading):
         return True
-    if column.profile.is_date:
+    if column.profile.domain.is_date:
         return False
     if _are_most([text for text in texts if _PERSONAL_VALUE.fullmatch(text)], texts):
         return True

@@ -77,6 +77,7 @@ class Profile:
 
     @property
     def is_date(self) -> bool:
+        """Whether it holds dates, whatever its role."""
         return self.domain.is_date
 
     @property

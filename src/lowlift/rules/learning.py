@@ -72,7 +72,7 @@ def _without_personal_labels(detection: Detection, knowledge: Knowledge) -> list
     profiles = _profiles_after_steps(detection)
     for at in detection.analysis.respelled.personal_columns:
         if (profile := profiles[at]).is_mined and profile.name not in asked:
-            role = Role.DATE if profile.is_date else Role.NAME
+            role = Role.DATE if profile.domain.is_date else Role.NAME
             profiles[at] = replace(profile, role=role, edges=(), exact=())
     return profiles
 

@@ -21,6 +21,7 @@ from lowlift.findings.cells import IS_CELL
 from lowlift.scanning.deciding import Detection
 from lowlift.table.sampling import rank_in_run
 from lowlift.teaching.groups import SMALL_BLOCK, is_firm
+from lowlift.text.shapes import wordings_of
 
 ASKED_AGAIN = 0.25  # what is left of a question's worth after each answer
 ROWS_A_QUESTION, MOST_QUESTIONS = 300, 100  # of each sort, in each column
@@ -101,15 +102,13 @@ def _about_forms(table: ProfiledTable) -> Iterator[Asked]:
 
 
 def _forms(column: ProfiledColumn) -> pl.Series:
-    """Reduce each value to its *form*: `9 oz` for `12 oz`, or a name's final punctuation."""
+    """What to ask about in each value: a number's wording, or a name's final punctuation."""
     text = column.texts.str.head(40).str.to_lowercase()
     if (
         np.mean([any(map(str.isdigit, one)) and len(one) < 25 for one in column.sample] or [False])
         > 0.8
     ):
-        forms = text.str.replace(r"\d{12,}", " long").str.replace_all(
-            r"\d+([.,]\d+)*(st|nd|rd|th)?", "9"
-        )
+        forms = wordings_of(column.texts)
         # Among codes and addresses, the letters vary as freely as the digits.
         if forms.n_unique() > MOST_QUESTIONS:
             forms = text.str.replace_all(r"[\w\s]+", "")

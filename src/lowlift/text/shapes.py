@@ -1,10 +1,11 @@
-"""The shapes of texts. From the finest to the coarsest, for `AB-12c`:
+"""The shapes of texts. For `AB-12c`:
 
 | Shape | Example | What it keeps |
 |---|---|---|
 | *mask* | `AA-99a` | 9 for each digit, A for each capital and a for each small letter |
 | *runs* | `A-9a` | the same, with each run of one class as one |
 | *outline* | `a-9a` | the same, whatever the letters' case or script |
+| *wording* | `ab-9c` | the words and signs, in lower case, with a 9 for each number |
 | *sketch* | `w-9w` | how an outline starts, and the size of its words or of a number |
 """
 
@@ -15,6 +16,7 @@ from functools import lru_cache
 import polars as pl
 
 MASK_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
+_LONGEST = 40  # The characters beyond these tell little more.
 _MASKS = str.maketrans(
     "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "9" * 10 + "A" * 26 + "a" * 26
 )
@@ -38,13 +40,19 @@ def outline_of(text: str) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", text))
 
 
+def wordings_of(texts: pl.Series) -> pl.Series:
+    """Return the wording of each text's start, which shows its unit: `9 oz` for `12.5 OZ`."""
+    text = texts.str.head(_LONGEST).str.to_lowercase().str.replace(r"\d{12,}", " long")
+    return text.str.replace_all(r"\d+([.,]\d+)*(st|nd|rd|th)?", "9")
+
+
 def sketches_of(texts: pl.Series) -> pl.Series:
     """Return the sketch of each text, by which its column can be guessed.
 
     A number keeps its sign and the count of its whole digits: -12.5 gives `#-99`. Other texts keep
     their first few runs, as 9 for digits, W for a long word and w for a short one.
     """
-    text = pl.col("text").str.strip_chars().str.head(40)
+    text = pl.col("text").str.strip_chars().str.head(_LONGEST)
     number = text.str.replace(r"[.,]\d+$", "").str.replace_all(r"\d", "9")
     words = (
         text.str.replace_all(r"\d+", "9")

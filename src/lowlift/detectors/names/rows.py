@@ -36,7 +36,7 @@ def identifiers(table: ProfiledTable, at: int) -> Ints | None:
         column, usual = table.columns[dependency.dependent], dependency.usual_items
         distinct = len(np.unique(usual[usual >= 0]))
         is_code = all(map(_IDENTIFIER.fullmatch, column.sample[::20]))
-        is_code &= not (column.profile.is_quantity or column.profile.is_date)
+        is_code &= not (column.profile.is_quantity or column.profile.domain.is_date)
         if is_code and distinct >= max(ONE_EACH * np.sum(usual >= 0), FEWEST_IDENTIFIERS):
             return usual.astype(np.int64)
     return None

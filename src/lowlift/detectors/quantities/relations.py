@@ -53,7 +53,7 @@ def find_broken_relations(table: ProfiledTable) -> Candidates:
 def _without_explained(table: ProfiledTable, held: Held) -> Held:
     """Excuse rows that break an order of amounts, if a category such as refund explains most."""
     first = table.dataset.position(held.relation.columns[0])
-    if held.relation.kind != "order" or table.profiles[first].is_date or len(held.rows) < 3:
+    if held.relation.kind != "order" or table.profiles[first].domain.is_date or len(held.rows) < 3:
         return held
     items = table.dataset.take(held.rows)
     shares = explained_shares(table, first, items, np.zeros(len(items), np.int64))
@@ -113,7 +113,7 @@ def _measure(table: ProfiledTable, held: Held, cells: list[Floats]) -> dict[str,
     words = [set(TOKEN.findall(name.lower())) for name in relation.columns[:2]]
     measured: dict[str, Floats | float] = {
         "is_order": relation.kind == "order",
-        "is_date": table.profiles[second].is_date,
+        "is_date": table.profiles[second].domain.is_date,
         "is_rounded": any(relation.rounding),
         "broken_rows": np.log(len(held.rows)),
         "broken_share": np.log(
@@ -125,7 +125,9 @@ def _measure(table: ProfiledTable, held: Held, cells: list[Floats]) -> dict[str,
         "names_alike": len(words[0] & words[1]) / max(len(words[0] | words[1]), 1),
     }
     # The size of a breach does not matter for copies or dates: a day early is as wrong as a year.
-    if relation.kind == "copy" or (relation.kind == "order" and table.profiles[first].is_date):
+    if relation.kind == "copy" or (
+        relation.kind == "order" and table.profiles[first].domain.is_date
+    ):
         return measured
     # A true limit has many rows just within it. A mere tendency thins out gradually.
     slack = np.sort(-sampled[sampled <= 0])

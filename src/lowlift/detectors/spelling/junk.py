@@ -34,7 +34,7 @@ _FILLER = r"^\W*(0\W*){4,}$|^\W*(9\W*){5,}$"
 @by_column
 def find_junk(column: ProfiledColumn) -> Iterator[Suspect]:
     profile = column.profile
-    if column.known_rows < FEWEST_ROWS or profile.is_quantity or profile.is_date:
+    if column.known_rows < FEWEST_ROWS or profile.is_quantity or profile.domain.is_date:
         return
     if masks := column.masks:
         yield from _foreign_to_masks(column, masks)

@@ -26,7 +26,7 @@ def find_spaces(column: ProfiledColumn) -> list[Suspect]:
     keeps_indent = _is_indented(column, untidy)
     # In numbers, and in many of a column's dates, the inner spaces are part of the format.
     is_few = 10 * column.counts[list(untidy)].sum() < column.known_rows
-    within = column.is_text or bool(column.profile.is_date and is_few)
+    within = column.is_text or bool(column.profile.domain.is_date and is_few)
     tidied = {code: _tidy(text, keeps_indent, within) for code, text in untidy.items()}
     parted = {
         code: text.replace("\u200b", " ") for code, text in untidy.items() if "\u200b" in text

@@ -25,7 +25,8 @@ class NumberStyle:
             one = read(text.strip(), grammar.decimal_mark)
             if not one or (one.prefix, one.suffix) != (grammar.prefix, grammar.suffix):
                 continue
-            if not one.multiple or "multiples" in grammar.extras:
+            # Other extras only group or sign the same digits in another way.
+            if (one.extras & {"brackets", "multiples"}).issubset(grammar.extras):
                 numbers[one] += cells
         return numbers
 

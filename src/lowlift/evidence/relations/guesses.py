@@ -36,7 +36,7 @@ class Sample(NamedTuple):
 
 def rounding_of(column: ProfiledColumn) -> float:
     """Return the possible rounding error of the column's numbers. Small integers have none."""
-    if column.profile.is_date:
+    if column.profile.domain.is_date:
         return float(np.any(column.quantities % 1 > 0))
     known = abs(column.quantities[~np.isnan(column.quantities)])
     size = float(np.median(known)) if len(known) else 0

@@ -40,7 +40,7 @@ class Held(NamedTuple):
         Many pairs of numbers just happen to be in order. Where one truly limits the other, they are
         equal in many rows.
         """
-        is_limit = first.is_date or self.ties * len(self.excess) >= FEWEST_TIES
+        is_limit = first.domain.is_date or self.ties * len(self.excess) >= FEWEST_TIES
         is_true_order = self.by_chance > 0.05 and is_limit and bool(first.notation)
         has_enough_rows = len(self.excess) >= constraint.FEWEST_ROWS
         return has_enough_rows and (self.relation.kind != "order" or is_true_order)
@@ -114,7 +114,7 @@ def _sample(table: ProfiledTable, items: Codes) -> Sample:
     return Sample(
         [table.dataset.names[at] for at in columns],
         table.quantities_in(items, columns),
-        np.array([table.profiles[at].is_date for at in columns], np.bool_),
+        np.array([table.profiles[at].domain.is_date for at in columns], np.bool_),
         np.array([guesses.rounding_of(table.columns[at]) for at in columns]),
     )
 

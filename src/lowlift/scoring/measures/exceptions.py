@@ -57,7 +57,7 @@ def _clock_of(table: ProfiledTable, dependency: Dependency) -> int | None:
         profile, values = table.profiles[at], len(table.columns[at].counts)
         if at in (dependency.determinant, dependency.dependent) or not profile.notation:
             return 0
-        if profile.is_date and profile.is_quantity:
+        if profile.domain.is_date and profile.is_quantity:
             return 2 - agreement[at] if agreement[at] < 0.5 else 0
         # Values that never repeat within a group agree less than chance by about 1 in their number.
         is_counter = (

@@ -70,4 +70,4 @@ def _corrections(column: ProfiledColumn, text: str) -> Iterator[Correction]:
 
 def _holds_years(column: ProfiledColumn) -> bool:
     middle = column.sample[len(column.sample) // 2].strip()
-    return column.profile.is_date or bool(re.fullmatch(r"(19|20)\d\d", middle))
+    return column.profile.domain.is_date or bool(re.fullmatch(r"(19|20)\d\d", middle))

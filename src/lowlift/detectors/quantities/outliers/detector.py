@@ -116,7 +116,7 @@ def _in_column(table: ProfiledTable, at: int) -> Outliers:
     is_far = (measured["distance"] > FAR) | (measured["gap"] > WIDE_GAP)
     sign = 1 if counts[quantities < 0].sum() <= counts[quantities > 0].sum() else -1
     opposed = counts[sign * quantities < 0].sum()
-    if not column.profile.is_date and opposed < 0.1 * counts.sum():
+    if not column.profile.domain.is_date and opposed < 0.1 * counts.sum():
         logs = measure_tails(
             np.log(np.where(sign * quantities > 0, sign * quantities, np.nan)), counts
         )

@@ -107,7 +107,7 @@ def _clocks(table: ProfiledTable) -> list[int]:
         years = years[~np.isnan(years)]
         return len(years) > 4 and np.mean((years % 1 == 0) & (years > 1500) & (years < 2200)) > 0.9
 
-    dates = [at for at in table.quantity_columns if table.profiles[at].is_date]
+    dates = [at for at in table.quantity_columns if table.profiles[at].domain.is_date]
     return [*dates, *filter(is_years, table.quantity_columns)][:MOST_CLOCKS]
 
 
