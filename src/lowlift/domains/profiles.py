@@ -76,11 +76,6 @@ class Profile:
         return self.domain.notation
 
     @property
-    def is_date(self) -> bool:
-        """Whether it holds dates, whatever its role."""
-        return self.domain.is_date
-
-    @property
     def is_mined(self) -> bool:
         return self.is_binned or self.role is Role.CATEGORY
 

@@ -48,23 +48,30 @@ def profile_column(
     if domain is None:
         raise LowliftError(f"{name!r} holds text, and only numbers and dates can have bins")
     column = replace(column, domain=domain)
-    if bins is not None or domain.is_date:
+    if bins is None and isinstance(domain, Numbers):
+        return _as_labels(column, cells, domain) or _binned(column, cells, None)
+    if domain.is_quantity:
         return _binned(column, cells, bins)
     role, reason = text_role(cells, domain)
-    if domain.is_text and (role is Role.CATEGORY or not domain.is_quantity):
-        return replace(column, role=role, reason=reason)
+    return replace(column, role=role, reason=reason)
+
+
+def _as_labels(column: Profile, cells: Cells, domain: Numbers) -> Profile | None:
+    """Return a profile for numbers that need no bins, being few or codes, or else None."""
+    role, reason = text_role(cells, domain)
+    if domain.is_text and role is Role.CATEGORY:
+        return replace(column, reason=reason)
     if cells.sample.str.contains(RANGE_LABEL).sum() > 4:
         labels = Categories() if role is Role.CATEGORY else Names()
         return replace(column, domain=labels, role=role, reason="it has ranges already")
     if not domain.is_quantity:
-        role = Role.KEY if cells.are_distinct else Role.NAME
-        is_serial = counts.max() == 1 and cells.rows > MOST_SMALL_NUMBERS
         reason = "digits of a fixed width, like a code"
-        reason = "whole numbers, none of which repeats" if is_serial else reason
-        return replace(column, role=role, reason=reason)
-    if isinstance(domain, Numbers) and _are_few_numbers(cells, domain):
-        return replace(column, reason=f"few numbers: {counted(len(values), 'value')}")
-    return _binned(column, cells, None)
+        if cells.counts.max() == 1 and cells.rows > MOST_SMALL_NUMBERS:
+            reason = "whole numbers, none of which repeats"
+        return replace(column, role=Role.KEY if cells.are_distinct else Role.NAME, reason=reason)
+    if _are_few_numbers(cells, domain):
+        return replace(column, reason=f"few numbers: {counted(len(cells.values), 'value')}")
+    return None
 
 
 def _recognise(cells: Cells, needs_quantities: bool) -> Domain | None:
