@@ -51,6 +51,8 @@ class Profile:
         The texts that stand for a missing value in it, the most common first.
     domain : Domain
         What it holds, and how it writes it.
+    notation : str or None
+        For numbers, the decimal mark. For dates, a format such as %Y-%m-%d.
     edges : tuple of float
         Numbers and dates are put in bins for mining. Each edge starts a bin, and one more bin holds
         all that is lower. A date is given in seconds since 1970.
@@ -72,7 +74,6 @@ class Profile:
 
     @property
     def notation(self) -> str | None:
-        """For numbers, the decimal mark. For dates, a format such as %Y-%m-%d."""
         return self.domain.notation
 
     @property
