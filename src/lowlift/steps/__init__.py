@@ -3,6 +3,7 @@
 from lowlift.steps.case import Recase
 from lowlift.steps.cut import Cut
 from lowlift.steps.dates import ReformatDates
+from lowlift.steps.ending import DropEnd
 from lowlift.steps.fractions import DropNoise, DropZeros
 from lowlift.steps.keep import Keep
 from lowlift.steps.layout import Layout
@@ -22,6 +23,7 @@ STEPS: list[type[Step]] = [
     ReformatDates,
     ReformatNumbers,
     Layout,
+    DropEnd,
     Cut,
     ReplaceStart,
     ReplaceEnd,
@@ -34,6 +36,7 @@ STEPS: list[type[Step]] = [
 __all__ = [
     "STEPS",
     "Cut",
+    "DropEnd",
     "DropNoise",
     "DropZeros",
     "Keep",

@@ -7,8 +7,16 @@ from itertools import product
 import polars as pl
 from msgspec import field
 
-from lowlift.domains.numbers.grammar import DECIMAL_MARKS, grouped_pattern
+from lowlift.domains.numbers.grammar import (
+    DECIMAL_MARKS,
+    WITHIN_TEXT,
+    DecimalMark,
+    Grammar,
+    grouped_pattern,
+)
 from lowlift.phrases import shown
+from lowlift.steps.changes import Changes
+from lowlift.steps.rivals import Votes, against_rival
 from lowlift.steps.step import Corrections, Program, Step
 
 NUMBER_STYLES = {  # the thousands separator and decimal mark of each style
@@ -26,6 +34,7 @@ class ReformatNumbers(Step, frozen=True, tag="number"):
     new: str = field(name="to")
 
     is_respelling = True
+    is_conversion = True
 
     def _words(self) -> str:
         return f"rewrite numbers like {shown(self.old)} as {shown(self.new)}"
@@ -34,8 +43,22 @@ class ReformatNumbers(Step, frozen=True, tag="number"):
         is_valid = {self.old, self.new} <= NUMBER_STYLES.keys()
         return None if is_valid else "'from' and 'to' such as 1,234.5"
 
-    def _rewrite(self, texts: pl.Series) -> pl.Series:
-        (group, mark), (new_group, new_mark) = NUMBER_STYLES[self.old], NUMBER_STYLES[self.new]
+    def _changes(self, texts: pl.Series, witnesses: pl.Series) -> Changes:
+        (group, mark), (_, new_mark) = NUMBER_STYLES[self.old], NUMBER_STYLES[self.new]
+        other: DecimalMark = "," if mark == "." else "."
+        rival = self._restyled(texts, mark, other).fill_null(self._restyled(texts, "", other))
+        numbers = witnesses.str.extract(f"({WITHIN_TEXT})").drop_nulls()
+        votes = Votes.of(Grammar(mark).parse(numbers), Grammar(other).parse(numbers))
+        own = self._restyled(texts, group, mark)
+        is_rival_written = new_mark == other
+        if is_rival_written:  # A number that has the new decimal mark may lack only the grouping.
+            own = own.fill_null(rival)
+        fault = "numbers that read in two ways"
+        return against_rival(Changes(own), rival, votes, fault, needs_proof=is_rival_written)
+
+    def _restyled(self, texts: pl.Series, group: str, mark: str) -> pl.Series:
+        """Write the texts that have these marks in the new style, and give null for the others."""
+        new_group, new_mark = NUMBER_STYLES[self.new]
         whole = grouped_pattern(group) if group else r"\d+"
         parts = texts.str.extract_groups(rf"^([-+]?)({whole}|\d{{1,3}})(?:\{mark}(\d+))?$")
         sign, digits, fraction = parts.struct.unnest()
@@ -53,10 +76,11 @@ class ReformatNumbers(Step, frozen=True, tag="number"):
 
 
 def _styles_of(text: str) -> list[str]:
-    """The styles that have the text's marks, and no thousands separator that it lacks."""
+    """The styles in which the number may be written. A small one does not show its grouping."""
+    is_small = re.fullmatch(r"[-+]?\d{1,3}([.,]\d+)?", text)
     marks = set(re.sub(r"[-+\d]", "", text))
     return [
         style
         for style, (group, mark) in NUMBER_STYLES.items()
-        if marks <= {group, mark} and group in {"", *marks}
+        if marks <= {group, mark} and (is_small or group in {"", *marks})
     ]

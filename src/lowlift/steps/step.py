@@ -9,6 +9,7 @@ import polars as pl
 from lowlift.domains.column import ProfiledColumn
 from lowlift.errors import LowliftError
 from lowlift.phrases import shown
+from lowlift.steps.changes import Changes
 from lowlift.table.dataset import Dataset
 
 type Corrections = Sequence[tuple[str, str]]
@@ -40,6 +41,7 @@ class Step(
 
     is_respelling: ClassVar[bool] = False  # It changes how a value is written, and not its meaning.
     quotes_cells: ClassVar[bool] = False  # Its fields hold words from the table.
+    is_conversion: ClassVar[bool] = False  # It parses a value, so two of its kind may disagree.
 
     def __post_init__(self) -> None:
         if needed := self._lacks():
@@ -55,15 +57,26 @@ class Step(
         return f"{shown(self.column)}: {self._words()}"
 
     def rewritten(self, texts: pl.Series) -> pl.Series:
-        """Return the new texts, with null for each text that the step leaves unchanged.
+        """Return the new texts, with null for each text that the step leaves or doubts.
 
         Parameters
         ----------
         texts : Series
             Some of the column's texts. A step that depends on a row's other cells changes none.
         """
-        new = self._rewrite(texts)
-        return new.set((new == texts).fill_null(True), None)
+        return self.changes(texts, texts).sure
+
+    def changes(self, texts: pl.Series, witnesses: pl.Series) -> Changes:
+        """Return the changes that are sure, and those that a person must judge.
+
+        Parameters
+        ----------
+        texts : Series
+            Some of the column's texts.
+        witnesses : Series
+            The column's texts before any change. They show how to read one such as 03/04/2024.
+        """
+        return self._changes(texts, witnesses).without_unchanged(texts)
 
     @property
     def other_columns(self) -> tuple[str, ...]:
@@ -74,10 +87,6 @@ class Step(
         """If it has `other_columns`, the changes: `row`, `column`, `suggestion` and `effect`."""
         raise NotImplementedError
 
-    def guessed_changes(self, texts: pl.Series) -> pl.Series:
-        """Like `rewritten`, for texts that it leaves only since nobody has said what to do."""
-        return texts.clear(len(texts))
-
     @classmethod
     def guess(cls, column: str, corrections: Corrections) -> Iterable[Program]:
         """The programs with such a step that might explain some of a person's corrections."""
@@ -85,6 +94,10 @@ class Step(
 
     def _words(self) -> str:
         raise NotImplementedError
+
+    def _changes(self, texts: pl.Series, witnesses: pl.Series) -> Changes:
+        """A step that never has doubts needs only `_rewrite`."""
+        return Changes(self._rewrite(texts))
 
     def _rewrite(self, texts: pl.Series) -> pl.Series:
         return texts

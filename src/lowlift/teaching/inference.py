@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from lowlift.domains.codes import LONGEST_CODE
+from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.missing import MISSING_MARKERS, is_missing
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.steps import STEPS, Keep, Move, Step
@@ -24,27 +25,34 @@ def infer_steps(table: ProfiledTable, answers: pl.DataFrame) -> list[Step]:
         changes = own.filter(is_change).select("value", "truth").unique(maintain_order=True)
         if changes.is_empty() or column.profile.name in moved:
             continue
-        steps = _best_programs(column.profile.name, changes, own["truth"].unique())
+        steps = _best_programs(column, changes, own["truth"].unique())
         unexplained = own.filter(is_change, pl.col("truth") != rewritten(own["value"], steps))
         learned += [*renames_of_other_forms(column, own, unexplained), *steps]
     return learned
 
 
-def _best_programs(name: str, changes: pl.DataFrame, right: pl.Series) -> list[Step]:
+def _best_programs(column: ProfiledColumn, changes: pl.DataFrame, right: pl.Series) -> list[Step]:
     """Choose a few steps that turn many a `value` in `changes` into its `truth`.
 
     They must leave every text in `right` unchanged.
     """
     sampled = changes.gather_every(len(changes) // MOST_GUESSED_FROM + 1).rows()
     corrections = [(old, new) for old, new in sampled if old.strip() and new.strip()]
+    name, sample = column.profile.name, pl.Series(column.sample, dtype=pl.String)
     made: dict[Program, set[int]] = {}
     for program in dict.fromkeys(one for kind in STEPS for one in kind.guess(name, corrections)):
         if (rewritten(right, program.steps) == right).all():
             is_made = rewritten(changes["value"], program.steps) == changes["truth"]
             made[program] = set(is_made.arg_true())
+
+    def rank(program: Program) -> tuple[int, int, int]:
+        """Of two programs of one kind that explain as much, prefer the one that changes less."""
+        reach = (rewritten(sample, program.steps) != sample).sum()
+        return -len(made[program]), STEPS.index(type(program.steps[0])), int(reach)
+
     steps: list[Step] = []
     explained: set[int] = set()
-    for program in sorted(made, key=lambda program: -len(made[program])):
+    for program in sorted(filter(made.get, made), key=rank):
         if len(made[program] - explained) >= program.examples_needed:
             steps += [step for step in program.steps if step not in steps]
             explained |= made[program]

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Indel
 
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.missing import MISSING_MARKERS, is_missing
+from lowlift.domains.validity import differing_tokens
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.cells import CELL
 from lowlift.findings.topics import IS_SCANNED, VALUE_KINDS
@@ -21,6 +22,8 @@ from lowlift.text.folding import are_spelt_alike
 
 RARER = 3  # Unless a value is this many times rarer than its correction, both may be real values.
 NEARLY_ALL = 0.8
+BY_CHANCE = 0.05
+ESTABLISHED = 5  # So many rows make a valid value a real one, however common its correction is.
 
 
 def renames_of_other_forms(
@@ -31,9 +34,7 @@ def renames_of_other_forms(
     changes = changes.filter(~pl.col("value").is_in(disputed.implode()))
     is_example = pl.col("origin") == "example"
     counted = changes.group_by("value", "truth").agg(examples=is_example.sum(), changed=pl.len())
-    texts = pl.concat([counted["value"], counted["truth"]]).implode()
-    codes = column.values.is_in(texts).arg_true().to_numpy()
-    rows = defaultdict(int, zip(column.values.gather(codes), column.counts[codes], strict=True))
+    rows = _rows_holding(column, counted)
     renamed = []
     for old, new, examples, changed in counted.sort("truth", "value").rows():
         is_name = (
@@ -46,6 +47,14 @@ def renames_of_other_forms(
     return renames_for(column.profile.name, renamed)
 
 
+def _rows_holding(column: ProfiledColumn, changes: pl.DataFrame) -> dict[str, int]:
+    """How many of the column's rows hold each `value` and `truth` of the changes."""
+    texts = pl.concat([changes["value"], changes["truth"]]).implode()
+    codes = column.values.is_in(texts).arg_true().to_numpy()
+    counts = column.counts[codes].tolist()
+    return defaultdict(int, zip(column.values.gather(codes), counts, strict=True))
+
+
 def _is_another_form(
     column: ProfiledColumn, old: str, new: str, examples: int, rows: dict[str, int]
 ) -> bool:
@@ -54,11 +63,14 @@ def _is_another_form(
     was_missing, will_be_missing = is_missing(pl.Series([old, new]), markers)
     if was_missing:  # A blank may be anything, unless it gets a word such as "unknown".
         return bool(will_be_missing or (examples > 1 and not rows[new]))
+    if re.search(r"\d", new) and not re.search(r"\d", old):
+        # A word that stands for anything, unlike `thirty`, would seldom get one number each time.
+        return examples > 1 and (rows[new] / column.known_rows) ** (examples - 1) < BY_CHANCE
     if re.findall(r"\d+", old) != re.findall(r"\d+", new):
         return False  # x7% may be 57% in one row, and 97% in the next.
     if are_spelt_alike(old, new):
         return True
-    if RARER * rows[old] > rows[new] > 0 and rows[old] > 1:
+    if _is_about_as_common(old, new, rows):
         return False  # Both are values in their own right.
     if effect_of(column, old, new) == "respell":
         return True
@@ -68,6 +80,22 @@ def _is_another_form(
         return True
     rivals = (text for text in set(column.sample) if text not in (old, new))
     return _is_short_form(old, new) and not any(_is_short_form(old, text) for text in rivals)
+
+
+def _is_about_as_common(old: str, new: str, rows: dict[str, int]) -> bool:
+    return RARER * rows[old] > rows[new] > 0 and rows[old] > 1
+
+
+def _are_two_values(column: ProfiledColumn, old: str, new: str, rows: dict[str, int]) -> bool:
+    """Whether both are established in the column, and one has a valid word for the other's."""
+    is_established = rows[new] > 0 and rows[old] >= ESTABLISHED
+    if not (is_established or _is_about_as_common(old, new, rows)):
+        return False
+    markers = (*MISSING_MARKERS, *column.profile.missing)
+    if is_missing(pl.Series([old, new]), markers).any() or effect_of(column, old, new) == "respell":
+        return False
+    own, others = (" ".join(tokens) for tokens in differing_tokens(old, new))
+    return bool(own and others) and not (_is_short_form(own, others) or _is_short_form(others, own))
 
 
 def _is_short_form(short: str, long: str) -> bool:
@@ -80,7 +108,11 @@ def _is_short_form(short: str, long: str) -> bool:
 def renames_of_doubted_values(
     table: ProfiledTable, answers: pl.DataFrame, cells: pl.DataFrame
 ) -> Iterator[Rename]:
-    """Yield a rename for each value that is doubted wherever it occurs, if its answers agree."""
+    """Yield a rename for each value that is doubted wherever it occurs, if its answers agree.
+
+    A doubt and a single answer are too little to merge two real values, such as Hypotension and
+    Hypertension: the person may have meant just that row.
+    """
     items = table.dataset.cell_items(*(cells[name].to_numpy() for name in CELL))
     alike = pl.len().over("column", "value", "suggestion")
     is_always_so = alike >= NEARLY_ALL * pl.Series(table.dataset.supports[items])
@@ -96,4 +128,10 @@ def renames_of_doubted_values(
     agreed = answers.filter(pl.col("truth").n_unique().over("column", "value") == 1)
     renamed = agreed.join(doubted, on=["column", "value"], how="semi")
     for (at,), own in sorted(renamed.partition_by("column", as_dict=True).items()):
-        yield from renames_for(table.dataset.names[at], own["value", "truth"].rows())
+        column, rows = table.columns[at], _rows_holding(table.columns[at], own)
+        changes = (
+            (old, new)
+            for old, new, answered in own.group_by("value", "truth").len().rows()
+            if answered > 1 or not _are_two_values(column, old, new, rows)
+        )
+        yield from renames_for(column.profile.name, changes)

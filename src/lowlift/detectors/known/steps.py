@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import permutations
 
-import numpy as np
 import polars as pl
 
 from lowlift.detectors.candidates import Candidates
@@ -16,6 +16,7 @@ from lowlift.findings.topics import TAUGHT
 from lowlift.options import Effect
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import Rename, Step
+from lowlift.steps.changes import Changes
 from lowlift.steps.effects import effect_of
 from lowlift.text.folding import unpunctuated
 
@@ -26,12 +27,14 @@ def find_step_changes(table: ProfiledTable, steps: Sequence[Step] | None = None)
     A value gets only the first step that applies. The next round of respelling sees the result.
     """
     knowledge, names = table.settings.knowledge, set(table.dataset.names)
+    # This detector runs first, and what is cached for no column outlasts every edit.
+    as_read = table.cached_for([], find_step_changes, lambda: table.columns)
     parts = []
     for at, name in enumerate(table.dataset.names):
         own = [one for one in (knowledge.steps if steps is None else steps) if one.column == name]
         if own or (steps is None and name in knowledge.values):
             by_value = tuple(one for one in own if not one.other_columns)
-            work = partial(_by_value, table, at, by_value)
+            work = partial(_by_value, table, at, by_value, as_read[at])
             parts.append(table.cached_for([at], by_value, work))
         parts += [
             _by_row(table, one)
@@ -50,21 +53,28 @@ def _by_row(table: ProfiledTable, step: Step) -> Candidates:
     return Candidates.of([_pattern(step)], pattern=0, verdict=Verdict.TAUGHT, **changes)
 
 
-def _by_value(table: ProfiledTable, at: int, steps: Sequence[Step]) -> Candidates:
+def _by_value(
+    table: ProfiledTable, at: int, steps: Sequence[Step], as_read: ProfiledColumn
+) -> Candidates:
     column = table.columns[at]
     renames = [one for one in steps if isinstance(one, Rename)]
-    others = [one for one in steps if not isinstance(one, Rename)]
+    others = _without_disputes(
+        {one: _changes(one, column, as_read) for one in steps if not isinstance(one, Rename)}
+    )
     known = {one.new for one in renames}
     if column.is_text:
         known.update(table.settings.knowledge.values.get(column.profile.name, ()))
     suspects = [
         *_renamed(column, renames, known),
-        *(suspect for step in others for suspect in _stepped(column, step)),
+        *(suspect for step, own in others.items() for suspect in _stepped(column, step, own)),
         *like_known_values(column, sorted(known - {""})),
-        *(suspect for step in others for suspect in _guessed(column, step)),
+        *(suspect for own in others.values() for suspect in _doubted(column, own)),
     ]
     firsts = {suspect.code: suspect for suspect in reversed(suspects)}
-    return cells_of(table, at, (firsts[code] for code in sorted(firsts)))
+    found = cells_of(table, at, (firsts[code] for code in sorted(firsts)))
+    # That one doubtful date was of 2018 and not of 1918 says nothing about the next.
+    is_doubted = pl.col("verdict") == Verdict.LIKELY.value
+    return found and found.with_cells(found.cells.with_columns(needs_review=is_doubted))
 
 
 def _renamed(column: ProfiledColumn, renames: list[Rename], known: set[str]) -> Iterator[Suspect]:
@@ -93,16 +103,41 @@ def _renamed(column: ProfiledColumn, renames: list[Rename], known: set[str]) -> 
                 yield Suspect(code, patterns[number], new, effect, Verdict.TAUGHT)
 
 
-def _stepped(column: ProfiledColumn, step: Step) -> Iterator[Suspect]:
-    new, pattern = step.rewritten(column.texts), _pattern(step)
+def _changes(step: Step, column: ProfiledColumn, as_read: ProfiledColumn) -> Changes:
+    """The step's changes in this round of respelling. It never changes one cell twice.
+
+    Its witnesses are the texts as they were read, since respelling removes those that tell most.
+    """
+    witnesses = as_read.texts
+    changes = step.changes(column.texts, witnesses).among(pl.Series(~column.is_missing))
+    if column is as_read or not (changes.doubts or changes.sure.count()):
+        return changes
+    written = step.rewritten(witnesses).drop_nulls()
+    changes = changes.among(~column.texts.is_in(written.implode()))
+    # What it writes from now on could not be told from the texts that are still to be changed.
+    again = step.changes(changes.sure.fill_null(""), witnesses).sure
+    return changes.doubting("texts that a step may have rewritten already", again.is_not_null())
+
+
+def _without_disputes(changes: dict[Step, Changes]) -> dict[Step, Changes]:
+    """List each text that two steps convert differently, such as day first and month first."""
+    conversions = {step: own for step, own in changes.items() if step.is_conversion}
+    settled = dict(changes)
+    for (step, own), (other, theirs) in permutations(conversions.items(), 2):
+        if step.action == other.action:
+            fault = "texts that two steps read differently"
+            settled[step] = settled[step].doubting(fault, own.sure != theirs.sure)
+    return settled
+
+
+def _stepped(column: ProfiledColumn, step: Step, changes: Changes) -> Iterator[Suspect]:
+    new, pattern = changes.sure, _pattern(step)
     effect: Effect = "respell" if step.is_respelling else "replace"
-    codes = np.flatnonzero(new.is_not_null().to_numpy() & ~column.is_missing)
-    for code, text in zip(codes.tolist(), new.gather(codes), strict=True):
+    for code, text in zip(new.is_not_null().arg_true(), new.drop_nulls(), strict=True):
         yield Suspect(code, pattern, text, effect, Verdict.TAUGHT)
 
 
-def _guessed(column: ProfiledColumn, step: Step) -> list[Suspect]:
-    new = step.guessed_changes(column.texts)
-    texts = dict(zip(new.is_not_null().arg_true(), new.drop_nulls(), strict=True))
-    fault = "other additions than the examples dropped"
-    return one_pattern(column, "format", fault, texts, "replace", Verdict.LIKELY)
+def _doubted(column: ProfiledColumn, changes: Changes) -> Iterator[Suspect]:
+    for fault, is_doubted, suggestions in changes.doubts:
+        texts = dict(zip(is_doubted.arg_true(), suggestions.filter(is_doubted), strict=True))
+        yield from one_pattern(column, "format", fault, texts, "replace", Verdict.LIKELY)
