@@ -62,6 +62,11 @@ def test_thousands_are_not_joined_in_a_file_with_decimal_commas():
     assert cells(with_steps(["1,250", "3,4", "12,75"], step)) == ["1,250", "3,4", "12,75"]
 
 
+def test_examples_show_that_a_full_stop_divides_thousands():
+    result = with_examples(["1.251", "12.405", "980", "3.100"], {0: "1251"})
+    assert cells(result) == ["1251", "12405", "980", "3100"]
+
+
 def test_a_taught_decimal_mark_keeps_the_columns_grouping():
     grouped = [f"{at * 411.37:,.2f}" for at in range(5, 45)]
     result = with_examples(["12,50", "7,25", *grouped], {0: "12.50"})

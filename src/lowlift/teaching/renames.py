@@ -12,7 +12,7 @@ from rapidfuzz.distance import Indel
 
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.missing import MISSING_MARKERS, is_missing
-from lowlift.domains.validity import differing_tokens
+from lowlift.domains.validity import RAREST_WORD, differing_tokens
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.cells import CELL
 from lowlift.findings.topics import IS_SCANNED, VALUE_KINDS
@@ -88,13 +88,16 @@ def _is_about_as_common(old: str, new: str, rows: dict[str, int]) -> bool:
 
 def _are_two_values(column: ProfiledColumn, old: str, new: str, rows: dict[str, int]) -> bool:
     """Whether both are established in the column, and one has a valid word for the other's."""
-    is_established = rows[new] > 0 and rows[old] >= ESTABLISHED
+    tokens, other_tokens = differing_tokens(old, new)
+    # Many rows alone do not make a value real, since a slip such as CTIVE recurs too.
+    are_words = all(len(one) > 3 and column.words.zipf(one) >= RAREST_WORD for one in tokens)
+    is_established = are_words and rows[new] > 0 and rows[old] >= ESTABLISHED
     if not (is_established or _is_about_as_common(old, new, rows)):
         return False
     markers = (*MISSING_MARKERS, *column.profile.missing)
     if is_missing(pl.Series([old, new]), markers).any() or effect_of(column, old, new) == "respell":
         return False
-    own, others = (" ".join(tokens) for tokens in differing_tokens(old, new))
+    own, others = " ".join(tokens), " ".join(other_tokens)
     return bool(own and others) and not (_is_short_form(own, others) or _is_short_form(others, own))
 
 
