@@ -31,6 +31,7 @@ from lowlift.scanning.deciding import Detection, decide
 from lowlift.signatures import documented
 from lowlift.steps import Step, Trim
 from lowlift.teaching.examples import read_examples, refuse_strangers
+from lowlift.teaching.outcomes import notes_on_examples
 from lowlift.teaching.reviews import read_review
 from lowlift.teaching.teacher import guide, with_examples
 lazy from lowlift.report import Subject, write_report
@@ -256,6 +257,7 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     detection = decide(analysis, guide(analysis, review))
     refuse_strangers(analysis.settings.knowledge.answers, detection, job.source, job.dataset)
     findings = locate(detection.named_cells, job.source, job.dataset, analysis.key)
+    notes = [*notes_on_examples(detection), *notes]
     return ScanResult(job, detection, findings, tuple(learned), tuple(notes))
 
 
