@@ -57,13 +57,17 @@ def _clusters(links: dict[str, Link], column: ProfiledColumn) -> dict[str, Clust
     """The clusters, by their preferred names."""
     clusters: dict[str, Cluster] = defaultdict(dict)
     for name, (leader, first) in links.items():
-        chances = [first]
-        # Links lead to commoner names, so they make no circles.
-        while leader in links and links[leader].confidence >= MERGING_CONFIDENCE:
+        chances, passed = [first], {name}
+        # Links lead to commoner names, but a margin that only some cells have can close a circle.
+        while leader not in passed and leader in links:
+            if links[leader].confidence < MERGING_CONFIDENCE:
+                break
+            passed.add(leader)
             chances.append(links[leader].confidence)
             leader = links[leader].other
         # Letter case is a matter of spelling, unless it is a name's own, as in PLoS.
-        if name.lower() != leader.lower() or _INNER_CAPITAL.search(name + " " + leader):
+        is_other = name.lower() != leader.lower() or _INNER_CAPITAL.search(name + " " + leader)
+        if is_other and leader not in passed:
             clusters[leader][name] = chances
     rows = _rows_of(column, [*links, *clusters])
     return dict(

@@ -26,3 +26,12 @@ def test_one_padded_column_is_trimmed(tmp_path):
         "id,city,size\n" + "".join(f"{n}, Oslo,big\n" for n in range(40))
     )
     assert set(lowlift.clean(tmp_path / "in.csv").table["city"]) == {"Oslo"}
+
+
+def test_a_name_with_and_without_the_margin_is_no_cluster(tmp_path):
+    names = [f" {a}{b}n {c}s" for a in "BDKLM" for b in "aeiou" for c in ("Farm", "Mill")]
+    names += ["Charity: No Kid Hungry"] * 3 + [" Charity: No Kid Hungry"] * 2
+    (path := tmp_path / "in.csv").write_text(
+        "id,cause\n" + "".join(f"{n},{one}\n" for n, one in enumerate(names))
+    )
+    assert lowlift.scan(path).findings.filter(kind="name", value=names[-1]).is_empty()
