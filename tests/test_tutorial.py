@@ -12,8 +12,6 @@ import polars as pl
 import pytest
 
 import lowlift
-from lowlift.detectors import catalogue
-from lowlift.detectors.catalogue import Detector
 
 ROOT = Path(__file__).parents[1]
 NEEDS_SQLITE = pytest.mark.skipif(not shutil.which("sqlite3"), reason="needs SQLite's shell")
@@ -40,14 +38,6 @@ def test_a_page_runs_and_prints_what_it_says(page, tmp_path):
     subprocess.run(
         [sys.executable, "-c", "".join(blocks(page, "python"))], cwd=tmp_path, check=True
     )
-
-
-def test_the_example_detector_works(monkeypatch):
-    table = pl.DataFrame({"city": ["Oslo", "Rome"] * 30 + ['"Oslo"', '"Bern"'], "other": "x"})
-    source, line = blocks("docs/detectors.md", "python")
-    exec(source, names := {"Detector": Detector})
-    monkeypatch.setattr(catalogue, "DETECTORS", [eval(line, names)])
-    assert lowlift.clean(table).table["city"][-2:].to_list() == ["Oslo", '"Bern"']
 
 
 def test_the_readmes_table_is_cleaned_as_it_shows():

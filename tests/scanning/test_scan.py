@@ -180,7 +180,7 @@ def test_no_forbidden_combination_is_written(clean):
 
 def test_a_later_kind_of_evidence_overrules_an_earlier_one(clean):
     row = first(clean, role="Husband")[0]
-    assert_frame_equal(fix_all(spoiled(clean, sex={row: "female"})).table, clean)
+    assert_frame_equal(fix_all(spoiled(clean, sex={row: "Female "})).table, clean)
 
 
 def test_sources_that_disagree_are_weighed_by_their_record():

@@ -19,7 +19,7 @@ from lowlift.detectors.known.constraints import find_broken_constraints
 from lowlift.detectors.known.steps import find_step_changes
 from lowlift.detectors.names.detector import NAME_FEATURES, find_other_names
 from lowlift.detectors.quantities.dates import find_date_formats
-from lowlift.detectors.quantities.numbers import find_number_formats
+from lowlift.detectors.quantities.numbers import find_idle_fractions, find_number_formats
 from lowlift.detectors.quantities.oddities import find_oddities
 from lowlift.detectors.quantities.outliers.detector import OUTLIER_FEATURES, find_outliers
 from lowlift.detectors.quantities.relations import (
@@ -83,6 +83,7 @@ DETECTORS = [
     Detector(find_punctuation_variants, ("spelling",), respells=True),
     Detector(find_date_formats, ("format",), respells=True),
     Detector(find_number_formats, ("format",), respells=True),
+    Detector(find_idle_fractions, ("format",), respells=True),
     Detector(find_lost_zeros, ("format",), respells=True),
     Detector(find_code_formats, ("format",), respells=True),
     Detector(find_worse_spellings, ("spelling",), respells=True),

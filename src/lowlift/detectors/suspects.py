@@ -21,6 +21,7 @@ from lowlift.steps import Rename, Step
 from lowlift.steps.rename import renames_for
 from lowlift.steps.step import rewritten
 from lowlift.table.sampling import rank_in_run
+from lowlift.text.rewritings import Rewriting
 
 MOST_RENAMED = 20_000  # values in the steps of one pattern
 _NONE = Candidates.none()
@@ -116,11 +117,13 @@ def one_pattern(
     effect: Effect = "respell",
     verdict: Verdict = Verdict.PLAIN,
     steps: Iterable[Step] = (),
+    rewriting: Rewriting | None = None,
 ) -> list[Suspect]:
     """Make suspects that share one pattern, from suggestions by code.
 
     `fault` says what is wrong with them all, such as "stray spaces". `steps` say how the
-    suggestions were made, in a way that holds for other values too.
+    suggestions were made, in a way that holds for other values too. A respelling that names no
+    `rewriting` is never applied.
     """
     if not suggestions:
         return []
@@ -129,7 +132,8 @@ def one_pattern(
     example = str(column.texts.gather(codes[counts == counts.max()]).min())
     seen = int(counts.sum())
     text = f"{shown(name)} has {fault}, as in {shown(example)}: {counted(seen, 'row')}"
-    pattern = Pattern(kind, text, (name,), seen=seen, steps=_mending(column, suggestions, steps))
+    steps = _mending(column, suggestions, steps)
+    pattern = Pattern(kind, text, (name,), seen=seen, steps=steps, rewriting=rewriting)
     return [Suspect(code, pattern, new, effect, verdict) for code, new in suggestions.items()]
 
 
@@ -156,17 +160,21 @@ def _mending(
     return (*kept, *renames_for(column.profile.name, commonest.select("old", "new").rows()))
 
 
-def variant_pattern(
-    column: ProfiledColumn, code: int, relation: str, other: int, new: str | None = None
-) -> Pattern:
-    """Make the pattern "X looks like a `relation` of Y", where that is, say, "misspelling".
-
-    Its step writes Y, or else `new`, for X.
-    """
+def variant_pattern(column: ProfiledColumn, code: int, rewriting: Rewriting, other: int) -> Pattern:
+    """Make the pattern "X looks like a variant of Y", or like a misspelling."""
     name, value, seen = column.profile.name, column.values[code], int(column.counts[code])
+    relation = "misspelling" if rewriting is Rewriting.TYPO else "variant"
     text = (
         f"{shown(name)}={shown(value)} ({counted(seen, 'row')}) looks like a {relation} of "
         f"{shown(column.values[other])} ({counted(int(column.counts[other]), 'row')})"
     )
-    step = Rename(name, (column.texts[code],), new or column.texts[other])
-    return Pattern("spelling", text, (name,), {name: value}, seen, steps=(step,))
+    step = Rename(name, (column.texts[code],), column.texts[other])
+    return Pattern(
+        "spelling", text, (name,), {name: value}, seen, steps=(step,), rewriting=rewriting
+    )
+
+
+def variant(column: ProfiledColumn, code: int, rewriting: Rewriting, other: int) -> Suspect:
+    """Propose that a value is another one, differently written. The gate asks for the proof."""
+    pattern = variant_pattern(column, code, rewriting, other)
+    return Suspect(code, pattern, column.texts[other], "respell", Verdict.PLAIN)

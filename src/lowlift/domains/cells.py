@@ -13,6 +13,7 @@ SAMPLE_VALUES = 400
 PARSED_SHARE = 0.6  # of the cells, for a column to hold numbers or dates
 MOST_CATEGORIES = 100
 ROWS_A_CATEGORY = 5
+LONG_TEXT = 60  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,11 @@ class Cells:
     def are_distinct(self) -> bool:
         """Whether nearly every row has its own value."""
         return len(self.values) > 0.9 * self.rows
+
+    @cached_property
+    def are_long(self) -> bool:
+        lengths = self.values.str.len_chars().to_numpy()
+        return bool(np.average(lengths, weights=self.counts) > LONG_TEXT)
 
     def values_covering(self, share: float) -> int:
         """How many of the commonest values it takes to cover this share of the rows."""

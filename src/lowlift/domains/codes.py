@@ -6,19 +6,30 @@ from typing import Self
 
 from lowlift.domains.cells import Cells
 from lowlift.domains.domain import Domain
+from lowlift.text.rewritings import Proof, Rewriting
 from lowlift.text.shapes import mask_of
 
 MOST_MASKS, LONGEST_CODE = 6, 40
 MASKED_SHARE = 0.9
 FEWEST_CODES = 10
+_HAS_WORD = r"\pL\p{Ll}{2} | \pL\p{Ll}{2}"  # as in Room 12 and 7 Oak St
 
 
 class Codes(Domain, frozen=True, tag="codes"):
     """Codes such as INV-0042. Those of digits alone are `DigitCodes`."""
 
+    proofs = Domain.proofs | {
+        Rewriting.FORMAT: Proof.TEXT,
+        Rewriting.KNOWN_VALUE: Proof.TEXT,
+        Rewriting.CASE: Proof.MAJORITY,
+        Rewriting.TYPO: Proof.WITNESS,
+    }
+
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        return cls() if usual_masks(cells.sample.to_list(), len(cells.values)) else None
+        if not usual_masks(cells.sample.to_list(), len(cells.values)):
+            return None
+        return cls() if cells.share_matching(_HAS_WORD) < 0.5 else None
 
 
 def usual_masks(sample: list[str], distinct_values: int) -> list[str]:

@@ -19,6 +19,7 @@ from lowlift.domains.profiles import Profile, Role
 from lowlift.domains.roles import text_role
 from lowlift.domains.sentinels import find_sentinels
 from lowlift.table.dataset import Dataset
+from lowlift.text.rewritings import Rewriting
 from lowlift.text.words import WordList
 
 MARGIN_SHARE = 0.9
@@ -117,6 +118,10 @@ class ProfiledColumn:
     def is_text(self) -> bool:
         return self.profile.domain.is_text and self.profile.role is not Role.IGNORED
 
+    def can_differ_in(self, rewriting: Rewriting) -> bool:
+        """Whether two texts of its domain can differ so, and still mean the same."""
+        return rewriting in self.profile.domain.proofs
+
     @cached_property
     def spelling_role(self) -> Role:
         """The role by which spelling is judged. Amounts are mined in bins, but spelt as texts."""
@@ -124,7 +129,7 @@ class ProfiledColumn:
             return self.profile.role
         is_known = ~self.is_missing
         cells = Cells(self.values.filter(is_known), self.counts[is_known], int(self.counts.sum()))
-        return text_role(cells, self.profile.domain)[0]
+        return text_role(cells)[0]
 
     @cached_property
     def is_serial(self) -> bool:

@@ -11,6 +11,7 @@ from lowlift.arrays import Floats
 from lowlift.domains.cells import Cells
 from lowlift.domains.sql import SqlSteps, session_text
 from lowlift.errors import LowliftError
+from lowlift.text.rewritings import Proof, Proofs, Rewriting
 
 
 class Domain(
@@ -19,7 +20,8 @@ class Domain(
     """What a column holds, and how it writes it.
 
     The domains are the classes of `lowlift.domains`: `Numbers`, `Amounts`, `DigitCodes`, `Dates`,
-    `Categories`, `Names`, `Prose` and `Codes`.
+    `Categories`, `Names`, `Prose`, `Codes`, `Identifiers`, `Abbreviations`, `Lists`, `Markup`,
+    `Links`, `Emails`, `Sequences` and `Unknown`.
 
     Examples
     --------
@@ -35,6 +37,10 @@ class Domain(
     is_date: ClassVar[bool] = False
     # What `parse` gives is divided by this for relations and SQL, which count dates in days.
     scale: ClassVar[int] = 1
+    # The rewritings that can keep the meaning of its values. No other is made unasked.
+    proofs: ClassVar[Proofs] = frozendict.fromkeys(
+        [Rewriting.TRIMMING, Rewriting.BYTES], Proof.TEXT
+    )
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:

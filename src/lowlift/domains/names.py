@@ -3,12 +3,12 @@
 from typing import Self
 
 from lowlift.domains.cells import Cells
-from lowlift.domains.domain import Domain
+from lowlift.domains.words import Words, are_words
 
 
-class Names(Domain, frozen=True, tag="names"):
-    """Names of people, places or things, and any other text that no domain recognises."""
+class Names(Words, frozen=True, tag="names"):
+    """Names of people, places or things."""
 
     @classmethod
-    def recognise(cls, cells: Cells) -> Self:
-        return cls()
+    def recognise(cls, cells: Cells) -> Self | None:
+        return cls() if are_words(cells) else None

@@ -2,18 +2,16 @@
 
 from typing import Self
 
-import numpy as np
-
 from lowlift.domains.cells import Cells
-from lowlift.domains.domain import Domain
+from lowlift.domains.words import WORDY_SHARE, Words
 
-LONG_TEXT = 60  # characters
+_WORDS = r"\pL{2} \pL{2}"
 
 
-class Prose(Domain, frozen=True, tag="prose"):
+class Prose(Words, frozen=True, tag="prose"):
     """Titles, descriptions and comments."""
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        length = np.average(cells.values.str.len_chars().to_numpy(), weights=cells.counts)
-        return cls() if length > LONG_TEXT else None
+        has_sentences = cells.are_long and cells.share_matching(_WORDS) >= WORDY_SHARE
+        return cls() if has_sentences else None

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
-from lowlift.domains import DOMAINS, Categories, Domain, Names, Numbers, Prose
+from lowlift.domains import DOMAINS, Domain, Numbers, Unknown
 from lowlift.domains.cells import ROWS_A_CATEGORY, Cells
 from lowlift.domains.missing import is_missing, markers_for
 from lowlift.domains.profiles import Profile, Role
@@ -52,18 +52,17 @@ def profile_column(
         return _as_labels(column, cells, domain) or _binned(column, cells, None)
     if domain.is_quantity:
         return _binned(column, cells, bins)
-    role, reason = text_role(cells, domain)
+    role, reason = text_role(cells)
     return replace(column, role=role, reason=reason)
 
 
 def _as_labels(column: Profile, cells: Cells, domain: Numbers) -> Profile | None:
     """Return a profile for numbers that need no bins, being few or codes, or else None."""
-    role, reason = text_role(cells, domain)
+    role, reason = text_role(cells)
     if domain.is_text and role is Role.CATEGORY:
         return replace(column, reason=reason)
     if cells.sample.str.contains(RANGE_LABEL).sum() > 4:
-        labels = Categories() if role is Role.CATEGORY else Names()
-        return replace(column, domain=labels, role=role, reason="it has ranges already")
+        return replace(column, domain=Unknown(), role=role, reason="it has ranges already")
     if not domain.is_quantity:
         reason = "digits of a fixed width, like a code"
         if cells.counts.max() == 1 and cells.rows > MOST_SMALL_NUMBERS:
@@ -79,14 +78,14 @@ def _recognise(cells: Cells, needs_quantities: bool) -> Domain | None:
     return next(filter(None, (domain.recognise(cells) for domain in tried)), None)
 
 
-def text_role(cells: Cells, domain: Domain) -> tuple[Role, str]:
+def text_role(cells: Cells) -> tuple[Role, str]:
     """Return the role of a key, a name or a category for a column of text, and the reason."""
     distinct = counted(len(cells.values), "value")
     if cells.are_distinct:
         return Role.KEY, f"{distinct} in {counted(cells.rows, 'row')}"
     if not cells.have_few_values:
         return Role.NAME, f"{distinct}, too many to mine"
-    return (Role.NAME, "long texts") if isinstance(domain, Prose) else (Role.CATEGORY, distinct)
+    return (Role.NAME, "long texts") if cells.are_long else (Role.CATEGORY, distinct)
 
 
 def _are_few_numbers(cells: Cells, domain: Numbers) -> bool:

@@ -68,6 +68,9 @@ class Validity:
             return False
         is_phrase = len(TOKEN.findall(meant)) > 1
         if len(own) != len(lost):  # A space was lost, added or mistyped.
+            has_initials = any(len(token) <= 2 and not self._is_word(token) for token in lost)
+            if has_initials and "".join(own).lower() != "".join(lost).lower():
+                return False  # BRAVO G and BRAVOAG may be two firms.
             edits = OSA.distance(" ".join(own).lower(), " ".join(lost).lower())
             most = GARBLED_SHARE * len("".join(lost)) if is_confirmed else 1 + len(text) // 16
             return edits <= most and any(self._is_junk(token) and len(token) > 3 for token in own)

@@ -38,6 +38,7 @@ class ProfiledTable:
     notes: list[str] = field(default_factory=list)  # on searches that were cut short
     remarks: list[str] = field(default_factory=list)  # on what a person's answers have taught
     _locks: dict[object, Lock] = field(default_factory=dict)
+    _unedited: list[ProfiledColumn] | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, resources: Resources) -> ProfiledTable:
@@ -62,7 +63,14 @@ class ProfiledTable:
         for at in changed:
             columns[at] = _profiled(dataset, at, columns[at].margins, self.settings)
         kept = {key: known for key, known in self._about_columns.items() if stale.isdisjoint(key)}
-        return ProfiledTable(dataset, columns, self.settings, self.resources, kept)
+        return ProfiledTable(
+            dataset, columns, self.settings, self.resources, kept, _unedited=self.as_read
+        )
+
+    @property
+    def as_read(self) -> list[ProfiledColumn]:
+        """The columns before any edit."""
+        return self._unedited or self.columns
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle the table without its caches."""

@@ -8,6 +8,7 @@ from lowlift.mining import Itemsets
 from lowlift.phrases import describe_itemset
 from lowlift.steps import Step
 from lowlift.table.dataset import Dataset
+from lowlift.text.rewritings import Rewriting
 
 Scope = Literal["cell", "row", "cluster"]
 
@@ -32,6 +33,8 @@ class Pattern:
         What each finding is about: a cell, a whole row, or a cluster of values that are one thing.
     steps : tuple of Step
         The steps that would mend all its findings, if their values alone decide the changes.
+    rewriting : str or None
+        If its suggestions respell their values, what the two texts differ in, such as letter case.
     """
 
     kind: str
@@ -42,6 +45,7 @@ class Pattern:
     expected: float | None = None
     scope: Scope = "cell"
     steps: tuple[Step, ...] = ()
+    rewriting: Rewriting | None = None
 
 
 def patterns_of(dataset: Dataset, itemsets: Itemsets) -> list[Pattern]:

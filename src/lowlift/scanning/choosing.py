@@ -80,14 +80,15 @@ def described(found: Scored, dataset: Dataset) -> Shortlist:
 def choose(found: Shortlist, settings: Settings) -> Findings:
     """Turn the shortlist into findings, and set `accept` on those to be applied.
 
-    A cell's respelling is dropped only for a confident change of its meaning. An unaccepted doubt
-    about the meaning of a respelled cell stays as a second finding.
+    A cell's respelling is dropped for an accepted change of its meaning, and if it was weighed, for
+    a confident one. An unaccepted doubt about the meaning of a respelled cell is a second finding.
     """
     cells = found.cells.with_columns(
         is_confident=is_confident(settings), accept=is_accepted(settings)
     )
     prevails = pl.col("accept") & (IS_TAUGHT | ~IS_RESPELLING)
-    cells = cells.sort("is_confident", prevails, maintain_order=True)
+    is_plain = pl.col("accept") & pl.col("verdict").is_not_null()
+    cells = cells.sort("is_confident", prevails, is_plain & ~prevails, maintain_order=True)
     is_doubt = ~pl.col("accept") & ~IS_RESPELLING & (pl.col("confidence") >= WORTH_A_LOOK)
     cells = cells.filter(pl.struct(CELL).is_last_distinct() | is_doubt)
     # A later step may have changed a cell back.

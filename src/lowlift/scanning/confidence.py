@@ -36,8 +36,9 @@ _KEPT_IN_VOTES = declare("""
 
 
 def by_verdict(cells: pl.DataFrame) -> pl.DataFrame:
+    """A candidate with no verdict keeps the confidence that it has."""
     confidence = pl.col("verdict").replace_strict(BY_VERDICT, return_dtype=pl.Float64)
-    return cells.with_columns(confidence=confidence)
+    return cells.with_columns(confidence=pl.coalesce(confidence, pl.col("^confidence$")))
 
 
 def by_own_forest(found: Candidates, detector: Detector, scorer: Scorer) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from lowlift.findings.cells import CELL
 from lowlift.findings.patterns import Pattern
 from lowlift.scanning import confidence
 from lowlift.scanning.clusters import gather_clusters
+from lowlift.scanning.gate import gated
 from lowlift.scanning.reasons import with_reasons
 from lowlift.scanning.stages import HOLD, IS_RESPELLING, Hold, Scored, is_confident
 from lowlift.scanning.weighing import weigh_meanings, weigh_spellings
@@ -47,7 +48,7 @@ class Judge:
     def by_verdict(self, found: Candidates, table: ProfiledTable) -> Scored:
         if not found:
             return Scored.none()
-        return self._scored(found.patterns, confidence.by_verdict(found.cells), table)
+        return self._scored(found.patterns, found.cells, table)
 
     def as_typos(self, rivals: Sequence[Detector], table: ProfiledTable) -> Scored:
         """Weigh those candidates of several detectors that may be respellings."""
@@ -73,11 +74,13 @@ class Judge:
         return self.scorer or shipped_scorer()
 
     def _scored(self, patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledTable) -> Scored:
-        """Add each candidate's reason, and what holds it back."""
+        """Pass the candidates through the gate, and add each one's reason and any hold."""
         if cells.is_empty():
             return Scored.none()
         settings = table.settings
-        cells = with_reasons(cells[*Candidates.SCHEMA, "confidence"], patterns, table.dataset)
+        patterns, cells = gated(patterns, cells, table)
+        cells = confidence.by_verdict(cells)[*Candidates.SCHEMA, "confidence"]
+        cells = with_reasons(cells, patterns, table.dataset)
         cells = confidence.rounded(self._as_written(cells, table))
         named = [*settings.protect, *([] if settings.key is None else [settings.key])]
         is_protected = pl.col("column").is_in(list(map(table.dataset.position, named)))

@@ -11,6 +11,7 @@ from lowlift.errors import LowliftError
 from lowlift.phrases import shown
 from lowlift.steps.changes import Changes
 from lowlift.table.dataset import Dataset
+from lowlift.text.rewritings import Rewriting
 
 type Corrections = Sequence[tuple[str, str]]
 """Texts of one column, each with what a person has made of it."""
@@ -77,6 +78,16 @@ class Step(
             The column's texts before any change. They show how to read one such as 03/04/2024.
         """
         return self._changes(texts, witnesses).without_unchanged(texts)
+
+    def rewriting(self, old: str, new: str) -> Rewriting | None:
+        """What a change of its does, if that is safe only in some domains.
+
+        Parameters
+        ----------
+        old, new : str
+            A text, and what the step makes of it.
+        """
+        return None
 
     @property
     def other_columns(self) -> tuple[str, ...]:

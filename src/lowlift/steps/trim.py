@@ -5,10 +5,15 @@ from collections.abc import Iterator
 import polars as pl
 
 from lowlift.steps.step import Corrections, Program, Step, only
+from lowlift.text.rewritings import Rewriting
 
 
 class Trim(Step, frozen=True, tag="trim"):
     is_respelling = True
+
+    def rewriting(self, old: str, new: str) -> Rewriting:
+        is_outside = old.strip(" \u00a0\r\n") == new  # A tab may be a slot of a list.
+        return Rewriting.TRIMMING if is_outside else Rewriting.SPACING
 
     def _words(self) -> str:
         return "remove stray spaces"

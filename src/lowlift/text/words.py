@@ -58,6 +58,10 @@ class WordList:
         english, other = _zipf(word, "en", "best"), self.languages[-1]
         return english if other == "en" else max(english, _zipf(word, other, "best"))
 
+    def share_known(self, texts: Collection[str]) -> float:
+        """The share of the texts that have a known word."""
+        return sum(any(map(self.zipf, TOKEN.findall(text))) for text in texts) / len(texts)
+
 
 def common_zipfs(word: str) -> list[float]:
     """Return the word's frequency in each of `LANGUAGES`, with 0 where it is below 3."""

@@ -59,3 +59,9 @@ def test_a_grouped_number_just_above_short_ones_is_one_number():
 def test_a_column_that_does_not_show_its_decimal_mark_is_left():
     assert respelled([f"{100 + at}.{at + 101}" for at in range(200)] + ["1,234", "1.234,50"]) == {}
     assert respelled({"1": 50, "2": 50, "3": 50, "1,2": 9, "2,3": 9, "1.5": 1}) == {}
+
+
+def test_a_fraction_of_zero_goes_only_among_whole_numbers():
+    counts = [str(at * 7 % 150) for at in range(200)]
+    assert respelled([*counts, "120.0"]) == {"120.0": "120"}
+    assert respelled([*counts, "120.0", "12.5"]) == {}

@@ -38,4 +38,4 @@ def test_two_values_of_a_key_stay_two():
     names = [f"{first} {last}" for first in ("José", "Zoë", "Ann", "Bob") for last in LAST_NAMES]
     assert respelled([*names, "Jose Adams"]) == {}
     assert respelled([*names, "Jose Adams", "Ann Hill"]) == {}
-    assert respelled([*names, *names, "Jose Adams"]) == {"Jose Adams": "José Adams"}
+    assert respelled([*names * 3, "Jose Adams"]) == {"Jose Adams": "José Adams"}

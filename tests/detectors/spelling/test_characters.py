@@ -56,3 +56,8 @@ def test_a_lost_character_is_restored_only_from_a_twin():
     values = TOWNS | {"Zürich": 1, "Z\ufffdrich": 2, "Qu\ufffdbec": 1}
     assert respelled(values) == {"Z\ufffdrich": "Zürich"}
     assert listed(values) == {"Qu\ufffdbec": (None, None)}
+
+
+@pytest.mark.parametrize("text", ["ARM C''LEFT", 'Press the "\\" key'])
+def test_what_only_looks_escaped_stays(text):
+    assert respelled(TOWNS | {text: 1}) == {}

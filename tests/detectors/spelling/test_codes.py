@@ -41,3 +41,8 @@ def test_a_short_code_of_another_country_stays():
 def test_parts_of_varying_width_are_not_guessed():
     addresses = [f"192.168.{a}.{b}" for a in (1, 2, 3, 4, 5, 6, 7, 11) for b in range(1, 40)]
     assert respelled([*addresses, "192.168.111"]) == {}
+
+
+def test_a_code_with_only_some_of_the_usual_gaps_stays():
+    parts = [f"K30-{2000 + at}-{at % 7}" for at in range(80)]
+    assert respelled([*parts, "K30-44100", "K3044101"]) == {"K3044101": "K30-4410-1"}

@@ -1,5 +1,5 @@
 import pytest
-from people import respelled
+from people import listed, respelled
 
 COUNTRIES = {"Canada": 40, "France": 30, "New Zealand": 30, "South Africa": 20, "Japan": 20}
 
@@ -22,7 +22,8 @@ def test_the_form_in_the_style_of_the_column_wins(forms, winner):
 @pytest.mark.parametrize("style", [str.upper, str.lower])
 def test_capitals_or_small_letters_can_be_the_style(style):
     values = {style(name): rows for name, rows in COUNTRIES.items()}
-    assert respelled(values | {"Peru": 5, style("Peru"): 2}) == {"Peru": style("Peru")}
+    assert respelled(values | {"Peru": 2, style("Peru"): 5}) == {"Peru": style("Peru")}
+    assert listed(values | {"Peru": 5, style("Peru"): 2}) == {"Peru": (style("Peru"), "respell")}
 
 
 def test_a_rare_letter_in_the_other_case_is_a_variant():

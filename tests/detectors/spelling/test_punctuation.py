@@ -1,5 +1,5 @@
 import pytest
-from people import respelled
+from people import listed, respelled
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_another_column_can_tell_two_names_apart():
 
 def test_punctuation_that_is_all_a_column_records_stays():
     with_comma, without = "Honest, kind, and loyal", "Honest, kind and loyal"
-    assert respelled({with_comma: 60, without: 45, "Neither": 9}) == {}
+    assert respelled({with_comma: 60, without: 25, "Neither": 9}) == {}
     assert respelled({with_comma: 60, without: 2, "Neither": 9}) == {without: with_comma}
 
 
@@ -46,9 +46,11 @@ def test_a_dangling_comma_never_wins():
     assert respelled({"Pomona,": 40, "Pomona": 15, "Other": 30}) == {"Pomona,": "Pomona"}
 
 
-@pytest.mark.parametrize(
-    ("loser", "winner"),
-    [("Abilene.", "Abilene"), ("G- Series", "G-Series"), ("Acme Tools Inc", "Acme Tools Inc.")],
-)
-def test_of_two_equally_common_forms_the_fuller_wins_unless_its_mark_is_stray(loser, winner):
+def test_of_two_equally_good_forms_the_fuller_is_only_suggested():
+    values = {"Acme Inc": 2, "Acme Inc.": 2, "Other": 30}
+    assert (respelled(values), listed(values)["Acme Inc"][0]) == ({}, "Acme Inc.")
+
+
+@pytest.mark.parametrize(("loser", "winner"), [("Abilene.", "Abilene"), ("G- Series", "G-Series")])
+def test_of_two_equally_common_forms_one_with_a_stray_mark_loses(loser, winner):
     assert respelled({loser: 2, winner: 2, "Other": 30}) == {loser: winner}

@@ -57,3 +57,13 @@ def test_a_stray_space_within_a_date_goes():
     assert respelled([*moments, "2014-04-05  10:30:00"]) == {
         "2014-04-05  10:30:00": "2014-04-05 10:30:00"
     }
+
+
+def test_a_few_spaces_before_names_are_no_indentation():
+    padded = {" " * (2 + at % 3) + street: street for at, street in enumerate(STREETS[:15])}
+    assert respelled([*padded, *STREETS[15:]]) == padded
+
+
+def test_a_soft_hyphen_goes_only_from_within_a_word():
+    values = [*STREETS, "7 Wind\u00admill Rd", "7\u00ad9 Elm Rd", "7 Ă\u00adctica Rd"]
+    assert respelled(values) == {"7 Wind\u00admill Rd": "7 Windmill Rd"}

@@ -1,7 +1,7 @@
 """The changes that known steps make: those that were saved, or that a person has taught."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import permutations
 
 import polars as pl
@@ -19,6 +19,7 @@ from lowlift.steps import Rename, Step
 from lowlift.steps.changes import Changes
 from lowlift.steps.effects import effect_of
 from lowlift.text.folding import unpunctuated
+from lowlift.text.rewritings import Rewriting
 
 
 def find_step_changes(table: ProfiledTable, steps: Sequence[Step] | None = None) -> Candidates:
@@ -27,14 +28,12 @@ def find_step_changes(table: ProfiledTable, steps: Sequence[Step] | None = None)
     A value gets only the first step that applies. The next round of respelling sees the result.
     """
     knowledge, names = table.settings.knowledge, set(table.dataset.names)
-    # This detector runs first, and what is cached for no column outlasts every edit.
-    as_read = table.cached_for([], find_step_changes, lambda: table.columns)
     parts = []
     for at, name in enumerate(table.dataset.names):
         own = [one for one in (knowledge.steps if steps is None else steps) if one.column == name]
         if own or (steps is None and name in knowledge.values):
             by_value = tuple(one for one in own if not one.other_columns)
-            work = partial(_by_value, table, at, by_value, as_read[at])
+            work = partial(_by_value, table, at, by_value)
             parts.append(table.cached_for([at], by_value, work))
         parts += [
             _by_row(table, one)
@@ -44,8 +43,8 @@ def find_step_changes(table: ProfiledTable, steps: Sequence[Step] | None = None)
     return Candidates.concatenate(parts)
 
 
-def _pattern(step: Step) -> Pattern:
-    return Pattern(TAUGHT, step.describe(), (*step.other_columns, step.column))
+def _pattern(step: Step, rewriting: Rewriting | None = None) -> Pattern:
+    return Pattern(TAUGHT, step.describe(), (*step.other_columns, step.column), rewriting=rewriting)
 
 
 def _by_row(table: ProfiledTable, step: Step) -> Candidates:
@@ -53,10 +52,8 @@ def _by_row(table: ProfiledTable, step: Step) -> Candidates:
     return Candidates.of([_pattern(step)], pattern=0, verdict=Verdict.TAUGHT, **changes)
 
 
-def _by_value(
-    table: ProfiledTable, at: int, steps: Sequence[Step], as_read: ProfiledColumn
-) -> Candidates:
-    column = table.columns[at]
+def _by_value(table: ProfiledTable, at: int, steps: Sequence[Step]) -> Candidates:
+    column, as_read = table.columns[at], table.as_read[at]
     renames = [one for one in steps if isinstance(one, Rename)]
     others = _without_disputes(
         {one: _changes(one, column, as_read) for one in steps if not isinstance(one, Rename)}
@@ -94,7 +91,9 @@ def _renamed(column: ProfiledColumn, renames: list[Rename], known: set[str]) -> 
     form = unpunctuated(pl.col("text")).alias("form")
     forms = olds.select(form, "rename").unique().filter(pl.col("form").is_unique())
     forms = forms.filter(pl.col("form").str.len_chars() > 2)
-    matches = [held.join(olds, on="text"), unknown.with_columns(form).join(forms, on="form")]
+    matches = [held.join(olds, on="text")]
+    if column.can_differ_in(Rewriting.KNOWN_VALUE):
+        matches.append(unknown.with_columns(form).join(forms, on="form"))
     patterns = list(map(_pattern, renames))
     for found in matches:
         for code, text, number in found.select("code", "text", "rename").iter_rows():
@@ -131,10 +130,10 @@ def _without_disputes(changes: dict[Step, Changes]) -> dict[Step, Changes]:
 
 
 def _stepped(column: ProfiledColumn, step: Step, changes: Changes) -> Iterator[Suspect]:
-    new, pattern = changes.sure, _pattern(step)
+    codes, pattern_for = changes.sure.is_not_null().arg_true(), cache(partial(_pattern, step))
     effect: Effect = "respell" if step.is_respelling else "replace"
-    for code, text in zip(new.is_not_null().arg_true(), new.drop_nulls(), strict=True):
-        yield Suspect(code, pattern, text, effect, Verdict.TAUGHT)
+    for code, old, new in zip(codes, column.texts[codes], changes.sure[codes], strict=True):
+        yield Suspect(code, pattern_for(step.rewriting(old, new)), new, effect, Verdict.TAUGHT)
 
 
 def _doubted(column: ProfiledColumn, changes: Changes) -> Iterator[Suspect]:

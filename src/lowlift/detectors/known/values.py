@@ -8,6 +8,7 @@ from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.validity import Validity
 from lowlift.text.edits import nearby
 from lowlift.text.folding import folded
+from lowlift.text.rewritings import Rewriting
 
 MOST_COMPARISONS = 5_000_000
 
@@ -22,7 +23,8 @@ def like_known_values(column: ProfiledColumn, known: list[str]) -> list[Suspect]
     is_new = ~column.texts.is_in(known).to_numpy() & ~column.is_missing
     new = column.texts_by_code(np.flatnonzero(is_new))
     meant = _misspelt(column, new, known) | _recased(new, known)
-    return one_pattern(column, "spelling", "other spellings of known values", meant)
+    fault = "other spellings of known values"
+    return one_pattern(column, "spelling", fault, meant, rewriting=Rewriting.KNOWN_VALUE)
 
 
 def _recased(new: dict[int, str], known: list[str]) -> dict[int, str]:

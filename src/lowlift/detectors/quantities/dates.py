@@ -17,6 +17,7 @@ from lowlift.domains.dates.readings import Readings, read_day, read_time
 from lowlift.domains.dates.style import DayStyle, as_days, day_style_of
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import ReformatDates
+from lowlift.text.rewritings import Rewriting
 
 SPARE_YEARS = 5
 # How many unambiguous dates, with none against, prove the order of day and month in another format:
@@ -63,7 +64,9 @@ def find_date_formats(column: ProfiledColumn) -> Iterator[Suspect]:
         if text is not None and text != odd[code]:
             (sure if is_sure and not loses_century else doubtful)[code] = text
     steps = _steps(column, domain, sure, style.format + "".join(time_format))
-    yield from one_pattern(column, "format", "dates in another format", sure, steps=steps)
+    yield from one_pattern(
+        column, "format", "dates in another format", sure, steps=steps, rewriting=Rewriting.FORMAT
+    )
     fault = "dates whose order or century is in doubt"
     yield from one_pattern(column, "format", fault, doubtful, "replace", Verdict.LIKELY)
 

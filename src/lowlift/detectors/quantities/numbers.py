@@ -10,11 +10,13 @@ from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.numbers.grammar import DECIMAL_MARKS, Reading, grouped, read
 from lowlift.domains.numbers.style import NumberStyle
 from lowlift.scoring.verdicts import Verdict
-from lowlift.steps import ReformatNumbers, Step
+from lowlift.steps import DropZeros, ReformatNumbers, Step
 from lowlift.steps.numbers import NUMBER_STYLES
+from lowlift.text.rewritings import Rewriting
 
 FEWEST_FRACTIONS = 4  # Fewer, as in 1,2 and 2,3, may be lists.
 LIST_FACTOR = 10
+IDLE_SHARE = 0.3
 # To drop one of these from a number would lose more than a unit.
 _SCALES = re.compile(r"(?i)(k|m|mm|mn|b|bn|mil\w*|cr\w*)\.?|.*/.*")
 
@@ -43,9 +45,32 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
         elif written != text and not _may_be_list(likeliest, style):
             (plain if is_sole else doubtful)[code] = written
             steps += _steps(profile.name, likeliest, style) * is_sole
-    yield from one_pattern(column, "format", "numbers in another format", plain, steps=steps)
+    yield from one_pattern(
+        column,
+        "format",
+        "numbers in another format",
+        plain,
+        steps=steps,
+        rewriting=Rewriting.FORMAT,
+    )
     for fault, found in (("numbers that read in two ways", doubtful), ("units", with_unit)):
         yield from one_pattern(column, "format", fault, found, "replace", Verdict.LIKELY)
+
+
+@by_column
+def find_idle_fractions(column: ProfiledColumn) -> list[Suspect]:
+    """Find the likes of 120.0 in a column whose numbers are all whole, and mostly written so."""
+    if column.is_text or column.profile.domain.notation != "." or not column.number_style:
+        return []
+    # Three zeros may be a group of thousands.
+    codes = np.flatnonzero(column.texts.str.contains(r"^-?\d+\.00?$").to_numpy())
+    if not 0 < column.counts[codes].sum() <= IDLE_SHARE * column.known_rows or np.any(
+        column.parsed % 1 > 0
+    ):
+        return []
+    whole = {code: text.partition(".")[0] for code, text in column.texts_by_code(codes).items()}
+    fault, steps = "whole numbers with a fraction of zero", [DropZeros(column.profile.name)]
+    return one_pattern(column, "format", fault, whole, steps=steps, rewriting=Rewriting.FORMAT)
 
 
 def _has_unclear_mark(style: NumberStyle) -> bool:

@@ -1,20 +1,16 @@
 """Values that lack the accents of another value in their column."""
 
 from collections import defaultdict
-from functools import partial
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Codes
-from lowlift.detectors.candidates import Candidates
-from lowlift.detectors.suspects import Suspect, cells_of, variant_pattern
+from lowlift.detectors.suspects import Suspect, by_column, variant
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.profiles import Role
-from lowlift.evidence.look_alikes import LookAlikes
-from lowlift.evidence.profiled import ProfiledTable
 from lowlift.scoring.verdicts import Verdict
 from lowlift.text.folding import without_accents
+from lowlift.text.rewritings import Rewriting
 from lowlift.text.words import TOKEN, common_zipfs
 
 VERY_COMMON = 5.5  # on the Zipf scale
@@ -30,39 +26,15 @@ class Pair(NamedTuple):
     is_plainly_meant: bool
 
 
-def find_dropped_accents(table: ProfiledTable) -> Candidates:
-    found = []
-    for at, column in enumerate(table.columns):
-        if pairs := table.cached_for([at], _pairs, partial(_pairs, column)):
-            items = np.array([pair[:2] for pair in pairs], np.int32) + table.dataset.offsets[at]
-            are_two_things = map(partial(_are_two_things, LookAlikes(table, at, items)), items)
-            found.append(
-                cells_of(
-                    table, at, map(partial(_suspect, column), pairs, are_two_things, strict=True)
-                )
-            )
-    return Candidates.concatenate(found)
-
-
-def _are_two_things(look_alikes: LookAlikes, pair: Codes) -> bool:
-    """Whether the other columns show that the plain and the accented value are different things."""
-    plain = look_alikes.rows_of(pair[:1])
-    accented = look_alikes.rows_of(pair[1:])
-    return look_alikes.have_own_key(plain) or look_alikes.differ_from(
-        plain, look_alikes.usual_items(accented)
-    )
-
-
-def _suspect(column: ProfiledColumn, pair: Pair, are_two_things: bool) -> Suspect:
-    letters = zip(column.texts[pair.plain], column.texts[pair.accented], strict=False)
-    accented = "".join(
-        own if own.lower() == other.lower() else other.upper() if own.isupper() else other.lower()
-        for own, other in letters
-    )
-    pattern = variant_pattern(column, pair.plain, "variant", pair.accented, accented)
-    if pair.is_plainly_meant and not are_two_things:
-        return Suspect(pair.plain, pattern, accented, "respell", Verdict.PLAIN)
-    return Suspect(pair.plain, pattern, accented, "replace", Verdict.POSSIBLE)
+@by_column
+def find_dropped_accents(column: ProfiledColumn) -> Iterator[Suspect]:
+    for code, other, is_plainly_meant in _pairs(column):
+        suspect = variant(column, code, Rewriting.ACCENTS, other)
+        yield (
+            suspect
+            if is_plainly_meant
+            else suspect._replace(effect="replace", verdict=Verdict.POSSIBLE)
+        )
 
 
 def _pairs(column: ProfiledColumn) -> list[Pair]:
@@ -87,8 +59,7 @@ def _pairs(column: ProfiledColumn) -> list[Pair]:
         is_meant = (
             len(fuller) == 1 or column.counts[best] > 2 * column.counts[fuller].sum() / 3
         ) and _is_better_spelt(accented[best], text, is_commoner, writes_accents)
-        # In a key, two values are two things: Los Angeles in the US, and Los Ángeles in Chile.
-        pairs.append(Pair(code, best, bool(is_meant) and column.spelling_role is not Role.KEY))
+        pairs.append(Pair(code, best, bool(is_meant)))
     return pairs
 
 

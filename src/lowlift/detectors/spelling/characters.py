@@ -11,6 +11,7 @@ lazy import ftfy
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.scoring.verdicts import Verdict
+from lowlift.text.rewritings import Rewriting
 
 LOST = "\ufffd"  # what a decoder writes for bytes that it cannot read
 _COMBINING = "[\u0300-\u036f\u3099\u309a]"
@@ -28,15 +29,15 @@ _QUOTE = re.compile(r"""\\+(['"])(?=.)|(?<=[^\W\d]{2})\\+(['"])$""")
 _BREAK = re.compile(r"(?:\\+[nrt])+")
 _CLEAR_BREAK = re.compile(r"(?:\\+[nrt])+(?![a-z\\])")  # C:\new and DOMAIN\tom have none.
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[A-Za-z]{2,8}\d{0,2});")
-_DOUBLED_APOSTROPHE = re.compile(r"(?<=[^\W\d])''(?=[^\W\d])")
-# Escapes are correct in JSON, in literals of bytes and in HTML.
-_SOURCE_CODE = re.compile(r"""^\s*(\{\s*["']|\[\s*["'{\[]|b['"])|</?[a-zA-Z][^<>]*>""")
+# Elsewhere, as in C''LEFT, two apostrophes may be a double prime.
+_DOUBLED_APOSTROPHE = re.compile(r"(?<=[^\W\d])''(?=[a-zà-ÿ]|S\b)|(?<=\b[ODLodl])''(?=[^\W\d])")
 
 
 @by_column
 def find_damaged_characters(column: ProfiledColumn) -> Iterator[Suspect]:
+    unescaped = _unescaped(column) if column.can_differ_in(Rewriting.ESCAPES) else {}
     faults = {
-        "literal escapes": _unescaped(column),
+        "literal escapes": unescaped,
         "text in the wrong encoding": _decoded(column),
         "accents stored apart from their letters": _composed(column),
         "lost characters": _restored(column),
@@ -45,7 +46,8 @@ def find_damaged_characters(column: ProfiledColumn) -> Iterator[Suspect]:
     for fault, mended in faults.items():
         own = {code: text for code, text in mended.items() if code not in taken and text.strip()}
         taken.update(own)
-        yield from one_pattern(column, "spelling", fault, own)
+        rewriting = Rewriting.ESCAPES if mended is unescaped else Rewriting.BYTES
+        yield from one_pattern(column, "spelling", fault, own, rewriting=rewriting)
     lost = dict.fromkeys(code for code in column.unusual_matching(LOST) if code not in taken)
     yield from one_pattern(column, "spelling", "lost characters", lost, verdict=Verdict.ODD)
 
@@ -56,10 +58,6 @@ def _changed(old: dict[int, str], new: dict[int, str]) -> dict[int, str]:
 
 def _unescaped(column: ProfiledColumn) -> dict[int, str]:
     texts = column.unusual_matching(_ESCAPE)
-    code_rows = sum(column.counts[at] for at, one in texts.items() if _SOURCE_CODE.search(one))
-    if 4 * code_rows > column.counts[list(texts)].sum():
-        return {}
-    texts = {at: one for at, one in texts.items() if not _SOURCE_CODE.search(one)}
     decoded = {at: _unescape(one) for at, one in texts.items()}
     unbroken = {at: _BREAK.sub(" ", one).strip() for at, one in decoded.items()}
     twins = column.held_among(list(unbroken.values()))
@@ -76,9 +74,15 @@ def _unescaped(column: ProfiledColumn) -> dict[int, str]:
 def _unescape(text: str) -> str:
     text = _BYTES.sub(lambda run: _from_hex(run[0], "x", "utf-8"), text)
     text = _CODE_POINTS.sub(lambda run: _from_hex(run[0], "u", "utf-16-be"), text)
-    text = _QUOTE.sub(lambda escape: escape[1] or escape[2], text)
+    text = _QUOTE.sub(_from_quote, text)
     text = _ENTITY.sub(lambda entity: _from_entity(entity[0]), text)
     return _DOUBLED_APOSTROPHE.sub("'", re.sub("_x000[9AD]_", " ", text))
+
+
+def _from_quote(escape: re.Match[str]) -> str:
+    """A program escapes all of a text's quotes. Beside bare ones, the backslash is meant."""
+    quote = escape[1] or escape[2]
+    return escape[0] if re.search(rf"(?<!\\){quote}", escape.string) else quote
 
 
 def _from_hex(escapes: str, letter: str, encoding: str) -> str:

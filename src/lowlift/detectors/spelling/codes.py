@@ -9,6 +9,7 @@ from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.codes import LONGEST_CODE
 from lowlift.domains.column import ProfiledColumn
 from lowlift.steps import Layout
+from lowlift.text.rewritings import Rewriting
 from lowlift.text.shapes import fit_masks, mask_of
 
 USUAL_SHARE = 0.7
@@ -25,7 +26,14 @@ def find_code_formats(column: ProfiledColumn) -> list[Suspect]:
     laid_out = _in_usual_layout(column)
     masks = {(mask_of(column.texts[code]), mask_of(new)) for code, new in laid_out.items()}
     steps = [Layout(profile.name, *pair) for pair in sorted(masks)]
-    return one_pattern(column, "format", "codes in another format", laid_out, steps=steps)
+    return one_pattern(
+        column,
+        "format",
+        "codes in another format",
+        laid_out,
+        steps=steps,
+        rewriting=Rewriting.FORMAT,
+    )
 
 
 def _in_usual_layout(column: ProfiledColumn) -> dict[int, str]:
@@ -102,7 +110,9 @@ def _is_same_code(mask: str, layout: str) -> bool:
     # Between a letter and a digit there is a gap anyway.
     natural = {at for at in range(1, len(bare)) if (bare[at - 1] == "9") != (bare[at] == "9")}
     is_long_number = bare.isdigit() and not usual
-    return own <= usual or usual <= own <= usual | natural or is_long_number
+    # A code with some of the usual gaps may have a longer part, as K30-44100 has beside K30-4410-0.
+    is_alike = (own <= usual or usual <= own) and own ^ usual <= natural
+    return not own or is_alike or is_long_number
 
 
 def _gaps(mask: str) -> set[int]:

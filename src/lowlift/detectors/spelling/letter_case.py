@@ -9,20 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.detectors.suspects import Suspect, by_column, variant_pattern
+from lowlift.detectors.suspects import Suspect, by_column, variant
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
-from lowlift.scoring.verdicts import Verdict
+from lowlift.text.forms import Merit, merit_of
+from lowlift.text.rewritings import Rewriting
 from lowlift.text.words import TOKEN
 
 # A form this many times commoner than the one in the column's style is taken to be deliberate.
 DELIBERATE_RATIO = 5
-RARE_RATIO = 3
-CLEAR_SHARE, UNIFORM_SHARE = 0.6, 0.85
-_UNIT = re.compile(r"(^|\d ?|/)(m|M|p|P|k|K|G)(W|V|A|Pa|J|Hz|b|B|g|m|l|L|M|Ω)\w{0,2}\b")
-_PATH = re.compile(r"[/~]|\w+://")
+LONGEST_ACRONYM = 4
+FEWEST_SHOUTED = 5  # With so many, some source writes every name in capitals.
 _CAPITALISED_CONTRACTION = re.compile(r"\w['’](S|T|D|M|Re|Ll|Ve)\b")  # as `str.title` leaves it
-_INNER_CAPITAL = re.compile(r"[a-z]\d*[A-Z]|[A-Z]\d*[A-Z]\d*[a-z]")
 
 
 class Style(Enum):
@@ -50,26 +48,30 @@ def find_case_variants(column: ProfiledColumn) -> Iterator[Suspect]:
     if not groups:
         return
     shares = _style_shares(column.sample)
-    for forms in groups:
-        best = _preferred(forms, shares)
-        for form in (one for one in forms if one is not best):
-            pattern = variant_pattern(column, form.code, "variant", best.code)
-            if _case_may_matter(form, best, shares, column.spelling_role):
-                yield Suspect(form.code, pattern, best.text, "replace", Verdict.POSSIBLE)
-            else:
-                is_clear = _is_clear_winner(best, form, shares, column.spelling_role)
-                yield Suspect(
-                    form.code,
-                    pattern,
-                    best.text,
-                    "respell",
-                    Verdict.PLAIN if is_clear else Verdict.LIKELY,
-                )
+    pairs = [
+        (form, best)
+        for forms in groups
+        for best in [_preferred(forms, shares)]
+        for form in forms
+        if form is not best
+    ]
+    shouted = {form.code for form, best in pairs if _is_shouted(form.text, best.text)}
+    for form, best in pairs:
+        is_habit = form.code in shouted and len(shouted) >= FEWEST_SHOUTED
+        yield variant(
+            column, form.code, Rewriting.CAPITALS if is_habit else Rewriting.CASE, best.code
+        )
+
+
+def _is_shouted(text: str, other: str) -> bool:
+    """Whether a name is in capitals, and too long to be an acronym."""
+    longest = max(map(len, TOKEN.findall(text)))
+    return text.isupper() and other[0].isupper() and longest > LONGEST_ACRONYM
 
 
 def _forms_by_folded_text(column: ProfiledColumn) -> list[list[Form]]:
     if column.spelling_role is Role.KEY and column.counts.max() == 1:
-        return []
+        return []  # To merge two of its values would spoil the key.
     hashes = column.texts.str.to_lowercase().hash().to_numpy()
     ordered = np.sort(hashes)
     has_twin = np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]) & ~column.is_missing
@@ -122,17 +124,8 @@ def _preferred(forms: list[Form], shares: dict[Style, float]) -> Form:
     forms = sorted(forms, key=lambda form: form.text)
     styled = max(forms, key=fit)
     commonest = max(forms, key=lambda form: (not form.text.islower(), form.rows))
-    return commonest if _is_deliberate(commonest, styled) else styled
-
-
-def _is_clear_winner(best: Form, other: Form, shares: dict[Style, float], role: Role) -> bool:
-    """Whether `best` is surely the right form. Of two rare names in mixed styles, neither is."""
-    share = max((shares[style] for style in _styles(best.text)), default=0)
-    if _INNER_CAPITAL.search(best.text) and other.rows > DELIBERATE_RATIO * best.rows:
-        return False
-    if share >= CLEAR_SHARE or best.rows >= RARE_RATIO * other.rows:
-        return True
-    return role is Role.CATEGORY and best.rows + other.rows >= 10
+    is_worse = merit_of(Rewriting.CASE, commonest.text, styled.text) is Merit.LOSES
+    return commonest if is_worse or _is_deliberate(commonest, styled) else styled
 
 
 def _is_deliberate(common: Form, styled: Form) -> bool:
@@ -145,32 +138,3 @@ def _is_deliberate(common: Form, styled: Form) -> bool:
         return common.rows > needed * styled.rows
     has_own_capitals = re.search(r"\w[A-Z]", common.text) and not styled.text.isupper()
     return common.rows > (1 if has_own_capitals else DELIBERATE_RATIO) * styled.rows
-
-
-def _case_may_matter(form: Form, best: Form, shares: dict[Style, float], role: Role) -> bool:
-    """Whether the two forms may mean different things.
-
-    Case tells apart units (mW), codes (aB3x), paths, symbols (Co, CO) and names (DeWitt).
-    """
-    texts = form.text, best.text
-    if all(_UNIT.search(text) for text in texts) and _UNIT.findall(texts[0]) != _UNIT.findall(
-        texts[1]
-    ):
-        return True
-    is_uniform = max(shares.values()) >= UNIFORM_SHARE
-    is_mixed = not (form.text.islower() or form.text.isupper())
-    is_irregular = [bool(_INNER_CAPITAL.search(text)) for text in texts]
-    if " " not in form.text and re.search(r"\d", form.text):
-        return is_irregular[1] or is_mixed
-    if _PATH.match(form.text) or (
-        all(is_irregular) and " " not in form.text and best.rows > 10 * form.rows and not is_uniform
-    ):
-        return True
-    if sum(map(str.isalpha, form.text)) <= 2 and len(form.text) <= 3:
-        return not is_uniform or best.rows < RARE_RATIO * form.rows
-    differ_within = TOKEN.sub(_rest, form.text) != TOKEN.sub(_rest, best.text)
-    return role is not Role.CATEGORY and is_mixed and differ_within and any(is_irregular)
-
-
-def _rest(word: re.Match[str]) -> str:
-    return word[0][1:]

@@ -1,36 +1,28 @@
 """Names that differ from another only in punctuation: St Louis and St. Louis."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
 
-import numpy as np
 import polars as pl
 
-from lowlift.detectors.candidates import Candidates
-from lowlift.detectors.suspects import Suspect, cells_of, variant_pattern
+from lowlift.detectors.suspects import Suspect, by_column, variant
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
-from lowlift.evidence.look_alikes import LookAlikes
-from lowlift.evidence.profiled import ProfiledTable
-from lowlift.scoring.verdicts import Verdict
+from lowlift.text.forms import STRAY_MARK
+from lowlift.text.rewritings import Rewriting
 
 _MARKS = ".,'’\"–-"
 _GAP = f"[ {_MARKS}]"
 # Punctuation matters beside a digit, as a sign, in `re-cover`, and in addresses and file names.
 _MEANINGFUL = rf"(?i)\d[{_MARKS}]|[{_MARKS}]\d|^[.–-]|[–-]$|\.\.|\bre-|[@/\\_]|^\S*\w\w\.\w\w\S*$"
 _ROMANISED = r"^\w+['’]\p{Ll}\w*$"  # Jun'ichi and Junichi are read differently.
-_STRAY = r"\w{5}\.$|\w- |\s-\w"  # a full stop after a whole word, or a lopsided hyphen
 FEWEST_LETTERS = 5
-CHOICE_SHARE, CHOSEN_SHARE, CHOSEN_ROWS = 0.8, 0.1, 10
 
 
-def find_punctuation_variants(table: ProfiledTable) -> Candidates:
-    parts = []
-    for at, column in enumerate(table.columns):
-        if pairs := table.cached_for([at], _variants, partial(_variants, column)):
-            parts.append(cells_of(table, at, _suspects(table, at, pairs)))
-    return Candidates.concatenate(parts)
+@by_column
+def find_punctuation_variants(column: ProfiledColumn) -> list[Suspect]:
+    return [
+        variant(column, code, Rewriting.PUNCTUATION, usual) for code, usual in _variants(column)
+    ]
 
 
 def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
@@ -43,7 +35,7 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
     if not column.texts.str.contains(f"[{_MARKS}]").any():
         return []
     text = pl.col("text")
-    among_equals = ~text.str.contains(_STRAY), text.str.len_chars(), text
+    among_equals = ~text.str.contains(STRAY_MARK), text.str.len_chars(), text
     forms = (
         pl.DataFrame({"text": column.texts, "rows": column.known_counts})
         .with_row_index("code")
@@ -79,30 +71,3 @@ def _differ_in_punctuation(text: str, other: str) -> bool:
 def _gaps(text: str) -> list[str]:
     """What stands before, between and after the letters and digits."""
     return re.split(f"[^ {_MARKS}]", text)
-
-
-def _suspects(table: ProfiledTable, at: int, pairs: list[tuple[int, int]]) -> Iterator[Suspect]:
-    column, items = table.columns[at], np.array(pairs, np.int32) + table.dataset.offsets[at]
-    look_alikes = LookAlikes(table, at, items.ravel())
-    rows_in_any_form = {usual: int(column.counts[usual]) for _, usual in pairs}
-    for code, usual in pairs:
-        rows_in_any_form[usual] += int(column.counts[code])
-    for (code, usual), (item, usual_item) in zip(pairs, items[:, :, None], strict=True):
-        usual_items = look_alikes.usual_items(look_alikes.rows_of(usual_item))
-        is_apart = look_alikes.differ_from(look_alikes.rows_of(item), usual_items)
-        if is_apart:
-            continue
-        pattern = variant_pattern(column, code, "variant", usual)
-        if _is_a_choice(column, code, rows_in_any_form[usual]):
-            yield Suspect(code, pattern, column.texts[usual], "replace", Verdict.POSSIBLE)
-        else:
-            yield Suspect(code, pattern, column.texts[usual], "respell", Verdict.PLAIN)
-
-
-def _is_a_choice(column: ProfiledColumn, code: int, rows_in_any_form: int) -> bool:
-    """Whether a form is common, in a column that holds little but the forms of this one text.
-
-    The punctuation may then be all that the column records, as in a survey about commas.
-    """
-    is_common = column.counts[code] >= max(CHOSEN_SHARE * rows_in_any_form, CHOSEN_ROWS)
-    return bool(is_common and rows_in_any_form >= CHOICE_SHARE * column.known_counts.sum())

@@ -4,16 +4,21 @@ import re
 from collections import Counter
 
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
+from lowlift.domains import Lists
+from lowlift.domains.cells import LONG_TEXT
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.prose import LONG_TEXT
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import Trim
+from lowlift.text.rewritings import Rewriting
 
 # The joiners U+200C and U+200D are not among these, since they shape letters and emoji.
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+# Elsewhere, a soft hyphen stands for a real one, or is a byte of mojibake.
+_NEEDLESS = re.compile(f"[{_INVISIBLE[1:]}]|(?<=[A-Za-z])\u00ad(?=[^\\W\\d])")
 _BLANKS = " \t\u00a0\u2000-\u200a\u202f\u205f"
 _UNTIDY = rf"^\s|\s$|  |[{_BLANKS[1:]}{_INVISIBLE}]"
 _INNER_RUN = re.compile(rf"(?<=\S)[{_BLANKS}]+(?=\S)")
+_OUTER_TAB = re.compile(r"^ *\t|\t\s*$")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Thai and its kin
 
 INDENTED_SHARE = 0.1
@@ -23,10 +28,12 @@ MANY_COPIES = 10
 @by_column
 def find_spaces(column: ProfiledColumn) -> list[Suspect]:
     untidy = {code: text for code, text in column.unusual_matching(_UNTIDY).items() if text.strip()}
+    if isinstance(column.profile.domain, Lists):  # A tab at either end is an empty slot.
+        untidy = {code: text for code, text in untidy.items() if not _OUTER_TAB.search(text)}
     keeps_indent = _is_indented(column, untidy)
-    # In numbers, and in many of a column's dates, the inner spaces are part of the format.
+    # In many of a column's dates, the inner spaces are part of the format.
     is_few = 10 * column.counts[list(untidy)].sum() < column.known_rows
-    within = column.is_text or bool(column.profile.domain.is_date and is_few)
+    within = column.can_differ_in(Rewriting.SPACING) and bool(column.is_text or is_few)
     tidied = {code: _tidy(text, keeps_indent, within) for code, text in untidy.items()}
     parted = {
         code: text.replace("\u200b", " ") for code, text in untidy.items() if "\u200b" in text
@@ -36,8 +43,16 @@ def find_spaces(column: ProfiledColumn) -> list[Suspect]:
     changed = {code: new for code, new in tidied.items() if new.strip() and new != untidy[code]}
     quoted = _quoted_texts(column, {code: untidy[code] for code in changed}, changed)
     stray = {code: new for code, new in changed.items() if code not in quoted}
+    inner = {code: new for code, new in stray.items() if _shrinks_within(untidy[code], new)}
+    outer = {code: new for code, new in stray.items() if code not in inner}
+    steps = [Trim(column.profile.name)]
     return [
-        *one_pattern(column, "spelling", "stray spaces", stray, steps=[Trim(column.profile.name)]),
+        *one_pattern(
+            column, "spelling", "stray spaces", outer, steps=steps, rewriting=Rewriting.TRIMMING
+        ),
+        *one_pattern(
+            column, "spelling", "doubled spaces", inner, steps=steps, rewriting=Rewriting.SPACING
+        ),
         *one_pattern(
             column,
             "spelling",
@@ -45,8 +60,13 @@ def find_spaces(column: ProfiledColumn) -> list[Suspect]:
             quoted,
             "respell",
             Verdict.LIKELY,
+            rewriting=Rewriting.SPACING,
         ),
     ]
+
+
+def _shrinks_within(old: str, new: str) -> bool:
+    return len(new.strip()) < len(_tidy(old, keeps_indent=False, within=False))
 
 
 def _quoted_texts(
@@ -68,12 +88,12 @@ def _quoted_texts(
 
 
 def _tidy(text: str, keeps_indent: bool, within: bool) -> str:
-    """Remove stray spaces. Inner line breaks, the indentation after them and a lone tab stay."""
+    """Remove stray spaces. Inner line breaks, the indentation after them and tabs stay."""
     if not _UNSPACED_SCRIPT.search(text):  # There a zero-width space divides the words.
-        text = re.sub(f"[{_INVISIBLE}]", "", text)
+        text = _NEEDLESS.sub("", text)
     body = text.strip()
     if within:
-        body = _INNER_RUN.sub(lambda run: run[0] if run[0] == "\t" else " ", body)
+        body = _INNER_RUN.sub(lambda run: run[0] if "\t" in run[0] else " ", body)
     return _indent(text) + body if keeps_indent else body
 
 
@@ -94,5 +114,11 @@ def _is_indented(column: ProfiledColumn, untidy: dict[int, str]) -> bool:
     is_padding = len(rows_by_indent) == 1 and rows == column.known_rows
     if rows < INDENTED_SHARE * column.known_rows or values < 2 or is_padding:
         return False
-    # One space before values that seldom repeat is what splitting at a comma leaves.
-    return rows_by_indent[" "] < 0.7 * rows or rows >= 5 * values
+    # Padding leaves one space, or a few at random. An outline repeats its lines, or has levels.
+    levels = [indent for indent, own in rows_by_indent.items() if own >= INDENTED_SHARE * rows]
+    has_steps = all(len(indent) % len(min(levels, key=len)) == 0 for indent in levels)
+    return rows >= 5 * values or (
+        rows_by_indent[" "] < 0.7 * rows
+        and has_steps
+        and (len(levels) > 1 or 3 * rows >= column.known_rows)
+    )

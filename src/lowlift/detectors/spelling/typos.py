@@ -16,6 +16,7 @@ from lowlift.evidence.arithmetic import threshold_for
 from lowlift.scoring.features import declare
 from lowlift.table.sampling import rank_in_run
 from lowlift.text.edits import nearby
+from lowlift.text.rewritings import Rewriting
 
 LEAST_RATIO = 3
 MOST_COMPARISONS = 5_000_000
@@ -35,7 +36,7 @@ TYPO_FEATURES = declare("""
 @by_column
 def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
     counts, role = column.known_counts, column.spelling_role
-    if role not in (Role.CATEGORY, Role.NAME):
+    if role not in (Role.CATEGORY, Role.NAME) or not column.can_differ_in(Rewriting.TYPO):
         return
     rare = np.flatnonzero((counts > 0) & (counts * LEAST_RATIO <= counts.max()))
     if not column.is_text:  # One number is no misspelling of another.
@@ -62,7 +63,7 @@ def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
             "column_neighbour_share": len(suspects) / len(rare),
             "rare_without_anchor": np.log1p(unanchored[at]),
         }
-        pattern = variant_pattern(column, code, "misspelling", anchor)
+        pattern = variant_pattern(column, code, Rewriting.TYPO, anchor)
         yield Suspect(code, pattern, column.texts[anchor], measurements=measurements)
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lowlift.detectors.suspects import Suspect, by_column, one_pattern, variant_pattern
+from lowlift.detectors.suspects import Suspect, by_column, one_pattern, variant
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.domains.validity import EVERYDAY_WORD, Validity
-from lowlift.scoring.verdicts import Verdict
 from lowlift.text.edits import nearby
+from lowlift.text.rewritings import Rewriting
 from lowlift.text.words import TOKEN
 
 SHORTEST_WORD = 5
@@ -52,8 +52,7 @@ def find_worse_spellings(column: ProfiledColumn) -> Iterator[Suspect]:
         ):
             better[int(codes[one])] = int(codes[other])
     for code, other in better.items():
-        pattern = variant_pattern(column, code, "misspelling", other)
-        yield Suspect(code, pattern, column.texts[other], "respell", Verdict.PLAIN)
+        yield variant(column, code, Rewriting.TYPO, other)
 
 
 @by_column
@@ -79,14 +78,13 @@ def find_lone_non_words(column: ProfiledColumn) -> Iterator[Suspect]:
             and column.words.zipf(word) >= EVERYDAY_WORD
             and Validity.of(column).is_garbled(text, word, False)
         ):
-            pattern = variant_pattern(column, int(lone[one]), "misspelling", int(others[anchor]))
-            yield Suspect(int(lone[one]), pattern, word, "respell", Verdict.PLAIN)
+            yield variant(column, int(lone[one]), Rewriting.TYPO, int(others[anchor]))
 
 
 @by_column
 def find_misspelt_words(column: ProfiledColumn) -> list[Suspect]:
     """Find typos in a word that many of the column's values contain, such as "County"."""
-    stock = _stock_words(column) if column.is_text else []
+    stock = _stock_words(column) if column.can_differ_in(Rewriting.STOCK_WORD) else []
     if not stock:
         return []
     lacking = column.texts.filter(~column.texts.str.contains(rf"\b({'|'.join(stock)})\b"))
@@ -111,7 +109,9 @@ def find_misspelt_words(column: ProfiledColumn) -> list[Suspect]:
         new = TOKEN.sub(lambda token: meant.get(token[0], token[0]), text)
         if validity.is_garbled(text, new, False):
             mended[code] = new
-    return one_pattern(column, "spelling", "a misspelt word", mended)
+    return one_pattern(
+        column, "spelling", "a misspelt word", mended, rewriting=Rewriting.STOCK_WORD
+    )
 
 
 def _is_mistyped(column: ProfiledColumn, token: str, word: str, edits: int) -> bool:

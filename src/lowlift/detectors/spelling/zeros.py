@@ -9,10 +9,11 @@ from lowlift.detectors.candidates import Candidates
 from lowlift.detectors.suspects import cells_of, one_pattern
 from lowlift.domains import Numbers
 from lowlift.domains.column import ProfiledColumn
-from lowlift.evidence.look_alikes import LookAlikes
+from lowlift.evidence.look_alikes import departures, other_cells
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import Layout
+from lowlift.text.rewritings import Rewriting
 
 USUAL_SHARE = 0.7
 COMPARED_ROWS = 1000
@@ -33,7 +34,12 @@ def find_lost_zeros(table: ProfiledTable) -> Candidates:
             ]
             suspects = [
                 *one_pattern(
-                    column, "format", "codes that lost a leading zero", plain, steps=steps
+                    column,
+                    "format",
+                    "codes that lost a leading zero",
+                    plain,
+                    steps=steps,
+                    rewriting=Rewriting.FORMAT,
                 ),
                 *one_pattern(
                     column, "format", "shorter codes", foreign, "replace", Verdict.POSSIBLE
@@ -54,15 +60,14 @@ def _of_another_system(table: ProfiledTable, at: int, padded: dict[int, str]) ->
     if not len(lone):
         return {}
     items = lone + dataset.offsets[at]
-    look_alikes = LookAlikes(table, at, items)
     sample = dataset.take(table.sample[:COMPARED_ROWS])
     others = np.delete(sample[~np.isin(sample[:, at], items)], at, axis=1)
     # A value that all the other rows share, such as the country, marks the column's main system.
     usual = np.where((others == others[0]).all(axis=0), others[0], -1)
     return {
-        int(code): padded[code]
-        for code, item in zip(lone, items, strict=True)
-        if look_alikes.differ_from(look_alikes.rows_of(item[None]), usual)
+        code: padded[code]
+        for code, rows in other_cells(table, at, np.sort(lone)).items()
+        if departures(table, rows, usual).any()
     }
 
 

@@ -18,6 +18,7 @@ from lowlift.domains.dates.formats import (
 from lowlift.domains.dates.sql import can_parse, date_steps, iso_text
 from lowlift.domains.domain import Domain
 from lowlift.domains.sql import SqlSteps
+from lowlift.text.rewritings import Proof, Rewriting
 
 
 class Dates(Domain, frozen=True, tag="dates"):
@@ -28,6 +29,7 @@ class Dates(Domain, frozen=True, tag="dates"):
     is_text = False
     is_quantity = True
     is_date = True
+    proofs = Domain.proofs | dict.fromkeys([Rewriting.FORMAT, Rewriting.SPACING], Proof.TEXT)
     scale = SECONDS_A_DAY
 
     @classmethod

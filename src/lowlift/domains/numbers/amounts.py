@@ -15,6 +15,7 @@ from lowlift.domains.numbers.grammar import (
     read,
 )
 from lowlift.domains.numbers.plain import FEWEST_EXTRAS, Numbers
+from lowlift.text.rewritings import Proof, Rewriting
 
 UNIT_SHARE = 0.8  # With fewer cells in one unit, as in 4 WEEKS and 2 YEARS, a column is text.
 FEWEST_MULTIPLIED = 10  # different values
@@ -43,6 +44,12 @@ class Amounts(Numbers, frozen=True, tag="amounts"):
     suffix: str = ""
 
     is_text = True
+    proofs = Numbers.proofs | {  # for the unit
+        Rewriting.SPACING: Proof.TEXT,
+        Rewriting.STOCK_WORD: Proof.TEXT,
+        Rewriting.CASE: Proof.MAJORITY,
+        Rewriting.TYPO: Proof.MAJORITY,
+    }
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:

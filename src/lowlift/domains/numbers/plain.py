@@ -13,6 +13,7 @@ from lowlift.domains.domain import Domain
 from lowlift.domains.numbers.grammar import DECIMAL_MARKS, DecimalMark, Extra, Grammar
 from lowlift.domains.numbers.sql import number_steps
 from lowlift.domains.sql import SqlSteps
+from lowlift.text.rewritings import Proof, Rewriting
 
 FEWEST_EXTRAS = 2  # A single (12) among plain numbers may be anything.
 
@@ -25,6 +26,7 @@ class Numbers(Domain, frozen=True, tag="numbers"):
 
     is_text = False
     is_quantity = True
+    proofs = Domain.proofs | {Rewriting.FORMAT: Proof.TEXT, Rewriting.TYPO: Proof.WITNESS}
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
