@@ -78,7 +78,8 @@ class _Recorder:
         places: Places | None,
     ) -> Flags:
         is_right = self.truth.are_right(found, forest)[kept]
-        narrow = {name: values[kept].astype(np.float32) for name, values in features.items()}
+        with np.errstate(over="ignore"):  # To a tree, infinity is as good as a huge number.
+            narrow = {name: values[kept].astype(np.float32) for name, values in features.items()}
         self.batches.append(
             Batch(forest, self.origin, self.truth.has_errors, narrow, is_right, places)
         )
