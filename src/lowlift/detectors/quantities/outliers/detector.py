@@ -32,7 +32,9 @@ FEWEST_ROWS = 30
 # the range of the values before it.
 FAR, WIDE_GAP = 4.0, 0.4
 FAR_FROM_REFERENCE = 6.0
-COMMON_SHARE = 0.05  # A value in more of the rows is no outlier, unless it is zero.
+COMMON_SHARE = (
+    0.05  # A value in more of the rows, and its cluster, are no outliers, unless it is 0.
+)
 MOST_FURTHER = 0.02  # Without a gap, at most this share of the rows may be as extreme.
 EXPLAINED = 0.5  # An outlier gets no correction if its `explained_shares` reaches this.
 MOST_OUTLIERS, MOST_CORRECTED = 100_000, 200  # in one column
@@ -127,7 +129,8 @@ def _in_column(table: ProfiledTable, at: int) -> Outliers:
         measured["opposed_rows"] = np.where(sign * quantities < 0, opposed, 0.0)
     has_gap = np.fmax(measured["gap"], measured.get("log_gap", np.nan)) > WIDE_GAP
     is_far &= has_gap | (measured["further"] <= MOST_FURTHER)
-    is_far &= (counts <= COMMON_SHARE * counts.sum()) | (quantities == 0)
+    is_common = (counts > COMMON_SHARE * counts.sum()) & (quantities != 0)
+    is_far &= ~_is_in_cluster_of(is_far & is_common, measured)
     is_far &= ~_is_next_step(column, is_far) | (sign * quantities < 0)
     strength = np.nan_to_num(measured["distance"]) * is_far
     least = threshold_for(strength[is_far], MOST_OUTLIERS, counts[is_far])
@@ -141,6 +144,16 @@ def _in_column(table: ProfiledTable, at: int) -> Outliers:
     others = f"the usual ones, from {_spelled(column, low)} to {_spelled(column, high)}"
     measured = {name: values[codes[held]] for name, values in measured.items()}
     return Outliers(rows, np.full(len(rows), low), np.full(len(rows), high), measured, others, [])
+
+
+def _is_in_cluster_of(chosen: Flags, measured: dict[str, Floats]) -> Flags:
+    """Whether each value is chosen, or lies beyond the same wide gap as one that is."""
+    found = chosen.copy()
+    for scale in ("", "log_") if "log_gap" in measured else ("",):
+        is_parted = measured[f"{scale}gap"] > WIDE_GAP
+        clusters = measured[f"{scale}side"] * measured[f"{scale}beyond_rows"]
+        found |= is_parted & np.isin(clusters, clusters[chosen & is_parted])
+    return found
 
 
 def _is_next_step(column: ProfiledColumn, is_far: Flags) -> Flags:
