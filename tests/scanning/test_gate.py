@@ -36,6 +36,7 @@ def peptides(count):
         ("sequences", peptides(8)),
         ("identifiers", ["BRCA1", "TP53", "getName"]),
         ("identifiers", ["Co", "CO", "Fe", "H"]),
+        ("identifiers", ["abind", "Agreement", "bayesLife", "agreement", "car"]),
         ("abbreviations", ["it", "no", "in", "de", "fr"]),
         ("categories", ["yes", "no"]),
         ("categories", ["MANAGER", "ENGINEER", "TEACHER"]),

@@ -6,7 +6,7 @@ from lowlift.domains.cells import Cells
 from lowlift.domains.verbatim import Verbatim
 from lowlift.text.rewritings import Proof, Rewriting
 
-SYMBOL_SHARE = 0.8
+SYMBOL_SHARE, HANDLE_SHARE = 0.8, 0.1
 
 
 class Identifiers(Verbatim, frozen=True, tag="identifiers"):
@@ -18,7 +18,14 @@ class Identifiers(Verbatim, frozen=True, tag="identifiers"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        return super().recognise(cells) or (cls() if _are_symbols(cells) else None)
+        return super().recognise(cells) or (
+            cls() if _are_symbols(cells) or _are_handles(cells) else None
+        )
+
+
+def _are_handles(cells: Cells) -> bool:
+    """Whether the texts are single words, of which some have inner capitals, as packages do."""
+    return cells.share_matching(r"\s") < HANDLE_SHARE <= cells.share_matching(r"\p{Ll}{2}\p{Lu}")
 
 
 def _are_symbols(cells: Cells) -> bool:
