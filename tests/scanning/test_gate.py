@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from collections import Counter
 
 import polars as pl
 import pytest
@@ -96,6 +97,7 @@ def test_where_values_seldom_repeat_a_look_alike_is_only_listed():
         ("NOAA N'", "NOAA N"),
         ("Howies Pizza", "Howie's Pizza"),
         ("Fathers' Day", "Father's Day"),
+        ("Urban gospel", "Urban, gospel"),
         ("Run 100M", "Run 100m"),
     ],
 )
@@ -144,6 +146,17 @@ def test_a_rare_abbreviation_is_no_typo_of_one_that_reads_as_a_word():
     assert respelled([*countries, "mt", "IT"], beside=[*regions, *["region it"] * 2]) == {
         "IT": "it"
     }
+
+
+def test_a_typo_of_an_abbreviation_is_still_suggested():
+    values = dict.fromkeys(["AND", "ARE", "CAN", "PER", "FIN"], 300) | {"FIaN": 1}
+    assert respelled(values) == {}
+    assert (
+        lowlift.scan(pl.DataFrame({"a": [*Counter(values).elements()]}))
+        .findings["suggestion"]
+        .item()
+        == "FIN"
+    )
 
 
 @pytest.mark.parametrize("word", ["Cython", "Pythox"])

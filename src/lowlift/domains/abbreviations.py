@@ -11,9 +11,13 @@ FEWEST_LABELS = 5  # Fewer may be words, as yes and no are.
 
 
 class Abbreviations(Domain, frozen=True, tag="abbreviations"):
-    """Labels such as IT, NO and CAN. Each is a letter away from another, so none is a typo."""
+    """Labels such as IT, NO and CAN. Each is a letter away from another, so a typo is a guess."""
 
-    proofs = Domain.proofs | {Rewriting.KNOWN_VALUE: Proof.TEXT, Rewriting.CASE: Proof.MAJORITY}
+    proofs = Domain.proofs | {
+        Rewriting.KNOWN_VALUE: Proof.TEXT,
+        Rewriting.CASE: Proof.MAJORITY,
+        Rewriting.TYPO: Proof.PERSON,
+    }
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:

@@ -65,7 +65,7 @@ def _doubts(
     changes = changes.join(
         distinct.with_columns(doubt=doubts), on=distinct.columns, maintain_order="left"
     )
-    is_lacking = ~changes["is_witnessed"] & (proof is Proof.WITNESS)
+    is_lacking = (~changes["is_witnessed"] & (proof is Proof.WITNESS)) | (proof is Proof.PERSON)
     return changes["doubt"].set(is_lacking & (changes["doubt"] == 0), Doubt.UNPROVEN.value)
 
 

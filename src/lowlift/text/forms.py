@@ -74,12 +74,16 @@ def _is_chosen(word: str) -> bool:
 def _of_punctuation(old: str, new: str) -> Merit:
     if re.search(r"\b\w['’]$", old) or re.search(r"\b\w['’]$", new):
         return Merit.LOSES  # N' is N prime.
-    if not _apostrophes(old) <= _apostrophes(new):
-        return Merit.LOSES  # People drop an apostrophe more often than they invent one.
+    if not _chosen_marks(old) <= _chosen_marks(new):
+        return Merit.LOSES
     old_is_stray, new_is_stray = (bool(re.search(STRAY_MARK, text)) for text in (old, new))
     return Merit(old_is_stray - new_is_stray)
 
 
-def _apostrophes(text: str) -> set[int]:
-    """The number of letters before each apostrophe."""
-    return {sum(map(str.isalnum, text[:at])) for at, mark in enumerate(text) if mark in "'’"}
+def _chosen_marks(text: str) -> set[int]:
+    """The number of letters before each apostrophe, and before each comma that parts two things.
+
+    People drop these more often than they invent them.
+    """
+    marks = re.finditer(r"['’]|,(?=\W*\w)", text)
+    return {sum(map(str.isalnum, text[: mark.start()])) for mark in marks}

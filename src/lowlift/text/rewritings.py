@@ -27,6 +27,7 @@ class Proof(IntEnum):
     TWIN = auto()  # The column has the new text too, and no other column tells the two apart.
     MAJORITY = auto()  # The column's values repeat, and the new text is the clear winner.
     WITNESS = auto()  # The rows that share another cell with this one have the new text.
+    PERSON = auto()  # Nothing in a table is enough, but the change is worth suggesting.
 
 
 type Proofs = frozendict[Rewriting, Proof]
