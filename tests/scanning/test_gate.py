@@ -119,10 +119,11 @@ def test_another_column_tells_two_cases_apart():
     assert respelled(words, beside=["language"] * 30 + ["product"] * 62) == {}
 
 
-def test_a_habit_of_capitals_needs_no_majority_unless_the_column_is_a_key():
+def test_a_habit_of_capitals_needs_no_majority_but_a_few_may_be_namesakes():
     assert len(respelled([*NAMES, *NAMES[-20:], *map(str.upper, NAMES[:5])])) == 5
     assert respelled([*NAMES, *NAMES[-20:], *map(str.upper, NAMES[:4])]) == {}
-    assert respelled([*NAMES, NAMES[-1], *map(str.upper, NAMES[:5])]) == {}
+    many = [name + ending for name in NAMES for ending in ("", "a", "e", "o")]
+    assert respelled([*many, NAMES[-1], *map(str.upper, NAMES[:5])]) == {}
 
 
 def test_saved_steps_pass_the_gate_too():

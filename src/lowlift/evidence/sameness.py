@@ -10,7 +10,6 @@ from rapidfuzz.distance import Postfix, Prefix
 from lowlift.arrays import Codes, Flags, Ints
 from lowlift.domains import Emails, Links, Markup
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.profiles import Role
 from lowlift.domains.validity import Validity
 from lowlift.evidence.look_alikes import are_told_apart
 from lowlift.evidence.profiled import ProfiledTable
@@ -46,8 +45,7 @@ def doubts_about(
     doubts[merits == Merit.LOSES] = Doubt.TWO_THINGS
     if proof >= Proof.TWIN:
         winners = find_codes(column.values, news)
-        # In a key, two values are two things: the languages CORAL and Coral.
-        has_twin = (winners >= 0) & (column.spelling_role is not Role.KEY)
+        has_twin = winners >= 0
         is_proven = has_twin & (merits == Merit.GAINS)
         if proof >= Proof.MAJORITY:
             is_proven = has_twin & _have_clear_winners(column, codes, winners, merits)

@@ -19,7 +19,8 @@ from lowlift.text.words import TOKEN
 # A form this many times commoner than the one in the column's style is taken to be deliberate.
 DELIBERATE_RATIO = 5
 LONGEST_ACRONYM = 4
-FEWEST_SHOUTED = 5  # With so many, some source writes every name in capitals.
+# With so many, some source writes every name in capitals. Fewer may be namesakes: CORAL and Coral.
+FEWEST_SHOUTED, SHOUTED_SHARE = 5, 0.02
 _CAPITALISED_CONTRACTION = re.compile(r"\w['’](S|T|D|M|Re|Ll|Ve)\b")  # as `str.title` leaves it
 
 
@@ -56,8 +57,9 @@ def find_case_variants(column: ProfiledColumn) -> Iterator[Suspect]:
         if form is not best
     ]
     shouted = {form.code for form, best in pairs if _is_shouted(form.text, best.text)}
+    has_habit = len(shouted) >= max(FEWEST_SHOUTED, SHOUTED_SHARE * len(column.values))
     for form, best in pairs:
-        is_habit = form.code in shouted and len(shouted) >= FEWEST_SHOUTED
+        is_habit = has_habit and form.code in shouted
         yield variant(
             column, form.code, Rewriting.CAPITALS if is_habit else Rewriting.CASE, best.code
         )
