@@ -18,9 +18,7 @@ class Identifiers(Verbatim, frozen=True, tag="identifiers"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        return super().recognise(cells) or (
-            cls() if _are_symbols(cells) or _are_handles(cells) else None
-        )
+        return cls() if _are_symbols(cells) or _are_handles(cells) else super().recognise(cells)
 
 
 def _are_handles(cells: Cells) -> bool:

@@ -45,3 +45,7 @@ def test_a_rare_letter_in_the_other_case_is_a_variant():
 )
 def test_case_that_may_matter_or_has_no_clear_winner_stays(values):
     assert respelled(values) == {}
+
+
+def test_signs_that_have_case_but_are_no_letters_do_no_harm():
+    assert respelled(COUNTRIES | {"Ⓐ": 9, "ⓐ": 1}) == {"ⓐ": "Ⓐ"}

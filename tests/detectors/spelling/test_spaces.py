@@ -67,3 +67,7 @@ def test_a_few_spaces_before_names_are_no_indentation():
 def test_a_soft_hyphen_goes_only_from_within_a_word():
     values = [*STREETS, "7 Wind\u00admill Rd", "7\u00ad9 Elm Rd", "7 Ă\u00adctica Rd"]
     assert respelled(values) == {"7 Wind\u00admill Rd": "7 Windmill Rd"}
+
+
+def test_one_even_level_of_indentation_stays():
+    assert respelled([*("  " + street for street in STREETS[:10]), *STREETS[10:]]) == {}

@@ -67,7 +67,7 @@ def find_case_variants(column: ProfiledColumn) -> Iterator[Suspect]:
 
 def _is_shouted(text: str, other: str) -> bool:
     """Whether a name is in capitals, and too long to be an acronym."""
-    longest = max(map(len, TOKEN.findall(text)))
+    longest = max(map(len, TOKEN.findall(text)), default=0)
     return text.isupper() and other[0].isupper() and longest > LONGEST_ACRONYM
 
 

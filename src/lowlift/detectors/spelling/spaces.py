@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains import Lists
@@ -114,11 +115,16 @@ def _is_indented(column: ProfiledColumn, untidy: dict[int, str]) -> bool:
     is_padding = len(rows_by_indent) == 1 and rows == column.known_rows
     if rows < INDENTED_SHARE * column.known_rows or values < 2 or is_padding:
         return False
-    # Padding leaves one space, or a few at random. An outline repeats its lines, or has levels.
+    if rows >= 5 * values:  # An outline repeats its lines.
+        return True
+    if rows_by_indent[" "] >= 0.7 * rows:  # One space is what splitting at a comma leaves.
+        return False
     levels = [indent for indent, own in rows_by_indent.items() if own >= INDENTED_SHARE * rows]
-    has_steps = all(len(indent) % len(min(levels, key=len)) == 0 for indent in levels)
-    return rows >= 5 * values or (
-        rows_by_indent[" "] < 0.7 * rows
-        and has_steps
-        and (len(levels) > 1 or 3 * rows >= column.known_rows)
-    )
+    is_substantial = len(levels) > 1 or 3 * rows >= column.known_rows
+    return _are_even_steps(rows_by_indent) or (is_substantial and _are_even_steps(levels))
+
+
+def _are_even_steps(indents: Iterable[str]) -> bool:
+    """Whether each is a multiple of the least, as levels are. Padding has widths at random."""
+    widths = sorted(map(len, indents))
+    return all(width % widths[0] == 0 for width in widths)
