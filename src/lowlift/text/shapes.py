@@ -79,3 +79,8 @@ def outline_pattern(outline: str, digits: str = r"\d+") -> str:
 def fit_masks(texts: pl.Series, masks: Iterable[str]) -> pl.Series:
     """Whether each text has one of the masks."""
     return texts.str.contains(f"^(?:{'|'.join(map(mask_pattern, masks))})$")
+
+
+def without_widths(mask: str) -> str:
+    """A mask with each run of digits as one. Unlike in `runs_of`, letters keep their count."""
+    return re.sub("9+", "9", mask)

@@ -18,3 +18,8 @@ def test_a_rare_word_is_no_junk(clean):
 
 def test_serial_numbers_may_be_short():
     assert likely(pl.DataFrame({"id": map(str, range(6000)), "shop": "A"}), "junk") == []
+
+
+def test_the_first_numbers_of_a_counter_are_no_junk():
+    table = pl.DataFrame({"item": [f"item {number}" for number in range(4000)]})
+    assert lowlift.scan(table).findings.is_empty()

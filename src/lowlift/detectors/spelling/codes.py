@@ -10,7 +10,7 @@ from lowlift.domains.codes import LONGEST_CODE
 from lowlift.domains.column import ProfiledColumn
 from lowlift.steps import Layout
 from lowlift.text.rewritings import Rewriting
-from lowlift.text.shapes import fit_masks, mask_of
+from lowlift.text.shapes import fit_masks, mask_of, without_widths
 
 USUAL_SHARE = 0.7
 FEWEST_ROWS = 10
@@ -45,7 +45,8 @@ def _in_usual_layout(column: ProfiledColumn) -> dict[int, str]:
     for code, text in column.texts_by_code(np.flatnonzero(is_odd)).items():
         mask = mask_of(text)
         layout = layouts.get(_bare(mask))
-        if layout and _is_same_code(mask, layout):
+        # Spaces that are still around a text are its indentation.
+        if layout and text == text.strip() and _is_same_code(mask, layout):
             characters = iter(_bare(text))
             laid_out[code] = "".join(next(characters) if one.isalnum() else one for one in layout)
     return laid_out
@@ -65,24 +66,19 @@ def _usual_layouts(sample: list[str]) -> dict[str, str]:
         if rows >= max(USUAL_SHARE * own.total(), FEWEST_ROWS)
     }
     # Require one dominant form, since model names such as B-737 and KC-135 follow no one format.
-    forms = Counter(_without_widths(mask) for mask in masks.elements() if "9" in mask)
+    forms = Counter(without_widths(mask) for mask in masks.elements() if "9" in mask)
     usual = {form for form, rows in forms.items() if rows >= len(sample) / 2}
     # In 192.168.1.11 the parts vary in width, so 192.168.111 reads in two ways.
     varied = Counter(
         mask.count("9")
         for mask in masks
-        if _without_widths(mask) in usual and _without_widths(mask).count("9") > 1
+        if without_widths(mask) in usual and without_widths(mask).count("9") > 1
     )
     return {
         bare: layout
         for bare, layout in sorted(layouts.items())
-        if _without_widths(layout) in usual and varied[layout.count("9")] < 2
+        if without_widths(layout) in usual and varied[layout.count("9")] < 2
     }
-
-
-def _without_widths(mask: str) -> str:
-    """A mask with each run of digits as one. Unlike in `runs_of`, letters keep their count."""
-    return re.sub("9+", "9", mask)
 
 
 def _bare(text: str) -> str:

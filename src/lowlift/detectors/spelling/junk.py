@@ -16,7 +16,7 @@ from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
 from lowlift.scoring.features import declare
 from lowlift.text.folding import without_accents
-from lowlift.text.shapes import fit_masks, mask_of, runs_of
+from lowlift.text.shapes import fit_masks, mask_of, runs_of, without_widths
 from lowlift.text.words import TOKEN
 
 FEWEST_ROWS = 50
@@ -57,9 +57,12 @@ def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Susp
     rows_by_mask: Counter[str] = Counter()
     for code, text in texts.items():
         rows_by_mask[mask_of(text)] += int(column.counts[code])
-    runs = {runs_of(mask) for mask in masks}
+    runs, forms = set(map(runs_of, masks)), Counter(map(without_widths, masks))
     for code, text in texts.items():
         mask = mask_of(text)
+        # Beside item 27 and item 270, item 2 is only an early one.
+        if forms[without_widths(mask)] > 1 and len(mask) < min(map(len, masks)):
+            continue
         measurements = _measure(column, code, codes) | {
             "masks": len(masks),
             "foreign_masks": len(rows_by_mask),
