@@ -2,6 +2,8 @@ import polars as pl
 import pytest
 from people import likely, spoiled
 
+import lowlift
+
 
 @pytest.mark.parametrize(
     ("column", "text"),
