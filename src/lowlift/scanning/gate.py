@@ -13,13 +13,12 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.sameness import Doubt, doubts_about
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import counted, shown
-from lowlift.scanning.stages import IS_RESPELLING, IS_TAUGHT
+from lowlift.scanning.stages import IS_RESPELLING, IS_TAUGHT, IS_WEIGHED
 from lowlift.scoring.verdicts import Verdict
 from lowlift.text.rewritings import Proof, Rewriting
 
 FEWEST_WITNESSES, WITNESS_SHARE = 2, 0.6
 
-_IS_WEIGHED = pl.col("verdict").is_null()
 _IS_WITNESSED = (pl.col("backing") >= FEWEST_WITNESSES) & (
     pl.col("backing") >= WITNESS_SHARE * pl.col("group_size")
 )
@@ -37,7 +36,7 @@ def gated(patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledTable) ->
         return Gated(patterns, cells)
     named = pl.Series([one.rewriting for one in patterns], dtype=pl.String).gather(cells["pattern"])
     # What the scorer takes for a respelling is a typo, whichever detector proposed it.
-    rewriting = pl.when(_IS_WEIGHED).then(pl.lit(Rewriting.TYPO.value)).otherwise(named)
+    rewriting = pl.when(IS_WEIGHED).then(pl.lit(Rewriting.TYPO.value)).otherwise(named)
     cells = cells.with_columns(rewriting=rewriting)
     is_asked_for = IS_TAUGHT & pl.col("rewriting").is_null()
     changes = cells.with_row_index("at").filter(
@@ -73,13 +72,13 @@ def _demoted(cells: pl.DataFrame) -> pl.DataFrame:
     """A weighed change keeps its confidence, but may be more than a respelling."""
     is_doubted = pl.col("doubt") > 0
     verdict = (
-        pl.when(_IS_WEIGHED | ~is_doubted)
+        pl.when(IS_WEIGHED | ~is_doubted)
         .then("verdict")
         .when(_IS_TWO_THINGS)
         .then(pl.lit(Verdict.POSSIBLE.value))
         .otherwise(pl.lit(Verdict.LIKELY.value))
     )
-    may_replace = _IS_TWO_THINGS | (is_doubted & _IS_WEIGHED)
+    may_replace = _IS_TWO_THINGS | (is_doubted & IS_WEIGHED)
     effect = pl.when(may_replace).then(pl.lit("replace")).otherwise("effect")
     return cells.with_columns(verdict=verdict, effect=effect)
 
@@ -88,7 +87,7 @@ def _as_decisions(patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledT
     """Gather a column's like doubts in one pattern, so that one decision settles them all."""
     patterns, numbers = list(patterns), cells["pattern"].to_numpy().copy()
     reasons = cells["reason"].clone()
-    doubted = cells.with_row_index("at").filter(pl.col("doubt") > 0, ~_IS_WEIGHED)
+    doubted = cells.with_row_index("at").filter(pl.col("doubt") > 0, ~IS_WEIGHED)
     parts = doubted.partition_by("column", "rewriting", "doubt", as_dict=True)
     for (at, rewriting, _), own in parts.items():
         members = [patterns[number] for number in own["pattern"].unique(maintain_order=True)]

@@ -13,12 +13,11 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.cells import CELL, as_edits
 from lowlift.scanning import confidence
 from lowlift.scanning.choosing import strongest
-from lowlift.scanning.stages import IS_RESPELLING, IS_TAUGHT, Scored, is_confident
+from lowlift.scanning.stages import IS_RESPELLING, IS_TAUGHT, IS_WEIGHED, Scored, is_confident
 from lowlift.steps import Step
 from lowlift.steps.rename import renames_for
 
 MOST_ROUNDS = 8
-_IS_WEIGHED = pl.col("verdict").is_null()
 _OF_THE_STEP = ("pattern", "reason", "effect", "linked", "verdict")
 
 Pass = Callable[[ProfiledTable], Scored]
@@ -52,7 +51,7 @@ def respell(table: ProfiledTable, passes: Sequence[Pass]) -> Respelled:
         if seen.get(one) is table:
             break
         found, seen[one] = one(table), table
-        doubtful[one] = found and found.filter(~is_made, ~_IS_WEIGHED)
+        doubtful[one] = found and found.filter(~is_made, ~IS_WEIGHED)
         if made := found and strongest(found, table.settings).filter(is_made):
             changes.append(made)
             history += _steps_made(made, table)
@@ -62,12 +61,12 @@ def respell(table: ProfiledTable, passes: Sequence[Pass]) -> Respelled:
 
 def _steps_made(made: Scored, table: ProfiledTable) -> list[Made]:
     """A rule's steps are those of its pattern. The scorer judges each cell, not the pattern."""
-    by_rule = made.cells.filter(~_IS_WEIGHED)[*CELL, "pattern"]
+    by_rule = made.cells.filter(~IS_WEIGHED)[*CELL, "pattern"]
     history = [
         Made(made.patterns[number].steps, cells)
         for (number,), cells in by_rule.partition_by("pattern", as_dict=True).items()
     ]
-    whole = of_whole_values(made.cells.filter(_IS_WEIGHED), table)
+    whole = of_whole_values(made.cells.filter(IS_WEIGHED), table)
     for (at, old, new), cells in whole.partition_by(
         "column", "old", "suggestion", as_dict=True
     ).items():
@@ -88,7 +87,7 @@ def _merged(changes: list[Scored]) -> Scored:
     """Merge the successive changes of a cell into the last."""
     if not (made := Scored.concatenate(changes)):
         return made
-    verdict = pl.when((~_IS_WEIGHED).all().over(CELL)).then("verdict")
+    verdict = pl.when((~IS_WEIGHED).all().over(CELL)).then("verdict")
     merged = confidence.of_successive_changes(made.cells).with_columns(verdict)
     if len(taught := made.cells.filter(IS_TAUGHT)):
         # A known step supplies the finding's reason and effect, even if other changes followed it.

@@ -11,6 +11,7 @@ from lowlift.scoring.verdicts import Verdict
 IS_TAUGHT = pl.col("verdict").eq_missing(Verdict.TAUGHT.value)
 IS_VIOLATION = pl.col("verdict").eq_missing(Verdict.VIOLATION.value)
 IS_RESPELLING = pl.col("effect").eq_missing("respell")
+IS_WEIGHED = pl.col("verdict").is_null()  # by the scorer, and not judged by a rule
 
 
 class Hold(StrEnum):
