@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from lowlift.detectors.names.standards import bare, standards
 from lowlift.detectors.names.vocabulary import DESIGNATORS, LEGAL_FORMS, STOP_WORDS
 from lowlift.domains.profiles import Role
+from lowlift.domains.standards.synonyms import bare, standards
 from training.generated.vocabulary import Random, distinct_values
 from training.planting.planter import Planter
 

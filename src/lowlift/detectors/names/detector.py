@@ -18,12 +18,12 @@ from lowlift.detectors.names.rows import (
     identifiers,
     measure_dependents,
 )
-from lowlift.detectors.names.standards import bare, standard_names
 from lowlift.detectors.names.texts import Name, TextMeasurer
 from lowlift.detectors.suspects import Suspect, cells_of
 from lowlift.domains.cells import LONG_TEXT
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
+from lowlift.domains.standards.synonyms import bare, standard_names
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown

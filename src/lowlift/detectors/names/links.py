@@ -14,8 +14,8 @@ from rapidfuzz.distance import OSA, Indel
 from rapidfuzz.process import cpdist
 
 from lowlift.arrays import Ints
-from lowlift.detectors.names.standards import standard_names
 from lowlift.detectors.names.vocabulary import NO_VOWELS
+from lowlift.domains.standards.synonyms import standard_names
 
 WINDOW = 3  # A name is compared with so many neighbours in each sorted order.
 MOST_LISTED = 3000

@@ -1,0 +1,1 @@
+"""The domains that have a standard, such as countries, phones and IBANs."""
