@@ -24,6 +24,7 @@ class Cells:
     counts: Ints
     height: int  # of the table
     is_first: bool = False  # whether the column is the table's first
+    name: str = ""  # of the column
 
     @cached_property
     def rows(self) -> int:

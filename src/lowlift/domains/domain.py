@@ -21,7 +21,8 @@ class Domain(
 
     The domains are the classes of `lowlift.domains`: `Numbers`, `Amounts`, `DigitCodes`, `Dates`,
     `Categories`, `Names`, `Prose`, `Codes`, `Identifiers`, `Abbreviations`, `Lists`, `Markup`,
-    `Links`, `Emails`, `Sequences` and `Unknown`.
+    `Links`, `Emails`, `Sequences` and `Unknown`. Others narrow these to a standard, as
+    `Countries`, `Latitudes` and `Phones` do.
 
     Examples
     --------

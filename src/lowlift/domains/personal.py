@@ -10,6 +10,7 @@ import numpy as np
 lazy from faker.providers import person
 
 from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.headings import heading_words
 from lowlift.domains.profiles import Role
 from lowlift.table.dataset import Dataset
 from lowlift.table.pairs import count_pairs
@@ -41,8 +42,7 @@ def is_personal(column: ProfiledColumn) -> bool:
     texts = list({text.strip() for text in column.sample})
     if len(texts) < 3:
         return False
-    heading = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.profile.name).lower().strip()
-    if _HEADING.search(heading):
+    if _HEADING.search(heading_words(column.profile.name)):
         return True
     if column.profile.domain.is_date:
         return False

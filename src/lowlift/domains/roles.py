@@ -43,7 +43,7 @@ def profile_column(
         return replace(column, role=Role.IGNORED, reason="it is empty")
     if bins == 0:
         return replace(column, reason="you asked for no bins")
-    cells = Cells(values, counts, height, is_first)
+    cells = Cells(values, counts, height, is_first, name)
     domain = _recognise(cells, needs_quantities=bins is not None)
     if domain is None:
         raise LowliftError(f"{name!r} holds text, and only numbers and dates can have bins")

@@ -1,38 +1,17 @@
-"""Standard lists of names and codes: countries, their states, languages, months and the like."""
+"""The names and codes that stand for one thing, such as a country, a state or a month."""
 
 import calendar
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any
 
+from lowlift.domains.standards import iso
 from lowlift.text.folding import without_accents
 
 Standard = dict[str, str]
 """For the bare letters of each name or code, the one thing that it stands for."""
 
 LISTED_SHARE = 0.6
-FEDERATIONS = ("US", "CA", "AU", "BR", "DE", "IN", "MX")
-# Everyday names, which ISO 3166 lacks.
-OTHER_COUNTRY_NAMES = {
-    "US": ["America", "US of A", "United States of America"],
-    "GB": ["UK", "Great Britain", "Britain"],
-    "AE": ["UAE"],
-    "NL": ["Holland", "The Netherlands"],
-    "DE": ["Deutschland"],
-    "RU": ["Russia"],
-    "TR": ["Turkey"],
-    "KR": ["Republic of Korea"],
-    "CI": ["Ivory Coast"],
-    "CV": ["Cape Verde"],
-    "MM": ["Burma"],
-    "SZ": ["Swaziland"],
-    "TL": ["East Timor"],
-    "CD": ["DRC", "DR Congo", "Democratic Republic of the Congo"],
-}
 
 
 def bare(text: str) -> str:
@@ -55,41 +34,18 @@ def standard_names(names: list[str], rows: list[int]) -> list[str | None]:
 
 @cache
 def standards() -> list[Standard]:
-    months = zip(calendar.month_name[1:], calendar.month_abbr[1:], strict=True)
     days = zip(calendar.day_name, calendar.day_abbr, strict=True)
-    lists = [_countries(), _languages(), *map(_states, FEDERATIONS), months, days]
+    lists = [
+        iso.countries(),
+        iso.languages(),
+        *map(iso.states, iso.FEDERATIONS),
+        iso.months(),
+        days,
+    ]
     answers = [("yes", "y", "true"), ("no", "n", "false")]
     sexes = [("female", "f"), ("male", "m")]
-    return list(map(_standard, [*lists, answers, sexes]))
+    return list(map(standard_of, [*lists, answers, sexes]))
 
 
-def _standard(things: Iterable[Iterable[str]]) -> Standard:
+def standard_of(things: Iterable[Iterable[str]]) -> Standard:
     return {bare(name): first for first, *others in things for name in (first, *others) if name}
-
-
-@cache
-def _entries(database: str, part: str) -> list[dict[str, Any]]:
-    """A list that pycountry ships. Its own classes take ten times as long to load one."""
-    package = find_spec("pycountry")
-    assert package and package.origin
-    path = Path(package.origin).parent / "databases" / f"{database}.json"
-    return list(json.loads(path.read_bytes())[part])
-
-
-def _countries() -> Iterator[list[str]]:
-    fields = "alpha_2", "alpha_3", "name", "official_name", "common_name"
-    for one in _entries("iso3166-1", "3166-1"):
-        names = [one.get(field, "") for field in fields]
-        yield names + OTHER_COUNTRY_NAMES.get(one["alpha_2"], [])
-
-
-def _languages() -> Iterator[list[str]]:
-    for one in _entries("iso639-3", "639-3"):
-        if "alpha_2" in one:
-            yield [one.get(field, "") for field in ("alpha_2", "alpha_3", "bibliographic", "name")]
-
-
-def _states(country: str) -> Iterator[list[str]]:
-    for one in _entries("iso3166-2", "3166-2"):
-        if one["code"].startswith(country):
-            yield [one["code"], one["code"][3:], one["name"]]
