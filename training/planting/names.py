@@ -68,7 +68,6 @@ def _variant(rng: Random, name: str, standard: dict[str, str]) -> str:
             _with_initial: 0.5,
             _with_stop_words: 3,
         }
-    ways[_with_any_word] = 0.6
     ways[_unrelated] = 2
     chances = np.array(list(ways.values()))
     new = (
@@ -159,10 +158,6 @@ def _shortened(rng: Random, words: list[str]) -> str:
 
 def _with_initial(rng: Random, words: list[str]) -> str:
     return " ".join([words[0], rng.choice(list("ABCDEJLMRS")) + ".", *words[1:]])
-
-
-def _with_any_word(rng: Random, words: list[str]) -> str:
-    return " ".join(words) + rng.choice([" ", "-"]) + distinct_values(rng, 1, "word")[0].title()
 
 
 def _unrelated(rng: Random, _: list[str]) -> str:

@@ -1,7 +1,7 @@
 """Finding texts that are a few keystrokes apart."""
 
 import numpy as np
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Postfix, Prefix
 from rapidfuzz.process import cdist
 
 from lowlift.arrays import Ints
@@ -24,3 +24,12 @@ def nearby(texts: list[str], anchors: list[str]) -> tuple[Ints, Ints, Ints]:
     is_near = distances - np.uint8(1) < allowed.astype(np.uint8)
     first, second = np.divmod(np.flatnonzero(is_near), max(len(anchors), 1))
     return first, second, distances[first, second].astype(np.int64)
+
+
+def difference(text: str, other: str) -> tuple[str, str]:
+    """What is left of two texts without their common start and end, in lower case and sorted."""
+    text, other = text.lower(), other.lower()
+    start = Prefix.similarity(text, other)
+    end = Postfix.similarity(text[start:], other[start:])
+    first, second = sorted(one[start : len(one) - end] for one in (text, other))
+    return first, second

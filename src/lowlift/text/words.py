@@ -63,6 +63,12 @@ class WordList:
         return sum(any(map(self.zipf, TOKEN.findall(text))) for text in texts) / len(texts)
 
 
+def differing_words(text: str, other: str) -> tuple[list[str], list[str]]:
+    """The words that only the first text has, and only the second, in lower case."""
+    words, others = TOKEN.findall(text.lower()), TOKEN.findall(other.lower())
+    return [one for one in words if one not in others], [one for one in others if one not in words]
+
+
 def common_zipfs(word: str) -> list[float]:
     """Return the word's frequency in each of `LANGUAGES`, with 0 where it is below 3."""
     return [_zipf(word, language, "small") for language in LANGUAGES]

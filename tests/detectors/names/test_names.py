@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import permutations
 
 import polars as pl
 import pytest
@@ -6,6 +7,11 @@ from people import spoiled
 
 import lowlift
 from lowlift.detectors.names import detector
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.evidence.settings import Settings
+from lowlift.runtime.resources import Resources
+from lowlift.table import Table
+from lowlift.table.dataset import Dataset
 
 PUBLISHERS = {
     "Oxford University Press": 60,
@@ -18,6 +24,9 @@ PUBLISHERS = {
 }
 
 
+WORDS = "Amber Birch Cedar Delta Ember Fjord Grove Heath Ivory Jade Kelp Larch Moss Oak".split()  # noqa: SIM905
+
+
 def merges(counts, **columns):
     table = pl.DataFrame({"name": list(Counter(counts).elements()), "other": "same", **columns})
     return merges_in(table)
@@ -26,6 +35,12 @@ def merges(counts, **columns):
 def merges_in(table):
     findings = lowlift.scan(table).findings.filter(pl.col("confidence") >= 0.5, kind="name")
     return dict(findings["value", "suggestion"].rows())
+
+
+def links_in(table):
+    """What the detector proposes, however the scorer would weigh it."""
+    dataset = Dataset.from_table(Table.from_text(table))
+    return detector.find_other_names(ProfiledTable.of(dataset, Settings(), Resources())).cells
 
 
 @pytest.mark.parametrize(
@@ -67,10 +82,27 @@ def test_standard_lists_and_initials():
         ("District NV-1", "District DE-1"),
         ("London to Paris", "Paris to London"),
         ("Insured patient", "Uninsured patient"),
+        ("CC-BY", "CC-BY-SA"),
+        ("CC BY 4.0", "CC BY-NC 4.0"),
+        ("JavaScript", "Java"),
+        ("Intel Core i7 6820HQ", "Intel Core i7 6820HK"),
+        ("RNA directed DNA polymerase", "DNA directed RNA polymerase"),
+        ("Nidoran♀ Candy", "Nidoran♂ Candy"),
     ],
 )
 def test_names_of_two_things_stay_apart(pair):
     assert merges(PUBLISHERS | {pair[0]: 30, pair[1]: 3}) == {}
+
+
+def test_an_ending_that_makes_another_word_is_no_variant():
+    offices = [
+        "Trésorier adjoint",
+        "Secrétaire général",
+        "Conseiller municipal",
+        "Membre du bureau",
+    ]
+    counts = dict.fromkeys(offices, 30) | {"Président": 40, "Présidente": 4}
+    assert merges(counts) == {}
 
 
 def test_a_cluster_is_one_pattern_and_only_a_person_merges_it():
@@ -110,26 +142,57 @@ def test_names_in_one_contest_are_two():
 
 
 def test_names_that_share_an_identifier_are_one():
-    words = [
-        "Amber",
-        "Birch",
-        "Cedar",
-        "Delta",
-        "Ember",
-        "Fjord",
-        "Grove",
-        "Heath",
-        "Ivory",
-        "Jade",
-        "Kelp",
-        "Larch",
-        "Moss",
-        "Oak",
-    ]
-    rows = [(f"{word} Review", f"{1000 + 37 * at}-{5000 + at}") for at, word in enumerate(words)]
+    rows = [(f"{word} Review", f"{1000 + 37 * at}-{5000 + at}") for at, word in enumerate(WORDS)]
     table = pl.DataFrame(rows * 12, ["title", "issn"], orient="row")
     renamed = spoiled(table, title=dict.fromkeys([0, 14, 28, 42, 56], "Resin Quarterly"))
     assert merges_in(renamed) == {"Resin Quarterly": "Amber Review"}
+
+
+def test_a_catch_all_identifier_links_nothing():
+    rows = [(f"{word} Supplies", f"V{1000 + 37 * at}") for at, word in enumerate(WORDS)] * 12
+    sundry = ["Quill Hire", "Ruby Catering", "Slate Works", "Tern Travel", "Umber Signs"]
+    rows += [(payee, "V9999") for payee in sundry] * 2 + [("Resin Goods", "V1000")] * 3
+    links = links_in(pl.DataFrame(rows, ["payee", "id"], orient="row")).filter(by_identifier=1)
+    assert set(links["suggestion"]) == {"Amber Supplies"}
+
+
+@pytest.mark.parametrize(("kind", "is_linked"), [(1, False), (0, True)])
+def test_like_names_of_other_individuals_stay_apart(kind, is_linked):
+    def animal(number, name, kind):
+        return f"A{7000 + number}", name, f"kind {kind % 3}", f"coat {kind % 4}", f"town {kind % 5}"
+
+    rows = [animal(at, name, at) for at, name in enumerate(["Flash", *WORDS])] * 4
+    rows += [animal(99, "The Flash", kind)] * 2
+    table = pl.DataFrame(rows, ["id", "name", "kind", "coat", "town"], orient="row")
+    assert bool(len(links_in(table))) == is_linked
+
+
+def league(*extra):
+    games = permutations([f"{word} Rovers" for word in WORDS], 2)
+    return pl.DataFrame([*games, *extra], ["home", "away"], orient="row")
+
+
+def test_columns_that_share_their_names_are_pooled():
+    home_only = [("Harbour Athletic", f"{word} Rovers") for word in WORDS]
+    table = league(*home_only, ("Oak Rovers", "The Harbour Athletic"))
+    assert merges_in(table) == {"The Harbour Athletic": "Harbour Athletic"}
+    assert "14 rows of other columns" in lowlift.scan(table, evidence="name").findings["reason"][0]
+
+
+def test_names_that_meet_in_a_row_are_two():
+    assert links_in(league(("Oak Rovers Town", "Jade Rovers"))).height == 1
+    assert links_in(league(("Oak Rovers Town", "Oak Rovers"))).is_empty()
+
+
+@pytest.mark.parametrize(
+    ("counties", "preferred"), [(["Ash"], "Sheila Marchbank"), (["Ash", "Elm"], "Shiela Marchbank")]
+)
+def test_a_spelling_that_one_source_repeats_is_not_preferred(counties, preferred):
+    rows = [(county, f"{word} Holt") for word in WORDS for county in ("Ash", "Elm", "Yew")] * 3
+    rows += [(county, "Shiela Marchbank") for county in counties] * 14
+    rows += [("Fir", "Sheila Marchbank"), ("Yew", "Sheila Marchbank")] * 3
+    table = pl.DataFrame(rows, ["county", "candidate"], orient="row")
+    assert list(merges_in(table).values()) == [preferred]
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):

@@ -9,21 +9,33 @@ import numpy as np
 import polars as pl
 from rapidfuzz.distance import OSA
 
+from lowlift.arrays import Ints
 from lowlift.detectors.candidates import Candidates
-from lowlift.detectors.names.forms import name_forms
-from lowlift.detectors.names.links import WAYS, exact_links, loose_links, meanings_of, same_key
+from lowlift.detectors.names.forms import Name, name_forms
+from lowlift.detectors.names.likeness import measure_likeness
+from lowlift.detectors.names.links import (
+    WAYS,
+    exact_links,
+    identifier_links,
+    loose_links,
+    meanings_of,
+)
 from lowlift.detectors.names.rows import (
     are_chance_neighbours,
     are_side_by_side,
     identifiers,
     measure_dependents,
+    name_other_individuals,
+    opposed_columns,
+    share_a_row,
 )
-from lowlift.detectors.names.texts import Name, TextMeasurer
+from lowlift.detectors.names.texts import TextMeasurer
 from lowlift.detectors.suspects import Suspect, cells_of
 from lowlift.domains.cells import LONG_TEXT
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.domains.standards.synonyms import bare, standard_names
+from lowlift.evidence.pools import find_pools, pooled_counts
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
@@ -44,6 +56,9 @@ NAME_FEATURES = declare("""
     other_zipf own_uses own_words own_zipf rarity rows same_consonants same_end same_first_word
     same_last_word same_letters same_start shared_uses shared_words shared_zipf short_has_stop
     short_is_capitals short_length shortest_difference way_share
+    difference_uses in_accents in_ending in_brackets in_case lesser_zipf zipf_gap
+    inverted_with_comma
+    difference_length word_length rows_alike rows_apart rows_agreeing cohesion known_share
 """)
 _WAY_FLAGS = {way: {f"by_{one}": float(one == way) for one in WAYS} for way in WAYS}
 _NO_NAME = re.compile(r"\S*[\d@_]\S*|\w+://.*|[\W\d]*\w{0,3}")
@@ -83,7 +98,7 @@ def _are_plainly_distinct(column: ProfiledColumn) -> bool:
 
 
 def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
-    column = table.columns[at]
+    column, pool = table.columns[at], table.cached(find_pools)[at]
     name = column.profile.name
     if len(column.values) > MOST_NAMES:
         table.notes.append(
@@ -92,32 +107,52 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
         return
     if _are_plainly_distinct(column):
         return
-    forms = name_forms(column)
-    links = _links(table, at, forms) if len(forms) > 1 else pl.DataFrame()
+    forms = table.cached_for(pool, name_forms, lambda: name_forms(pooled_counts(table, pool)))
+    if len(forms) < 2:
+        return
+    all_codes = _codes_of(column, forms["text"])
+    links = _links(table, at, forms, all_codes)
     if links.is_empty() or (links := _within_limits(table, name, links)).is_empty():
         return
-    all_codes = forms["code"].to_numpy().astype(np.int64)
-    codes, other_codes = (all_codes[links[side].to_numpy()] for side in ("place", "other"))
+    ends = links["place"].to_numpy(), links["other"].to_numpy()
+    codes, other_codes = (all_codes[places] for places in ends)
     measured = links.drop("place", "other").with_columns(
-        **measure_dependents(table, at, codes, other_codes), **_describe(column, forms)
+        **measure_dependents(table, at, codes, other_codes),
+        **measure_likeness(table, at, codes, other_codes),
+        **_describe(column, forms),
     )
     is_apart = are_side_by_side(table, at, codes, other_codes)
+    is_apart |= name_other_individuals(table, at, codes, other_codes)
     is_respaced = links["way"].to_numpy() == WAYS.index("letters")
     is_apart |= are_chance_neighbours(table, at, codes, other_codes) & ~is_respaced
+    for rival in opposed_columns(table, at):
+        rival_codes = _codes_of(table.columns[rival], forms["text"])
+        for here, there in (ends, ends[::-1]):
+            is_apart |= share_a_row(table, (at, rival), all_codes[here], rival_codes[there])
     texts, words = forms["text"].to_list(), forms["words"].to_list()
-    measurer = TextMeasurer(column.words, Counter(chain.from_iterable(words)))
+    pairs = [
+        (Name(texts[one], words[one]), Name(texts[other], words[other]))
+        for one, other in links["place", "other"].rows()
+    ]
+    measurer = TextMeasurer(column.words, Counter(chain.from_iterable(words)), pairs)
     pattern = Pattern(
         "name", "", (name,), scope="cluster"
     )  # It is worded once the links are weighed.
     ways, numbers = measured["way"].to_list(), measured.drop("way").cast(pl.Float64)
     lines = (dict(zip(numbers.columns, line, strict=True)) for line in numbers.to_numpy().tolist())
-    pairs = zip(links["place"].to_list(), links["other"].to_list(), lines, strict=True)
-    for link, (one, other, line) in enumerate(pairs):
-        way, names = WAYS[ways[link]], (Name(texts[at], words[at]) for at in (one, other))
-        about_texts = not is_apart[link] and measurer.measure(way, *names)
+    for link, ((one, other), line) in enumerate(zip(pairs, lines, strict=True)):
+        way = WAYS[ways[link]]
+        about_texts = not is_apart[link] and measurer.measure(way, one, other)
         if about_texts and not (way == "part" and _is_subtype(line["rows"], about_texts)):
             measurements = {**line, **about_texts, **_WAY_FLAGS[way]}
-            yield Suspect(int(codes[link]), pattern, texts[other], "replace", None, measurements)
+            yield Suspect(int(codes[link]), pattern, other.text, "replace", None, measurements)
+
+
+def _codes_of(column: ProfiledColumn, texts: pl.Series) -> Ints:
+    """The code of each text in the column, or -1 if only other columns of its pool hold it."""
+    known = pl.DataFrame({"text": column.texts}).with_row_index("code").unique("text", keep="first")
+    found = texts.to_frame("text").join(known, "text", "left", maintain_order="left")
+    return found["code"].cast(pl.Int64).fill_null(-1).to_numpy()
 
 
 def _is_subtype(log_rows: float, about_texts: dict[str, float]) -> bool:
@@ -129,21 +164,22 @@ def _is_subtype(log_rows: float, about_texts: dict[str, float]) -> bool:
     return is_telling and not about_texts["adds_acronym"] and log_rows > np.log(SUBTYPE_ROWS)
 
 
-def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
+def _links(table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints) -> pl.DataFrame:
     """Find the pairs of names that may mean one thing, with features about their counts.
 
     `place` is the rarer name's index in `forms`, and `other` the commoner one's. `way` is an index
-    into `WAYS`.
+    into `WAYS`. The rarer name is one that this column holds.
     """
     meanings = meanings_of(forms)
     found = list(exact_links(forms, meanings))
     if (items := identifiers(table, at)) is not None:
-        found.append(("identifier", same_key(pl.Series(items[forms["code"]]).replace(-1, None))))
+        found.append(("identifier", identifier_links(forms, np.where(codes < 0, -1, items[codes]))))
     # Among codes of one length, or in a key, similar values are different things.
     lengths = Counter(map(len, table.columns[at].sample))
     is_code = len(forms) > 50 and max(lengths.values()) > 0.9 * lengths.total()
     if table.profiles[at].role is not Role.KEY and not is_code:
-        found += loose_links(forms)
+        pool = table.cached(find_pools)[at]
+        found += table.cached_for(pool, loose_links, lambda: list(loose_links(forms)))
     ends = np.concatenate([pair for _, pair in found], axis=1)
     if not ends.size:
         return pl.DataFrame()
@@ -170,7 +206,7 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame) -> pl.DataFrame:
         way_share=pl.len().over("way") / len(forms),
         # A column in which some names plainly vary has other variants too.
         exact_share=pl.lit((np.sum(ways < EXACT_WAYS) - (ways < EXACT_WAYS)) / len(forms)),
-    )
+    ).filter(codes[places] >= 0)
 
 
 def _within_limits(table: ProfiledTable, name: str, links: pl.DataFrame) -> pl.DataFrame:
@@ -196,6 +232,7 @@ def _describe(column: ProfiledColumn, forms: pl.DataFrame) -> dict[str, float]:
     return {
         "names": float(np.log(len(rows))),
         "lone_share": float(np.mean(rows == 1)),
+        "known_share": column.words.share_known(column.sample[::4]),
         "is_key": float(column.profile.role is Role.KEY),
         "mean_words": float(forms["words"].list.len().to_numpy().mean()),
     }

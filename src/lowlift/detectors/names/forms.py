@@ -1,15 +1,21 @@
 """A column's names, each reduced to the forms by which it is compared with the others."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 from lowlift.detectors.names.vocabulary import UNIMPORTANT
-from lowlift.domains.column import ProfiledColumn
 
 LONGEST_NAME = 150
 
 
-def name_forms(column: ProfiledColumn) -> pl.DataFrame:
-    """Return a row of normalised forms for each value that could be a name, the commonest first.
+class Name(NamedTuple):
+    text: str
+    words: list[str]
+
+
+def name_forms(counts: pl.DataFrame) -> pl.DataFrame:
+    """Return a row of normalised forms for each `text` that could be a name, the commonest first.
 
     `tokens` are its words in lower case, without accents, and `letters` joins them with no spaces.
     `words` leaves out stop words and legal forms such as Ltd. `phrase` joins those in order, and
@@ -25,13 +31,11 @@ def name_forms(column: ProfiledColumn) -> pl.DataFrame:
     )
     # In 12A, the letter is part of the number.
     numbers = r"\d+(?:[.,]\d+)*(?: ?\pL\b)?"
-    signs = r"[<>=+#%$€£*?≤≥±]|^-|-$"
+    signs = r"[<>=+#%$€£*?≤≥±♀♂]|^-|-$"
     signature = text.str.to_lowercase().str.extract_all(f"{numbers}|{signs}").list.join("|")
     content = tokens.list.filter(~pl.element().is_in(sorted(UNIMPORTANT)))
     return (
-        pl.DataFrame({"text": column.texts, "rows": column.known_counts})
-        .with_row_index("code")
-        .lazy()
+        counts.lazy()
         .filter(pl.col("rows") > 0, text.str.len_bytes() <= LONGEST_NAME, text.str.contains(r"\pL"))
         .sort("rows", "text", descending=[True, False])
         .with_columns(

@@ -21,6 +21,7 @@ WINDOW = 3  # A name is compared with so many neighbours in each sorted order.
 MOST_LISTED = 3000
 # A name that is part of more names than this, or an acronym of more, is too vague to link.
 MOST_CONTAINERS, MOST_MEANINGS = 20, 3
+MOST_ALIASES = 4  # names of one identifier that differ in their words
 _ACRONYM = re.compile(r"[^\W\d_]{2,7}")
 WAYS = ("letters", "words", "standard", "identifier", "acronym", "abbreviation", "spelling", "part")
 
@@ -67,6 +68,14 @@ def same_key(keys: pl.Series) -> Links:
     firsts: dict[str, int] = {}
     known = ((at, key) for at, key in enumerate(keys.to_list()) if key is not None)
     return _as_links((at, firsts.setdefault(key, at)) for at, key in known)
+
+
+def identifier_links(forms: pl.DataFrame, identifiers: Ints) -> Links:
+    """Link names that share an identifier, but for a catch-all one, such as for sundry payees."""
+    identifier = pl.col("identifier")
+    is_own = (identifier >= 0) & (pl.col("bag").n_unique().over(identifier) <= MOST_ALIASES)
+    keys = forms.with_columns(identifier=identifiers).select(pl.when(is_own).then(identifier))
+    return same_key(keys.to_series())
 
 
 def _as_links(pairs: Iterable[tuple[int, int]], most_for_second: float = math.inf) -> Links:

@@ -1,4 +1,7 @@
-"""Evidence from the other columns on whether two linked names mean the same thing."""
+"""Evidence from the other columns on whether two linked names mean the same thing.
+
+A name's code is -1 if only other columns of the pool hold it.
+"""
 
 import re
 
@@ -6,9 +9,12 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
+from lowlift.detectors.names.likeness import shared_values
+from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.evidence.agreement import measure_agreement
 from lowlift.evidence.dependencies import Dependency, find_dependencies
+from lowlift.evidence.pools import find_pools
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
 
@@ -16,6 +22,9 @@ FIRM_AGREEMENT, LOOSE_AGREEMENT = 0.9, 0.3
 MANY_LINKS = 50
 ONE_EACH = 0.5  # distinct identifiers for each name, at least
 FEWEST_IDENTIFIERS = 10
+OWN_NAMES = 0.3  # distinct names for each individual, at least; with fewer they are categories
+FEWEST_TRAITS = 3
+SELF_MEETINGS = 0.002  # as a share of the rows
 _IDENTIFIER = re.compile(r"(?=.*\d)\S{4,40}")
 
 
@@ -35,11 +44,63 @@ def identifiers(table: ProfiledTable, at: int) -> Ints | None:
     for dependency in dependents_of(table, at):
         column, usual = table.columns[dependency.dependent], dependency.usual_items
         distinct = len(np.unique(usual[usual >= 0]))
-        is_code = all(map(_IDENTIFIER.fullmatch, column.sample[::20]))
-        is_code &= not (column.profile.is_quantity or column.profile.domain.is_date)
-        if is_code and distinct >= max(ONE_EACH * np.sum(usual >= 0), FEWEST_IDENTIFIERS):
+        is_one_each = distinct >= max(ONE_EACH * np.sum(usual >= 0), FEWEST_IDENTIFIERS)
+        if is_one_each and _holds_identifiers(column):
             return usual.astype(np.int64)
     return None
+
+
+def _holds_identifiers(column: ProfiledColumn) -> bool:
+    if column.profile.is_quantity or column.profile.domain.is_date:
+        return False
+    return all(map(_IDENTIFIER.fullmatch, column.sample[::20]))
+
+
+def name_other_individuals(table: ProfiledTable, at: int, codes: Ints, others: Ints) -> Flags:
+    """Whether each pair of names belongs to other individuals, as a shelter's Flash and The Flash.
+
+    An individual has an identifier, with its name in the next column, and several traits. Two are
+    not one entered twice if their identifiers and a third of their traits differ.
+    """
+    firm = [one for one in table.cached(find_dependencies) if one.agreement >= FIRM_AGREEMENT]
+    for naming in firm:
+        owner = naming.determinant
+        if naming.dependent != at or abs(owner - at) > 1:
+            continue
+        traits = [one.dependent for one in firm if one.determinant == owner and one is not naming]
+        is_own_name = len(naming.shared_items) >= OWN_NAMES * np.sum(naming.usual_counts > 1)
+        if (
+            is_own_name
+            and len(traits) >= FEWEST_TRAITS
+            and _holds_identifiers(table.columns[owner])
+        ):
+            shares = shared_values(table, at, codes, others, [owner, *traits])
+            known = np.sum(~np.isnan(shares[1:]), axis=0)
+            return (shares[0] == 0) & (3 * np.sum(shares[1:] == 0, axis=0) >= known.clip(1))
+    return np.zeros(len(codes), np.bool_)
+
+
+def opposed_columns(table: ProfiledTable, at: int) -> list[int]:
+    """The columns of the pool that hardly ever have this one's name, as an away team never has."""
+
+    def is_opposed(other: int) -> bool:
+        keys, counts = _pairs(table, (at, other))
+        texts = table.columns[at].texts.gather(firsts_of(keys))
+        is_same = texts == table.columns[other].texts.gather(seconds_of(keys))
+        is_same = is_same.to_numpy() & ~table.columns[at].is_missing[firsts_of(keys)]
+        return bool(counts[is_same].sum() <= SELF_MEETINGS * table.columns[at].known_rows)
+
+    return [other for other in table.cached(find_pools)[at] if other != at and is_opposed(other)]
+
+
+def share_a_row(table: ProfiledTable, columns: tuple[int, int], codes: Ints, others: Ints) -> Flags:
+    """Whether some row has each code in the first column, and its partner in the second."""
+    is_held = (codes >= 0) & (others >= 0)
+    return is_held & np.isin(pair_keys(codes.clip(0), others.clip(0)), _pairs(table, columns)[0])
+
+
+def _pairs(table: ProfiledTable, columns: tuple[int, int]) -> tuple[Ints, Ints]:
+    return table.cached_for([*columns], count_pairs, lambda: count_pairs(table.dataset, *columns))
 
 
 def measure_dependents(
@@ -54,7 +115,7 @@ def measure_dependents(
         return {}
     items = np.array([one.usual_items[codes] for one in dependencies])
     other_items = np.array([one.usual_items[others] for one in dependencies])
-    is_known = (items >= 0) & (other_items >= 0)
+    is_known = (items >= 0) & (other_items >= 0) & (others >= 0)
     surprise = -np.log(dataset.supports[items] / dataset.height)
     return {
         "dependents_shared": (surprise * (is_known & (items == other_items))).max(axis=0),
@@ -80,7 +141,7 @@ def are_chance_neighbours(table: ProfiledTable, at: int, codes: Ints, others: In
         held.rename({"code": "other"}), on=["other", "category"]
     )
     has_shared = np.isin(np.arange(len(codes)), shared["link"])
-    return ~has_shared & (has_shared.mean() < agreement[witness] / 2)
+    return ~has_shared & (others >= 0) & (has_shared.mean() < agreement[witness] / 2)
 
 
 def are_side_by_side(table: ProfiledTable, at: int, codes: Ints, others: Ints) -> Flags:

@@ -2,43 +2,49 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
-from lowlift.detectors.names.vocabulary import (
-    CONTRASTS,
-    DESIGNATORS,
-    DIRECTED,
-    NO_VOWELS,
-    PARTICLES,
-    UNIMPORTANT,
-)
-from lowlift.text.words import WordList
+from lowlift.detectors.names.distinctions import are_two_things
+from lowlift.detectors.names.forms import Name
+from lowlift.detectors.names.vocabulary import DESIGNATORS, NO_VOWELS
+from lowlift.text.edits import difference
+from lowlift.text.folding import without_accents
+from lowlift.text.words import WordList, differing_words
 
-_ORDINAL = re.compile(r"\w|[ivx]{2,4}|jr")
-_GRADE = re.compile(r"(?<![A-Z])[IVX]{1,4}$|(?<= )[IVX]{1,4}(?=[-,/(])")
-_CODE = re.compile(r"\b[A-Z]{2}\b")
-_NEGATION = re.compile("un|non|in|im|dis|a|re|pre")
-COMMON_ZIPF = 3.0
+COMMON_ZIPF, EVERYDAY_ZIPF = 3.0, 4.0
 NAN = float("nan")
 
 
-class Name(NamedTuple):
-    text: str
-    words: list[str]
-
-
 class TextMeasurer:
-    """Measures how two names differ. `uses` counts how often each word occurs in the names."""
+    """Measures how two names differ.
 
-    def __init__(self, word_list: WordList, uses: Counter[str]) -> None:
+    `uses` counts how often each word occurs in the names, and `pairs` are all the column's links.
+    """
+
+    def __init__(
+        self, word_list: WordList, uses: Counter[str], pairs: Iterable[tuple[Name, Name]]
+    ) -> None:
         self.zipf = cache(word_list.zipf)
         self._uses = uses
+        self._differences = Counter(difference(one.text, other.text) for one, other in pairs)
 
     def _are_words(self, words: list[str]) -> bool:
         return min(map(self.zipf, words), default=0) >= COMMON_ZIPF
+
+    def _are_other_words(self, way: str, own: list[str], others: list[str]) -> bool:
+        """Whether one word is made of the other, as JavaScript is of Java, or Présidente."""
+        if len(own) != 1 or len(others) != 1:
+            return False
+        stem, word = sorted(own + others, key=len)
+        ending = word.removeprefix(stem)
+        if ending == word or not self._are_words([stem]):
+            return False
+        if way == "abbreviation":
+            return len(ending) > 3 and self.zipf(ending) >= EVERYDAY_ZIPF
+        return way == "spelling" and ending not in ("s", "es") and self._are_words([word])
 
     def measure(self, way: str, name: Name, other: Name) -> dict[str, float] | None:
         """The measurements of a link, or None if the words show two things."""
@@ -46,14 +52,13 @@ class TextMeasurer:
         others = [word for word in other.words if word not in name.words]
         shared = [word for word in name.words if word in other.words]
         is_reordered = not own and not others and name.words != other.words
-        if is_reordered and re.search(DIRECTED, f"{name.text} {other.text}".lower()):
+        if are_two_things(way, name, other, own, others):
             return None
-        if _adds_particle(name.text, other.text) or _have_other_codes(name.text, other.text):
+        written, other_written = differing_words(name.text, other.text)
+        if self._are_other_words(way, written, other_written):
             return None
-        if (grade := _GRADE.findall(name.text)) and _GRADE.findall(other.text) not in ([], grade):
-            return None
-        if way in ("spelling", "part") and _tell_apart(own, others):
-            return None
+        zipfs = [min(map(self.zipf, one), default=NAN) for one in (written, other_written)]
+        changed = difference(name.text, other.text)
         joined = "".join(name.words), "".join(other.words)
         shorter, longer = (name, other) if len(joined[0]) <= len(joined[1]) else (other, name)
         differing = "".join(own), "".join(others)
@@ -65,6 +70,18 @@ class TextMeasurer:
             return None  # Preschool and Prof-school
         return {
             "is_reordered": is_reordered,
+            "inverted_with_comma": is_reordered and ("," in name.text) != ("," in other.text),
+            "difference_uses": self._differences[changed],
+            "difference_length": max(map(len, changed)),
+            "word_length": min(map(len, written + other_written), default=NAN),
+            "in_accents": changed[0] != changed[1] and len(set(map(without_accents, changed))) == 1,
+            "in_case": not any(changed),
+            "in_ending": any(differing)
+            and max(differing).startswith(min(differing))
+            and all(differing),
+            "in_brackets": ("(" in name.text) != ("(" in other.text),
+            "lesser_zipf": min(zipfs) if written and other_written else NAN,
+            "zipf_gap": zipfs[1] - zipfs[0],
             "edits": min(OSA.distance(*joined), 10),
             "edit_share": OSA.normalized_distance(*differing),
             "short_length": len("".join(shorter.words)),
@@ -94,33 +111,3 @@ class TextMeasurer:
             "long_is_list": bool(re.search("[,/;|]", longer.text)),
             "has_digits": any(map(str.isdigit, name.text)),
         }
-
-
-def _adds_particle(*texts: str) -> bool:
-    shorter, longer = sorted((text.lower() for text in texts), key=len)
-    first, _, rest = longer.partition(" ")
-    return first in PARTICLES and rest == shorter
-
-
-def _have_other_codes(text: str, other: str) -> bool:
-    """Whether each text has a code of its own, and one of those looks like an unimportant word.
-
-    Such a word is not among a name's `words`, so "Salem, IN" would pass for "Salem, CO".
-    """
-    codes, other_codes = ({code.lower() for code in _CODE.findall(one)} for one in (text, other))
-    own, others = codes - other_codes, other_codes - codes
-    return bool(own and others and UNIMPORTANT & (own | others))
-
-
-def _tell_apart(own: list[str], others: list[str]) -> bool:
-    """Whether the differing words mark different things: North, II and III, or paid and unpaid."""
-    if CONTRASTS.intersection(own + others):
-        return True
-    if not (own and others):
-        return False
-    if all(any(map(_ORDINAL.fullmatch, words)) for words in (own, others)):
-        return True
-    shorter, longer = sorted(("".join(own), "".join(others)), key=len)
-    if len(longer) <= 3 and OSA.distance(shorter, longer) > 1:  # two codes
-        return True
-    return longer.endswith(shorter) and bool(_NEGATION.fullmatch(longer[: -len(shorter)]))
