@@ -7,6 +7,11 @@ from datetime import date, timedelta
 import polars as pl
 
 import lowlift
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.evidence.settings import Settings
+from lowlift.runtime.resources import Resources
+from lowlift.table import Table
+from lowlift.table.dataset import Dataset
 
 PLACES = [
     (
@@ -48,6 +53,12 @@ def spoiled(table, **cells):
         for row, value in values.items():
             table[row, column] = value
     return table
+
+
+def profiled(table):
+    """A frame as detectors see it."""
+    dataset = Dataset.from_table(Table.from_text(table.cast(pl.String)))
+    return ProfiledTable.of(dataset, Settings(), Resources())
 
 
 def first(table, **values):

@@ -2,6 +2,12 @@
 
 import re
 
+_LABEL = re.compile(
+    r"\b(?:id|code|key|zip|postcode|zipcode|fips|phone)(?: ?\d)?$|^(?:id|cod|codigo|código) "
+    r"|(?<=\w) (?:no|nr|num|number)$"
+    r"|\b(?:[fgoptu]|geo|pm|pp|object|user|item|row)id$"
+)
+
 
 def heading_words(name: str) -> str:
     """A column's name as words in lower case: `home phone` for homePhone."""
@@ -11,3 +17,14 @@ def heading_words(name: str) -> str:
 def has_word(name: str, words: str) -> bool:
     """Whether a column's name has one of the words, which are given as a regular expression."""
     return bool(re.search(rf"\b(?:{words})\d*\b", heading_words(name)))
+
+
+def likeness(first: str, second: str) -> float:
+    """The share of two headings' words that both have."""
+    ones, others = (set(heading_words(name).split()) for name in (first, second))
+    return len(ones & others) / max(len(ones | others), 1)
+
+
+def heads_labels(heading: str) -> bool:
+    """Whether a heading such as `Vendor ID` says that its numbers name things."""
+    return bool(_LABEL.search(heading_words(heading)))

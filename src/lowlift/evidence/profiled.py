@@ -10,6 +10,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.domains.column import Margins, ProfiledColumn, find_margins
+from lowlift.domains.headings import heads_labels
 from lowlift.domains.keys import choose_key
 from lowlift.domains.personal import personal_columns
 from lowlift.domains.profiles import Profile, Role
@@ -101,6 +102,17 @@ class ProfiledTable:
     @cached_property
     def quantity_columns(self) -> list[int]:
         return [at for at, profile in enumerate(self.profiles) if profile.is_quantity]
+
+    @cached_property
+    def measured_columns(self) -> list[int]:
+        """The quantity columns, but for whole numbers that are headed as ids or codes."""
+
+        def holds_labels(column: ProfiledColumn) -> bool:
+            if column.profile.domain.is_date or not heads_labels(column.profile.name):
+                return False
+            return bool(column.counts[column.quantities % 1 > 0].sum() < 0.05 * column.known_rows)
+
+        return [at for at in self.quantity_columns if not holds_labels(self.columns[at])]
 
     def quantities_in(self, items: Codes, columns: list[int]) -> Floats:
         """Return the numbers, or days, that rows of items hold in the given columns."""

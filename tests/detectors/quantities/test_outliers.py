@@ -1,17 +1,13 @@
 import numpy as np
 import polars as pl
 import pytest
-from people import likely, spoiled
+from people import likely, profiled, spoiled
 
 import lowlift
 from benchmarks.tables import sales
 from lowlift.detectors.quantities.outliers.cues import are_borne_out
+from lowlift.detectors.quantities.outliers.detector import find_outliers
 from lowlift.detectors.quantities.outliers.tails import measure_tails
-from lowlift.evidence.profiled import ProfiledTable
-from lowlift.evidence.settings import Settings
-from lowlift.runtime.resources import Resources
-from lowlift.table import Table
-from lowlift.table.dataset import Dataset
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +91,34 @@ def test_a_sign_is_put_right_on_request_but_a_guessed_amount_never_is(patients):
 
 def test_a_sum_with_a_blank_term_bears_nothing_out():
     table = spoiled(sales(2000), tax={5: ""})
-    profiled = ProfiledTable.of(Dataset.from_table(Table.from_text(table)), Settings(), Resources())
     gross = table.columns.index("gross")
-    assert are_borne_out(profiled, gross, np.array([4, 5])).tolist() == [True, False]
+    assert are_borne_out(profiled(table), gross, np.array([4, 5])).tolist() == [True, False]
+
+
+def proposed(**columns):
+    return set(find_outliers(profiled(pl.DataFrame(columns))).cells["row"])
+
+
+@pytest.mark.parametrize("heading", ["Vendor ID", "geneId", "Pid", "case_no", "paid", "No of beds"])
+def test_an_id_is_no_outlier(heading):
+    numbers = np.random.default_rng(0).integers(100, 400, 500)
+    numbers[7] = 90_000
+    assert proposed(**{heading: numbers}) == ({7} if heading in ("paid", "No of beds") else set())
+
+
+def test_a_long_tail_ends_in_no_outlier_but_one_may_lie_beyond_it():
+    sizes = (1000 / np.linspace(0.0005, 1, 2000) ** 0.7).round(1)
+    assert proposed(size=sizes) == set()
+    assert proposed(size=np.append(sizes, 100 * sizes.max())) == {2000}
+
+
+def test_small_values_are_no_outliers_in_a_spread_down_to_zero():
+    positions = np.append([2, 5, 9], np.random.default_rng(0).integers(12, 4000, 3000))
+    assert proposed(position=positions) == set()
+    assert proposed(position=np.append([2, 5, 9], positions[3:] + 4000)) == {0, 1, 2}
+
+
+def test_many_rows_that_trail_away_are_no_cluster():
+    usual = np.repeat([1, 0.99, 0.98], [500, 200, 100])
+    assert len(proposed(share=np.append(usual, np.linspace(0.5, 0.96, 200).round(2)))) <= 20
+    assert len(proposed(share=np.append(usual, np.linspace(0.5, 0.55, 200).round(2)))) == 200

@@ -3,11 +3,12 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 import pytest
-from people import likely, spoiled
+from people import likely, profiled, spoiled
 
 import lowlift
 from benchmarks.tables import sales
 from lowlift.constraints.relation import Relation
+from lowlift.detectors.quantities.relations import find_broken_relations
 from lowlift.evidence.relations import search
 
 
@@ -104,3 +105,51 @@ def test_the_calendar_is_that_of_the_standard_library():
 def test_a_search_that_is_cut_short_says_so(orders, monkeypatch):
     monkeypatch.setattr(search, "MOST_RELATIONS", 1)
     assert "only 1 were checked" in lowlift.scan(orders, evidence=["relation"]).notes[0]
+
+
+def proposed(**columns):
+    return find_broken_relations(profiled(pl.DataFrame(columns)))
+
+
+@pytest.mark.parametrize(("names", "rows"), [(("Pid", "Tid"), set()), (("sold", "made"), {5})])
+def test_ids_are_in_no_order(names, rows):
+    rng = np.random.default_rng(0)
+    first = rng.integers(100, 400, 800)
+    second = first + rng.integers(0, 4, 800) * 9
+    second[5] = first[5] - 60
+    assert set(proposed(**dict(zip(names, (first, second), strict=True))).cells["row"]) == rows
+
+
+def test_a_long_tailed_tendency_is_no_order_unless_the_headings_say_so():
+    rng = np.random.default_rng(0)
+    few = rng.lognormal(6, 1.5, 3000).round(1)
+    many = (few * rng.lognormal(1.2, 0.5, 3000)).round(1)
+    assert not proposed(poor=few, good=many)
+    assert proposed(min_pay=few, max_pay=many)
+
+
+def test_a_year_belongs_to_one_date():
+    started = np.random.default_rng(0).integers(14_000, 17_000, 900).astype("M8[D]")
+    years = started.astype("M8[Y]").astype(int) + 1970
+    years[5] += 3
+    assert set(
+        proposed(year=years, started=started, ended=started + np.timedelta64(4, "D")).cells["row"]
+    ) == {5}
+
+
+def test_a_total_with_a_rare_further_term_is_right():
+    net, tax = np.random.default_rng(0).integers(100, 900, (2, 600))
+    fee = np.where(np.arange(600) % 100 == 0, 17 + np.arange(600), 0)
+    total = net + tax + fee
+    total[5] += 40
+    found = proposed(net=net, tax=tax, total=total, other=net[::-1], fee=fee)
+    assert set(found.cells["row"]) == {5}
+
+
+def test_a_total_is_replaced_unseen_only_if_it_alone_is_to_blame():
+    net, tax = np.random.default_rng(0).integers(1000, 9000, (2, 600))
+    total = net + tax
+    total[5] += 1357
+    total[6] *= 10
+    cells = proposed(net=net, tax=tax, total=total).cells.drop_nulls("suggestion")
+    assert cells.filter(~pl.col("needs_review"))["row", "column"].rows() == [(6, 2)]

@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 from people import likely, spoiled
@@ -68,3 +69,11 @@ def test_the_first_ranks_are_in_their_place():
     ranks = pl.int_range(1, 2001, eager=True)
     table = pl.DataFrame({"rank": ranks, "sales": (260 / ranks**0.6).round(2), "land": "US"})
     assert likely(table, "misplaced") == []
+
+
+def test_a_row_of_large_rising_numbers_is_not_shifted():
+    rng = np.random.default_rng(0)
+    counts = rng.integers(1, 10, (400, 5)) * 10 ** np.arange(1, 6)
+    counts[7] //= 10
+    counts[8] *= 10
+    assert likely(pl.DataFrame(counts, orient="row"), "misplaced") == []

@@ -3,40 +3,40 @@
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 import polars as pl
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from lowlift.arrays import Codes, Floats, Ints
+from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.constraints.relation import Relation
 from lowlift.detectors.candidates import Candidates
 from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.headings import likeness
 from lowlift.domains.numbers.style import NumberStyle
-from lowlift.evidence.explanations import explained_shares
 from lowlift.evidence.profiled import ProfiledTable
+from lowlift.evidence.relations.excuses import are_headed_as_bounds, thinning, without_exceptions
 from lowlift.evidence.relations.search import Held, find_relations, related_cells
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import counted
 from lowlift.scoring.features import declare
 from lowlift.table.pairs import pair_keys
-from lowlift.text.words import TOKEN
 
 MOST_SOLVED = 20_000  # rows of one relation
-EXPLAINED = 0.75
 SURE_BLAME = 0.5
 RELATION_FEATURES = declare("""
     breaches broken_rows broken_share by_chance columns_apart depth depth_share edits is_date
     is_in_range is_known is_on_grid is_order is_rounded most_breaches names_alike
     others_unbroken place rank_gain repeats rival_edits rival_is_known rival_is_on_grid
-    rival_rank_gain sharpness ties unbroken usual_sharpness
+    rival_rank_gain sharpness ties unbroken usual_sharpness are_bounds one_sided thinning terms
 """)
 
 
 def find_broken_relations(table: ProfiledTable) -> Candidates:
     held = table.cached(find_relations)
-    broken = [one for one in (_without_explained(table, one) for one in held) if len(one.rows)]
+    broken = [one for one in (without_exceptions(table, one) for one in held) if len(one.rows)]
     # A cell that is in several broken relations, and in no other, is the likely cause.
     columns = [
         (one, at) for one in broken for at in map(table.dataset.position, one.relation.columns)
@@ -48,17 +48,6 @@ def find_broken_relations(table: ProfiledTable) -> Candidates:
         name for one in held if one.relation.kind != "order" for name in one.relation.columns
     )
     return Candidates.concatenate(_candidates(table, one, breaches, equations) for one in broken)
-
-
-def _without_explained(table: ProfiledTable, held: Held) -> Held:
-    """Excuse rows that break an order of amounts, if a category such as refund explains most."""
-    first = table.dataset.position(held.relation.columns[0])
-    if held.relation.kind != "order" or table.profiles[first].domain.is_date or len(held.rows) < 3:
-        return held
-    items = table.dataset.take(held.rows)
-    shares = explained_shares(table, first, items, np.zeros(len(items), np.int64))
-    is_explained = shares >= EXPLAINED
-    return held._replace(rows=held.rows[~is_explained]) if is_explained.mean() > 0.5 else held
 
 
 def _candidates(
@@ -99,6 +88,7 @@ def _candidates(
             column=columns[place],
             suggestion=suggestions,
             effect="replace",
+            needs_review=~_is_singled_out(about),
             pattern=0,
             **measured | about,
         )
@@ -106,11 +96,19 @@ def _candidates(
     return Candidates(patterns, pl.concat(parts, how="diagonal"))
 
 
+def _is_singled_out(about: dict[str, Any]) -> Flags:
+    """Whether a cell alone is to blame: it breaks two relations, or is the only one a slip away.
+
+    Any cell of a broken equation can be solved for, so less than this may replace a right total.
+    """
+    is_slip = (about["edits"] <= 1) & (about.get("rival_edits", np.inf) > 1)
+    return (about["breaches"] > 1) | (is_slip & (about["unbroken"] <= 0))
+
+
 def _measure(table: ProfiledTable, held: Held, cells: list[Floats]) -> dict[str, Floats | float]:
     relation, sampled = held.relation, held.excess
     excess = relation.excess(cells)
     first, second = (table.dataset.position(name) for name in relation.columns[:2])
-    words = [set(TOKEN.findall(name.lower())) for name in relation.columns[:2]]
     measured: dict[str, Floats | float] = {
         "is_order": relation.kind == "order",
         "is_date": table.profiles[second].domain.is_date,
@@ -120,15 +118,22 @@ def _measure(table: ProfiledTable, held: Held, cells: list[Floats]) -> dict[str,
             max(float(np.mean(sampled > 0)), len(held.rows) / table.dataset.height)
         ),
         "by_chance": held.by_chance,
+        "terms": len(cells) - 1,
         "ties": held.ties,
         "columns_apart": abs(first - second),
-        "names_alike": len(words[0] & words[1]) / max(len(words[0] | words[1]), 1),
+        "names_alike": likeness(*relation.columns[:2]),
+        "are_bounds": are_headed_as_bounds(relation),
     }
     # The size of a breach does not matter for copies or dates: a day early is as wrong as a year.
     if relation.kind == "copy" or (
         relation.kind == "order" and table.profiles[first].domain.is_date
     ):
         return measured
+    if relation.kind == "order":
+        measured["thinning"] = np.log(thinning(table, held) + 0.01)
+    elif relation.kind in ("sum", "product") and len(excess) > 2:
+        # A term that the table lacks moves every total the same way. Slips go both ways.
+        measured["one_sided"] = abs(np.sign(cells[0] - relation.expected(cells[1:])).mean())
     # A true limit has many rows just within it. A mere tendency thins out gradually.
     slack = np.sort(-sampled[sampled <= 0])
     within = np.searchsorted(slack, excess, "right") * table.dataset.height / len(sampled)

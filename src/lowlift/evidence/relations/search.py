@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.constraints import constraint
-from lowlift.constraints.relation import Relation, as_compared_texts, breaking_rows
+from lowlift.constraints.relation import DATE_PARTS, Relation, as_compared_texts, breaking_rows
+from lowlift.domains.headings import likeness
 from lowlift.domains.profiles import Profile
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.relations import guesses
@@ -33,6 +34,7 @@ class Held(NamedTuple):
     ties: float  # the share of rows in which its first two columns are equal
     excess: Floats  # by how much each sampled row breaks it; 0 or less if the row keeps it
     rows: Ints  # the rows of the whole table that break it
+    cells: list[Floats]  # each column's numbers in the sampled rows
 
     def is_firm(self, first: Profile) -> bool:
         """Whether it rests on enough rows to be a rule, given the profile of its first column.
@@ -91,7 +93,7 @@ def find_relations(table: ProfiledTable) -> list[Held]:
         )
     )
     tested = (_test(one, related_cells(table, one, items)) for one in guessed[:MOST_TESTED])
-    held = _without_repeats([one for one in tested if one])
+    held = _without_repeats(_best_dates([one for one in tested if one]))
     most = min(MOST_RELATIONS, max(MOST_ROWS_CHECKED // dataset.height, 3))
     if len(guessed) > MOST_TESTED or len(held) > most:
         table.notes.append(
@@ -106,7 +108,7 @@ def find_relations(table: ProfiledTable) -> list[Held]:
 
 
 def _sample(table: ProfiledTable, items: Codes) -> Sample:
-    columns = [at for at in table.quantity_columns if len(table.columns[at].counts) > 2]
+    columns = [at for at in table.measured_columns if len(table.columns[at].counts) > 2]
     if len(columns) > MOST_COLUMNS:
         note = f"relations were sought only among the first {MOST_COLUMNS} columns of numbers"
         table.notes.append(note)
@@ -137,7 +139,24 @@ def _test(relation: Relation, cells: list[Floats]) -> Held | None:
     if by_chance <= (broken if relation.kind == "calendar" else 3 * broken + 0.02):
         return None
     ties = np.mean(cells[0] == cells[1])
-    return Held(relation, by_chance, float(ties), relation.excess(cells), np.empty(0, np.int64))
+    return Held(relation, by_chance, float(ties), relation.excess(cells), np.arange(0), cells)
+
+
+def _best_dates(held: list[Held]) -> list[Held]:
+    """A year, day or age belongs to one date, though a second date that is near it fits too.
+
+    That is the one with the most similar heading, and then the one that it fits most often.
+    """
+
+    def fit(one: Held) -> tuple[float, float]:
+        first, *others = one.relation.columns
+        return sum(likeness(first, name) for name in others), float(np.mean(one.excess <= 0))
+
+    dated = [one for one in held if one.relation.kind in (*DATE_PARTS, "age", "calendar")]
+    best = {(one.relation.kind, one.relation.columns[0]): one for one in sorted(dated, key=fit)}
+    return [
+        one for one in held if best.get((one.relation.kind, one.relation.columns[0]), one) is one
+    ]
 
 
 def _without_repeats(held: list[Held]) -> list[Held]:

@@ -50,7 +50,7 @@ def _the_one(fitting: list[Correction]) -> Correction | None:
 
 def _corrections(column: ProfiledColumn, text: str) -> Iterator[Correction]:
     if year := re.search(r"(?<![\d.,:])\d\d(?=\d\d(?![\d:]))", text):
-        for century in {"19", "20"} - {year[0]} if _holds_years(column) else ():
+        for century in {"19", "20"} - {year[0]} if holds_years(column) else ():
             yield Correction(text[: year.start()] + century + text[year.end() :], CENTURY)
     style = column.number_style
     held = style and read(text, style.grammar.decimal_mark)
@@ -68,6 +68,6 @@ def _corrections(column: ProfiledColumn, text: str) -> Iterator[Correction]:
             yield Correction(style.write(held._replace(whole=shorter).exact), DIGIT)
 
 
-def _holds_years(column: ProfiledColumn) -> bool:
+def holds_years(column: ProfiledColumn) -> bool:
     middle = column.sample[len(column.sample) // 2].strip()
     return column.profile.domain.is_date or bool(re.fullmatch(r"(19|20)\d\d", middle))

@@ -20,7 +20,7 @@ class Ranks(NamedTuple):
     @classmethod
     def of(cls, table: ProfiledTable) -> Ranks:
         items = table.dataset.take(table.sample[:RANKED_ROWS])
-        sample = table.quantities_in(items, table.quantity_columns)
+        sample = table.quantities_in(items, table.measured_columns)
         ranks = cls([np.sort(one[~np.isnan(one)]) for one in sample.T], np.empty(0))
         centred = ranks.centred(sample)
         sizes = np.sqrt((centred**2).sum(axis=0)).clip(1e-9)
@@ -58,8 +58,8 @@ def measure_cues(table: ProfiledTable, at: int, items: Codes, sides: Floats) -> 
     *partner* is the column that is most correlated with this one.
     """
     ranks = table.cached(Ranks.of)
-    place = table.quantity_columns.index(at)
-    centred = ranks.centred(table.quantities_in(items, table.quantity_columns))
+    place = table.measured_columns.index(at)
+    centred = ranks.centred(table.quantities_in(items, table.measured_columns))
     centred[:, place] = 0
     partner = abs(ranks.correlations[place]).argmax()
     correlation = ranks.correlations[place, partner]

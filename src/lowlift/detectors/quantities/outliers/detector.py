@@ -13,11 +13,17 @@ from lowlift.detectors.quantities.outliers.corrections import (
     DECIMAL_MARK,
     DIGIT,
     ERRORS,
+    holds_years,
     plain_corrections,
 )
 from lowlift.detectors.quantities.outliers.cues import are_borne_out, measure_cues
 from lowlift.detectors.quantities.outliers.references import Reference, find_references
-from lowlift.detectors.quantities.outliers.tails import measure_tails
+from lowlift.detectors.quantities.outliers.tails import (
+    is_ordinary_by_ratio,
+    magnitudes,
+    measure_tails,
+    tail_surprise,
+)
 from lowlift.domains.column import ProfiledColumn
 from lowlift.evidence.arithmetic import threshold_for
 from lowlift.evidence.contexts.reference import is_counted_whole
@@ -45,7 +51,7 @@ OUTLIER_FEATURES = declare("""
     expected_ratio explained further gap group_rows is_borne_out is_whole is_zero local_gap
     log_beyond_rows log_beyond_share log_distance log_further log_gap log_local_gap log_reach
     log_side neighbours opposed_rows other_extremes partner_agrees partner_correlation ratio
-    reach side suggests value_rows
+    reach side suggests value_rows tail_surprise magnitudes is_date is_year
 """)
 
 
@@ -84,10 +90,10 @@ class Scale(NamedTuple):
 
 
 def find_outliers(table: ProfiledTable) -> Candidates:
-    if table.dataset.height < FEWEST_ROWS or not table.quantity_columns:
+    if table.dataset.height < FEWEST_ROWS or not table.measured_columns:
         return Candidates.none()
     table.resources.report("Looking for outliers")
-    found = [(at, _in_column(table, at)) for at in table.quantity_columns]
+    found = [(at, _in_column(table, at)) for at in table.measured_columns]
     found += _against_references(table)
     by_column: dict[int, list[Outliers]] = defaultdict(list)
     for at, one in found:
@@ -122,9 +128,10 @@ def _in_column(table: ProfiledTable, at: int) -> Outliers:
         logs = measure_tails(
             np.log(np.where(sign * quantities > 0, sign * quantities, np.nan)), counts
         )
-        # A long tail is ordinary on a logarithmic scale.
-        is_far &= ~((logs["side"] > 0) & (logs["distance"] < 2) & (logs["gap"] < WIDE_GAP / 4))
-        is_far |= (logs["distance"] > FAR) | (logs["gap"] > WIDE_GAP) | (sign * quantities < 0)
+        measured["tail_surprise"] = tail_surprise(sign * quantities, counts)
+        is_far |= logs["distance"] > FAR
+        is_far &= ~is_ordinary_by_ratio(sign * quantities, counts, logs, measured["tail_surprise"])
+        is_far |= (logs["gap"] > WIDE_GAP) | (sign * quantities < 0)
         measured |= {f"log_{name}": values for name, values in logs.items()}
         measured["opposed_rows"] = np.where(sign * quantities < 0, opposed, 0.0)
     has_gap = np.fmax(measured["gap"], measured.get("log_gap", np.nan)) > WIDE_GAP
@@ -157,13 +164,18 @@ def _is_in_cluster_of(chosen: Flags, measured: dict[str, Floats]) -> Flags:
 
 
 def _is_next_step(column: ProfiledColumn, is_far: Flags) -> Flags:
-    """Whether a value directly follows the usual ones, as 4 children do after 0 to 3."""
+    """Whether a value directly follows the usual ones, as 4 children do after 0 to 3.
+
+    The first few counts are far apart only by ratio: an age of 1 is near ages that start at 3.
+    """
     quantities = column.quantities
     usual = quantities[~is_far & ~np.isnan(quantities)]
     if not len(usual):
         return np.zeros_like(is_far)
     beyond = abs(quantities - quantities.clip(usual.min(), usual.max()))
-    return np.isclose(beyond, 10.0**-column.decimals)
+    step = 10.0**-column.decimals
+    is_first_count = (quantities >= step) & (quantities < usual.min()) & (usual.min() <= 5 * step)
+    return np.isclose(beyond, step) | is_first_count
 
 
 def _spelled(column: ProfiledColumn, quantity: float) -> str:
@@ -181,14 +193,14 @@ def _against_references(table: ProfiledTable) -> Iterator[tuple[int, Outliers]]:
     height = table.dataset.height
     rows = table.sample if len(table.sample) == height else table.order.sample(height)
     items = table.dataset.take(rows)
-    quantities = table.quantities_in(items, table.quantity_columns)
+    quantities = table.quantities_in(items, table.measured_columns)
     scales = [Scale.of(one[:2000]) for one in quantities.T]
     scaled = np.column_stack(
         [scale.forth(one) for scale, one in zip(scales, quantities.T, strict=True)]
     )
     for place, reference in find_references(table, items, scaled):
         found = _deviating(table, scaled[:, place], scales[place], reference)
-        yield table.quantity_columns[place], found._replace(rows=rows[found.rows])
+        yield table.measured_columns[place], found._replace(rows=rows[found.rows])
 
 
 def _deviating(
@@ -233,6 +245,9 @@ def _candidates(table: ProfiledTable, at: int, found: Outliers) -> Candidates:
             "distinct_values": np.log(min(len(column.counts), 100)),
             "value_rows": column.counts[codes],
             "is_whole": column.decimals == 0,
+            "is_date": column.profile.domain.is_date,
+            "is_year": holds_years(column),
+            "magnitudes": magnitudes(column.quantities, column.known_counts),
             "is_zero": quantities == 0,
             "expected_ratio": np.log10((abs(found.high) + 1e-9) / (abs(found.low) + 1e-9)),
             "error": errors,

@@ -58,7 +58,7 @@ def find_references(
         for line, one in zip(distances, arrangements, strict=True):
             line[
                 np.isin(
-                    table.quantity_columns, [*one.columns, -1 if one.clock is None else one.clock]
+                    table.measured_columns, [*one.columns, -1 if one.clock is None else one.clock]
                 )
             ] = np.inf
         # Where a group has just one value, its dependency finds the errors.

@@ -1,5 +1,6 @@
 """Rows whose cells would fit their columns far better if two were exchanged, or a run shifted."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, pairwise
@@ -13,6 +14,7 @@ from lowlift.evidence.profiled import ProfiledTable
 
 MOST_ODD_CELLS = 4  # Exchanges are tried among this many of a row's oddest cells.
 LEAST_GAIN = 5.0
+_NUMBER = re.compile(r" *-?\d[\d.,]* *")
 
 
 class Move(NamedTuple):
@@ -86,6 +88,11 @@ def _shifts(suspects: Suspects, step: int) -> Iterator[Move]:
         if run.is_plain.sum() < 2:
             continue
         old, columns = suspects.texts(place), order[start : stop + 1].tolist()
+        # Numbers that rise along a row fit the next column too, if all are large or all small.
+        if all(
+            suspects.table.columns[at].number_style and _NUMBER.fullmatch(old[at]) for at in columns
+        ):
+            continue
         texts = {at: old[later] for at, later in pairwise([*columns, columns[0]])}
         measured = _measure(suspects, place, columns, run)
         yield Move(suspects.rows[place], "shift", texts, measured, not is_blank[place, start])
