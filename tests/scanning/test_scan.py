@@ -133,17 +133,18 @@ def test_a_missing_marker_can_be_the_right_value():
 def test_oddities_are_listed_and_left_alone(clean):
     dirty = spoiled(
         clean,
-        amount={1: "9999", 2: "unknown", 3: "12.0 oz"},
+        amount={1: "9999", 2: "unknown", 3: "12.0 oz", 6: "ask Jo"},
         joined={4: "1900-01-01", 5: "3/4/2015"},
     )
     result = fix_all(pl.concat([dirty, dirty[20]]))
     assert result.changes.is_empty()
     assert found(result.scan, "kind", "donor_row") == [
         (1, "amount", "sentinel", None),
-        (2, "amount", "text", None),
+        (2, "amount", "sentinel", None),
         (3, "amount", "format", None),
         (4, "joined", "sentinel", None),
         (5, "joined", "format", None),
+        (6, "amount", "text", None),
         (3000, "id", "duplicate", 20),
     ]
 

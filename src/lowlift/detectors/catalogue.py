@@ -18,6 +18,7 @@ from lowlift.detectors.dependencies.votes import VOTE_FEATURES, find_outvoted_so
 from lowlift.detectors.known.constraints import find_broken_constraints
 from lowlift.detectors.known.steps import find_step_changes
 from lowlift.detectors.names.detector import NAME_FEATURES, find_other_names
+from lowlift.detectors.placeholders import find_placeholder_cells
 from lowlift.detectors.quantities.dates import find_date_formats
 from lowlift.detectors.quantities.numbers import find_idle_fractions, find_number_formats
 from lowlift.detectors.quantities.oddities import find_oddities
@@ -28,14 +29,18 @@ from lowlift.detectors.quantities.relations import (
     find_broken_relations,
 )
 from lowlift.detectors.rows.duplicates import find_duplicates
+from lowlift.detectors.rows.misplaced.borrowed import find_borrowed_pairs, find_borrowed_values
 from lowlift.detectors.rows.misplaced.detector import MISPLACED_FEATURES, find_misplaced_cells
+from lowlift.detectors.rows.misplaced.places import find_stray_places
 from lowlift.detectors.rows.ragged_rows import find_ragged_rows
 from lowlift.detectors.rows.stray_rows import find_stray_rows
 from lowlift.detectors.spelling.accents import find_dropped_accents
 from lowlift.detectors.spelling.characters import find_damaged_characters
 from lowlift.detectors.spelling.codes import find_code_formats
+from lowlift.detectors.spelling.exponents import find_exponents
 from lowlift.detectors.spelling.junk import JUNK_FEATURES, find_junk
 from lowlift.detectors.spelling.letter_case import find_case_variants
+from lowlift.detectors.spelling.misspellings import find_misspellings
 from lowlift.detectors.spelling.punctuation import find_punctuation_variants
 from lowlift.detectors.spelling.spaces import find_spaces
 from lowlift.detectors.spelling.typos import TYPO_FEATURES, find_typos
@@ -96,7 +101,13 @@ DETECTORS = [
     Detector(find_context_dissent, ("group",), Judging.RIVALS),
     Detector(find_broken_constraints, ()),
     Detector(find_stray_rows, ("misplaced",)),
-    Detector(find_oddities, ("sentinel", "text", "format")),
+    Detector(find_placeholder_cells, ("sentinel",)),
+    Detector(find_exponents, ("format",)),
+    Detector(find_misspellings, ("spelling",)),
+    Detector(find_borrowed_pairs, ("misplaced",)),
+    Detector(find_borrowed_values, ("junk",)),
+    Detector(find_stray_places, ("junk",)),
+    Detector(find_oddities, ("text", "format")),
     Detector(find_duplicates, ("duplicate",)),
     Detector(find_ragged_rows, ("misplaced",)),
     Detector(find_other_names, ("name",), Judging.OWN_FOREST, NAME_FEATURES),

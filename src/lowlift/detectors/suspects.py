@@ -40,6 +40,13 @@ class Suspect(NamedTuple):
     effect: Effect | None = None
     verdict: Verdict | None = None
     measurements: Mapping[str, float] | None = None
+    reason: str | None = None  # if the pattern's text does not say enough
+    needs_review: bool | None = None
+
+
+def for_review(suspects: Iterable[Suspect]) -> list[Suspect]:
+    """Mark the suggestions as ones that only a person may accept."""
+    return [one._replace(needs_review=True) for one in suspects]
 
 
 def by_column(
@@ -86,6 +93,8 @@ def cells_of(table: ProfiledTable, at: int, suspects: Iterable[Suspect]) -> Cand
         "suggestion": pl.Series(suggestions, dtype=pl.String),
         "effect": pl.Series([one.effect for one in kept], dtype=pl.String),
         "verdict": pl.Series([one.verdict and one.verdict.value for one in kept], dtype=pl.String),
+        "reason": pl.Series([one.reason for one in kept], dtype=pl.String),
+        "needs_review": pl.Series([one.needs_review for one in kept], dtype=pl.Boolean),
         **_measurements(kept),
     }
     rows, suspect_of = _rows_holding(table, at, np.array([one.code for one in kept]))

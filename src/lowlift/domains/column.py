@@ -15,6 +15,7 @@ from lowlift.domains.cells import Cells, sample_by_rows
 from lowlift.domains.codes import usual_masks
 from lowlift.domains.dates.formats import in_one_century
 from lowlift.domains.numbers.style import NumberStyle
+from lowlift.domains.placeholders import find_placeholders
 from lowlift.domains.profiles import Profile, Role
 from lowlift.domains.roles import text_role
 from lowlift.domains.sentinels import find_sentinels
@@ -89,6 +90,16 @@ class ProfiledColumn:
     @cached_property
     def sentinels(self) -> Ints:
         return find_sentinels(self.parsed, self.profile.domain)
+
+    @cached_property
+    def is_placeholder(self) -> Flags:
+        """Whether each value seems to stand for a missing one, as -1, Unknown or ??? may."""
+        flags = np.zeros(len(self.values), np.bool_)
+        if self.profile.role is not Role.IGNORED:
+            flags[find_placeholders(self.texts, ~self.is_missing)] = True
+        if self.profile.is_quantity:
+            flags[self.sentinels] = True
+        return flags
 
     @cached_property
     def quantities(self) -> Floats:

@@ -46,4 +46,5 @@ def find_sentinels(quantities: Floats, domain: Domain) -> Ints:
     is_apart = np.maximum(low - marked, marked - high) > max(
         (high - low) / (8 if are_dates else 2), 2
     )
+    is_apart &= (marked != -1) | (low >= 0)  # Beside other negative numbers, -1 is one more.
     return np.flatnonzero(is_marked)[is_apart | ((marked < 0) & (low >= 0) & (len(rest) > 20))]

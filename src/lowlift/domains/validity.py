@@ -11,6 +11,8 @@ from functools import cache, cached_property, lru_cache
 from rapidfuzz.distance import OSA, Levenshtein
 
 from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.numbers.amounts import KNOWN_UNITS
+from lowlift.domains.numbers.grammar import MULTIPLES
 from lowlift.domains.profiles import Role
 from lowlift.text.folding import without_accents
 from lowlift.text.shapes import runs_of
@@ -27,6 +29,7 @@ WORD_ZIPFS = {1: 9.0, 2: 6.0, 3: 4.0, 4: 2.5}
 CAPITALS_ZIPFS = {1: 9.0, 2: 9.0, 3: 5.3, 4: 3.5, 5: 2.5}
 _SIGN = re.compile(r"[<>=+±≤≥$€£#%*?]|(?<!\w)-(?=\d)|(?<=\w)-(?!\S)")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
+_MEASURES = {word.lower() for word in (*MULTIPLES, *KNOWN_UNITS) if len(word) > 1}
 _VOWELS = set("aeiouy")
 
 
@@ -165,6 +168,22 @@ def differing_tokens(text: str, meant: str) -> tuple[list[str], list[str]]:
     own = [token for one in changes for token in tokens[one.src_start : one.src_end]]
     lost = [token for one in changes for token in meant_tokens[one.dest_start : one.dest_end]]
     return own, lost
+
+
+def differ_in_amount(text: str, other: str) -> bool:
+    """Whether two texts with numbers differ in a multiple or a unit, as million and billion do."""
+    if not _digits(text):
+        return False
+    ones, others = (
+        [word for word in re.findall(r"[^\W\d_]+", one.lower()) if word in _MEASURES]
+        for one in (text, other)
+    )
+    if len(ones) != len(others):
+        return False
+    return any(
+        MULTIPLES.get(one, one) != MULTIPLES.get(other, other)
+        for one, other in zip(ones, others, strict=True)
+    )
 
 
 def _has_letter_case(text: str) -> bool:

@@ -14,6 +14,7 @@ from lowlift.findings.patterns import Pattern
 from lowlift.scanning import confidence
 from lowlift.scanning.clusters import gather_clusters
 from lowlift.scanning.gate import gated
+from lowlift.scanning.placeholders import without_placeholders
 from lowlift.scanning.reasons import with_reasons
 from lowlift.scanning.stages import HOLD, IS_RESPELLING, Hold, Scored, is_confident
 from lowlift.scanning.weighing import weigh_meanings, weigh_spellings
@@ -118,6 +119,8 @@ def _proposed(detectors: Sequence[Detector], table: ProfiledTable) -> Candidates
     legitimate = list(map(dict, settings.knowledge.legitimate))
     for detector in detectors:
         found = detector.propose(table)
+        if detector.kinds:
+            found = without_placeholders(found, table)
         is_wanted = [
             one.kind in settings.evidence and one.items not in legitimate for one in found.patterns
         ]

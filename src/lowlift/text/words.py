@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
 lazy import wordfreq
 
@@ -67,6 +68,16 @@ def differing_words(text: str, other: str) -> tuple[list[str], list[str]]:
     """The words that only the first text has, and only the second, in lower case."""
     words, others = TOKEN.findall(text.lower()), TOKEN.findall(other.lower())
     return [one for one in words if one not in others], [one for one in others if one not in words]
+
+
+ENGLISH = WordList(("en",))
+
+
+def english_from(zipf: float) -> list[str]:
+    """The English words that are at least this frequent, the commonest first."""
+    least = 10 ** (zipf - 9)
+    common = takewhile(lambda entry: entry[1] >= least, _frequencies("en", "best").items())
+    return [word for word, _ in common]
 
 
 def common_zipfs(word: str) -> list[float]:

@@ -1,5 +1,8 @@
+import polars as pl
 import pytest
 from people import listed, respelled
+
+import lowlift
 
 AMOUNTS = [7.25 + 23.1 * step for step in range(200)]
 PLAIN = [f"{amount:.2f}" for amount in AMOUNTS]
@@ -30,14 +33,25 @@ def test_a_number_with_one_reading_takes_the_format_of_its_column(usual, text, m
     ("usual", "text", "suggestion"),
     [
         (PLAIN, "9,123", "9123"),
-        (PLAIN, "12.5 kg", "12.5"),
-        (PLAIN, "$1,200.00", "1200.00"),
+        (PLAIN, "12.5 kg", None),
+        (WHOLE, "30Acres", None),
+        (PLAIN, "$1,200.00", None),
         (WHOLE, "50k", None),
         (PLAIN, "<0.01", None),
     ],
 )
 def test_two_readings_or_a_unit_are_listed(usual, text, suggestion):
     assert listed([*usual, text]) == {text: (suggestion, suggestion and "replace")}
+
+
+def test_a_unit_is_dropped_only_if_the_bare_numbers_seem_to_have_it_too():
+    def suggestions(heading, *texts):
+        table = pl.DataFrame({heading: [*(f"{at}.5" for at in range(100, 300)), *texts]})
+        return lowlift.scan(table).findings.sort("row")["suggestion"].to_list()
+
+    assert suggestions("area (sqft)", "150 sqft", "130Acres") == ["150", None]
+    assert suggestions("price", "$150", "$170", "$190") == ["150", "170", "190"]
+    assert suggestions("area", "3 acres", "4 acres", "5 acres") == [None] * 3
 
 
 def test_well_formed_numbers_and_indian_grouping_stay():

@@ -6,6 +6,7 @@ from rapidfuzz.distance import OSA
 
 from lowlift.detectors.names.forms import Name
 from lowlift.detectors.names.vocabulary import CONTRASTS, DIRECTED, PARTICLES, UNIMPORTANT
+from lowlift.domains.validity import differ_in_amount
 from lowlift.text.words import TOKEN
 
 _ORDINAL = re.compile(r"\w|[ivx]{2,4}|jr")
@@ -18,7 +19,7 @@ _NEGATION = re.compile("un|non|in|im|dis|a|re|pre")
 def are_two_things(way: str, name: Name, other: Name, own: list[str], others: list[str]) -> bool:
     """`own` and `others` are the words that only the first name has, and only the second."""
     texts = name.text, other.text
-    if _adds_particle(*texts) or _have_other_codes(*texts):
+    if _adds_particle(*texts) or _have_other_codes(*texts) or differ_in_amount(*texts):
         return True
     if (grade := _GRADE.findall(name.text)) and _GRADE.findall(other.text) not in ([], grade):
         return True

@@ -1,7 +1,7 @@
 """Numbers with another decimal mark or grouping than their column's, or with a unit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from lowlift.text.rewritings import Rewriting
 FEWEST_FRACTIONS = 4  # Fewer, as in 1,2 and 2,3, may be lists.
 LIST_FACTOR = 10
 IDLE_SHARE = 0.3
+FEWEST_WITH_UNIT = 3  # different values
 # To drop one of these from a number would lose more than a unit.
 _SCALES = re.compile(r"(?i)(k|m|mm|mn|b|bn|mil\w*|cr\w*)\.?|.*/.*")
 
@@ -29,7 +30,7 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
     is_odd = ~column.texts.str.contains(style.pattern).to_numpy() & ~column.is_missing
     plain: dict[int, str] = {}
     doubtful: dict[int, str] = {}
-    with_unit: dict[int, str] = {}
+    with_unit: dict[int, Reading] = {}
     steps: list[Step] = []
     for code, text in column.texts_by_code(np.flatnonzero(is_odd)).items():
         if not (readings := _readings(text, style)):
@@ -41,7 +42,7 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
             continue  # These may be codes, whose punctuation is no decimal mark.
         written = _restyled(likeliest, style)
         if likeliest.has_unit:
-            with_unit[code] = written
+            with_unit[code] = likeliest
         elif written != text and not _may_be_list(likeliest, style):
             (plain if is_sole else doubtful)[code] = written
             steps += _steps(profile.name, likeliest, style) * is_sole
@@ -53,7 +54,13 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
         steps=steps,
         rewriting=Rewriting.FORMAT,
     )
-    for fault, found in (("numbers that read in two ways", doubtful), ("units", with_unit)):
+    units = _own_units(with_unit.values(), column)
+    bare = {
+        code: _restyled(number, style)
+        for code, number in with_unit.items()
+        if _unit(number) in units
+    }
+    for fault, found in (("numbers that read in two ways", doubtful), ("units", bare)):
         yield from one_pattern(column, "format", fault, found, "replace", Verdict.LIKELY)
 
 
@@ -71,6 +78,23 @@ def find_idle_fractions(column: ProfiledColumn) -> list[Suspect]:
     whole = {code: text.partition(".")[0] for code, text in column.texts_by_code(codes).items()}
     fault, steps = "whole numbers with a fraction of zero", [DropZeros(column.profile.name)]
     return one_pattern(column, "format", fault, whole, steps=steps, rewriting=Rewriting.FORMAT)
+
+
+def _own_units(numbers: Collection[Reading], column: ProfiledColumn) -> set[str]:
+    """The units that the bare numbers seem to have too, and that can go without loss.
+
+    Either the heading names one, or it is the column's only unit and its numbers have usual sizes.
+    """
+    units = set(map(_unit, numbers))
+    if len(units) == 1 and len(numbers) >= FEWEST_WITH_UNIT:
+        low, high = np.nanpercentile(column.parsed, [10, 90])
+        if low <= np.median(list(map(float, numbers))) <= high:
+            return units
+    return units & set(re.findall(r"[^\W\d_]+|\S", column.profile.name.lower()))
+
+
+def _unit(number: Reading) -> str:
+    return (number.prefix + number.suffix).lower().rstrip(".")
 
 
 def _has_unclear_mark(style: NumberStyle) -> bool:

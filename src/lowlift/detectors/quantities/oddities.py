@@ -1,4 +1,4 @@
-"""What is worth a look but has no plain fix: sentinels, stray text and other formats."""
+"""What is worth a look but has no plain fix: stray text and other formats."""
 
 import re
 from collections import Counter
@@ -22,13 +22,13 @@ _THOUSANDS = r"\d+(?:,\d{2,3})*"  # 1,200 ft has the outline of 900 ft.
 def find_oddities(column: ProfiledColumn) -> Iterator[Suspect]:
     is_quantity = column.profile.is_quantity
     found = _among_quantities(column) if is_quantity else {"format": _other_outlines(column)}
+    found = {kind: codes[~column.is_placeholder[codes]] for kind, codes in found.items()}
     if not any(map(len, found.values())):
         return
-    usual_counts = column.known_counts.copy()
+    usual_counts = column.known_counts * ~column.is_placeholder
     usual_counts[np.concatenate(list(found.values()))] = 0
     usual = shown(str(column.texts.filter(usual_counts == usual_counts.max()).min()))
     faults = {
-        "sentinel": "a value that seems to stand for a missing one",
         "text": f"text among values such as {usual}",
         "format": f"another format than {usual}",
     }
@@ -40,7 +40,7 @@ def find_oddities(column: ProfiledColumn) -> Iterator[Suspect]:
 def _among_quantities(column: ProfiledColumn) -> dict[str, Ints]:
     unread = np.flatnonzero(np.isnan(column.parsed) & ~column.is_missing)
     has_digit = column.values.gather(unread).str.contains(r"\d").to_numpy()
-    return {"sentinel": column.sentinels, "text": unread[~has_digit], "format": unread[has_digit]}
+    return {"text": unread[~has_digit], "format": unread[has_digit]}
 
 
 def _other_outlines(column: ProfiledColumn) -> Ints:

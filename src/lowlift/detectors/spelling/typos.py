@@ -11,7 +11,7 @@ from lowlift.arrays import Flags, Floats, Ints
 from lowlift.detectors.suspects import Suspect, by_column, variant_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
-from lowlift.domains.validity import Validity
+from lowlift.domains.validity import Validity, differ_in_amount
 from lowlift.evidence.arithmetic import threshold_for
 from lowlift.scoring.features import declare
 from lowlift.table.sampling import rank_in_run
@@ -44,8 +44,8 @@ def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
     if not len(rare):
         return
     codes, anchors, shares = _likeliest_anchors(column, rare)
-    if column.is_text and column.profile.is_quantity:  # Nor is one amount.
-        kept = ~(abs(column.parsed[codes] - column.parsed[anchors]) > 0)
+    if column.is_text:  # Nor is one amount.
+        kept = ~_are_other_amounts(column, codes, anchors)
         codes, anchors, shares = codes[kept], anchors[kept], shares[kept]
     is_garbled = _are_garbled(column, codes, anchors)
     # True values have neighbours too. Typos are likelier where most rare values look garbled.
@@ -115,6 +115,14 @@ def _near_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Ints]
         anchors, codes[(ratios >= 50) & (distances == 1)]
     )
     return codes[is_usable], anchors[is_usable], distances[is_usable]
+
+
+def _are_other_amounts(column: ProfiledColumn, codes: Ints, anchors: Ints) -> Flags:
+    pairs = zip(column.texts.gather(codes), column.texts.gather(anchors), strict=True)
+    differ = np.array([differ_in_amount(*pair) for pair in pairs], np.bool_)
+    if column.profile.is_quantity:
+        differ |= abs(column.parsed[codes] - column.parsed[anchors]) > 0
+    return differ
 
 
 def _are_garbled(column: ProfiledColumn, codes: Ints, anchors: Ints) -> Flags:

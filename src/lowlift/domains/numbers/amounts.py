@@ -28,7 +28,7 @@ _SYMBOLS = (
     "hrs yr yrs kb mb gb tb hz khz mhz ghz kw mw kwh mah hp cc mph kph mpg rpm kcal px"
 )
 # Other letters that touch a number make a code of it, as in 12A, 5th and INV123.
-_KNOWN_UNITS = {*_CURRENCIES.split(), *_SYMBOLS.split()}
+KNOWN_UNITS = {*_CURRENCIES.split(), *_SYMBOLS.split()}
 _LONGEST = 40  # characters
 _ALWAYS: tuple[Extra, ...] = ("brackets", "lakhs", "typographic")
 
@@ -82,11 +82,11 @@ def _in_usual_unit(texts: Counter[str], mark: DecimalMark) -> Counter[Reading]:
 
 def _has_true_unit(number: Reading) -> bool:
     prefix, suffix = number.prefix, number.suffix.partition("/")[0]
-    if prefix and prefix not in _KNOWN_UNITS and prefix[-1] not in CURRENCY_SIGNS:
+    if prefix and prefix not in KNOWN_UNITS and prefix[-1] not in CURRENCY_SIGNS:
         return False
-    if not suffix[:1].isalpha() or suffix in _KNOWN_UNITS:
+    if not suffix[:1].isalpha() or suffix in KNOWN_UNITS:
         return True
-    return len(suffix) > 1 and (number.after[0].isspace() or suffix.lower() in _KNOWN_UNITS)
+    return len(suffix) > 1 and (number.after[0].isspace() or suffix.lower() in KNOWN_UNITS)
 
 
 def _are_amounts(readings: list[Reading]) -> bool:

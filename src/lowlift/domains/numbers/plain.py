@@ -12,10 +12,12 @@ from lowlift.domains.dates.formats import usual_date_notations
 from lowlift.domains.domain import Domain
 from lowlift.domains.numbers.grammar import DECIMAL_MARKS, DecimalMark, Extra, Grammar
 from lowlift.domains.numbers.sql import number_steps
+from lowlift.domains.sentinels import SENTINEL_NUMBERS
 from lowlift.domains.sql import SqlSteps
 from lowlift.text.rewritings import Proof, Rewriting
 
 FEWEST_EXTRAS = 2  # A single (12) among plain numbers may be anything.
+FEWEST_TEXTS = 3
 
 
 class Numbers(Domain, frozen=True, tag="numbers"):
@@ -39,6 +41,8 @@ class Numbers(Domain, frozen=True, tag="numbers"):
         }
         mark = min(unread, key=lambda mark: len(unread[mark]))
         if 1 - len(unread[mark]) / len(sample) < PARSED_SHARE:
+            return None
+        if _are_all_stand_ins(sample, unread[mark]):
             return None
         tried: tuple[Extra, ...] = ("brackets", "lakhs") if len(unread[mark]) else ()
         extras = (
@@ -67,3 +71,11 @@ class Numbers(Domain, frozen=True, tag="numbers"):
 
     def sql_steps(self) -> SqlSteps:
         return number_steps(self.grammar)
+
+
+def _are_all_stand_ins(sample: pl.Series, unread: pl.Series) -> bool:
+    """Whether the only number is one such as -1, which fills the gaps in a column of texts."""
+    if unread.n_unique() < FEWEST_TEXTS:
+        return False
+    numbers = sample.filter(~sample.is_in(unread.implode())).cast(pl.Float64, strict=False)
+    return set(numbers) <= set(SENTINEL_NUMBERS)

@@ -55,7 +55,7 @@ def find_misplaced_cells(table: ProfiledTable) -> Candidates:
         lines += [cell | measured | {"pattern": numbers[kind]} for cell in _cells(move, old)]
     if not lines:
         return Candidates.none()
-    patterns = [_pattern(dataset.names, kind, rows) for kind, rows in alike.items()]
+    patterns = [pattern_of_moves(dataset.names, kind, rows) for kind, rows in alike.items()]
     return Candidates.of(patterns, **pl.DataFrame(lines, infer_schema_length=None).to_dict())
 
 
@@ -69,7 +69,7 @@ def _cells(move: Move, old: tuple[str, ...]) -> Iterator[dict[str, Any]]:
         yield {"row": int(move.row), "column": at, **change}
 
 
-def _pattern(names: list[str], kind: _Kind, rows: int) -> Pattern:
+def pattern_of_moves(names: list[str], kind: _Kind, rows: int) -> Pattern:
     way, columns = kind
     first, last = shown(names[columns[0]]), shown(names[columns[-1]])
     side = "right" if columns[0] < columns[-1] else "left"

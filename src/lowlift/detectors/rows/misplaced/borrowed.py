@@ -1,0 +1,140 @@
+"""Values that belong to another column, such as a state among a shop's segments.
+
+A value is *borrowed* if it is rare in its *host* column, and usual in its *home* column.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Flags, Ints
+from lowlift.detectors.candidates import Candidates
+from lowlift.detectors.rows.misplaced.detector import pattern_of_moves
+from lowlift.detectors.rows.misplaced.suspects import FEWEST_ROWS, KNOWN_ROWS
+from lowlift.detectors.suspects import cells_of, one_pattern
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.profiles import Role
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.phrases import shown
+from lowlift.scoring.verdicts import Verdict
+
+MOST_VALUES = 100_000
+RARE_SHARE, RARE_ROWS = 0.002, 2
+HOME_RATIO = 3  # A value has this many times the rows at home.
+# If more of the host's rows have values of the home, the two columns draw on one set.
+MOST_SHARED = 0.03
+MOST_OTHER_RARE = 2  # With more rare values of its own, a set of categories is open.
+_ANY_ANSWER = r"(?i)^\s*(?:others?|none|all|both|yes|no|true|false|misc\w*|.?)\s*$|^\PL*$"
+
+
+class Loan(NamedTuple):
+    host: int
+    home: int
+    codes: Ints  # in the host
+
+
+def find_borrowed_values(table: ProfiledTable) -> Candidates:
+    """Find borrowed values among a closed set of categories."""
+    loans, parts = table.cached(_find_loans), []
+    for host in sorted({loan.host for loan in loans}):
+        column, own = table.columns[host], [loan for loan in loans if loan.host == host]
+        seen: set[int] = set()
+        if not is_closed(column, np.concatenate([loan.codes for loan in own])):
+            continue
+        for loan in own:
+            fault = f"a value that belongs in {shown(table.dataset.names[loan.home])}"
+            codes = dict.fromkeys(code for code in loan.codes.tolist() if code not in seen)
+            seen.update(codes)
+            suspects = one_pattern(column, "junk", fault, codes, verdict=Verdict.LIKELY)
+            parts.append(cells_of(table, host, suspects))
+    return Candidates.concatenate(parts)
+
+
+def find_borrowed_pairs(table: ProfiledTable) -> Candidates:
+    """Find rows that have a borrowed value, and a stranger in its place at home."""
+    loans = table.cached(_find_loans)
+    parts = [_exchanges(table, loan, loans) for loan in loans]
+    return Candidates.concatenate(parts)
+
+
+def is_rare(column: ProfiledColumn) -> Flags:
+    counts = column.known_counts
+    return (counts > 0) & (counts <= max(RARE_SHARE * column.known_rows, RARE_ROWS))
+
+
+def is_closed(column: ProfiledColumn, strangers: Ints) -> bool:
+    """Whether the column has a fixed set of categories, apart from the values with these codes."""
+    is_other = is_rare(column)
+    is_other[strangers] = False
+    return column.profile.role is Role.CATEGORY and int(is_other.sum()) <= MOST_OTHER_RARE
+
+
+def _find_loans(table: ProfiledTable) -> list[Loan]:
+    values = [
+        pl.LazyFrame(
+            {"text": column.texts, "rows": column.known_counts, "is_rare": is_rare(column)}
+        )
+        .with_row_index("code")
+        .with_columns(at=at)
+        .filter(pl.col("rows") > 0, ~column.is_placeholder)
+        for at, column in enumerate(table.columns)
+        if _takes_part(column)
+    ]
+    if len(values) < 2:
+        return []
+    held = pl.concat(values).collect()
+    usual = held.filter(pl.col("rows") >= KNOWN_ROWS).select("text", home="at", home_rows="rows")
+    pairs = held.join(usual, on="text").filter(pl.col("at") != pl.col("home"))
+    is_borrowed = (
+        pl.col("is_rare")
+        & (pl.col("home_rows") >= HOME_RATIO * pl.col("rows"))
+        & ~pl.col("text").str.contains(_ANY_ANSWER)
+    )
+    loans = pairs.group_by("at", "home").agg(
+        pl.col("code").filter(is_borrowed).sort(),
+        shared=pl.min_horizontal("rows", "home_rows").sum(),
+    )
+    return [
+        Loan(host, home, np.array(codes))
+        for host, home, codes, shared in sorted(loans.rows())
+        if codes and not _share_a_set(table, host, home, shared)
+    ]
+
+
+def _takes_part(column: ProfiledColumn) -> bool:
+    is_words = column.is_text and not column.profile.domain.is_quantity
+    return is_words and column.known_rows >= FEWEST_ROWS and len(column.values) <= MOST_VALUES
+
+
+def _share_a_set(table: ProfiledTable, host: int, home: int, shared_rows: int) -> bool:
+    rows = min(table.columns[at].known_rows for at in (host, home))
+    return shared_rows > max(MOST_SHARED * rows, RARE_ROWS)
+
+
+def _exchanges(table: ProfiledTable, loan: Loan, loans: list[Loan]) -> Candidates:
+    dataset, home = table.dataset, table.columns[loan.home]
+    returned = (one.codes for one in loans if (one.host, one.home) == (loan.home, loan.host))
+    is_returned = np.zeros(len(home.values), np.bool_)
+    is_returned[next(returned, [])] = True
+    # A city that no other row has cannot be known for one, but it is new among the states.
+    is_stranger = (home.known_counts == 1) & ~home.is_placeholder & _has_few_lone_values(home)
+    rows, _ = dataset.rows_with((loan.codes + dataset.offsets[loan.host]).astype(np.int32))
+    codes = dataset.column_items(rows, loan.home) - dataset.offsets[loan.home]
+    # Where both values are borrowed, one of the two loans is enough.
+    rows = rows[np.where(is_returned[codes], loan.host < loan.home, is_stranger[codes])]
+    columns = tuple(sorted((loan.host, loan.home)))
+    return Candidates.of(
+        [pattern_of_moves(dataset.names, ("exchange", columns), len(rows))],
+        row=np.tile(rows, 2),
+        column=np.repeat(columns, len(rows)),
+        suggestion=pl.concat(dataset.column_text(rows, at).alias("") for at in columns[::-1]),
+        pattern=0,
+        linked=2,
+        effect="replace",
+        verdict=Verdict.LIKELY.value,
+    )
+
+
+def _has_few_lone_values(column: ProfiledColumn) -> bool:
+    return bool(np.sum(column.known_counts == 1) <= MOST_SHARED * column.known_rows)

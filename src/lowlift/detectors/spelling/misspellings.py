@@ -1,0 +1,102 @@
+"""A misspelt word in a title or description, where no other value shows the right spelling."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from lowlift.detectors.suspects import Suspect, by_column, for_review, one_pattern
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.personal import is_personal
+from lowlift.domains.words import Words
+from lowlift.phrases import shown
+from lowlift.scoring.verdicts import Verdict
+from lowlift.text.misspellings import COMMONEST_MISSPELLING, SHORTEST, words_meant
+from lowlift.text.words import ENGLISH
+
+MOST_BYTES = 1_000_000  # of a column's distinct texts
+SAMPLED_LENGTH = 200  # characters of each sampled text
+# With more rare words than this, a column holds names, jargon or another language.
+MOST_RARE_SHARE = 0.08
+SPARE_RARE = 2  # So many more may be the misspellings themselves.
+MOST_VALUES = 2  # A word that more values spell so is a term of the trade.
+TWIN_ROWS = 3  # A commoner right twin is evidence for the scorer to weigh.
+_WORD = re.compile(r"[^\W\d_]{4,}")
+# A word in an address, a code or a contraction touches other marks than these.
+_TOKEN = r"[^\s,;:!?()\"]+"
+_PLAIN_WORD = rf"^(?:[A-Za-z][a-z]{{{SHORTEST - 1},}}|[A-Z]{{{SHORTEST},}})$"
+
+
+@by_column
+def find_misspellings(column: ProfiledColumn) -> Iterator[Suspect]:
+    if not isinstance(column.profile.domain, Words) or not _has_everyday_words(column):
+        return
+    tokens = _tokens(column)
+    uses = dict(tokens["word"].value_counts().rows())
+    meant = words_meant(word for word, values in uses.items() if values <= MOST_VALUES)
+    slips: dict[int, dict[str, str]] = {}
+    for code, token, word in tokens.filter(pl.col("word").is_in(list(meant))).rows():
+        if not _may_be_name(token, column.texts[code]):
+            slips.setdefault(code, {})[token] = _in_case_of(token, meant[word])
+    if not slips or is_personal(column):
+        return
+    mended = {code: _mended(column.texts[code], slips[code]) for code in sorted(slips)}
+    twins = set(column.texts.filter(column.counts >= TWIN_ROWS))
+    mended = {code: text for code, text in mended.items() if text not in twins}
+    for suspect in for_review(
+        one_pattern(
+            column, "spelling", "a word that seems misspelt", mended, "replace", Verdict.ODD
+        )
+    ):
+        reasons = (
+            f"{shown(token)} looks like a misspelling of {shown(word)}"
+            for token, word in sorted(slips[suspect.code].items())
+        )
+        yield suspect._replace(reason="; ".join(reasons))
+
+
+def _has_everyday_words(column: ProfiledColumn) -> bool:
+    if column.texts.str.len_bytes().sum() > MOST_BYTES:
+        return False
+    words = [word for text in set(column.sample) for word in _WORD.findall(text[:SAMPLED_LENGTH])]
+    rare = sum(ENGLISH.zipf(word) < COMMONEST_MISSPELLING for word in words)
+    return len(words) > SPARE_RARE and rare <= SPARE_RARE + MOST_RARE_SHARE * len(words)
+
+
+def _tokens(column: ProfiledColumn) -> pl.DataFrame:
+    """Each plain `token` of each text, with the text's `code`, and as a `word` in small letters."""
+    codes = np.flatnonzero(column.known_counts)
+    token = pl.col("token")
+    return (
+        pl.LazyFrame({"code": codes, "token": column.texts.gather(codes)})
+        .with_columns(token.str.extract_all(_TOKEN))
+        .explode("token", empty_as_null=False)
+        .with_columns(token.str.strip_chars_end("."))
+        .filter(token.str.contains(_PLAIN_WORD))
+        .unique()
+        .with_columns(word=token.str.to_lowercase())
+        .collect()
+    )
+
+
+def _may_be_name(token: str, text: str) -> bool:
+    """Whether its capital sets the token apart from the text's other words."""
+    if token.islower():
+        return False
+    if token.isupper():
+        return not text.isupper()
+    words = _WORD.findall(text)
+    return token != words[0] and any(map(str.islower, words))
+
+
+def _in_case_of(token: str, word: str) -> str:
+    return word.upper() if token.isupper() else word.title() if token.istitle() else word
+
+
+def _mended(text: str, slips: dict[str, str]) -> str:
+    def mend(match: re.Match[str]) -> str:
+        token = match[0].rstrip(".")
+        return slips.get(token, token) + match[0].removeprefix(token)
+
+    return re.sub(_TOKEN, mend, text)
