@@ -2,10 +2,13 @@
 
 import re
 
+from lowlift.text.words import WordList
+
+WORD_ZIPF = 2.5
 _LABEL = re.compile(
     r"\b(?:id|code|key|zip|postcode|zipcode|fips|phone)(?: ?\d)?$|^(?:id|cod|codigo|código) "
     r"|(?<=\w) (?:no|nr|num|number)$"
-    r"|\b(?:[fgoptu]|geo|pm|pp|object|user|item|row)id$"
+    r"|\b[fgoptu]id$"
 )
 
 
@@ -27,4 +30,7 @@ def likeness(first: str, second: str) -> float:
 
 def heads_labels(heading: str) -> bool:
     """Whether a heading such as `Vendor ID` says that its numbers name things."""
-    return bool(_LABEL.search(heading_words(heading)))
+    words = heading_words(heading)
+    # An id may end a heading with no gap before it, as in objectid, but so do words such as paid.
+    joined = re.search(r"\w+ids?$", words)
+    return bool(_LABEL.search(words) or (joined and WordList(("en",)).zipf(joined[0]) < WORD_ZIPF))

@@ -99,7 +99,9 @@ def proposed(**columns):
     return set(find_outliers(profiled(pl.DataFrame(columns))).cells["row"])
 
 
-@pytest.mark.parametrize("heading", ["Vendor ID", "geneId", "Pid", "case_no", "paid", "No of beds"])
+@pytest.mark.parametrize(
+    "heading", ["Vendor ID", "geneId", "Pid", "OBJECTID", "case_no", "paid", "No of beds"]
+)
 def test_an_id_is_no_outlier(heading):
     numbers = np.random.default_rng(0).integers(100, 400, 500)
     numbers[7] = 90_000

@@ -6,7 +6,7 @@ from lowlift.arrays import Flags, Floats, Ints
 
 MOST_BEYOND = 0.4  # the share of rows that may lie beyond a gap
 FEW_BEYOND = 0.05
-ORDINARY_SURPRISE = np.log(5)
+ORDINARY_SURPRISE = np.log(1.5)
 # In a long tail, the 95th percentile is at least this many times the median. In a column that runs
 # down to zero, the 20th percentile is this many times the 5th; an even spread gives 4.
 LONG_TAIL, DOWN_TO_ZERO = 3.0, 2.5
