@@ -10,6 +10,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from lowlift.detectors.blocks.blanks_below import find_blanks_below
+from lowlift.detectors.blocks.dated_ranges import find_dated_ranges
+from lowlift.detectors.blocks.dragged import find_dragged_values
+from lowlift.detectors.blocks.reordered.headed import find_rows_under_other_header
+from lowlift.detectors.blocks.reordered.unheaded import find_reordered_rows
+from lowlift.detectors.blocks.repeated_keys import find_repeated_keys
 from lowlift.detectors.candidates import Candidates
 from lowlift.detectors.dependencies.combinations import BLAME_FEATURES, find_combinations
 from lowlift.detectors.dependencies.contexts import find_context_dissent
@@ -100,6 +106,12 @@ DETECTORS = [
     Detector(find_misspelt_words, ("spelling",), respells=True),
     Detector(find_context_dissent, ("group",), Judging.RIVALS),
     Detector(find_broken_constraints, ()),
+    Detector(find_rows_under_other_header, ("misplaced",)),
+    Detector(find_reordered_rows, ("misplaced",)),
+    Detector(find_dated_ranges, ("format",)),
+    Detector(find_dragged_values, ("group",)),
+    Detector(find_blanks_below, ("group",)),
+    Detector(find_repeated_keys, ("duplicate",)),
     Detector(find_stray_rows, ("misplaced",)),
     Detector(find_placeholder_cells, ("sentinel",)),
     Detector(find_exponents, ("format",)),

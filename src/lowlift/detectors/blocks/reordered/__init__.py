@@ -1,0 +1,1 @@
+"""Appended rows whose columns are in another order than the table's."""
