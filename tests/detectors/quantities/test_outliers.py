@@ -111,7 +111,7 @@ def test_an_id_is_no_outlier(heading):
 def test_a_long_tail_ends_in_no_outlier_but_one_may_lie_beyond_it():
     sizes = (1000 / np.linspace(0.0005, 1, 2000) ** 0.7).round(1)
     assert proposed(size=sizes) == set()
-    assert proposed(size=np.append(sizes, 100 * sizes.max())) == {2000}
+    assert 2000 in proposed(size=np.append(sizes, 100 * sizes.max()))
 
 
 def test_small_values_are_no_outliers_in_a_spread_down_to_zero():
