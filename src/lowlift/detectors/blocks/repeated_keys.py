@@ -17,7 +17,7 @@ from lowlift.table.dataset import Block
 from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
 
 FEWEST_ROWS, MOST_COLUMNS, MOST_COUNTED, PROBED_ROWS = 50, 10, 6, 200
-MOST_REPEATS = 0.02  # of the rows
+MOST_REPEATS = 0.01  # of the rows
 # Chance must give this many repeats for each one that is seen, and for each row.
 CHANCE_FACTOR, LEAST_CHANCE = 20, 0.1
 EXPLAINED = 0.75
@@ -35,7 +35,7 @@ def find_repeated_keys(table: ProfiledTable) -> Candidates:
     # Only the best pair counts: two stations may share a name, if their numbers differ.
     pair = min(pairs, key=lambda one: repeated[one][1])
     keys, repeats = repeated[pair]
-    most = min(MOST_REPEATS * dataset.height, _by_chance(table, *pair) / CHANCE_FACTOR)
+    most = min(max(MOST_REPEATS * dataset.height, 2), _by_chance(table, *pair) / CHANCE_FACTOR)
     if not 0 < repeats <= most:
         return Candidates.none()
     rows = np.concatenate(dataset.blocks.map(_rows_with_keys, pair, keys))

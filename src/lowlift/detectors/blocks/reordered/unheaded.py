@@ -1,4 +1,4 @@
-"""An appended export with no header: from some row on, columns look like each other's first rows."""
+"""An appended export with no header: its cells resemble other columns of the first rows."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
