@@ -111,7 +111,7 @@ def _rows_in_order(table: ProfiledTable, usual: Cells, homes: Mapping[int, int])
     moved = [run for run in runs if len(run) >= WINDOW_ROWS and signs[run[0]] > 0]
     rows = np.concatenate([np.arange(0), *(np.arange(run[0], run[-1] + 1) for run in moved)])
     # Values that drift past each other leave many rows that tell nothing.
-    is_clear = (signs[rows] > 0).sum() >= IN_BLOCKS * max((signs > 0).sum(), len(rows))
+    is_clear = (signs[rows] > 0).sum() >= IN_BLOCKS * max(int((signs > 0).sum()), len(rows))
     is_clear &= (signs < 0).sum() >= IN_BLOCKS * (len(signs) - len(rows))
     return rows if is_clear and len(moved) <= MOST_BLOCKS else rows[:0]
 
