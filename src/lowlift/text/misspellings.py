@@ -16,6 +16,7 @@ SHORTEST = 5  # letters. Nearly every shorter string is a slip away from some wo
 EVERYDAY = 3.3  # the least frequency of a word that may have been meant
 # The list also has common misspellings. Each is rare, and far rarer than its word.
 COMMONEST_MISSPELLING, LEAST_GAP = 2.5, 2.0
+GAP_RATIO = 1.2  # The commoner a token, the likelier it is a word, as exorcise is.
 RAREST_STEM = 2.0
 _ENDING = re.compile("(?:e?s|e?d|e?rs?|ors?|ees?|ings?|ly|al|able|less|ness|ful|ish|ist)$")
 _BEGINNING = re.compile("^(?:un|re|de|in|im|co|bi|non|pre|sub|mis|dis)")
@@ -23,10 +24,11 @@ _VOWELS = set("aeiou")
 
 
 def words_meant(tokens: Iterable[str]) -> dict[str, str]:
-    """For each token in small letters that seems misspelt, the commonest word a slip away."""
+    """For each token in small letters that seems misspelt, the likeliest word a slip away."""
     rare = sorted(token for token in tokens if ENGLISH.zipf(token) < COMMONEST_MISSPELLING)
     meant: dict[str, str] = {}
-    for token, word in _near_words(rare):
+    # Elegent is elegant, though element is commoner.
+    for token, word in sorted(_near_words(rare), key=lambda pair: not _differ_in_vowel(*pair)):
         if token not in meant and _is_slip(token, word) and not _is_word(token, word):
             meant[token] = word
     return meant
@@ -54,7 +56,7 @@ def _everyday_words() -> dict[str, list[str]]:
 def _is_slip(token: str, word: str) -> bool:
     """Whether the edit is one that hands and poor spellers make, and that seldom makes a word."""
     zipf = ENGLISH.zipf(token)
-    if ENGLISH.zipf(word) < zipf + LEAST_GAP:
+    if ENGLISH.zipf(word) < zipf + max(LEAST_GAP, GAP_RATIO * zipf):
         return False
     if sorted(token) == sorted(word) or _undoubled(token) == _undoubled(word):
         return True
@@ -63,10 +65,13 @@ def _is_slip(token: str, word: str) -> bool:
     if not zipf or len(token) < len(word):
         return True
     # Other people have written it too, so it is a rare word unless only a vowel is misheard.
-    changed = {
-        letter for pair in zip(token, word, strict=False) if len({*pair}) > 1 for letter in pair
-    }
-    return len(token) == len(word) and changed <= _VOWELS
+    return _differ_in_vowel(token, word)
+
+
+def _differ_in_vowel(token: str, word: str) -> bool:
+    return len(token) == len(word) and all(
+        own == other or {own, other} <= _VOWELS for own, other in zip(token, word, strict=True)
+    )
 
 
 def _undoubled(word: str) -> str:

@@ -16,6 +16,7 @@ TASKS = [
     [
         ("Repair the loading platfrom.", "Repair the loading platform."),
         ("Update the emergancy contacts", "Update the emergency contacts"),
+        ("Order an elegent table", "Order an elegant table"),
         ("Backup Genrator Test", "Backup Generator Test"),
     ],
 )
@@ -37,6 +38,8 @@ def test_it_is_never_applied_and_its_reason_names_the_word():
         ["Paint the sign to say diferente"],
         ["Renew the domain genrator.example"],
         ["Repair the shelver"],
+        ["Delhivery brings the parcels"],
+        ["Go and exorcise the attic"],
         ["Install the genrator", "Remove the genrator", "Test the genrator"],
     ],
 )

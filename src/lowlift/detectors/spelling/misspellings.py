@@ -86,8 +86,8 @@ def _may_be_name(token: str, text: str) -> bool:
         return False
     if token.isupper():
         return not text.isupper()
-    words = _WORD.findall(text)
-    return token != words[0] and any(map(str.islower, words))
+    # Even at the start, since descriptions often open with the name of their subject.
+    return any(map(str.islower, _WORD.findall(text)))
 
 
 def _in_case_of(token: str, word: str) -> str:
