@@ -56,6 +56,20 @@ from lowlift.detectors.spelling.words import (
     find_worse_spellings,
 )
 from lowlift.detectors.spelling.zeros import find_lost_zeros
+from lowlift.detectors.standards.addresses import (
+    find_malformed_emails,
+    find_malformed_urls,
+    find_misspelt_providers,
+)
+from lowlift.detectors.standards.check_digits import find_wrong_check_digits
+from lowlift.detectors.standards.coordinates import (
+    find_exchanged_coordinates,
+    find_impossible_coordinates,
+    find_lost_signs,
+)
+from lowlift.detectors.standards.listed import find_misspelt_names, find_unlisted_values
+from lowlift.detectors.standards.phones import find_impossible_phones, find_phone_notations
+from lowlift.detectors.standards.postal_codes import find_malformed_postal_codes
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.options import EvidenceName
 from lowlift.scoring.features import FeatureNames
@@ -115,6 +129,18 @@ DETECTORS = [
     Detector(find_stray_rows, ("misplaced",)),
     Detector(find_placeholder_cells, ("sentinel",)),
     Detector(find_exponents, ("format",)),
+    Detector(find_misspelt_names, ("spelling",)),
+    Detector(find_unlisted_values, ("junk",)),
+    Detector(find_wrong_check_digits, ("junk",)),
+    Detector(find_malformed_postal_codes, ("junk",)),
+    Detector(find_phone_notations, ("format",)),
+    Detector(find_impossible_phones, ("junk",)),
+    Detector(find_malformed_emails, ("junk",)),
+    Detector(find_misspelt_providers, ("spelling",)),
+    Detector(find_malformed_urls, ("junk",)),
+    Detector(find_exchanged_coordinates, ("misplaced",)),
+    Detector(find_lost_signs, ("outlier",)),
+    Detector(find_impossible_coordinates, ("outlier",)),
     Detector(find_misspellings, ("spelling",)),
     Detector(find_borrowed_pairs, ("misplaced",)),
     Detector(find_borrowed_values, ("junk",)),

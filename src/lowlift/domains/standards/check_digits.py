@@ -27,6 +27,10 @@ class Scheme(NamedTuple):
     def is_valid(self, text: str) -> bool:
         return self.accepts(re.sub(r"[\s\u2010-\u2015-]|\.0$", "", text))
 
+    def holds_valid_codes(self, text: str) -> bool:
+        """Whether the text is one valid code, or a list of them."""
+        return self.is_valid(text) or all(map(self.is_valid, re.split(r"[,;|/\s]+", text.strip())))
+
 
 SCHEMES: dict[SchemeName, Scheme] = {
     "IBAN": Scheme(

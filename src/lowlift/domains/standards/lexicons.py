@@ -60,7 +60,11 @@ class Lexicon:
         slips = min((len(letters) + 1) // LETTERS_A_SLIP, MOST_SLIPS)
         near = process.extract(letters, list(self._names), scorer=OSA.distance, score_cutoff=slips)
         best = [name for name, distance, _ in near if distance == near[0][1]]
-        return self._names[best[0]] if len({self.standard[name] for name in best}) == 1 else None
+        if len({self.standard[name] for name in best}) != 1:
+            return None
+        # Republic of Ireland is no slip for Iceland's name, and neither is Colorado CO a slip.
+        differing = set(_words(text)) - set(_words(name := self._names[best[0]]))
+        return name if any(len(word) > 2 and not self.knows(word) for word in differing) else None
 
     @cached_property
     def _names(self) -> dict[str, str]:

@@ -18,6 +18,7 @@ _COUNTRIES = """
     Abkhazia, Artsakh, Nagorno-Karabakh, Ossetia, Somaliland, Transnistria, Tibet, Zanzibar,
     England, Scotland, Wales, Kurdistan, Tahiti, Azores, Madeira, Gaza, West Bank, Antilles,
     Surinam, Kirghizia, Moldavia, Byelorussia, Rumania, Kazakstan, Faeroe Islands, Macau,
+    Taipei, Manchuria, Éire, Balkans, Scandinavia, Levant, Maghreb, Sahel, Benelux, MENA,
     EU, EL, EA, EEA, EFTA, OECD, OPEC, ASEAN, BRICS, CIS, EMEA, APAC, LATAM, WLD, EUU, EMU, PRC,
     ROC, ROK, DPRK, KSA, CAR, FRG, GDR, RSA, ENG, SCO, WAL, NIR, XKX, KOS, ROM, UNK, Middle East
 """
@@ -35,6 +36,8 @@ def of_countries() -> Iterator[str]:
     for one in iso.entries("3166-3"):
         yield from (one["alpha_2"], one["alpha_3"], re.split(r",| \(", one["name"])[0])
     yield from get_global("territory_aliases")
+    # Islands and regions such as Shetland often stand for themselves. A state of the US does not.
+    yield from (one["name"] for one in iso.entries("3166-2") if not one["code"].startswith("US"))
     for locale in _locales():
         yield from (*locale.territories, *locale.territories.values())
 

@@ -12,7 +12,7 @@ from lowlift.domains.numbers.digit_codes import DigitCodes
 
 FITTING_SHARE = 0.7
 EXTENSION = r"(?i:[ ,;]*(?:ext|extension|x)[ .:=]*)\d{1,6}"
-_PHONE = rf"^\(?\+?(?:[-. ()/]*\d){{7,15}}(?:{EXTENSION})?$"
+PHONE = rf"^\(?\+?(?:[-. ()/]*\d){{7,15}}(?:{EXTENSION})?$"
 # No other code is written so, whatever the column's name.
 _PLAINLY_PHONE = r"^(?:\+\d[-. ()\d]{9,}|\(\d{3}\) ?\d{3}-\d{4}$)"
 _HEADINGS = r"\w*phone|tel|tel[eé]fon[eo]?|mobile|fax"
@@ -61,4 +61,4 @@ def region_of(texts: Collection[str]) -> str | None:
 
 
 def _are_headed_phones(cells: Cells) -> bool:
-    return has_word(cells.name, _HEADINGS) and cells.share_matching(_PHONE) >= FITTING_SHARE
+    return has_word(cells.name, _HEADINGS) and cells.share_matching(PHONE) >= FITTING_SHARE

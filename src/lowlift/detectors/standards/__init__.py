@@ -1,0 +1,1 @@
+"""Values that break the standard of their column's domain."""
