@@ -90,3 +90,14 @@ def likely(table, kind, **options):
     findings = lowlift.scan(table, **options).findings
     findings = findings.filter(pl.col("confidence") >= 0.5, kind=kind)
     return sorted(findings["row", "column", "suggestion"].rows(), key=lambda one: one[:2])
+
+
+def reviewed(table, word, **options):
+    """The findings, with the word from an expression in their `accept` column."""
+    findings = lowlift.scan(table, **options).findings
+    return findings.with_columns(accept=word.fill_null(pl.col("accept").cast(pl.String)))
+
+
+def saved(table, decisions, tmp_path, **options):
+    lowlift.scan(table, decisions=decisions, **options).save_rules(path := tmp_path / "rules.json")
+    return path

@@ -4,20 +4,9 @@ from collections import Counter
 
 import polars as pl
 import pytest
-from people import spoiled
+from people import reviewed, saved, spoiled
 
 import lowlift
-
-
-def reviewed(table, word, **options):
-    """The findings, with the word from an expression in their `accept` column."""
-    findings = lowlift.scan(table, **options).findings
-    return findings.with_columns(accept=word.fill_null(pl.col("accept").cast(pl.String)))
-
-
-def saved(table, decisions, tmp_path, **options):
-    lowlift.scan(table, decisions=decisions, **options).save_rules(path := tmp_path / "rules.json")
-    return path
 
 
 @pytest.fixture(scope="module")

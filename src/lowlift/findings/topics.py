@@ -19,12 +19,18 @@ IS_ABOUT_VALUE = pl.col("kind").is_in(VALUE_KINDS) | pl.col("effect").eq_missing
 
 def topic_of_findings() -> pl.Expr:
     """An expression for each finding's topic, from its `kind`, `value` and `suggestion`."""
+    respelling = pl.when(pl.col("kind") == "spelling").then(topic_of_change())
+    return pl.coalesce(respelling, "kind").alias("topic")
+
+
+def topic_of_change() -> pl.Expr:
+    """An expression for the first of `RESPELLING_TOPICS` that is all the change does, or null."""
     value, suggestion = pl.col("value"), pl.col("suggestion")
 
     def letters(text: pl.Expr) -> pl.Expr:
         return text.str.to_lowercase().str.replace_all(r"\W", "")
 
-    topic = pl.when(pl.col("kind") != "spelling").then("kind")
-    for name, form in zip(RESPELLING_TOPICS, (spaced, folded, letters), strict=True):
-        topic = topic.when(form(value) == form(suggestion)).then(pl.lit(name))  # type: ignore[assignment]
-    return topic.otherwise("kind").alias("topic")
+    return pl.coalesce(
+        pl.when(form(value) == form(suggestion)).then(pl.lit(name))
+        for name, form in zip(RESPELLING_TOPICS, (spaced, folded, letters), strict=True)
+    )

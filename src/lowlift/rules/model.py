@@ -51,7 +51,7 @@ class RuleSet:
     @cached_property
     def exceptions(self) -> list[Rejection]:
         """The rejections that name a cell and its row. Such a cell breaks no learned rule."""
-        return [one for one in self.rejections if one.where]
+        return [one for one in self.rejections if one.where and one.to is None]
 
     @cached_property
     def excusable_columns(self) -> list[Collection[str]]:

@@ -31,6 +31,7 @@ class Analysis:
     original: ProfiledTable
     respelled: ProfiledTable  # after the known steps and the confident respellings
     history: list[Made]  # the steps that lead from the one to the other
+    rounds: Scored  # the changes that do so, of which a cell may have several
     shortlist: Shortlist
     combinations: Combinations | None  # None if the table has no column to mine
     dependencies: list[tuple[int, int]]  # the positions of each determinant and its dependent
@@ -61,13 +62,14 @@ def analyse(
 ) -> Analysis:
     """Run the detectors, and keep what deciding needs."""
     judge, evidence = Judge(scorer, as_written), original.settings.evidence
-    (table, respellings, doubtful, history), found = run_detectors(original, judge)
+    (table, respellings, doubtful, history, rounds), found = run_detectors(original, judge)
     others = Scored.concatenate([doubtful, *found])
     dependencies = table.cached(find_dependencies) if "group" in evidence else []
     return Analysis(
         original,
         table,
         history,
+        rounds,
         shortlist(respellings, others, original),
         table.cached(mine_combinations),
         [(one.determinant, one.dependent) for one in dependencies],

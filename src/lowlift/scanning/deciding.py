@@ -1,6 +1,5 @@
 """The cheap half of a scan: from an analysis and a person's guidance to the findings."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,14 +7,18 @@ import polars as pl
 
 from lowlift.findings.cells import CELL, IS_CELL
 from lowlift.findings.patterns import Pattern
-from lowlift.findings.rejections import Rejection, is_rejected, with_rows_named_by
+from lowlift.findings.rejections import with_rows_named_by
 from lowlift.scanning.analysis import Analysis
 from lowlift.scanning.choosing import choose, numbered, whole_errors
 from lowlift.scanning.guidance import Guidance, revise
+from lowlift.scanning.rejecting import Rejected
 from lowlift.scanning.safety import refuse_unsafe
 from lowlift.scanning.stages import IS_VIOLATION, Findings
 from lowlift.scanning.violations import with_violations
+from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import Step
+
+_IS_EXPOSED = pl.col("verdict").eq_missing(Verdict.EXPOSED.value)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Detection:
     def respelling_steps(self) -> list[Step]:
         """The steps that the detectors proposed, and that made an accepted change."""
         accepted = set(self.cells.filter("accept")[CELL].rows())
+        # A step must not be saved for its part in another change, if its own was rejected.
+        accepted -= set(Rejected(self.analysis, self.guidance).respellings.rows())
         return [
             step
             for steps, cells in self.analysis.history
@@ -51,29 +56,16 @@ class Detection:
 
 def decide(analysis: Analysis, guidance: Guidance | None = None) -> Detection:
     """Say what to list and what to apply. No detector runs, so this can follow each new answer."""
-    guidance, known = guidance or Guidance(), analysis.settings.knowledge
-    revised, remarks = revise(analysis, guidance)
-    findings = choose(revised.filter(~IS_VIOLATION), analysis.settings)
-    findings = _without_rejected(findings, analysis, [*known.rejections, *guidance.rejections])
+    guidance = guidance or Guidance()
+    rejected = Rejected(analysis, guidance)
+    revised, remarks = revise(analysis, guidance, rejected.cut_short(analysis.shortlist))
+    findings = rejected.drop_from(choose(revised.filter(~IS_VIOLATION), analysis.settings))
     if broken := revised.filter(IS_VIOLATION):
-        # The rules' own rejections have been heeded already, in the way that `check` heeds them.
-        violations = choose(broken, analysis.settings)
-        violations = _without_rejected(violations, analysis, guidance.rejections)
+        violations = rejected.drop_from_violations(choose(broken, analysis.settings))
         findings = with_violations(whole_errors(findings), violations, analysis.original.dataset)
     findings = refuse_unsafe(whole_errors(findings), analysis, guidance)
+    if exposed := findings.filter(_IS_EXPOSED):
+        findings = Findings.concatenate(
+            [findings.filter(~_IS_EXPOSED), rejected.drop_from(exposed)]
+        )
     return Detection(analysis, guidance, *numbered(findings), remarks)
-
-
-def _without_rejected(
-    findings: Findings, analysis: Analysis, rejections: Sequence[Rejection]
-) -> Findings:
-    if not rejections:
-        return findings
-    dataset, cells = analysis.original.dataset, findings.cells
-    views = [cells]
-    if len(cells.filter(~IS_CELL)):
-        # Rules of format version 2 may name a row by its first cell.
-        naming = {analysis.respelled.naming_column, 0}
-        views = [with_rows_named_by(column, cells, dataset) for column in naming]
-    tests = (is_rejected(view, findings.patterns, dataset, rejections) for view in views)
-    return findings.filter(~pl.any_horizontal(tests))

@@ -11,7 +11,7 @@ from lowlift.domains.profiles import Combination
 from lowlift.evidence.knowledge import ANSWERS
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.cells import CELL
-from lowlift.findings.rejections import Rejection
+from lowlift.findings.rejections import CHANGE_SCHEMA, Rejection
 from lowlift.phrases import counted, shown
 from lowlift.scanning import confidence
 from lowlift.scanning.analysis import Analysis
@@ -32,16 +32,17 @@ class Guidance:
     steps: Sequence[Step] = ()
     rejections: Sequence[Rejection] = ()
     legitimate: Sequence[Combination] = ()
+    refused: pl.DataFrame = field(default_factory=CHANGE_SCHEMA.to_frame)  # changes that got a no
     # All that the person has seen and handed in, also the changes that the scan had accepted.
     passed_in: pl.DataFrame = field(default_factory=ANSWERS.to_frame)
 
 
-def revise(analysis: Analysis, guidance: Guidance) -> tuple[Shortlist, list[str]]:
+def revise(analysis: Analysis, guidance: Guidance, found: Shortlist) -> tuple[Shortlist, list[str]]:
     """Return the revised shortlist, and remarks on what the answers did to other findings.
 
     Answers overrule the findings on their own cells, and shift the confidence of similar ones.
     """
-    found, remarks = analysis.shortlist, list[str]()
+    remarks: list[str] = []
     if guidance.legitimate:
         found = _without_legitimate(found, analysis, guidance.legitimate)
     if len(guidance.answers):

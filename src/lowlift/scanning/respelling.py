@@ -35,6 +35,7 @@ class Respelled(NamedTuple):
     changes: Scored  # one for each changed cell
     doubtful: Scored  # what was found by rule, and not applied
     history: list[Made]
+    rounds: Scored  # every change, in the order in which they were made
 
 
 def respell(table: ProfiledTable, passes: Sequence[Pass]) -> Respelled:
@@ -56,7 +57,8 @@ def respell(table: ProfiledTable, passes: Sequence[Pass]) -> Respelled:
             changes.append(made)
             history += _steps_made(made, table)
             table = table.edited(as_edits(made.cells))
-    return Respelled(table, _merged(changes), Scored.concatenate(doubtful.values()), history)
+    rounds, left = Scored.concatenate(changes), Scored.concatenate(doubtful.values())
+    return Respelled(table, merged_changes(rounds), left, history, rounds)
 
 
 def _steps_made(made: Scored, table: ProfiledTable) -> list[Made]:
@@ -83,9 +85,9 @@ def of_whole_values(changes: pl.DataFrame, table: ProfiledTable) -> pl.DataFrame
     return changes.filter(alike == pl.Series(dataset.supports[items]))
 
 
-def _merged(changes: list[Scored]) -> Scored:
+def merged_changes(made: Scored) -> Scored:
     """Merge the successive changes of a cell into the last."""
-    if not (made := Scored.concatenate(changes)):
+    if not made:
         return made
     verdict = pl.when((~IS_WEIGHED).all().over(CELL)).then("verdict")
     merged = confidence.of_successive_changes(made.cells).with_columns(verdict)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
+from msgspec.structs import replace
 
 from lowlift.arrays import Codes
 from lowlift.findings.cells import CELL
@@ -16,6 +17,7 @@ from lowlift.table.dataset import Dataset
 MANY_FINDINGS = 5
 # The topics that can be rejected for a whole column. An outlier or a name is judged on its own.
 _CLAIMS = [*RESPELLING_TOPICS, "format", "group", "relation", "duplicate"]
+_NO_TEXT = pl.lit(None, pl.String)
 
 
 def rejections_of(
@@ -40,7 +42,12 @@ def rejections_of(
         only_kind=pl.when(
             ~is_rejected.all().over(CELL) | (pl.col("scope") == "row"), pl.col("kind") != TAUGHT
         ).then("topic"),
-    ).filter(is_rejected, ~pl.col("pattern").is_in(stored))
+        is_whole_change=pl.col("is_about_value")
+        & is_rejected.all().over("column", "value", "suggestion"),
+        is_stored=pl.col("pattern").is_in(stored),
+    ).filter(is_rejected)
+    standing, changes = cells.filter(~is_rejected), rejected.drop_nulls("suggestion")
+    rejected = rejected.filter(is_stored=False)
     yield from _by_kind(rejected.filter("is_whole_claim"), detection, dataset)
     rejected = rejected.filter(is_whole_claim=False)
     values = rejected.filter("is_whole_value").group_by("column", "only_kind")
@@ -48,8 +55,32 @@ def rejections_of(
         values.agg(pl.col("value").unique().sort()).sort("column", "only_kind").rows()
     ):
         yield Rejection(dataset.names[at], tuple(own), kind=kind)
-    standing = cells.filter(~is_rejected)
-    yield from _by_row(rejected.filter(is_whole_value=False), standing, detection, dataset)
+    in_rows = rejected.filter(is_whole_value=False).with_columns(to=_NO_TEXT)
+    yield from _by_row(in_rows, standing, detection, dataset)
+    yield from _by_change(changes, standing, detection, dataset)
+
+
+def _by_change(
+    rejected: pl.DataFrame, standing: pl.DataFrame, detection: Detection, dataset: Dataset
+) -> Iterator[Rejection]:
+    """Yield the rejected changes themselves, so that no other evidence or step brings them back."""
+    personal = {dataset.names[at] for at in detection.analysis.respelled.personal_columns}
+    private = [at for at, one in detection.patterns.items() if personal.intersection(one.columns)]
+    is_general = pl.any_horizontal("is_stored", "is_whole_claim", "is_whole_value")
+    rejected = rejected.filter(
+        is_general | pl.col("only_kind").is_not_null(),  # Else the cell is excused from all.
+        # To reject a whole kind stores no value that is about writing, or of a person.
+        ~(pl.col("is_whole_claim") & (pl.col("is_about_value") | pl.col("pattern").is_in(private))),
+    )
+    values = rejected.filter("is_whole_change").group_by("column", "suggestion")
+    for at, to, own in (
+        values.agg(pl.col("value").unique().sort()).sort("column", "suggestion").rows()
+    ):
+        yield Rejection(dataset.names[at], tuple(own), to=to)
+    in_rows = rejected.filter(is_whole_change=False).with_columns(
+        only_kind=_NO_TEXT, to="suggestion"
+    )
+    yield from _by_row(in_rows, standing, detection, dataset)
 
 
 def _by_kind(rejected: pl.DataFrame, detection: Detection, dataset: Dataset) -> Iterator[Rejection]:
@@ -74,9 +105,9 @@ def _by_row(
     telling = sorted(
         sorted(impersonal), key=lambda at: (at != detection.analysis.key, -len(dataset.counts[at]))
     )
-    values: dict[tuple[str, str, tuple[tuple[str, str], ...]], set[str]] = defaultdict(set)
-    parts = rejected.partition_by("column", "pattern", "only_kind", as_dict=True)
-    for (at, number, kind), own in parts.items():
+    values: dict[Rejection, set[str]] = defaultdict(set)
+    parts = rejected.partition_by("column", "pattern", "only_kind", "to", as_dict=True)
+    for (at, number, kind, to), own in parts.items():
         involved = sorted({*map(dataset.position, detection.patterns[number].columns)} - {at})
         others = standing.filter(column=at).join(own, on="row", how="anti")
         rivals = dataset.take(others["row"].to_numpy())
@@ -84,9 +115,13 @@ def _by_row(
         for items, value in zip(dataset.take(own["row"].to_numpy()), own["value"], strict=True):
             columns = _telling_columns(items, rivals[rivals[:, at] == items[at]], involved, spare)
             where = dataset.named(items[None, columns])[0] if columns else {}
-            values[dataset.names[at], kind or "", tuple(where.items())].add(value)
-    for (name, kind, cells), texts in sorted(values.items()):
-        yield Rejection(name, tuple(sorted(texts)), dict(cells), kind or None)
+            values[Rejection(dataset.names[at], where=where, kind=kind, to=to)].add(value)
+    for one in sorted(values, key=_in_order):
+        yield replace(one, values=tuple(sorted(values[one])))
+
+
+def _in_order(one: Rejection) -> tuple[object, ...]:
+    return one.column, one.kind or "", tuple(one.where.items()), one.to or ""
 
 
 def _telling_columns(row: Codes, rivals: Codes, involved: list[int], spare: list[int]) -> list[int]:

@@ -12,7 +12,7 @@ from lowlift.files import Source
 from lowlift.findings import Decisions
 from lowlift.findings.cells import CELL, WHOLE_ROW
 from lowlift.findings.patterns import Pattern
-from lowlift.findings.rejections import Rejection
+from lowlift.findings.rejections import CHANGE, CHANGE_SCHEMA, Rejection
 from lowlift.findings.schema import fingerprints
 from lowlift.scanning.deciding import Detection
 from lowlift.table.dataset import Dataset
@@ -28,6 +28,7 @@ class Review(NamedTuple):
     answers: pl.DataFrame
     legitimate: list[Combination]
     rejections: list[Rejection]
+    refused: pl.DataFrame  # the changes that got a no, even if this scan does not propose them
 
 
 def read_review(
@@ -35,10 +36,11 @@ def read_review(
 ) -> Review:
     """Interpret a person's decisions. `detection` is the scan that they reviewed."""
     decided = _located(decisions, source, dataset)
-    cells = _with_rejected(detection.named_cells, decided)
+    refused = decided.filter(said="no").drop_nulls("suggestion")[CHANGE].cast(CHANGE_SCHEMA)
+    cells = _with_rejected(detection.named_cells, decided, refused)
     legitimate, stored = _legitimate_combinations(cells, detection)
     rejections = list(rejections_of(cells, stored, detection, dataset))
-    return Review(_answers(decided, cells, detection, dataset), legitimate, rejections)
+    return Review(_answers(decided, cells, detection, dataset), legitimate, rejections, refused)
 
 
 def _located(decisions: Decisions, source: Source, dataset: Dataset) -> pl.DataFrame:
@@ -60,7 +62,9 @@ def _located(decisions: Decisions, source: Source, dataset: Dataset) -> pl.DataF
     return located
 
 
-def _with_rejected(cells: pl.DataFrame, decided: pl.DataFrame) -> pl.DataFrame:
+def _with_rejected(
+    cells: pl.DataFrame, decided: pl.DataFrame, refused: pl.DataFrame
+) -> pl.DataFrame:
     """Add `is_rejected`: the person said "no", or withdrew the scan's acceptance.
 
     A finding that the scan did not accept, and that nobody touched, is not rejected.
@@ -73,6 +77,8 @@ def _with_rejected(cells: pl.DataFrame, decided: pl.DataFrame) -> pl.DataFrame:
     )
     both = cells.with_columns(place).join(theirs, on=finding, how="left", maintain_order="left")
     is_rejected = (pl.col("said") == "no").fill_null(pl.col("accept") & ~pl.col("kept"))
+    # The person may have seen the same change as a finding of another kind.
+    is_rejected |= pl.struct(CHANGE).is_in(refused.to_struct().implode())
     return both.with_columns(is_rejected=is_rejected.fill_null(False))
 
 

@@ -45,6 +45,7 @@ def guide(analysis: Analysis, review: Review | None) -> Guidance:
             steps=steps,
             rejections=review.rejections,
             legitimate=review.legitimate,
+            refused=review.refused,
             passed_in=answers,
         )
     if (answers := given(guidance.passed_in)).is_empty():
@@ -83,9 +84,8 @@ def _with_completed_sets(analysis: Analysis, guidance: Guidance, answers: pl.Dat
     original = analysis.original
     if not (columns := columns_to_complete(original, answers)):
         return guidance
-    confident = choose(revise(analysis, guidance)[0], analysis.settings).cells.filter(
-        "is_confident"
-    )
+    revised, _ = revise(analysis, guidance, analysis.shortlist)
+    confident = choose(revised, analysis.settings).cells.filter("is_confident")
     changes = confident.unique(CELL, keep="last", maintain_order=True)
     # Leave the answered cells uncorrected, to test whether the sets would predict the answers.
     is_answered = pl.col("column").is_in(columns) & IS_TAUGHT & ~IS_RESPELLING
