@@ -1,9 +1,16 @@
 """Plain words for values and counts."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+lazy from rapidfuzz.distance import Prefix
+
 LONGEST_VALUE = 60
+LONGEST_IN_A_CHANGE = 34  # so that two fit on a line
+CONTEXT = 12  # characters that are kept before what matters in a long text
+
+_HARD_TO_SEE = re.compile(r"^\s|\s\s|\s$|[^\S ]|\ufffd")
 
 
 def counted(count: int, noun: str) -> str:
@@ -16,15 +23,52 @@ def roughly(number: float) -> str:
     return f"{rounded:,.0f}" if rounded >= 10 else f"{rounded:g}"
 
 
+def share(part: int, whole: int) -> str:
+    """A percentage that is 0% or 100% only if it is exactly so."""
+    percent = 100 * part / whole
+    if 0 < percent < 0.1:
+        return "<0.1%"
+    if 99 < percent < 100:
+        return ">99%"
+    return f"{percent:.1f}%" if 0 < percent < 9.95 else f"{percent:.0f}%"
+
+
+def cut(text: str, longest: int, at: int = 0) -> str:
+    """As much of a text as fits, with the character `at` in view."""
+    if len(text) <= longest:
+        return text
+    if at >= longest - CONTEXT:
+        text = "…" + text[min(at - CONTEXT, len(text) - longest + 1) :]
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
 @lru_cache(maxsize=1 << 12)
 def shown(value: str) -> str:
     """A cell's text on one short line, quoted where it would otherwise be hard to see."""
     if not value:
         return "(blank)"
     if len(value) > LONGEST_VALUE:
-        value = value[: LONGEST_VALUE - 1] + "…"
+        flaw = _HARD_TO_SEE.search(value)
+        value = cut(value, LONGEST_VALUE, flaw.start() if flaw else 0)
     is_plain = value.isprintable() and value == value.strip() and "  " not in value
     return value if is_plain else repr(value)
+
+
+def shown_apart(one: str, other: str, longest: int = LONGEST_VALUE) -> tuple[str, str]:
+    """Two texts as `shown`. If either is long, both are cut to where they first differ."""
+    if max(len(one), len(other)) <= longest:
+        return shown(one), shown(other)
+    at = Prefix.similarity(one, other)
+    if at >= longest - CONTEXT:
+        start = min(at - CONTEXT, max(len(one), len(other)) - longest + 1)
+        one, other = "…" + one[start:], "…" + other[start:]
+    return shown(cut(one, longest)), shown(cut(other, longest))
+
+
+def shown_change(value: str, suggestion: str | None) -> str:
+    if suggestion is None:
+        return shown(value)
+    return " -> ".join(shown_apart(value, suggestion, LONGEST_IN_A_CHANGE))
 
 
 def name_items(items: Mapping[str, str]) -> str:

@@ -26,9 +26,9 @@ def test_only_the_effects_that_were_asked_for_are_applied(messy, fix, rows):
 
 def test_the_closing_line_says_what_waits(command, messy, tmp_path):
     messy.write_csv(path := tmp_path / "a.csv")
-    line = command("clean", path, "-o", tmp_path / "b.csv").out.splitlines()[-1]
-    assert "Left for review: 2 findings; see the page that --report" in line
-    assert line.endswith("--fix all would also fill 1 value and replace 1 value.")
+    *_, left, waiting = command("clean", path, "-o", tmp_path / "b.csv").out.splitlines()
+    assert left.startswith("Left for review: 2 findings; see the page that --report")
+    assert waiting == "--fix all would also fill 1 value and replace 1 value."
     done = command("clean", path, "-o", tmp_path / "b.csv", "--fix", "fill", "--fix", "replace")
     assert done.out.splitlines()[-1] == f"Changed 3 cells and wrote {tmp_path / 'b.csv'}."
 

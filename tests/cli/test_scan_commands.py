@@ -7,7 +7,7 @@ def test_the_commands_on_the_example(command, adult, tmp_path):
     findings, cleaned, log = (tmp_path / name for name in ("findings.csv", "out.csv", "log.csv"))
     printed = command("scan", adult, "-o", findings).out
     assert "relationship=Husband with sex=Female: 1 row, where about 6,500 were expected" in printed
-    assert "at tau" in printed
+    assert "tau" not in printed.replace(str(tmp_path), "")
     assert (
         command(
             "clean",
@@ -39,10 +39,10 @@ def test_the_terminal_sums_up_respellings_and_puts_the_likeliest_first(command, 
     )
     dirty.write_csv(path := tmp_path / "people.csv")
     lines = command("scan", path).out.splitlines()
-    start = lines.index("Respellings")
+    start = lines.index("Safe to fix, since only the writing changes")
     assert [line.split()[:3] for line in lines[start + 1 : start + 4]] == [
         ["city", "40", "cells"],
         ["work", "1", "cell"],
         [],
     ]
-    assert lines[start + 4].startswith("1. amount has values far below")
+    assert lines[start + 5].startswith("1. amount has values far below")

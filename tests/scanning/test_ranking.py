@@ -1,14 +1,46 @@
 import polars as pl
 
-import lowlift
+from lowlift.findings.patterns import Pattern
+from lowlift.scanning.ranking import numbered
+from lowlift.scanning.stages import Findings
 
 
-def test_one_messy_column_does_not_crowd_out_the_others():
-    names = ["Elsevier", "Springer Nature", "Wiley Blackwell", "Oxford Press", "Public Library"]
-    publishers = [one for name in names for one in [name] * 55 + [f"The {name} Ltd"] * 5]
-    sizes = pl.Series([*(str(100 + at % 90) for at in range(299)), "-99"]).shuffle(0)
-    findings = lowlift.scan(pl.DataFrame({"publisher": publishers, "size": sizes})).findings
-    patterns = findings.group_by("pattern").agg(pl.first("column"), pl.max("confidence"))
-    patterns = patterns.sort("pattern")
-    assert patterns["column"].to_list() == ["publisher"] * 2 + ["size"] + ["publisher"] * 3
-    assert patterns["confidence"][2] < patterns["confidence"][3]
+def order(*patterns):
+    """The places of the given patterns, best first: each a kind, column, confidence and rows."""
+    lines = [
+        {"row": row, "column": column, "pattern": at, "kind": kind, "confidence": confidence}
+        for at, (kind, column, confidence, rows, *_) in enumerate(patterns)
+        for row in range(rows)
+    ]
+    cells = pl.DataFrame(lines, Findings.SCHEMA).with_columns(accept=False)
+    described = [
+        Pattern(kind, str(at), (), expected=expected[0] if expected else None)
+        for at, (kind, _, _, _, *expected) in enumerate(patterns)
+    ]
+    return [int(one.text) for one in numbered(Findings(described, cells), 1000)[1].values()]
+
+
+def test_of_two_about_as_sure_the_one_with_more_rows_comes_first():
+    assert order(("name", 0, 0.95, 1), ("name", 1, 0.93, 200)) == [1, 0]
+
+
+def test_sureness_leads():
+    assert order(("outlier", 0, 0.8, 900), ("name", 1, 0.95, 1)) == [1, 0]
+
+
+def test_a_wrong_value_matters_more_than_another_name():
+    assert order(("name", 0, 0.9, 3), ("outlier", 1, 0.9, 3)) == [1, 0]
+
+
+def test_one_row_against_what_most_rows_keep_matters():
+    assert order(("group", 0, 0.95, 9), ("combination", 1, 0.95, 1, 300.0)) == [1, 0]
+
+
+def test_one_messy_column_gives_way_to_what_is_likely_but_not_to_a_guess():
+    messy = [("name", 0, 0.99, 5)] * 5
+    assert order(*messy, ("outlier", 1, 0.85, 1), ("junk", 2, 0.5, 1)) == [0, 1, 5, 2, 3, 4, 6]
+
+
+def test_one_kind_does_not_fill_the_top():
+    names = [("name", column, 0.99, 5) for column in range(5)]
+    assert order(*names, ("outlier", 5, 0.85, 1)).index(5) < 4

@@ -57,7 +57,7 @@ def also_propose(monkeypatch):
 
 def test_other_evidence_does_not_propose_a_rejected_spelling(clean, tmp_path):
     row = first(clean, role="Husband")[0]
-    table = spoiled(clean, sex={row: "Mxle"})
+    table = spoiled(clean, sex={row: "Mle"})
     rules = saved(table, reviewed(table, pl.when(row=row).then(NO)), tmp_path)
     assert not changes(table, rules=rules)
 

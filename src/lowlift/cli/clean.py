@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Unpack
 
 import lowlift
-from lowlift.cli.common import Output, Overwrite, running
+from lowlift.cli.common import Output, Overwrite, Verbose, running
 from lowlift.cli.records import NO_RECORDS, Records
 from lowlift.cli.summary import describe_waiting, summarize_scan
 from lowlift.options import ScanOptions, Table
@@ -19,6 +19,7 @@ def clean(
     changes: Path | None = None,
     records: Records = NO_RECORDS,
     overwrite: Overwrite = False,
+    verbose: Verbose = False,
     **options: Unpack[ScanOptions],
 ) -> None:
     """Fix how values are written, and list what would change their meaning.
@@ -35,9 +36,9 @@ def clean(
         result = lowlift.clean(file, **options)
         result.write(output, changes, overwrite=overwrite)
         records.write(result, overwrite)
-    total = f"Changed {counted(len(result.changes), 'cell')} and wrote {output}."
+    closing = [f"Changed {counted(len(result.changes), 'cell')} and wrote {output}."]
     if len(result.review):
         page = records.report or "the page that --report FILE.html writes"
-        waiting = counted(len(result.review), "finding")
-        total += f" Left for review: {waiting}; see {page}.{describe_waiting(result.scan)}"
-    summarize_scan(result.scan, total, outputs)
+        closing.append(f"Left for review: {counted(len(result.review), 'finding')}; see {page}.")
+        closing += describe_waiting(result.scan)
+    summarize_scan(result.scan, closing, outputs, is_applied=True, verbose=verbose)

@@ -23,6 +23,10 @@ Overwrite = Annotated[
     bool,
     Parameter(help="Replace an output even if it holds an undo log, or a person's work."),
 ]
+Verbose = Annotated[
+    bool,
+    Parameter(help="Also print how each column was read, and how combinations were mined."),
+]
 Format = Literal["table", "csv", "jsonl"]
 
 

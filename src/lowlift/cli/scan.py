@@ -3,7 +3,7 @@
 from typing import Unpack
 
 import lowlift
-from lowlift.cli.common import OptionalOutput, Overwrite, running
+from lowlift.cli.common import OptionalOutput, Overwrite, Verbose, running
 from lowlift.cli.records import NO_RECORDS, Records
 from lowlift.cli.summary import describe_waiting, summarize_scan
 from lowlift.options import ScanOptions, Table
@@ -17,6 +17,7 @@ def scan(
     output: OptionalOutput = None,
     records: Records = NO_RECORDS,
     overwrite: Overwrite = False,
+    verbose: Verbose = False,
     **options: Unpack[ScanOptions],
 ) -> None:
     """List the cells that are probably wrong, each with a reason and a confidence.
@@ -33,6 +34,12 @@ def scan(
         if output:
             found.write(output, overwrite=overwrite)
     accepted = int(found.findings["accept"].sum())
-    total = f"{counted(len(found.findings), 'finding')}; clean would apply {accepted:,}."
-    total += describe_waiting(found)
-    summarize_scan(found, total, outputs)
+    total = counted(len(found.findings), "finding")
+    fixable = f"{accepted:,}" if accepted else "none"
+    closing = [f"{total}; lowlift clean would fix {fixable}. A scan changes nothing."]
+    closing += describe_waiting(found)
+    if output:
+        closing.append(f"Wrote all the findings to {output}.")
+    elif len(found.findings):
+        closing.append("To see them all, use lowlift review, or add -o findings.csv.")
+    summarize_scan(found, closing, outputs, is_applied=False, verbose=verbose)

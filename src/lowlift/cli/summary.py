@@ -4,24 +4,29 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TextIO
 
 lazy import polars as pl
 
-from lowlift.cli.terminal import aligned, notice, some_rows
-from lowlift.options import WORTH_A_LOOK
-from lowlift.phrases import counted, shown
+from lowlift.cli.overview import LONGEST_NAME, describe_faults
+from lowlift.cli.patterns import Listing
+from lowlift.cli.terminal import aligned, line_width, notice, some_rows, wrapped
+from lowlift.phrases import counted, cut, shown, shown_change
 lazy from lowlift import ApplyResult, CheckResult, ScanResult
 
 MOST_COLUMNS = 40
 MOST_PATTERNS = 15
-EXAMPLES = 3
+MOST_RESPELLED = 8
 MOST_LESSONS = 4
 
 
 def show(lines: list[str], beside: Iterable[Path | None]) -> None:
     """Print to standard output, unless one of the outputs goes there."""
-    print(*lines, sep="\n", file=sys.stderr if "-" in map(str, beside) else sys.stdout)
+    print(*lines, sep="\n", file=_stream(beside))
+
+
+def _stream(beside: Iterable[Path | None]) -> TextIO:
+    return sys.stderr if "-" in map(str, beside) else sys.stdout
 
 
 def describe_columns(found: ScanResult) -> list[str]:
@@ -35,7 +40,7 @@ def describe_columns(found: ScanResult) -> list[str]:
         ]
         for column in found.columns[:MOST_COLUMNS]
     ]
-    lines = ["Columns", *aligned(rows)]
+    lines = ["How each column was read", *aligned(rows)]
     if more := len(found.columns) - len(rows):
         lines.append(f"  and {more:,} more, which --report shows")
     if found.tau is not None:
@@ -52,7 +57,7 @@ def describe_learned(found: ScanResult) -> list[str]:
     for own in by_column.values():
         # Renames are many and alike, so they are the ones to leave out.
         own.sort(key=lambda line: ": write " in line and ", where " not in line)
-        lines += [f"  {line}" for line in own[:MOST_LESSONS]]
+        lines += [part for line in own[:MOST_LESSONS] for part in wrapped(line, 4, 2)]
         lines += [f"    and {len(own) - MOST_LESSONS:,} more"] * (len(own) > MOST_LESSONS)
     return ["Learned from your answers", *lines, ""] if lines else []
 
@@ -72,76 +77,40 @@ def describe_saved(found: ScanResult) -> list[str]:
     return lines
 
 
-def describe_respellings(found: ScanResult) -> list[str]:
+def describe_respellings(found: ScanResult, is_applied: bool) -> list[str]:
     """A line for each column, with its commonest respelling."""
     respellings = found.findings.filter(accept=True, effect="respell")
     changes = respellings.group_by("column", "value", "suggestion", maintain_order=True).len()
     by_column = changes.sort("len", descending=True, maintain_order=True).partition_by("column")
     by_column.sort(key=lambda own: -own["len"].sum())
-    rows = [
-        [
-            f"  {shown(column)}",
-            counted(int(own["len"].sum()), "cell"),
-            f"such as {_change(old, new)}",
-        ]
-        for own in by_column[:MOST_PATTERNS]
-        for column, old, new, _ in [own.row(0)]
+    if not (listed := by_column[:MOST_RESPELLED]):
+        return []
+    starts = [
+        [f"  {cut(shown(own['column'][0]), LONGEST_NAME)}", counted(int(own["len"].sum()), "cell")]
+        for own in listed
     ]
-    lines = aligned(rows, right=[1])
-    if more := len(by_column) - len(rows):
+    lines = [f"{'Fixed' if is_applied else 'Safe to fix'}, since only the writing changes"]
+    for start, own in zip(aligned(starts, right=[1]), listed, strict=True):
+        change = shown_change(own["value"][0], own["suggestion"][0])
+        line = f"{start}  such as {change}"
+        lines += (
+            [line] if len(line) <= line_width() else [f"{start}  such as", *wrapped(change, 5, 5)]
+        )
+    if more := len(by_column) - len(listed):
         lines.append(f"  and {counted(more, 'more column')}")
-    return ["Respellings", *lines, ""] if rows else []
+    return [*lines, ""]
 
 
-def describe_patterns(found: ScanResult) -> list[str]:
-    """The patterns that change a meaning or need a person, the likeliest first."""
-    is_respelled = pl.col("accept") & pl.col("effect").eq_missing("respell")
-    findings = found.findings.filter(~is_respelled)
-    likely = findings.filter(pl.col("confidence") >= WORTH_A_LOOK)
-    numbers = likely["pattern"].unique().sort()
-    lines = []
-    for number in numbers.head(MOST_PATTERNS):
-        own = likely.filter(pattern=number)
-        examples = own.unique(["column", "value"], keep="first", maintain_order=True).head(EXAMPLES)
-        examples = examples if len(examples) > 1 else own.head(EXAMPLES)
-        lines.append(f"{number}. {found.patterns[number].text}")
-        lines += aligned(list(map(_example, examples.iter_rows(named=True))))
-        lines += [f"     and {len(own) - len(examples):,} more"] * (len(own) > len(examples))
-    left_out = {
-        "more pattern": max(len(numbers) - MOST_PATTERNS, 0),
-        "unlikely finding": len(findings) - len(likely),
-    }
-    if rest := " and ".join(counted(count, noun) for noun, count in left_out.items() if count):
-        lines.append(f"Not shown: {rest}; scan -o FINDINGS.csv lists them all.")
-    return [*lines, ""] if lines else []
-
-
-def _change(value: str, suggestion: str | None) -> str:
-    return shown(value) + ("" if suggestion is None else f" -> {shown(suggestion)}")
-
-
-def _example(finding: dict[str, Any]) -> list[str]:
-    key = "" if finding["key"] is None else f" ({shown(finding['key'])})"
-    change = f"{shown(finding['column'])}: {_change(finding['value'], finding['suggestion'])}"
-    return [
-        f"     row {finding['row']}{key}",
-        "the whole row" if finding["scope"] == "row" else change,
-        f"{finding['confidence']:.2f}",
-        finding["effect"] or "",
-        "change" if finding["accept"] else "review",
-    ]
-
-
-def describe_waiting(found: ScanResult) -> str:
+def describe_waiting(found: ScanResult) -> list[str]:
     """A sentence on the confident findings that wait only for --fix, if there are any."""
     waiting = found.waiting
     if not waiting:
-        return ""
+        return []
     option = "all" if len(waiting) > 1 else next(iter(waiting))
     counts = " and ".join(
         f"{effect} {counted(cells, 'value')}" for effect, cells in waiting.items()
     )
-    return f" --fix {option} would also {counts}."
+    return [f"--fix {option} would also {counts}."]
 
 
 def describe_created(result: ApplyResult) -> list[str]:
@@ -174,7 +143,21 @@ def _by_reason(found: pl.DataFrame) -> list[str]:
     return [*lines, ""] if lines else []
 
 
-def summarize_scan(found: ScanResult, total: str, outputs: list[Path | None]) -> None:
+def summarize_scan(
+    found: ScanResult,
+    closing: list[str],
+    outputs: list[Path | None],
+    *,
+    is_applied: bool,
+    verbose: bool,
+) -> None:
     notice(*found.notes)
-    parts = describe_columns, describe_learned, describe_respellings, describe_patterns
-    show([*(line for describe in parts for line in describe(found)), total], beside=outputs)
+    lines = [
+        *describe_faults(found, is_applied),
+        *describe_learned(found),
+        *describe_respellings(found, is_applied),
+        *Listing.of(found, is_applied, _stream(outputs).isatty()).lines(),
+        *(describe_columns(found) if verbose else ()),
+        *closing,
+    ]
+    show(lines, beside=outputs)

@@ -1,6 +1,8 @@
 """Notices and progress, which go to standard error, and plain aligned tables."""
 
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,11 +15,29 @@ from lowlift.cli.flags import with_flags
 from lowlift.options import Progress
 
 QUIET_SECONDS = 1.0
+NARROWEST, WIDEST = 60, 100
 
 
 def notice(*messages: str) -> None:
     for message in messages:
         print(with_flags(message), file=sys.stderr)
+
+
+def line_width() -> int:
+    """The terminal's width within what reads well, or 80 if there is no terminal."""
+    return min(max(shutil.get_terminal_size().columns, NARROWEST), WIDEST)
+
+
+def wrapped(text: str, indent: int = 0, first: int = 0) -> list[str]:
+    """Lines that fit. No path or value is broken at a hyphen."""
+    return textwrap.wrap(
+        text,
+        line_width(),
+        initial_indent=" " * first,
+        subsequent_indent=" " * indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def aligned(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:

@@ -15,7 +15,7 @@ from lowlift.domains.profiles import Role
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.options import Effect
-from lowlift.phrases import counted, shown
+from lowlift.phrases import counted, shown, shown_apart
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import Rename, Step
 from lowlift.steps.rename import renames_for
@@ -173,9 +173,10 @@ def variant_pattern(column: ProfiledColumn, code: int, rewriting: Rewriting, oth
     """Make the pattern "X looks like a variant of Y", or like a misspelling."""
     name, value, seen = column.profile.name, column.values[code], int(column.counts[code])
     relation = "misspelling" if rewriting is Rewriting.TYPO else "variant"
+    odd, usual = shown_apart(value, column.values[other])
     text = (
-        f"{shown(name)}={shown(value)} ({counted(seen, 'row')}) looks like a {relation} of "
-        f"{shown(column.values[other])} ({counted(int(column.counts[other]), 'row')})"
+        f"{shown(name)}={odd} ({counted(seen, 'row')}) looks like a {relation} of "
+        f"{usual} ({counted(int(column.counts[other]), 'row')})"
     )
     step = Rename(name, (column.texts[code],), column.texts[other])
     return Pattern(

@@ -1,12 +1,10 @@
-"""From scored candidates to findings: choosing one for each cell, accepting, and ranking."""
+"""From scored candidates to findings: choosing one for each cell, and accepting."""
 
-import numpy as np
 import polars as pl
 
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.settings import Settings
 from lowlift.findings.cells import CELL, IS_CELL
-from lowlift.findings.patterns import Pattern
 from lowlift.findings.topics import topic_of_findings
 from lowlift.options import WORTH_A_LOOK
 from lowlift.scanning.stages import (
@@ -21,7 +19,6 @@ from lowlift.scanning.stages import (
 )
 from lowlift.table.dataset import Dataset
 
-MOST_ALIKE = 2  # patterns of one kind in one column that are ranked ahead of the rest
 ERROR = ("row", "pattern")  # Linked cells with the same row and pattern are one error.
 
 
@@ -107,32 +104,3 @@ def all_or_none(cells: pl.DataFrame) -> pl.DataFrame:
         return cells
     flags = pl.col("accept", "is_confident")
     return cells.with_columns(flags & (pl.col("linked").is_null() | flags.all().over(ERROR)))
-
-
-def numbered(findings: Findings) -> tuple[pl.DataFrame, dict[int, Pattern]]:
-    """Sort the findings by confidence, and number the patterns from 1.
-
-    Patterns that need review come first, the likeliest on top, then the accepted, then the
-    unlikely. So that one messy column cannot crowd out the others, only a few of its patterns of
-    each kind are ranked ahead of the rest.
-    """
-    cells, patterns = findings.cells, findings.patterns
-    thousandths = (pl.col("confidence") * 1000).round()
-    weights = cells.group_by("pattern", "kind").agg(
-        is_accepted=pl.col("accept").all(),
-        highest=pl.col("confidence").filter(~pl.col("accept")).max().fill_null(1),
-        errors=thousandths.sum(),
-        column=pl.min("column"),
-    )
-    is_unlikely = pl.col("highest") < WORTH_A_LOOK
-    ranked = weights.sort(
-        is_unlikely, "is_accepted", -pl.col("highest"), -pl.col("errors"), "pattern"
-    )
-    is_surplus = pl.int_range(pl.len()).over("column", "kind") >= MOST_ALIKE
-    ranked = ranked.sort(is_unlikely, "is_accepted", is_surplus, maintain_order=True)
-    order = ranked["pattern"].to_numpy()
-    numbers = np.zeros(len(patterns), np.int64)
-    numbers[order] = np.arange(1, len(order) + 1)
-    cells = cells.with_columns(pattern=numbers[cells["pattern"].to_numpy()])
-    by_number = {number: patterns[at] for number, at in enumerate(order, 1)}
-    return cells.sort(-pl.col("confidence"), *CELL, "pattern"), by_number

@@ -9,8 +9,9 @@ from lowlift.findings.cells import CELL, IS_CELL
 from lowlift.findings.patterns import Pattern
 from lowlift.findings.rejections import with_rows_named_by
 from lowlift.scanning.analysis import Analysis
-from lowlift.scanning.choosing import choose, numbered, whole_errors
+from lowlift.scanning.choosing import choose, whole_errors
 from lowlift.scanning.guidance import Guidance, revise
+from lowlift.scanning.ranking import numbered
 from lowlift.scanning.rejecting import Rejected
 from lowlift.scanning.safety import refuse_unsafe
 from lowlift.scanning.stages import IS_VIOLATION, Findings
@@ -68,4 +69,6 @@ def decide(analysis: Analysis, guidance: Guidance | None = None) -> Detection:
         findings = Findings.concatenate(
             [findings.filter(~_IS_EXPOSED), rejected.drop_from(exposed)]
         )
-    return Detection(analysis, guidance, *numbered(findings), remarks)
+    return Detection(
+        analysis, guidance, *numbered(findings, analysis.original.dataset.height), remarks
+    )

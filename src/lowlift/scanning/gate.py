@@ -12,7 +12,7 @@ import polars as pl
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.sameness import Doubt, doubts_about
 from lowlift.findings.patterns import Pattern
-from lowlift.phrases import counted, shown
+from lowlift.phrases import counted, shown, shown_apart
 from lowlift.scanning.stages import IS_RESPELLING, IS_TAUGHT, IS_WEIGHED
 from lowlift.scoring.verdicts import Verdict
 from lowlift.text.rewritings import Proof, Rewriting
@@ -97,7 +97,7 @@ def _as_decisions(patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledT
         old = table.dataset.column_text(first["row"].to_numpy(), at).item()
         text = (
             f"{shown(name)} has texts that may differ only in {rewriting or 'how they are written'}"
-            f", as {shown(old)} and {shown(first['suggestion'].item())}: {counted(len(own), 'row')}"
+            f", as {' and '.join(shown_apart(old, first['suggestion'].item()))}: {counted(len(own), 'row')}"
         )
         if members[0].items:
             reasons.scatter(own["at"], [patterns[number].text for number in own["pattern"]])
