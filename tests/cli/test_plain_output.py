@@ -8,7 +8,7 @@ from people import spoiled
 
 from lowlift.phrases import share, shown, shown_change
 
-WORDS = ["Red", "Blue", "Green", "Amber", "Silver", "Golden", "Quiet", "Rapid", "Grand", "Little"]
+WORDS = ["Red", "Old", "Upper", "Lower", "Narrow", "Broad", "Quiet", "Rapid", "Hidden", "Sunken"]
 THINGS = ["Harbour", "Meadow", "Forest", "Valley", "Bridge", "Garden", "Tower", "Island"]
 NAMES = [f"{one} {thing} {sort}" for one in WORDS for thing in THINGS for sort in ("Inn", "Bakery")]
 LONG = "A study of the effects of long winters on the growth of {} in northern lakes, and more"

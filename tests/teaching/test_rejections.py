@@ -57,7 +57,7 @@ def also_propose(monkeypatch):
 
 def test_other_evidence_does_not_propose_a_rejected_spelling(clean, tmp_path):
     row = first(clean, role="Husband")[0]
-    table = spoiled(clean, sex={row: "Mle"})
+    table = spoiled(clean["sex", "role", "title"][:1000], sex={row: "male"})
     rules = saved(table, reviewed(table, pl.when(row=row).then(NO)), tmp_path)
     assert not changes(table, rules=rules)
 
@@ -72,10 +72,11 @@ def test_a_group_does_not_propose_a_rejected_name_but_may_propose_another(tmp_pa
 
 
 def test_another_group_does_not_propose_what_a_rejected_one_did(clean, tmp_path, also_propose):
+    clean = clean["id", "zip", "city", "work"]
     rows = [first(clean, zip=code)[0] for code in clean["zip"].unique().sort()[:6]]
     table = spoiled(clean, city=dict.fromkeys(rows, clean["city"].max()))
     rules = saved(table, reviewed(table, pl.when(column="city").then(NO)), tmp_path)
-    also_propose(rows[:1], "city", clean[rows[0], "city"], ("joined", "city"))
+    also_propose(rows[:1], "city", clean[rows[0], "city"], ("work", "city"))
     findings = lowlift.scan(table, rules=rules).findings
     assert findings.filter(column="city").is_empty()
 
@@ -105,6 +106,7 @@ def test_no_step_is_saved_for_a_rejected_kind(tmp_path):
 
 def test_a_later_round_does_not_make_a_rejected_change(clean, tmp_path):
     city = clean[0, "city"]
+    clean = clean["id", "city"]
     table = spoiled(clean, city={0: city.upper(), 1: clean[1, "city"] + " "})
     rules = saved(table, reviewed(table, pl.when(row=0).then(NO)), tmp_path)
     later = spoiled(clean, city={0: city.upper() + " "})

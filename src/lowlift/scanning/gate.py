@@ -95,9 +95,10 @@ def _as_decisions(patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledT
             continue
         name, first = table.dataset.names[at], own.sort("suggestion")[0]
         old = table.dataset.column_text(first["row"].to_numpy(), at).item()
+        pair = " and ".join(shown_apart(old, first["suggestion"].item()))
         text = (
             f"{shown(name)} has texts that may differ only in {rewriting or 'how they are written'}"
-            f", as {' and '.join(shown_apart(old, first['suggestion'].item()))}: {counted(len(own), 'row')}"
+            f", as {pair}: {counted(len(own), 'row')}"
         )
         if members[0].items:
             reasons.scatter(own["at"], [patterns[number].text for number in own["pattern"]])

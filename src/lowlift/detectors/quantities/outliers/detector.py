@@ -148,7 +148,7 @@ def _in_column(table: ProfiledTable, at: int) -> Outliers:
     rows, held = table.dataset.rows_with((codes + table.dataset.offsets[at]).astype(np.int32))
     bulk = quantities[~is_far & ~np.isnan(quantities)]
     low, high = (bulk.min(), bulk.max()) if len(bulk) else (np.nan, np.nan)
-    others = f"the usual ones, from {_spelled(column, low)} to {_spelled(column, high)}"
+    others = f"the usual ones ({_spelled(column, low)} to {_spelled(column, high)})"
     measured = {name: values[codes[held]] for name, values in measured.items()}
     return Outliers(rows, np.full(len(rows), low), np.full(len(rows), high), measured, others, [])
 
