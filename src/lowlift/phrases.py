@@ -7,7 +7,6 @@ from functools import lru_cache
 lazy from rapidfuzz.distance import Prefix
 
 LONGEST_VALUE = 60
-LONGEST_IN_A_CHANGE = 34  # so that two fit on a line
 CONTEXT = 12  # characters that are kept before what matters in a long text
 
 _HARD_TO_SEE = re.compile(r"^\s|\s\s|\s$|[^\S ]|\ufffd")
@@ -54,8 +53,9 @@ def shown(value: str) -> str:
     return value if is_plain else repr(value)
 
 
-def shown_apart(one: str, other: str, longest: int = LONGEST_VALUE) -> tuple[str, str]:
+def shown_apart(one: str, other: str) -> tuple[str, str]:
     """Two texts as `shown`. If either is long, both are cut to where they first differ."""
+    longest = LONGEST_VALUE
     if max(len(one), len(other)) <= longest:
         return shown(one), shown(other)
     at = Prefix.similarity(one, other)
@@ -63,12 +63,6 @@ def shown_apart(one: str, other: str, longest: int = LONGEST_VALUE) -> tuple[str
         start = min(at - CONTEXT, max(len(one), len(other)) - longest + 1)
         one, other = "…" + one[start:], "…" + other[start:]
     return shown(cut(one, longest)), shown(cut(other, longest))
-
-
-def shown_change(value: str, suggestion: str | None) -> str:
-    if suggestion is None:
-        return shown(value)
-    return " -> ".join(shown_apart(value, suggestion, LONGEST_IN_A_CHANGE))
 
 
 def name_items(items: Mapping[str, str]) -> str:

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from people import spoiled
 
-from lowlift.phrases import share, shown, shown_change
+from lowlift.phrases import share, shown, shown_apart
 
 WORDS = ["Red", "Old", "Upper", "Lower", "Narrow", "Broad", "Quiet", "Rapid", "Hidden", "Sunken"]
 THINGS = ["Harbour", "Meadow", "Forest", "Valley", "Bridge", "Garden", "Tower", "Island"]
@@ -64,12 +64,12 @@ def test_a_person_names_a_row_only_on_the_screen(printed, monkeypatch):
 
 
 def test_a_long_text_is_cut_to_the_part_that_differs():
-    old, new = shown_change(LONG.format("algea"), LONG.format("algae")).split(" -> ")
+    old, new = shown_apart(LONG.format("algea"), LONG.format("algae"))
     assert "of algea in" in old
     assert "of algae in" in new
-    assert "more '" in shown_change(LONG + " ", LONG)
+    assert "more '" in shown_apart(LONG + " ", LONG)[0]
     assert "al\ufffdae" in shown(LONG.format("al\ufffdae"))
-    assert shown_change("Prvate", "Private") == "Prvate -> Private"
+    assert shown_apart("Prvate", "Private") == ("Prvate", "Private")
 
 
 def test_a_share_is_none_or_all_only_if_it_is():

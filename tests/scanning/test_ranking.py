@@ -36,9 +36,9 @@ def test_one_row_against_what_most_rows_keep_matters():
     assert order(("group", 0, 0.95, 9), ("combination", 1, 0.95, 1, 300.0)) == [1, 0]
 
 
-def test_one_messy_column_gives_way_to_what_is_likely_but_not_to_a_guess():
+def test_one_messy_column_gives_way_to_what_is_likely_and_only_late_to_a_guess():
     messy = [("name", 0, 0.99, 5)] * 5
-    assert order(*messy, ("outlier", 1, 0.85, 1), ("junk", 2, 0.5, 1)) == [0, 1, 5, 2, 3, 4, 6]
+    assert order(*messy, ("outlier", 1, 0.85, 1), ("junk", 2, 0.5, 1)) == [0, 1, 5, 2, 3, 6, 4]
 
 
 def test_one_kind_does_not_fill_the_top():

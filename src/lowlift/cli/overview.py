@@ -7,7 +7,7 @@ from lowlift.options import WORTH_A_LOOK
 from lowlift.phrases import counted, cut, share, shown, some_values
 lazy from lowlift import ScanResult
 
-MOST_COLUMNS = 12
+MOST_COLUMNS = 10
 MOST_FAULTS = 3  # in one column
 MOST_SOUND_COLUMNS = 6
 LONGEST_NAME = 21

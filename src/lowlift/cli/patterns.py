@@ -6,7 +6,7 @@ from typing import Any
 lazy import numpy as np
 lazy import polars as pl
 
-from lowlift.cli.terminal import line_width, wrapped
+from lowlift.cli.terminal import change_parts, stacked, line_width, wrapped
 from lowlift.options import WORTH_A_LOOK
 from lowlift.phrases import counted, cut, shown, shown_change
 lazy from lowlift import ScanResult
@@ -70,7 +70,7 @@ class Listing:
             lines += self._example(finding, row, pattern)
         listed, likely, every = (one["row"].n_unique() for one in (examples, own, findings))
         rest = {"more row": likely - listed, "less likely row": every - likely}
-        lines += [f"{INDENT}and {more}"] if (more := _counts(rest)) else []
+        lines += [f"{INDENT}and {more}"] if (more := _counts(rest, ", and ")) else []
         return lines
 
     def _example(self, finding: dict[str, Any], row: dict[str, str], pattern: Pattern) -> list[str]:
@@ -80,40 +80,45 @@ class Listing:
             sureness += ", changed" if self.is_applied else ", can fix"
         room = line_width() - len(sureness) - 2
         place, what = INDENT + self._place(finding, row, pattern), _what(finding, pattern)
-        if len(whole := f"{place}{': ' * bool(what)}{what}") <= room:
+        if len(whole := f"{place}{': ' * bool(what)}{' '.join(what)}") <= room:
             return [f"{whole:<{room}}  {sureness}"]
-        below = wrapped(what, indent=len(INDENT) + 2, first=len(INDENT) + 2)
+        below = stacked(what, len(INDENT) + 2) if what else []
         return [f"{cut(place, room):<{room}}  {sureness}", *below]
 
     def _place(self, finding: dict[str, Any], row: dict[str, str], pattern: Pattern) -> str:
         """The row's number and name, and its other cells that the pattern does not spell out."""
-        others = [
-            name
-            for name in pattern.columns
-            if name != finding["column"] and name not in {*pattern.items, *self.hidden}
-        ][:MOST_BESIDE]
-        name = finding["key"]
+        told = {finding["column"], *pattern.items, *self.hidden}
+        others = [name for name in pattern.columns if name not in told]
+        others = others if len(others) <= MOST_BESIDE else []
+        names = self._names(finding["key"], row, shown_anyway={*others, *pattern.items}
+            | ({finding["column"]} if finding["scope"] != "row" else set()))
+        place = f"row {finding['row']}" + f" ({', '.join(names)})" * bool(names)
+        return ", ".join([place, *(f"{_short(one)}={shown(row[one])}" for one in others)])
+
+    def _names(self, key: str | None, row: dict[str, str], shown_anyway: set[str]) -> list[str]:
+        """The key, and the title too if the key is a bare number, which few people know."""
         if self.hidden.intersection(self.found._job.source.key_columns):
-            name = None
-        if name and name.isdecimal() and self.found.key:  # It would pass for the row's number.
-            name = f"{cut(self.found.key, LONGEST_NAME // 2)} {name}"
-        is_told = self.title in others or (self.title == finding["column"] and pattern.columns)
-        if not name and self.title and not is_told:
-            name = " ".join(row[self.title].split())
-        place = f"row {finding['row']}" + (f" ({cut(shown(name), LONGEST_NAME)})" if name else "")
-        beside = (f"{cut(shown(one), LONGEST_NAME)}={shown(row[one])}" for one in others)
-        return ", ".join([place, *beside])
+            key = None
+        if key and not key.isdecimal():
+            return [_short(key)]
+        names = [f"{_short(self.found.key or 'key')} {key}"] if key else []
+        if self.title and self.title not in shown_anyway:
+            names += [_short(title)] if (title := " ".join(row[self.title].split())) else []
+        return names
 
 
-def _counts(by_noun: dict[str, int]) -> str:
-    return " and ".join(counted(count, noun) for noun, count in by_noun.items() if count)
+def _short(name: str) -> str:
+    return cut(shown(name), LONGEST_NAME)
 
 
-def _what(finding: dict[str, Any], pattern: Pattern) -> str:
+def _counts(by_noun: dict[str, int], between: str = " and ") -> str:
+    return between.join(counted(count, noun) for noun, count in by_noun.items() if count)
+
+
+def _what(finding: dict[str, Any], pattern: Pattern) -> list[str]:
     if finding["scope"] == "row":
         earlier = finding["donor_row"]
-        return "" if earlier is None else f"like row {earlier}"
-    change = shown_change(finding["value"], finding["suggestion"])
-    if pattern.columns == (finding["column"],):
-        return change
-    return f"{cut(shown(finding['column']), LONGEST_NAME)}={change}"
+        return [] if earlier is None else [f"like row {earlier}"]
+    old, *new = change_parts(finding["value"], finding["suggestion"])
+    is_named = pattern.columns == (finding["column"],)
+    return [old if is_named else f"{_short(finding['column'])}={old}", *new]

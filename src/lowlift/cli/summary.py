@@ -10,7 +10,7 @@ lazy import polars as pl
 
 from lowlift.cli.overview import LONGEST_NAME, describe_faults
 from lowlift.cli.patterns import Listing
-from lowlift.cli.terminal import aligned, line_width, notice, some_rows, wrapped
+from lowlift.cli.terminal import aligned, change_parts, stacked, line_width, notice, some_rows, wrapped
 from lowlift.phrases import counted, cut, shown, shown_change
 lazy from lowlift import ApplyResult, CheckResult, ScanResult
 
@@ -91,11 +91,9 @@ def describe_respellings(found: ScanResult, is_applied: bool) -> list[str]:
     ]
     lines = [f"{'Fixed' if is_applied else 'Safe to fix'}, since only the writing changes"]
     for start, own in zip(aligned(starts, right=[1]), listed, strict=True):
-        change = shown_change(own["value"][0], own["suggestion"][0])
-        line = f"{start}  such as {change}"
-        lines += (
-            [line] if len(line) <= line_width() else [f"{start}  such as", *wrapped(change, 5, 5)]
-        )
+        change = change_parts(own["value"][0], own["suggestion"][0])
+        line = f"{start}  such as {' '.join(change)}"
+        lines += [line] if len(line) <= line_width() else [f"{start}  such as", *stacked(change, 5)]
     if more := len(by_column) - len(listed):
         lines.append(f"  and {counted(more, 'more column')}")
     return [*lines, ""]

@@ -13,6 +13,7 @@ lazy from rich import console, progress
 
 from lowlift.cli.flags import with_flags
 from lowlift.options import Progress
+from lowlift.phrases import shown, shown_apart
 
 QUIET_SECONDS = 1.0
 NARROWEST, WIDEST = 60, 100
@@ -38,6 +39,21 @@ def wrapped(text: str, indent: int = 0, first: int = 0) -> list[str]:
         break_long_words=False,
         break_on_hyphens=False,
     )
+
+
+def change_parts(value: str, suggestion: str | None) -> list[str]:
+    """A change in the parts that may each get a line, or else be joined by a space."""
+    if suggestion is None:
+        return [shown(value)]
+    old, new = shown_apart(value, suggestion)
+    return [old, f"-> {new}"]
+
+
+def stacked(parts: Sequence[str], indent: int) -> list[str]:
+    """The parts on one line if they fit, or else with the old text right above the new."""
+    if len(line := " " * indent + " ".join(parts)) <= line_width():
+        return [line]
+    return [" " * (indent + 3 * (not at)) + part for at, part in enumerate(parts)]
 
 
 def aligned(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:

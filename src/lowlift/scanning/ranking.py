@@ -13,6 +13,7 @@ from lowlift.scanning.stages import Findings
 MOST_FOR_REACH, MOST_FOR_HARM = 0.1, 0.04
 PER_REPEAT, MOST_FOR_REPEATS = 0.1, 0.3
 FREE_REPEATS = 2  # patterns of one column, or of one kind, that lose nothing for being alike
+MOST_ALIKE = 4  # patterns of one kind in one column that are ranked ahead of the rest
 
 
 def numbered(findings: Findings, height: int) -> tuple[pl.DataFrame, dict[int, Pattern]]:
@@ -30,7 +31,8 @@ def numbered(findings: Findings, height: int) -> tuple[pl.DataFrame, dict[int, P
         for alike in ("column", "kind")
     )
     crowding = pl.min_horizontal(PER_REPEAT * repeats, MOST_FOR_REPEATS)
-    ranked = ranked.sort(*parts, crowding - pl.col("weight"), maintain_order=True)
+    is_surplus = pl.int_range(pl.len()).over(*parts, "column", "kind") >= MOST_ALIKE
+    ranked = ranked.sort(*parts, is_surplus, crowding - pl.col("weight"), maintain_order=True)
     order = ranked["pattern"].to_numpy()
     numbers = np.zeros(len(patterns), np.int64)
     numbers[order] = np.arange(1, len(order) + 1)
