@@ -6,9 +6,9 @@ from typing import Any
 lazy import numpy as np
 lazy import polars as pl
 
-from lowlift.cli.terminal import change_parts, stacked, line_width, wrapped
+from lowlift.cli.terminal import change_parts, line_width, stacked, wrapped
 from lowlift.options import WORTH_A_LOOK
-from lowlift.phrases import counted, cut, shown, shown_change
+from lowlift.phrases import counted, cut, shown
 lazy from lowlift import ScanResult
 lazy from lowlift.findings.naming import title_column
 lazy from lowlift.findings.patterns import Pattern
@@ -90,8 +90,12 @@ class Listing:
         told = {finding["column"], *pattern.items, *self.hidden}
         others = [name for name in pattern.columns if name not in told]
         others = others if len(others) <= MOST_BESIDE else []
-        names = self._names(finding["key"], row, shown_anyway={*others, *pattern.items}
-            | ({finding["column"]} if finding["scope"] != "row" else set()))
+        names = self._names(
+            finding["key"],
+            row,
+            shown_anyway={*others, *pattern.items}
+            | ({finding["column"]} if finding["scope"] != "row" else set()),
+        )
         place = f"row {finding['row']}" + f" ({', '.join(names)})" * bool(names)
         return ", ".join([place, *(f"{_short(one)}={shown(row[one])}" for one in others)])
 

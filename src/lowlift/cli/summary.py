@@ -10,8 +10,16 @@ lazy import polars as pl
 
 from lowlift.cli.overview import LONGEST_NAME, describe_faults
 from lowlift.cli.patterns import Listing
-from lowlift.cli.terminal import aligned, change_parts, stacked, line_width, notice, some_rows, wrapped
-from lowlift.phrases import counted, cut, shown, shown_change
+from lowlift.cli.terminal import (
+    aligned,
+    change_parts,
+    line_width,
+    notice,
+    some_rows,
+    stacked,
+    wrapped,
+)
+from lowlift.phrases import counted, cut, shown
 lazy from lowlift import ApplyResult, CheckResult, ScanResult
 
 MOST_COLUMNS = 40
