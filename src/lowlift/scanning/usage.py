@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from lowlift.arrays import Ints
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.table.editing import find_items
+from lowlift.text.folding import without_accents
 from lowlift.text.words import differing_words
 
 TYPO_EDITS = 2
@@ -36,12 +37,17 @@ class Usage:
         """Whether a name is better than another that has at least as many rows."""
         if not self.rows[commoner]:
             return False
+        is_comparable = self.rows[commoner] <= MOST_REPEATS * self.rows[name]
+        if commoner == without_accents(name):  # People drop accents, and seldom add them.
+            return is_comparable
+        if name == without_accents(commoner):
+            return False
         zipf = self._table.columns[self._pool[0]].words.zipf
         own, other = (min(map(zipf, words), default=9) for words in differing_words(name, commoner))
         is_tied = self.rows[name] == self.rows[commoner]
         if max(own, other) < 9 and OSA.distance(name.lower(), commoner.lower()) <= TYPO_EDITS:
             is_typo = own - other >= CLEAR_GAP and (is_tied or other < RARE_ZIPF)
-            if is_typo and self.rows[commoner] <= MOST_REPEATS * self.rows[name]:
+            if is_typo and is_comparable:
                 return True
             if is_tied and other - own >= CLEAR_GAP:
                 return False

@@ -84,6 +84,9 @@ def test_standard_lists_and_initials():
         ("Insured patient", "Uninsured patient"),
         ("CC-BY", "CC-BY-SA"),
         ("CC BY 4.0", "CC BY-NC 4.0"),
+        ("Corolla", "Corolla LE"),
+        ("Technical Award (Class III)", "Technical Award (Class I)"),
+        ("Monetary (Non-Itemized)", "Non-Monetary (Itemized)"),
         ("JavaScript", "Java"),
         ("Intel Core i7 6820HQ", "Intel Core i7 6820HK"),
         ("RNA directed DNA polymerase", "DNA directed RNA polymerase"),
@@ -146,6 +149,11 @@ def test_names_that_share_an_identifier_are_one():
     table = pl.DataFrame(rows * 12, ["title", "issn"], orient="row")
     renamed = spoiled(table, title=dict.fromkeys([0, 14, 28, 42, 56], "Resin Quarterly"))
     assert merges_in(renamed) == {"Resin Quarterly": "Amber Review"}
+
+
+def test_addresses_are_no_names():
+    hosts = {f"{word.lower()}-house.org": 5 for word in WORDS} | {"the-oak-house.org": 1}
+    assert merges(hosts) == {}
 
 
 def test_a_catch_all_identifier_links_nothing():

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, combinations
+from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -30,6 +30,7 @@ from lowlift.detectors.names.rows import (
     share_a_row,
 )
 from lowlift.detectors.names.texts import TextMeasurer
+from lowlift.detectors.names.vocabulary import SEPARATOR
 from lowlift.detectors.suspects import Suspect, cells_of
 from lowlift.domains.cells import LONG_TEXT
 from lowlift.domains.column import ProfiledColumn
@@ -50,17 +51,17 @@ MOST_CELLS = 500_000  # for links that are not exact
 EXACT_WAYS = 4  # The first four of `WAYS` match by an equal key, and the rest by similarity.
 NAME_FEATURES = declare("""
     adds_acronym by_abbreviation by_acronym by_identifier by_letters by_part by_spelling
-    by_standard by_words dependents_differing dependents_shared designator_share edit_share
-    edits exact_share has_digits is_key is_plural is_reordered is_shorter links lone_share
-    long_is_list long_length mean_words names other_links other_rows other_uses other_words
-    other_zipf own_uses own_words own_zipf rarity rows same_consonants same_end same_first_word
-    same_last_word same_letters same_start shared_uses shared_words shared_zipf short_has_stop
-    short_is_capitals short_length shortest_difference way_share
-    difference_uses in_accents in_ending in_brackets in_case lesser_zipf zipf_gap
-    inverted_with_comma
-    difference_length word_length rows_alike rows_apart rows_agreeing cohesion known_share
+    by_standard by_words cohesion dependents_differing dependents_shared designator_share
+    difference_length difference_uses edit_share edits exact_share has_digits in_marks is_key
+    is_personal is_plural is_reordered is_shorter known_share lesser_zipf links list_share
+    lone_share long_is_list long_length mean_words names other_links other_rows other_uses
+    other_words other_zipf own_uses own_words own_zipf rarity rows rows_agreeing rows_alike
+    same_consonants same_end same_first_word same_last_word same_letters same_start shared_uses
+    shared_words shared_zipf short_has_stop short_is_capitals short_length shortest_difference
+    way_share zipf_gap
 """)
 _WAY_FLAGS = {way: {f"by_{one}": float(one == way) for one in WAYS} for way in WAYS}
+_ADDRESS = re.compile(r"\S+\.[a-z]{2,}(/\S*)?", re.IGNORECASE)  # of a host, a page or a file
 _NO_NAME = re.compile(r"\S*[\d@_]\S*|\w+://.*|[\W\d]*\w{0,3}")
 
 
@@ -76,6 +77,8 @@ def _holds_names(column: ProfiledColumn) -> bool:
     if not column.sample or len(column.values) < 2:
         return False
     sample = column.sample[::4]
+    if np.mean([bool(_ADDRESS.fullmatch(text)) for text in sample]) > 0.8:
+        return False
     if column.profile.role is Role.CATEGORY:
         return sum(bool(re.search(r"^\S*\d\S*$", text)) for text in sample) < len(sample) / 2
     is_name = [not _NO_NAME.fullmatch(text) and len(text) <= 2 * LONG_TEXT for text in sample]
@@ -120,6 +123,7 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
         **measure_dependents(table, at, codes, other_codes),
         **measure_likeness(table, at, codes, other_codes),
         **_describe(column, forms),
+        is_personal=at in table.personal_columns,
     )
     is_apart = are_side_by_side(table, at, codes, other_codes)
     is_apart |= name_other_individuals(table, at, codes, other_codes)
@@ -134,16 +138,17 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
         (Name(texts[one], words[one]), Name(texts[other], words[other]))
         for one, other in links["place", "other"].rows()
     ]
-    measurer = TextMeasurer(column.words, Counter(chain.from_iterable(words)), pairs)
+    measurer = TextMeasurer(column.words, words, pairs)
     pattern = Pattern(
         "name", "", (name,), scope="cluster"
     )  # It is worded once the links are weighed.
+    own_rows = column.counts[codes].tolist()
     ways, numbers = measured["way"].to_list(), measured.drop("way").cast(pl.Float64)
     lines = (dict(zip(numbers.columns, line, strict=True)) for line in numbers.to_numpy().tolist())
     for link, ((one, other), line) in enumerate(zip(pairs, lines, strict=True)):
         way = WAYS[ways[link]]
         about_texts = not is_apart[link] and measurer.measure(way, one, other)
-        if about_texts and not (way == "part" and _is_subtype(line["rows"], about_texts)):
+        if about_texts and not (way == "part" and _is_subtype(own_rows[link], about_texts)):
             measurements = {**line, **about_texts, **_WAY_FLAGS[way]}
             yield Suspect(int(codes[link]), pattern, other.text, "replace", None, measurements)
 
@@ -155,13 +160,13 @@ def _codes_of(column: ProfiledColumn, texts: pl.Series) -> Ints:
     return found["code"].cast(pl.Int64).fill_null(-1).to_numpy()
 
 
-def _is_subtype(log_rows: float, about_texts: dict[str, float]) -> bool:
+def _is_subtype(rows: int, about_texts: dict[str, float]) -> bool:
     """Whether a name with extra words is a subtype of the other, as Theft by deception is of Theft.
 
     It must have several rows, and the extra words must carry meaning.
     """
     is_telling = about_texts["shortest_difference"] > 1 and not about_texts["designator_share"]
-    return is_telling and not about_texts["adds_acronym"] and log_rows > np.log(SUBTYPE_ROWS)
+    return is_telling and not about_texts["adds_acronym"] and rows > SUBTYPE_ROWS
 
 
 def _links(table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints) -> pl.DataFrame:
@@ -233,6 +238,7 @@ def _describe(column: ProfiledColumn, forms: pl.DataFrame) -> dict[str, float]:
         "names": float(np.log(len(rows))),
         "lone_share": float(np.mean(rows == 1)),
         "known_share": column.words.share_known(column.sample[::4]),
+        "list_share": float(forms["text"].str.contains(SEPARATOR).to_numpy().mean()),
         "is_key": float(column.profile.role is Role.KEY),
         "mean_words": float(forms["words"].list.len().to_numpy().mean()),
     }

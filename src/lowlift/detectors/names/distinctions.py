@@ -5,12 +5,18 @@ import re
 from rapidfuzz.distance import OSA
 
 from lowlift.detectors.names.forms import Name
-from lowlift.detectors.names.vocabulary import CONTRASTS, DIRECTED, PARTICLES, UNIMPORTANT
+from lowlift.detectors.names.vocabulary import (
+    CONTRASTS,
+    DIRECTED,
+    PARTICLES,
+    STOP_WORDS,
+    UNIMPORTANT,
+)
 from lowlift.domains.validity import differ_in_amount
 from lowlift.text.words import TOKEN
 
 _ORDINAL = re.compile(r"\w|[ivx]{2,4}|jr")
-_GRADE = re.compile(r"(?<![A-Z])[IVX]{1,4}$|(?<= )[IVX]{1,4}(?=[-,/(])")
+_GRADE = re.compile(r"(?<![A-Z])[IVX]{1,4}$|(?<= )[IVX]{1,4}(?=[-,/()])")
 _DIGIT = re.compile(r"\d")
 _CODE = re.compile(r"\b[A-Z]{2}\b")
 _NEGATION = re.compile("un|non|in|im|dis|a|re|pre")
@@ -33,11 +39,16 @@ def are_two_things(way: str, name: Name, other: Name, own: list[str], others: li
 
 
 def _order_matters(name: Name, other: Name) -> bool:
-    """One name may be inverted (Finch, Marlow) or be a list. Other orders have other meanings."""
+    """Whether words change their parts: A to B, RNA directed DNA, or non-monetary itemized."""
     if re.search(DIRECTED, f"{name.text} {other.text}".lower()):
         return True
-    is_inverted = f" {' '.join(name.words)} " in f" {' '.join(other.words * 2)} "
-    return not is_inverted and "," not in name.text + other.text
+    moved = [
+        at for at, pair in enumerate(zip(name.words, other.words, strict=False)) if len({*pair}) > 1
+    ]
+    is_exchange = len(moved) == 2 and moved[1] - moved[0] > 1
+    return (
+        is_exchange or not CONTRASTS.isdisjoint(name.words)
+    ) and "," not in name.text + other.text
 
 
 def _extends_code(*texts: str) -> bool:
@@ -56,9 +67,10 @@ def _have_other_models(own: list[str], others: list[str]) -> bool:
 
 
 def _adds_particle(*texts: str) -> bool:
+    """Whether one has a small word that is part of it: El Reno, or Corolla LE."""
     shorter, longer = sorted((text.lower() for text in texts), key=len)
-    first, _, rest = longer.partition(" ")
-    return first in PARTICLES and rest == shorter
+    last, first = longer.removeprefix(f"{shorter} "), longer.removesuffix(f" {shorter}")
+    return first in PARTICLES or last in STOP_WORDS
 
 
 def _have_other_codes(text: str, other: str) -> bool:

@@ -16,8 +16,8 @@ ROWS_COMPARED = 8  # of the rarer name
 def measure_likeness(table: ProfiledTable, at: int, codes: Ints, others: Ints) -> dict[str, Floats]:
     """Compare each pair of names on the columns in which rows of one name agree most.
 
-    `cohesion` is how well they agree at best. `rows_apart` is the most that they agree in a
-    column where the pair has nothing in common.
+    `cohesion` is how well they agree at best. The other features are the most and the mean of what
+    the pair shares, where a column with many values counts for more.
     """
     agreement = table.cached(measure_agreement).measured[at].clip(0)
     order = np.argsort(-agreement, kind="stable").tolist()
@@ -28,13 +28,12 @@ def measure_likeness(table: ProfiledTable, at: int, codes: Ints, others: Ints) -
     ][:MOST_WITNESSES]
     if not columns:
         return {}
-    shares, weights = shared_values(table, at, codes, others, columns), agreement[columns, None]
+    shares = shared_values(table, at, codes, others, columns)
     is_known, shares = ~np.isnan(shares), np.nan_to_num(shares)
     variety = np.log([[len(table.columns[one].counts)] for one in columns])
     unless_unknown = np.where(is_known.any(axis=0), 0, np.nan)
     return {
-        "cohesion": np.full(len(codes), weights.max()),
-        "rows_apart": (weights * (is_known & (shares == 0))).max(axis=0) + unless_unknown,
+        "cohesion": np.full(len(codes), agreement[columns[0]]),
         "rows_alike": (shares * variety).max(axis=0) + unless_unknown,
         "rows_agreeing": (shares * variety).sum(axis=0)
         / (is_known * variety).sum(axis=0).clip(1e-9)

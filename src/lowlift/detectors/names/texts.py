@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
@@ -11,24 +12,24 @@ from lowlift.detectors.names.distinctions import are_two_things
 from lowlift.detectors.names.forms import Name
 from lowlift.detectors.names.vocabulary import DESIGNATORS, NO_VOWELS
 from lowlift.text.edits import difference
-from lowlift.text.folding import without_accents
 from lowlift.text.words import WordList, differing_words
 
 COMMON_ZIPF, EVERYDAY_ZIPF = 3.0, 4.0
+_MARK = re.compile(r"[^\w\s.,&'’-]")
 NAN = float("nan")
 
 
 class TextMeasurer:
     """Measures how two names differ.
 
-    `uses` counts how often each word occurs in the names, and `pairs` are all the column's links.
+    `names` has the words of each name in the column, and `pairs` are all its links.
     """
 
     def __init__(
-        self, word_list: WordList, uses: Counter[str], pairs: Iterable[tuple[Name, Name]]
+        self, word_list: WordList, names: list[list[str]], pairs: Iterable[tuple[Name, Name]]
     ) -> None:
         self.zipf = cache(word_list.zipf)
-        self._uses = uses
+        self._uses = Counter(chain.from_iterable(names))
         self._differences = Counter(difference(one.text, other.text) for one, other in pairs)
 
     def _are_words(self, words: list[str]) -> bool:
@@ -70,16 +71,9 @@ class TextMeasurer:
             return None  # Preschool and Prof-school
         return {
             "is_reordered": is_reordered,
-            "inverted_with_comma": is_reordered and ("," in name.text) != ("," in other.text),
             "difference_uses": self._differences[changed],
             "difference_length": max(map(len, changed)),
-            "word_length": min(map(len, written + other_written), default=NAN),
-            "in_accents": changed[0] != changed[1] and len(set(map(without_accents, changed))) == 1,
-            "in_case": not any(changed),
-            "in_ending": any(differing)
-            and max(differing).startswith(min(differing))
-            and all(differing),
-            "in_brackets": ("(" in name.text) != ("(" in other.text),
+            "in_marks": sorted(_MARK.findall(name.text)) != sorted(_MARK.findall(other.text)),
             "lesser_zipf": min(zipfs) if written and other_written else NAN,
             "zipf_gap": zipfs[1] - zipfs[0],
             "edits": min(OSA.distance(*joined), 10),
