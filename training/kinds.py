@@ -57,7 +57,7 @@ KINDS = {
         trees=120,
         raising=declare("""
             dependents_shared exact_share by_letters by_words by_standard same_consonants
-            designator_share rows_alike
+            designator_share
         """),
         lowering=declare("dependents_differing links lesser_zipf in_marks"),
         weigh=_weigh_names,

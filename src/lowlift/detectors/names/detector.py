@@ -12,7 +12,6 @@ from rapidfuzz.distance import OSA
 from lowlift.arrays import Ints
 from lowlift.detectors.candidates import Candidates
 from lowlift.detectors.names.forms import Name, name_forms
-from lowlift.detectors.names.likeness import measure_likeness
 from lowlift.detectors.names.links import (
     WAYS,
     exact_links,
@@ -30,7 +29,6 @@ from lowlift.detectors.names.rows import (
     share_a_row,
 )
 from lowlift.detectors.names.texts import TextMeasurer
-from lowlift.detectors.names.vocabulary import SEPARATOR
 from lowlift.detectors.suspects import Suspect, cells_of
 from lowlift.domains.cells import LONG_TEXT
 from lowlift.domains.column import ProfiledColumn
@@ -51,11 +49,10 @@ MOST_CELLS = 500_000  # for links that are not exact
 EXACT_WAYS = 4  # The first four of `WAYS` match by an equal key, and the rest by similarity.
 NAME_FEATURES = declare("""
     adds_acronym by_abbreviation by_acronym by_identifier by_letters by_part by_spelling
-    by_standard by_words cohesion dependents_differing dependents_shared designator_share
-    difference_length difference_uses edit_share edits exact_share has_digits in_marks is_key
-    is_personal is_plural is_reordered is_shorter known_share lesser_zipf links list_share
-    lone_share long_is_list long_length mean_words names other_links other_rows other_uses
-    other_words other_zipf own_uses own_words own_zipf rarity rows rows_agreeing rows_alike
+    by_standard by_words dependents_differing dependents_shared designator_share difference_length
+    difference_uses edit_share edits exact_share has_digits in_marks is_key is_plural is_reordered
+    is_shorter lesser_zipf links lone_share long_is_list long_length mean_words names other_links
+    other_rows other_uses other_words other_zipf own_uses own_words own_zipf rarity rows
     same_consonants same_end same_first_word same_last_word same_letters same_start shared_uses
     shared_words shared_zipf short_has_stop short_is_capitals short_length shortest_difference
     way_share zipf_gap
@@ -121,9 +118,7 @@ def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
     codes, other_codes = (all_codes[places] for places in ends)
     measured = links.drop("place", "other").with_columns(
         **measure_dependents(table, at, codes, other_codes),
-        **measure_likeness(table, at, codes, other_codes),
         **_describe(column, forms),
-        is_personal=at in table.personal_columns,
     )
     is_apart = are_side_by_side(table, at, codes, other_codes)
     is_apart |= name_other_individuals(table, at, codes, other_codes)
@@ -237,8 +232,6 @@ def _describe(column: ProfiledColumn, forms: pl.DataFrame) -> dict[str, float]:
     return {
         "names": float(np.log(len(rows))),
         "lone_share": float(np.mean(rows == 1)),
-        "known_share": column.words.share_known(column.sample[::4]),
-        "list_share": float(forms["text"].str.contains(SEPARATOR).to_numpy().mean()),
         "is_key": float(column.profile.role is Role.KEY),
         "mean_words": float(forms["words"].list.len().to_numpy().mean()),
     }

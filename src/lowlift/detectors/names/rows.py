@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Floats, Ints
-from lowlift.detectors.names.likeness import shared_values
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.evidence.agreement import measure_agreement
@@ -17,6 +16,7 @@ from lowlift.evidence.dependencies import Dependency, find_dependencies
 from lowlift.evidence.pools import find_pools
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.table.pairs import count_pairs, firsts_of, pair_keys, seconds_of
+from lowlift.table.sampling import rank_in_run
 
 FIRM_AGREEMENT, LOOSE_AGREEMENT = 0.9, 0.3
 MANY_LINKS = 50
@@ -24,6 +24,7 @@ ONE_EACH = 0.5  # distinct identifiers for each name, at least
 FEWEST_IDENTIFIERS = 10
 OWN_NAMES = 0.3  # distinct names for each individual, at least; with fewer they are categories
 FEWEST_TRAITS = 3
+ROWS_COMPARED = 8  # of the rarer name
 SELF_MEETINGS = 0.002  # as a share of the rows
 _IDENTIFIER = re.compile(r"(?=.*\d)\S{4,40}")
 
@@ -74,10 +75,38 @@ def name_other_individuals(table: ProfiledTable, at: int, codes: Ints, others: I
             and len(traits) >= FEWEST_TRAITS
             and _holds_identifiers(table.columns[owner])
         ):
-            shares = shared_values(table, at, codes, others, [owner, *traits])
+            shares = _shared_values(table, at, codes, others, [owner, *traits])
             known = np.sum(~np.isnan(shares[1:]), axis=0)
             return (shares[0] == 0) & (3 * np.sum(shares[1:] == 0, axis=0) >= known.clip(1))
     return np.zeros(len(codes), np.bool_)
+
+
+def _shared_values(
+    table: ProfiledTable, at: int, codes: Ints, others: Ints, columns: list[int]
+) -> Floats:
+    """For each column and pair, the share of the first name's cells that the second name has too.
+
+    It is NaN where the sample has only blanks for either name.
+    """
+    items = table.dataset.take(table.sample)
+    names = items[:, at] - table.dataset.offsets[at]
+    rows = np.flatnonzero(np.isin(names, np.append(codes, others)))
+    rows = rows[np.argsort(names[rows], kind="stable")]
+    items, names = items[rows], names[rows]
+    starts, ends = (np.searchsorted(names, codes, side) for side in ("left", "right"))
+    links = np.repeat(np.arange(len(codes)), (ends - starts).clip(max=ROWS_COMPARED))
+    compared = starts[links] + rank_in_run(links)
+    shares = np.full((len(columns), len(codes)), np.nan)
+    for share, cells in zip(shares, items[:, columns].T, strict=True):
+        is_filled = ~table.missing[cells]
+        is_known = is_filled[compared] & np.isin(others, names[is_filled])[links]
+        known = links[is_known]
+        is_shared = np.isin(
+            pair_keys(others[known], cells[compared[is_known]]), pair_keys(names, cells)
+        )
+        counts = np.bincount(known, minlength=len(codes))
+        np.divide(np.bincount(known, is_shared, len(codes)), counts, out=share, where=counts > 0)
+    return shares
 
 
 def opposed_columns(table: ProfiledTable, at: int) -> list[int]:
