@@ -91,6 +91,9 @@ class Wary:
     def by_own_forest(self, found, features, kind):
         return np.zeros(len(found))
 
+    def by_rule(self, found, rules):
+        return np.full(len(found), np.nan)
+
 
 def test_the_typos_respelled_in_a_column_are_evidence_about_its_other_cells():
     table = people()

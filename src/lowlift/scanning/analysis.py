@@ -4,9 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
-import numpy as np
-import polars as pl
-
 from lowlift.detectors import catalogue
 from lowlift.detectors.catalogue import Detector, Judging
 from lowlift.domains.profiles import Profile
@@ -20,7 +17,8 @@ from lowlift.evidence.settings import Settings
 from lowlift.scanning.choosing import shortlist
 from lowlift.scanning.judging import AsWritten, Judge
 from lowlift.scanning.respelling import Made, Pass, Respelled, respell
-from lowlift.scanning.stages import Scored, Shortlist
+from lowlift.scanning.stages import IS_WEIGHED, Scored, Shortlist
+from lowlift.scoring.measures.past_typos import PastTypos
 from lowlift.scoring.scorer import Scorer
 
 
@@ -85,8 +83,7 @@ def run_detectors(original: ProfiledTable, judge: Judge) -> tuple[Respelled, lis
     detectors = [one for one in catalogue.DETECTORS if not one.kinds or evidence & {*one.kinds}]
     respelled = respell(original, _passes(detectors, judge))
     table, respellings = respelled.table, respelled.changes
-    weighed = respellings.cells.filter(pl.col("verdict").is_null())["column"].to_numpy()
-    past_typos = np.bincount(weighed, minlength=len(table.columns)).astype(np.float64)
+    past_typos = PastTypos.of(respellings.cells.filter(IS_WEIGHED), original.dataset)
     rivals = [one for one in detectors if one.judging is Judging.RIVALS]
     # Weighing runs mostly in kernels that release the GIL, so other detectors can run meanwhile.
     with table.resources.beside(partial(judge.as_rivals, rivals, table, past_typos)) as competing:

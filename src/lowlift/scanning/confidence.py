@@ -8,11 +8,15 @@ import polars as pl
 
 from lowlift.detectors.candidates import Candidates
 from lowlift.detectors.catalogue import Detector
-from lowlift.findings.cells import CELL
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.findings.cells import CELL, SuspectCells
+from lowlift.findings.patterns import Pattern
+from lowlift.scanning.stages import IS_RESPELLING
 from lowlift.scoring.answers import shifted_by_answers
 from lowlift.scoring.bounds import bounded
 from lowlift.scoring.features import Features, as_declared, declare
 from lowlift.scoring.hypotheses import Hypotheses
+from lowlift.scoring.measures.domains import describe_domains
 from lowlift.scoring.rivals import Places
 from lowlift.scoring.scorer import HIGHEST_CONFIDENCE, Scorer
 from lowlift.scoring.verdicts import Verdict
@@ -30,6 +34,7 @@ REFUSED = 0.5  # the most for a change that the last check has withdrawn
 DECIMALS = 3
 
 _CONFIDENCE = pl.col("confidence")
+_BY_VERDICT = pl.col("verdict").replace_strict(BY_VERDICT, return_dtype=pl.Float64)
 _KEPT_IN_VOTES = declare("""
     vote_margin vote_record vote_backing rows columns held_rows suggested_rows held_is_missing
 """)
@@ -37,13 +42,43 @@ _KEPT_IN_VOTES = declare("""
 
 def by_verdict(cells: pl.DataFrame) -> pl.DataFrame:
     """A candidate with no verdict keeps the confidence that it has."""
-    confidence = pl.col("verdict").replace_strict(BY_VERDICT, return_dtype=pl.Float64)
-    return cells.with_columns(confidence=pl.coalesce(confidence, pl.col("^confidence$")))
+    return cells.with_columns(confidence=pl.coalesce(_BY_VERDICT, pl.col("^confidence$")))
 
 
-def by_own_forest(found: Candidates, detector: Detector, scorer: Scorer) -> pl.DataFrame:
+def by_precision(
+    patterns: list[Pattern], cells: pl.DataFrame, detector: str, scorer: Scorer
+) -> pl.DataFrame:
+    """Replace a verdict's confidence by how often the detector was right with it on real tables.
+
+    What a person has asked for, and a plain respelling, are not in doubt.
+    """
+    verdict = pl.col("verdict")
+    is_settled = verdict.is_in([Verdict.TAUGHT, Verdict.VIOLATION]) | (
+        IS_RESPELLING & (verdict == Verdict.PLAIN.value)
+    )
+    kinds = pl.Series([one.kind for one in patterns]).gather(cells["pattern"])
+    suggests = (
+        pl.when(pl.col("suggestion").is_null()).then(pl.lit("lists")).otherwise(pl.lit("suggests"))
+    )
+    rule = pl.concat_str(pl.lit(detector), kinds, verdict, suggests, separator=" ")
+    rules = cells.select(pl.when(~is_settled).then(rule)).to_series()
+    if rules.is_null().all():
+        return cells
+    precisions = pl.Series(scorer.by_rule(SuspectCells(patterns, cells), rules), nan_to_null=True)
+    return cells.with_columns(confidence=pl.coalesce(precisions, _CONFIDENCE))
+
+
+def is_sure_only_by_precision(least: float) -> pl.Expr:
+    """Whether a change that is mostly right is still one that its rule would leave to a person."""
+    return (least <= _CONFIDENCE) & (least > _BY_VERDICT)
+
+
+def by_own_forest(
+    found: Candidates, detector: Detector, table: ProfiledTable, scorer: Scorer
+) -> pl.DataFrame:
     """From the detector's own measurements."""
     features = as_declared(found.measurements, detector.features, len(found))
+    features |= describe_domains(table, found.cells["column"].to_numpy())
     confidences = scorer.by_own_forest(found, features, detector.kinds[0])
     return found.cells.with_columns(confidence=confidences)
 

@@ -4,6 +4,8 @@ from lowlift.detectors import catalogue
 from lowlift.detectors.catalogue import Judging
 from lowlift.scoring.features import FeatureNames
 from lowlift.scoring.measures.catalogue import MEASURES
+from lowlift.scoring.measures.domains import DOMAIN_FEATURES
+from lowlift.scoring.measures.past_typos import PAST_TYPO_FEATURES
 from lowlift.scoring.rivals import RIVAL_FEATURES
 from lowlift.scoring.scorer import FIRST_PASS, SECOND_PASS
 
@@ -12,7 +14,7 @@ def declared_features() -> dict[str, FeatureNames]:
     """The features of each forest. A detector's own forest is named after its kind of evidence."""
     first = tuple(name for names in first_pass_features().values() for name in names)
     own: dict[str, FeatureNames] = {
-        one.kinds[0]: one.features
+        one.kinds[0]: (*one.features, *DOMAIN_FEATURES)
         for one in catalogue.DETECTORS
         if one.judging is Judging.OWN_FOREST
     }
@@ -24,4 +26,4 @@ def first_pass_features() -> dict[str, FeatureNames]:
     rivals = [one for one in catalogue.DETECTORS if one.judging is Judging.RIVALS]
     by_detectors = {one.propose.__name__: one.features for one in rivals if one.features}
     by_measures = {measure.__name__: names for measure, names in MEASURES.items()}
-    return by_detectors | by_measures | {"weigh_meanings": ("past_typos",)}
+    return by_detectors | by_measures | {"PastTypos": PAST_TYPO_FEATURES}

@@ -73,6 +73,9 @@ def _answered(
     cells = confidence.after_answers(before, is_answer).with_columns(
         is_confirmed=((is_right.sum() > 0) & is_right.all()).over("pattern")
     )
+    is_encouraged = pl.col("is_confirmed") | (pl.col("confidence") > before["confidence"])
+    is_released = is_encouraged & (pl.col("hold") == Hold.UNCONFIRMED)
+    cells = cells.with_columns(hold=pl.when(~is_released).then("hold"))
     remarks = list(_remarks(before, cells, analysis))
     cells = cells.filter(truth.is_null() | is_answer).with_columns(
         hold=pl.when(~is_answer | (pl.col("hold") == Hold.NO_CHANGE)).then("hold"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from lowlift.arrays import Floats, Ints
+from lowlift.arrays import Ints
 from lowlift.detectors.candidates import Candidates
 from lowlift.detectors.catalogue import Detector, Judging
 from lowlift.evidence.profiled import ProfiledTable
@@ -18,6 +18,7 @@ from lowlift.scanning.placeholders import without_placeholders
 from lowlift.scanning.reasons import with_reasons
 from lowlift.scanning.stages import HOLD, IS_RESPELLING, Hold, Scored, is_confident
 from lowlift.scanning.weighing import weigh_meanings, weigh_spellings
+from lowlift.scoring.measures.past_typos import PastTypos
 from lowlift.scoring.scorer import Scorer, shipped_scorer
 from lowlift.table import Written
 
@@ -36,9 +37,9 @@ class Judge:
         """Run a detector whose candidates have no rivals."""
         found = _proposed([detector], table)
         if not found or detector.judging is Judging.VERDICT:
-            return self.by_verdict(found, table)
+            return self.by_verdict(found, table, detector.propose.__name__)
         patterns = found.patterns
-        cells = confidence.by_own_forest(found, detector, self._scorer)
+        cells = confidence.by_own_forest(found, detector, table, self._scorer)
         cells = cells.filter(pl.col("confidence") >= LEAST_BY_OWN_FOREST)
         if detector.choose:
             cells = detector.choose(cells)
@@ -46,10 +47,10 @@ class Judge:
             patterns, cells = gather_clusters(cells, table)
         return self._scored(patterns, cells, table)
 
-    def by_verdict(self, found: Candidates, table: ProfiledTable) -> Scored:
+    def by_verdict(self, found: Candidates, table: ProfiledTable, detector: str = "") -> Scored:
         if not found:
             return Scored.none()
-        return self._scored(found.patterns, found.cells, table)
+        return self._scored(found.patterns, found.cells, table, detector)
 
     def as_typos(self, rivals: Sequence[Detector], table: ProfiledTable) -> Scored:
         """Weigh those candidates of several detectors that may be respellings."""
@@ -58,7 +59,7 @@ class Judge:
         return self._scored(found.patterns, weigh_spellings(found, table, self._scorer), table)
 
     def as_rivals(
-        self, rivals: Sequence[Detector], table: ProfiledTable, past_typos: Floats
+        self, rivals: Sequence[Detector], table: ProfiledTable, past_typos: PastTypos
     ) -> Scored:
         """Weigh all the candidates of several detectors, by all the evidence."""
         if not (found := _proposed(rivals, table)):
@@ -74,13 +75,17 @@ class Judge:
     def _scorer(self) -> Scorer:
         return self.scorer or shipped_scorer()
 
-    def _scored(self, patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledTable) -> Scored:
+    def _scored(
+        self, patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledTable, detector: str = ""
+    ) -> Scored:
         """Pass the candidates through the gate, and add each one's reason and any hold."""
         if cells.is_empty():
             return Scored.none()
         settings = table.settings
         patterns, cells = gated(patterns, cells, table)
         cells = confidence.by_verdict(cells)[*Candidates.SCHEMA, "confidence"]
+        if detector:
+            cells = confidence.by_precision(patterns, cells, detector, self._scorer)
         cells = with_reasons(cells, patterns, table.dataset)
         cells = confidence.rounded(self._as_written(cells, table))
         named = [*settings.protect, *([] if settings.key is None else [settings.key])]
@@ -91,6 +96,8 @@ class Judge:
             .then(pl.lit(Hold.NO_CHANGE, HOLD))
             .when("needs_review")
             .then(pl.lit(Hold.FOR_REVIEW, HOLD))
+            .when(confidence.is_sure_only_by_precision(settings.min_confidence))
+            .then(pl.lit(Hold.UNCONFIRMED, HOLD))
         )
         refusal = pl.when(has_suggestion).then(pl.col("reason") + "; but " + pl.col("obstacle"))
         effect = pl.when(has_suggestion).then("effect")

@@ -19,6 +19,7 @@ class Hold(StrEnum):
 
     NO_CHANGE = "no change"  # It has no suggestion that may be written to its cell.
     FOR_REVIEW = "for review"  # Only a person may confirm its suggestion.
+    UNCONFIRMED = "unconfirmed"  # A person must first confirm some findings like it.
 
 
 HOLD = pl.Enum(Hold)

@@ -14,9 +14,11 @@ from lowlift.findings.cells import CELL, SUSPECT_CELL, SuspectCells
 from lowlift.findings.patterns import Pattern
 from lowlift.scanning import confidence
 from lowlift.scanning.forests import declared_features
+from lowlift.scoring.bounds import is_blame_in_doubt
 from lowlift.scoring.features import Features, as_declared
 from lowlift.scoring.hypotheses import Hypotheses
 from lowlift.scoring.measures.catalogue import MEASURES
+from lowlift.scoring.measures.past_typos import PastTypos
 from lowlift.scoring.measures.texts import measure_texts
 from lowlift.scoring.rivals import Places, outweighed
 from lowlift.scoring.scorer import FIRST_PASS, Scorer
@@ -33,34 +35,37 @@ def weigh_spellings(found: Candidates, table: ProfiledTable, scorer: Scorer) -> 
     cells = found.cells
     garbled = measure_texts(_hypotheses(cells, table, is_quick=True))["garbled"]
     cells = cells.join(cells.filter(garbled > 0), on=CELL, how="semi", maintain_order="left")
-    return _weigh(found.with_cells(cells), table, scorer, is_quick=True)
+    return _weigh(found.with_cells(cells), table, scorer, None)
 
 
 def weigh_meanings(
-    found: Candidates, table: ProfiledTable, scorer: Scorer, past_typos: Floats
+    found: Candidates, table: ProfiledTable, scorer: Scorer, past_typos: PastTypos
 ) -> pl.DataFrame:
-    """Weigh all the candidates. `past_typos` counts the cells respelled as typos in each column."""
-    typos = np.log1p(past_typos)[found.cells["column"].to_numpy()]
-    cells = found.cells.with_columns(past_typos=typos)
-    return _weigh(found.with_cells(cells), table, scorer, is_quick=False)
+    """Weigh all the candidates, by all the measurements."""
+    return _weigh(found, table, scorer, past_typos)
 
 
-def _weigh(found: Candidates, table: ProfiledTable, scorer: Scorer, is_quick: bool) -> pl.DataFrame:
+def _weigh(
+    found: Candidates, table: ProfiledTable, scorer: Scorer, past_typos: PastTypos | None
+) -> pl.DataFrame:
     """Weigh the candidates against each other, and keep those worth listing."""
     found = without_legitimate(found, table, table.settings.knowledge.legitimate)
     if not found:
         return confidence.by_verdict(found.cells)
     found = _merged(found)
-    hypotheses, measured = _hypotheses(found.cells, table, is_quick), found.measurements
+    hypotheses, measured = _hypotheses(found.cells, table, past_typos is None), found.measurements
     for measure in MEASURES:
         measured |= measure(hypotheses)
+    if past_typos:
+        measured |= past_typos.measure(hypotheses, ~np.isnan(measured["garbled"]))
     features = as_declared(measured, [*declared_features()[FIRST_PASS], *_WITNESSES], len(found))
     places = _places(hypotheses, [features.pop(name) for name in _WITNESSES])
     cells = confidence.among_rivals(found, hypotheses, features, places, scorer)
+    chances = cells["confidence"].to_numpy()
     is_invented = hypotheses.is_blank & ~_is_determined(features)
     cells = cells.with_columns(
         pl.when(pl.Series(~is_invented)).then(pl.col("suggestion", "backing")).name.keep(),
-        needs_review=outweighed(places, cells["confidence"].to_numpy()),
+        needs_review=outweighed(places, chances) | is_blame_in_doubt(chances, features),
         effect=_effects(hypotheses, features),
     )
     is_worse = pl.Series(features["worse_spelling"] > 0)

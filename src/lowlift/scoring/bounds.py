@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from lowlift.arrays import Flags, Floats
+from lowlift.arrays import Flags, Floats, Ints
 from lowlift.evidence.arithmetic import best_in_each
 from lowlift.scoring.features import Features
 from lowlift.scoring.hypotheses import Hypotheses
 
 EXCEPTION_CONFIDENCE = 0.6  # the cap for a possible exception, so that it is listed but not changed
 CONTRADICTION_CONFIDENCE = 0.5  # the floor for a plain contradiction
-STARK_LIFT, STARK_CONFIDENCE = 0.004, 0.8
+STARK_LIFT, STARK_CONFIDENCE, CLEAR_BLAME = 0.004, 0.9, 0.8
 LEAST_PURITY, MOST_ROWS, LEAST_EXPECTED_SHARE = 0.97, 10, 0.03
 FIRM_ERROR_RATE, FEWEST_BACKERS = 0.005, 3
 
@@ -21,13 +21,10 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Features) -> 
     legitimate exception is capped.
     """
     confidences = confidences.copy()
-    is_in_rare_pair = _is_in_rare_pair(features)
-    # Few training tables are long enough to show a lift this low.
-    is_stark = is_in_rare_pair & (features["itemset_lift"] <= np.log(STARK_LIFT))
-    is_blamed = is_stark & (features["mixture_cell_share"] > 0.8)
-    confidences[is_blamed] = confidences[is_blamed].clip(STARK_CONFIDENCE)
+    blamed = _starkly_blamed(confidences, hypotheses, features)
+    confidences[blamed] = confidences[blamed].clip(STARK_CONFIDENCE)
 
-    is_plain = is_in_rare_pair | _is_lone_dissent(hypotheses, features)
+    is_plain = _is_in_rare_pair(features) | _is_lone_dissent(hypotheses, features)
     explained_rows = hypotheses.rows[confidences >= CONTRADICTION_CONFIDENCE]
     plain = np.flatnonzero(is_plain & ~np.isin(hypotheses.rows, explained_rows))
     likeliest = plain[best_in_each(hypotheses.rows[plain], confidences[plain])]
@@ -35,6 +32,24 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Features) -> 
 
     is_excused = _shows_an_exception(features)
     return np.where(is_excused, confidences.clip(max=EXCEPTION_CONFIDENCE), confidences)
+
+
+def is_blame_in_doubt(confidences: Floats, features: Features) -> Flags:
+    """Whether a cell has only the floor of a surely wrong row, whose error may be elsewhere."""
+    is_at_floor = _is_stark(features) & (confidences == STARK_CONFIDENCE)
+    return is_at_floor & ~(features["mixture_cell_share"] > CLEAR_BLAME)
+
+
+def _starkly_blamed(confidences: Floats, hypotheses: Hypotheses, features: Features) -> Ints:
+    """The likeliest cell of each row that holds a stark contradiction."""
+    stark = np.flatnonzero(_is_stark(features))
+    is_clear = features["mixture_cell_share"][stark] > CLEAR_BLAME
+    return stark[best_in_each(hypotheses.rows[stark], confidences[stark] + is_clear)]
+
+
+def _is_stark(features: Features) -> Flags:
+    """Few training tables are long enough to show a lift this low."""
+    return _is_in_rare_pair(features) & (features["itemset_lift"] <= np.log(STARK_LIFT))
 
 
 def _is_in_rare_pair(features: Features) -> Flags:

@@ -1,12 +1,13 @@
 """The scorer: one forest scores each candidate alone, and a second corrects for its rivals."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from typing import Protocol
 
 import numpy as np
+import polars as pl
 
 from lowlift.arrays import Floats, Ints
 from lowlift.findings.cells import SuspectCells
@@ -30,17 +31,27 @@ class Scorer(Protocol):
     def by_own_forest(self, found: SuspectCells, features: Features, kind: str) -> Floats:
         """For a kind of evidence that has features of its own, such as outliers."""
 
+    def by_rule(self, found: SuspectCells, rules: pl.Series) -> Floats:
+        """For candidates that a rule has judged, by the rule's name. NaN for an untried rule."""
+
 
 @dataclass(frozen=True)
 class FittedScorer:
     """Has a forest for each of the two passes over rivals, and one for each other kind."""
 
     forests: dict[str, Forest]
+    precisions: dict[str, float] = field(default_factory=dict)  # of each rule, on real tables
 
     @classmethod
     def from_json(cls, model: bytes) -> FittedScorer:
-        stored = json.loads(model)["forests"]
-        return cls({name: Forest.from_json(forest) for name, forest in stored.items()})
+        stored = json.loads(model)
+        forests = {name: Forest.from_json(forest) for name, forest in stored["forests"].items()}
+        return cls(forests, stored["precisions"])
+
+    def by_rule(self, found: SuspectCells, rules: pl.Series) -> Floats:
+        return rules.replace_strict(
+            self.precisions, default=np.nan, return_dtype=pl.Float64
+        ).to_numpy()
 
     def by_own_forest(self, found: SuspectCells, features: Features, kind: str) -> Floats:
         chances = 1 / (1 + np.exp(-self.forests[kind].log_odds(features)))

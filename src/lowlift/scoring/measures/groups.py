@@ -18,7 +18,7 @@ GROUP_FEATURES = declare("""
     dependency_error_rate dependency_foreign_rate dependency_repeats dependency_split_groups
     dependency_groups dependency_lone_groups dependency_usual_values dependency_blank_rate
     dependency_blank_clumps is_at_an_end others_at_an_end explanation_strength
-    explanation_certainty explanation_coverage
+    explanation_certainty explanation_coverage summed_evidence key_dependents groups_with_held
 """)
 
 
@@ -36,7 +36,12 @@ def measure_groups(hypotheses: Hypotheses) -> Measurements:
         if not into[column]:
             continue
         evidence = np.array([_evidence(hypotheses, own, one) for one in into[column]])
-        overall = {"groups_for": (evidence > 1).sum(axis=0), "groups_against": evidence.min(axis=0)}
+        overall = {
+            "groups_for": (evidence > 1).sum(axis=0),
+            "groups_against": evidence.min(axis=0),
+            "groups_with_held": (evidence < -1).sum(axis=0),
+            "summed_evidence": evidence.sum(axis=0),  # Several weak signs add up.
+        }
         hypotheses.note(found, own, overall)
         # The rest is measured in the dependency that speaks most for each hypothesis.
         for at, dependency in enumerate(into[column]):
@@ -50,6 +55,8 @@ def measure_groups(hypotheses: Hypotheses) -> Measurements:
                 "group_evidence": evidence[at, is_best],
                 "key_backing": backed,
                 "key_broken": broken,
+                # A thing's id fixes much. A first name or a club only hints at one column.
+                "key_dependents": sum(one.agreement**4 for one in others),
             }
             hypotheses.note(found, chosen, {**about_key, **_describe(hypotheses, dependency)})
             for measure in (_in_group, measure_history, measure_explanations):
