@@ -6,7 +6,7 @@ import polars as pl
 from cyclopts import App
 
 from lowlift.scoring.scorer import MODEL
-from training import ablation, collecting, corpus, fitting, report_listing, report_repairs
+from training import ablation, collecting, corpus, fitting, real, report_listing, report_repairs
 
 app = App("python -m training", help="Make the scorer's model, and judge it.")
 
@@ -15,6 +15,12 @@ app = App("python -m training", help="Make the scorer's model, and judge it.")
 def collect(folder: Path, *, seed: int = 0, processes: int | None = None) -> None:
     """Plant errors in the corpus, scan it, and keep the candidates in a folder."""
     collecting.collect(corpus.learned_entries(), folder, seed, processes)
+
+
+@app.command
+def collect_real(folder: Path, files: Path, *, processes: int | None = None) -> None:
+    """Add the labelled candidates of the real tables, which are downloaded to `files`."""
+    collecting.collect_real(real.real_tables(), files, folder, processes)
 
 
 @app.command

@@ -32,9 +32,9 @@ class Case(NamedTuple):
 
 def cases_of(entry: Entry, seed: int) -> Iterator[Case]:
     table, title = entry.load(LONG_ROWS), zlib.crc32(entry.title.encode())
-    if entry.family in (Family.PUBLIC, Family.DEPENDENCIES):
+    if entry.family in (Family.PUBLIC, Family.DEPENDENCIES, Family.REGISTER):
         yield from _whole(entry, table, np.random.default_rng([seed, title]))
-    if entry.family is not Family.NAMES_AND_AMOUNTS:
+    if entry.family not in (Family.NAMES_AND_AMOUNTS, Family.REGISTER):
         yield from _excerpts(entry, table, np.random.default_rng([seed, 1, title]))
     if entry.family in (Family.PUBLIC, Family.NAMES_AND_AMOUNTS):
         truth = table if entry.is_generated else table.head(OWN_FOREST_ROWS)
@@ -46,6 +46,8 @@ def _whole(entry: Entry, whole: pl.DataFrame, rng: Random) -> Iterator[Case]:
     plants = [_leave, plant_mixture]
     if "fact0" in truth.columns:
         plants[1:] = [Planter.unreliable_sources] * 2
+    elif entry.family is Family.REGISTER:
+        plants.append(_spoil_densely)
     elif "entity" in truth.columns:
         plants.append(partial(plant_mixture, dense_share=0.7))
     elif entry.is_standard or "c0" in truth.columns:
@@ -81,6 +83,15 @@ def _excerpt(table: pl.DataFrame, rng: Random) -> pl.DataFrame:
 
 def _leave(_: Planter) -> None:
     """Plant nothing."""
+
+
+def _spoil_densely(planter: Planter) -> None:
+    """Several kinds of error at once, so that a row's key and its witnesses are often wrong too."""
+    rng = planter.rng
+    kinds = [planter.exchanges, planter.swaps, planter.blanks, planter.slips, planter.typos]
+    for kind in kinds:
+        if rng.random() < 0.7:
+            kind(int(planter.cells.size * rng.uniform(0.003, 0.035)))
 
 
 def _contradict(planter: Planter) -> None:

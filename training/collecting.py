@@ -11,13 +11,16 @@ from pathlib import Path
 
 import msgspec
 
+from lowlift.scoring.scorer import shipped_scorer
 from training.cases import Case, cases_of
 from training.corpus import Entry
+from training.planting.correct import CorrectTable
 from training.planting.truth import PlantedTruth
 from training.provenance import Collection, Corpus, current_commit
-from training.recording import Batch, record
+from training.real import LabelledTruth, RealTable, labels_of
+from training.recording import Batch, record, record_real
 
-ABOUT, SUFFIX = "collection.json", ".pickle.zst"
+ABOUT, SUFFIX, REAL = "collection.json", ".pickle.zst", "real.zst"
 
 
 def collect(entries: Sequence[Entry], folder: Path, seed: int, processes: int | None) -> None:
@@ -37,8 +40,24 @@ def collected(folder: Path) -> tuple[Collection, list[Batch]]:
     tables = collection.corpus.public_tables + collection.corpus.generated_tables
     if len(paths) != tables:
         raise SystemExit(f"{folder} has {len(paths)} of {tables} tables; collect the rest first")
+    paths += folder.glob(REAL)
     files = (pickle.loads(zstd.decompress(path.read_bytes())) for path in paths)
     return collection, [batch for batches in files for batch in batches]
+
+
+def collect_real(
+    tables: Sequence[RealTable], files: Path, folder: Path, processes: int | None
+) -> None:
+    """Scan the real tables, which are kept in `files`, for the candidates that have a label."""
+    files.mkdir(parents=True, exist_ok=True)
+    found = in_processes(partial(_real_batches, files=files), tables, processes)
+    _save([batch for batches in found for batch in batches], folder / REAL)
+
+
+def _real_batches(real: RealTable, files: Path) -> list[Batch]:
+    frame = real.load(files)
+    truth = LabelledTruth(frame, labels_of(real))
+    return record_real(CorrectTable(frame).profiled, truth, real.origin, shipped_scorer())
 
 
 def batches_of(cases: Iterable[Case], origin: str) -> list[Batch]:
@@ -61,7 +80,10 @@ def in_processes[Task, Result](
 
 
 def _collect_entry(entry: Entry, folder: Path, seed: int) -> None:
-    batches, path = batches_of(cases_of(entry, seed), entry.origin), _path_of(entry, folder)
+    _save(batches_of(cases_of(entry, seed), entry.origin), _path_of(entry, folder))
+
+
+def _save(batches: list[Batch], path: Path) -> None:
     unfinished = path.with_suffix(".part")
     unfinished.write_bytes(zstd.compress(pickle.dumps(batches), level=1))
     unfinished.replace(path)

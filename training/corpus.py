@@ -23,12 +23,14 @@ class Family(Enum):
     PUBLIC = auto()
     DEPENDENCIES = auto()
     LEDGER = auto()
+    REGISTER = auto()
     NAMES_AND_AMOUNTS = auto()
 
 
 GENERATED_NUMBERS = {
     Family.DEPENDENCIES: range(300),
     Family.LEDGER: range(300, 360),
+    Family.REGISTER: range(360, 420),
     Family.NAMES_AND_AMOUNTS: range(260),
 }
 
@@ -69,6 +71,8 @@ class Entry(NamedTuple):
         rng = np.random.default_rng([1, int(self.name)])
         if self.family is Family.LEDGER:
             return dependencies.as_frame(dependencies.ledger(rng))
+        if self.family is Family.REGISTER:
+            return dependencies.as_frame(dependencies.register(rng))
         return dependencies.generate(rng)
 
 

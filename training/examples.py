@@ -19,6 +19,7 @@ MOST_KEPT = 150  # of a batch's right candidates, and about as many of its wrong
 FULL_WEIGHT_RIGHT = 60  # A batch with more right candidates counts for less than their number.
 UNTOUCHED_WEIGHT = 1.5
 GENERATED_WEIGHT = 0.6
+REAL_WEIGHT = 8.0  # of a labelled candidate, which stands for many like it
 
 
 class Sample(NamedTuple):
@@ -65,7 +66,14 @@ class Examples(NamedTuple):
 def samples_for(forest: str, batches: Sequence[Batch], seed: int) -> list[Sample]:
     rng = np.random.default_rng(seed)
     sample = _sample_rivals if forest == FIRST_PASS else _sample_own
-    return [sample(one, rng) for one in batches if one.forest == forest]
+    own = (one for one in batches if one.forest == forest)
+    return [_sample_real(one) if one.is_real else sample(one, rng) for one in own]
+
+
+def _sample_real(batch: Batch) -> Sample:
+    kept = np.flatnonzero(batch.is_known)
+    weight = REAL_WEIGHT if batch.forest == FIRST_PASS else KINDS[batch.forest].real_weight
+    return Sample(batch, kept, np.full(len(kept), weight))
 
 
 def _sample_rivals(batch: Batch, rng: Random) -> Sample:
@@ -79,11 +87,23 @@ def _sample_rivals(batch: Batch, rng: Random) -> Sample:
         MOST_KEPT / max(is_right.sum(), 1),
         MOST_KEPT * strength / max(strength[~is_right].sum(), 1),
     ).clip(max=1)
+    if not batch.origin.startswith("generated"):
+        chances[~is_right & _is_own_blank(features)] = 0
     kept = np.flatnonzero(rng.random(len(chances)) < chances)
     size = max(is_right.sum(), len(is_right) / 40) / FULL_WEIGHT_RIGHT
     weight = (1 if batch.has_errors else UNTOUCHED_WEIGHT) / max(size, 1) ** 0.7
     weight *= GENERATED_WEIGHT if batch.origin.startswith("generated") else 1
     return Sample(batch, kept, weight / chances[kept])
+
+
+def _is_own_blank(features: Features) -> Flags:
+    """Whether a public table's own blank is one that a thing's other rows fill, and so no model."""
+    return (
+        (features["held_is_missing"] == 1)
+        & (features["group_purity"] == 1)
+        & (features["dependency_error_rate"] < np.log(0.01))
+        & (features["key_dependents"] > 0.9)
+    )
 
 
 def _sample_own(batch: Batch, rng: Random) -> Sample:

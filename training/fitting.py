@@ -19,6 +19,7 @@ from lowlift.scoring.trees import Forest
 from training.collecting import collected
 from training.examples import FOLDS, Examples, Sample, samples_for
 from training.kinds import KINDS, Kind
+from training.precisions import precisions
 from training.provenance import Provenance, current_commit
 
 StoredForest = dict[str, Any]
@@ -52,7 +53,8 @@ def fit(folder: Path, model: Path, seed: int) -> None:
         examples = Examples.of(samples_for(name, batches, seed), declared[name])
         forests[name] = _fit_own(examples, kind, seed)
     provenance = Provenance(commit, seed, sum(len(one.is_right) for one in batches), collection)
-    model.write_bytes(msgspec.json.encode({"provenance": provenance, "forests": forests}) + b"\n")
+    stored = {"provenance": provenance, "forests": forests, "precisions": precisions(batches)}
+    model.write_bytes(msgspec.json.encode(stored) + b"\n")
 
 
 def _fit_rivals(samples: list[Sample], names: FeatureNames, seed: int) -> dict[str, StoredForest]:

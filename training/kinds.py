@@ -17,6 +17,7 @@ class Kind(NamedTuple):
     plants: Sequence[Plant]
     copies: int = 2  # of each table, with errors
     trees: int = 60
+    real_weight: float = 4.0  # of a labelled candidate of a real table
     # Candidates that agree in these columns count as one, as a value in many rows does.
     alike_in: tuple[str, ...] = ("column", "held", "suggestion")
     raising: FeatureNames = ()  # The confidence can only rise with these,

@@ -13,11 +13,12 @@ from lowlift.scanning.analysis import run_detectors
 from lowlift.scanning.judging import Judge
 from lowlift.scoring.features import Features
 from lowlift.scoring.rivals import Places
-from lowlift.scoring.scorer import FIRST_PASS
+from lowlift.scoring.scorer import FIRST_PASS, Scorer
 from training.generated.vocabulary import Random
 from training.kinds import KINDS
 
 FOUND_TYPOS = 0.85
+RULE = "rule "  # before a rule's name, where a batch has its forest's
 
 
 class Truth(Protocol):
@@ -26,12 +27,12 @@ class Truth(Protocol):
     @property
     def has_errors(self) -> bool: ...
 
-    def are_right(self, found: SuspectCells, forest: str) -> Flags:
-        """Whether each cell is wrong and its suggestion, if any, is right."""
+    def are_right(self, found: SuspectCells, forest: str) -> Floats:
+        """1 if a cell is wrong and its suggestion, if any, is right; else 0, or NaN if unknown."""
 
 
 class Batch(NamedTuple):
-    """The candidates that one forest was asked about at one time."""
+    """The candidates that one forest was asked about at one time, or that one rule gave."""
 
     forest: str
     origin: str
@@ -39,12 +40,65 @@ class Batch(NamedTuple):
     features: Features
     is_right: Flags
     places: Places | None  # for candidates that have rivals
+    is_known: Flags | None = None  # for a real table, which candidates have a label
+
+    @property
+    def is_real(self) -> bool:
+        return self.is_known is not None
 
 
 def record(table: ProfiledTable, truth: Truth, origin: str, rng: Random) -> list[Batch]:
+    """Scan a table with planted errors."""
     recorder = _Recorder(table, truth, origin, rng)
     run_detectors(table, Judge(recorder))
     return recorder.batches
+
+
+def record_real(table: ProfiledTable, truth: Truth, origin: str, scorer: Scorer) -> list[Batch]:
+    """Scan a real table. Only its listed findings have labels, so `scorer` respells its typos."""
+    recorder = _RealRecorder(truth, origin, scorer)
+    run_detectors(table, Judge(recorder))
+    return list(recorder.batches.values())
+
+
+def _narrowed(features: Features, kept: Flags | slice) -> Features:
+    with np.errstate(over="ignore"):  # To a tree, infinity is as good as a huge number.
+        return {name: values[kept].astype(np.float32) for name, values in features.items()}
+
+
+@dataclass
+class _RealRecorder:
+    truth: Truth
+    origin: str
+    scorer: Scorer
+    batches: dict[str, Batch] = field(default_factory=dict)  # A later round replaces an earlier.
+
+    def among_rivals(self, found: SuspectCells, features: Features, places: Places) -> Floats:
+        if features["is_quick"][0]:
+            return self.scorer.among_rivals(found, features, places)
+        self._note(FIRST_PASS, found, features, places)
+        return np.zeros(len(found))
+
+    def by_own_forest(self, found: SuspectCells, features: Features, kind: str) -> Floats:
+        self._note(kind, found, features, None)
+        return np.zeros(len(found))
+
+    def by_rule(self, found: SuspectCells, rules: pl.Series) -> Floats:
+        for rule in rules.drop_nulls().unique().sort():
+            self._note(RULE + rule, found.filter(pl.lit(rules == rule)), {}, None)
+        return np.full(len(found), np.nan)
+
+    def _note(
+        self, forest: str, found: SuspectCells, features: Features, places: Places | None
+    ) -> None:
+        is_right = self.truth.are_right(found, forest)
+        is_known = ~np.isnan(is_right)
+        if is_known.any():
+            kept = slice(None) if places else is_known  # The second pass reads all the rivals.
+            narrow, labels = _narrowed(features, kept), is_right[kept] == 1
+            self.batches[forest] = Batch(
+                forest, self.origin, True, narrow, labels, places, is_known[kept]
+            )
 
 
 @dataclass
@@ -69,6 +123,9 @@ class _Recorder:
         self._note(kind, found, features, kept, None)
         return np.zeros(len(found))
 
+    def by_rule(self, found: SuspectCells, rules: pl.Series) -> Floats:
+        return np.full(len(found), np.nan)
+
     def _note(
         self,
         forest: str,
@@ -77,9 +134,8 @@ class _Recorder:
         kept: Flags | slice,
         places: Places | None,
     ) -> Flags:
-        is_right = self.truth.are_right(found, forest)[kept]
-        with np.errstate(over="ignore"):  # To a tree, infinity is as good as a huge number.
-            narrow = {name: values[kept].astype(np.float32) for name, values in features.items()}
+        is_right = self.truth.are_right(found, forest)[kept] == 1
+        narrow = _narrowed(features, kept)
         self.batches.append(
             Batch(forest, self.origin, self.truth.has_errors, narrow, is_right, places)
         )

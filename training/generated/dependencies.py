@@ -88,6 +88,30 @@ def ledger(rng: Random) -> Columns:
     return columns
 
 
+def register(rng: Random) -> Columns:
+    """A join: each row repeats all that is known of its entity, and of the place where that is."""
+    height = int(np.exp(rng.uniform(np.log(500), np.log(4000))))
+    count = int(height / np.exp(rng.uniform(np.log(2), np.log(14))))
+    entity = rng.integers(count, size=height) if rng.random() < 0.6 else skewed(rng, count, height)
+    places = max(int(count / rng.uniform(1, 4)), 5)
+    place = rng.integers(places, size=count)[entity]
+    regions = int(rng.integers(4, 50))
+    columns = {"region": distinct_values(rng, regions)[skewed(rng, regions, places)[place]]}
+    for owner, size in ((entity, count), (place, places)):
+        for _ in range(rng.integers(1, 5)):
+            kind = rng.choice(["code", "digits", "serial", "phrase", "invented", "word"])
+            is_shared = kind in ("word", "invented") and rng.random() < 0.6  # as first names are
+            values = skewed(rng, size, size) if is_shared else np.arange(size)
+            cells = columns[f"attribute{len(columns)}"] = distinct_values(rng, size, kind)[
+                values[owner]
+            ]
+            if rng.random() < 0.15:
+                _habits(rng, columns, cells, owner, owner, False)
+    for at in range(rng.integers(0, 3)):
+        columns[f"free{at}"] = distinct_values(rng, 12)[skewed(rng, 12, height)]
+    return {name: columns[name] for name in rng.permutation(list(columns))}
+
+
 def _other_values(rng: Random, cells: np.ndarray, rows: np.ndarray, is_amount: bool) -> np.ndarray:
     """New values for some rows. Equal old values get equal new ones."""
     olds, at = np.unique(cells[rows], return_inverse=True)

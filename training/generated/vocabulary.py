@@ -47,6 +47,7 @@ def distinct_values(rng: Random, count: int, kind: str | None = None) -> np.ndar
         ),
         "code": lambda: f"{prefix}{rng.integers(3 * count):0{width}}",
         "digits": lambda: str(rng.integers(10_000, 99_999)),
+        "serial": lambda: str(rng.integers(10 ** (width + 3), 10 ** (width + 4))),
         "letters": lambda: "".join(rng.choice(LETTERS, 2 if count < 80 else 3 + (count > 2000))),
         "counted": lambda: f"{rng.integers(30 * count)}{unit}",
         "amount": lambda: f"{np.exp(rng.normal(5, 1.2)):.2f}",

@@ -83,6 +83,16 @@ class Planter:
                 text.replace(self.rng.choice(list(text)), smudge) if smudge else self._mistype(text)
             )
 
+    def slips(self, count: int) -> None:
+        """A character lost or doubled, in any repeating value: a name, a code or a number."""
+        is_doubled = self.rng.random() < 0.3
+        for row, column in zip(*self._choose(self.correct.repeats, count), strict=True):
+            text = self.truth[row, column]
+            at = int(self.rng.integers(len(text)))
+            self.cells[row, column] = (
+                text[: at + is_doubled] + text[at + (not is_doubled) :] or text
+            )
+
     def repeated_typos(self, count: int) -> None:
         """A few misspellings, each in many rows."""
         misspellings = int(self.rng.integers(1, 4))
@@ -178,6 +188,7 @@ def plant_mixture(planter: Planter, dense_share: float = 0.25) -> None:
         planter.wrong_dependents: 0.3,
         planter.typos: 0.45,
         planter.repeated_typos: 0.12,
+        planter.slips: 0.15,
         planter.blanks: 0.3,
         planter.blocks: 0.3,
         planter.exchanges: 0.08,

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from lowlift.arrays import Flags
+from lowlift.arrays import Floats
 from lowlift.findings.cells import SuspectCells
 from lowlift.scoring.scorer import FIRST_PASS
 from training.planting.planter import Planter
@@ -17,7 +17,7 @@ class PlantedTruth:
         self._cells, self._truth, self._is_wrong = planter.cells, planter.truth, planter.is_wrong
         self.has_errors = bool(self._is_wrong.any())
 
-    def are_right(self, found: SuspectCells, forest: str) -> Flags:
+    def are_right(self, found: SuspectCells, forest: str) -> Floats:
         is_same = _is_same_text if forest == FIRST_PASS else _is_same_number
 
         @cache
@@ -33,7 +33,7 @@ class PlantedTruth:
             return self._is_wrong[row, column] and (suggestion is None or is_same(suggestion, true))
 
         cells = found.cells["row", "column", "suggestion"].iter_rows()
-        return np.array([is_right(*cell) for cell in cells], np.bool_)
+        return np.array([is_right(*cell) for cell in cells], np.float64)
 
 
 def _is_same_text(text: str, true: str) -> bool:
