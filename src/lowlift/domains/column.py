@@ -122,6 +122,12 @@ class ProfiledColumn:
         return self.number_style.decimals if self.number_style else 0
 
     @cached_property
+    def holds_years(self) -> bool:
+        years = self.quantities[~np.isnan(self.quantities)]
+        is_year = (years % 1 == 0) & (years > 1500) & (years < 2200)
+        return bool(len(years) > 4 and is_year.mean() > 0.9)
+
+    @cached_property
     def words(self) -> WordList:
         return WordList.fitting(set(self.sample))
 

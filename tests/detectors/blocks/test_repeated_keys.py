@@ -4,6 +4,7 @@ import pytest
 from people import profiled, spoiled
 
 from lowlift.detectors.blocks.repeated_keys import find_repeated_keys
+from lowlift.detectors.names.detector import find_other_names
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +46,9 @@ def test_a_name_may_repeat_where_a_number_is_the_key(rain):
 
 def test_pairs_that_repeat_by_chance_are_no_key(rain):
     assert listed(rain.with_columns(pl.col("year").shuffle(0))) == {}
+
+
+def test_stations_that_report_in_the_same_years_are_not_one(rain):
+    names = {"S1": "Birchford", "S2": "Birchmore", "S3": "Coldford", "S4": "Coldmore"}
+    table = rain.with_columns(pl.col("station").replace_strict(names, default=None)).drop_nulls()
+    assert not find_other_names(profiled(table))

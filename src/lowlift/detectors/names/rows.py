@@ -184,7 +184,8 @@ def are_side_by_side(table: ProfiledTable, at: int, codes: Ints, others: Ints) -
         place
         for place, profile in enumerate(table.profiles)
         if place not in (at, *dependents)
-        and profile.role not in (Role.NUMBER, Role.KEY, Role.IGNORED)
+        and profile.role not in (Role.KEY, Role.IGNORED)
+        and (profile.role is not Role.NUMBER or table.columns[place].holds_years)
     ]
     items = table.dataset.take(table.sample)
     weights = np.random.default_rng(0).integers(1 << 40, size=len(shared))

@@ -101,14 +101,9 @@ def _series(table: ProfiledTable, items: Codes, groupings: list[Arrangement]) ->
 
 def _clocks(table: ProfiledTable) -> list[int]:
     """Columns of dates, and then those of years."""
-
-    def is_years(at: int) -> bool:
-        years = table.columns[at].quantities
-        years = years[~np.isnan(years)]
-        return len(years) > 4 and np.mean((years % 1 == 0) & (years > 1500) & (years < 2200)) > 0.9
-
     dates = [at for at in table.quantity_columns if table.profiles[at].domain.is_date]
-    return [*dates, *filter(is_years, table.quantity_columns)][:MOST_CLOCKS]
+    years = [at for at in table.quantity_columns if table.columns[at].holds_years]
+    return [*dates, *years][:MOST_CLOCKS]
 
 
 def _arrange(items: Codes, columns: list[int], times: Floats | None) -> Arrangement:
