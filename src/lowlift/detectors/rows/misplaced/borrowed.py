@@ -20,7 +20,7 @@ from lowlift.phrases import shown
 from lowlift.scoring.verdicts import Verdict
 
 MOST_VALUES = 100_000
-RARE_SHARE, RARE_ROWS = 0.002, 2
+RARE_SHARE, RARE_ROWS = 0.005, 2
 HOME_RATIO = 3  # A value has this many times the rows at home.
 # If more of the host's rows have values of the home, the two columns draw on one set.
 MOST_SHARED = 0.03
