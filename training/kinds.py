@@ -75,7 +75,7 @@ KINDS = {
         ],
         copies=3,
         trees=120,
-        raising=declare("distance gap log_distance log_gap deviation deviation_gap"),
+        raising=declare("distance gap log_distance log_gap deviation deviation_gap tail_surprise"),
         lowering=declare("is_borne_out explained partner_agrees"),
         weigh=_weigh_outliers,
     ),
@@ -83,7 +83,7 @@ KINDS = {
         [quantities.broken_relations],
         alike_in=("row", "column", "suggestion"),
         raising=declare("is_date sharpness usual_sharpness"),
-        lowering=declare("broken_share"),
+        lowering=declare("broken_share one_sided"),
         weigh=_weigh_relations,
     ),
     "junk": Kind(
