@@ -82,33 +82,46 @@ class LabelledTruth:
         # If the table now reads differently, a label is about another cell.
         held = [digest(table[cell]) for cell in labels["row", "column"].iter_rows()]
         labels = labels.filter(pl.col("value") == pl.Series(held, dtype=pl.String))
+        self._table = table
         self._labels = labels.select(
             "row",
             "kind",
             "label",
+            "value",
             column=pl.when(scope="row").then(WHOLE_ROW).otherwise("column"),
             labelled="suggestion",
         )
 
     def are_right(self, found: SuspectCells, forest: str) -> Floats:
+        if forest == "name":
+            return self._are_one_thing(found)
         cells = found.cells.with_row_index("at").select("at", "row", "column", "suggestion")
         kinds = pl.Series([one.kind for one in found.patterns]).gather(found.cells["pattern"])
         pairs = cells.with_columns(proposed_as=kinds).join(self._labels, on=["row", "column"])
-        pairs = pairs.with_columns(
-            is_same=pl.Series(map(digest, pairs["suggestion"]), dtype=pl.String)
-            == pl.col("labelled")
-        )
+        digests = pl.Series(map(digest, pairs["suggestion"]), dtype=pl.String)
+        pairs = pairs.with_columns(is_same=digests == pl.col("labelled"))
         is_right = np.full(len(cells), np.nan)
         judged = pairs.select("at", is_right=_is_right(forest)).drop_nulls()
         is_right[judged["at"].to_numpy()] = judged["is_right"].to_numpy()
         return is_right
 
+    def _are_one_thing(self, links: SuspectCells) -> Floats:
+        """A link between two names of a thing is right in both directions, and counts once."""
+        names = self._labels.filter(pl.col("kind").is_in(["name", "spelling"]))
+        unused = {
+            (column, frozenset(pair)): label != NOISE
+            for column, label, *pair in names["column", "label", "value", "labelled"].rows()
+        }
+        keys = (
+            (column, frozenset([digest(self._table[row, column]), digest(suggestion)]))
+            for row, column, suggestion in links.cells["row", "column", "suggestion"].iter_rows()
+        )
+        return np.array([unused.pop(key, np.nan) for key in keys], np.float64)
+
 
 def _is_right(forest: str) -> pl.Expr:
     """What a cell's label says of one candidate for that cell, or null if nothing."""
     label, is_same = pl.col("label"), pl.col("is_same")
-    if forest == "name":  # A link between two names of a thing is right in both directions.
-        return pl.when(is_same, kind="name").then(label != NOISE)
     only_lists = pl.col("suggestion").is_null() | ~IS_CELL
     # That a cell is no outlier, or no other name, does not make it right.
     is_like = pl.col("kind") == pl.col("proposed_as")
