@@ -36,6 +36,9 @@ class Domain(
     is_text: ClassVar[bool] = True  # Its values have words or signs, which can be misspelt.
     is_quantity: ClassVar[bool] = False  # Its values have a size, so they can be put in bins.
     is_date: ClassVar[bool] = False
+    is_self_checking: ClassVar[bool] = (
+        False  # A value shows whether it is valid, whatever its shape.
+    )
     # What `parse` gives is divided by this for relations and SQL, which count dates in days.
     scale: ClassVar[int] = 1
     # The rewritings that can keep the meaning of its values. No other is made unasked.

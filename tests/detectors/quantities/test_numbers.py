@@ -79,3 +79,15 @@ def test_a_fraction_of_zero_goes_only_among_whole_numbers():
     counts = [str(at * 7 % 150) for at in range(200)]
     assert respelled([*counts, "120.0"]) == {"120.0": "120"}
     assert respelled([*counts, "120.0", "12.5"]) == {}
+
+
+def test_many_odd_values_of_one_outline_are_less_suspect_than_a_few():
+    def confidence(odd):
+        years = [
+            *map(str, range(1700, 1900)),
+            *(f"{at}-{at + 1}" for at in range(1700, 1700 + odd)),
+        ]
+        findings = lowlift.scan(pl.DataFrame({"printed": years * 2}), evidence=["format"]).findings
+        return findings["confidence"].max()
+
+    assert confidence(12) < confidence(3)

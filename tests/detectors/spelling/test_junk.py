@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 from people import likely, spoiled
+from stdnum import issn
 
 import lowlift
 
@@ -25,3 +26,10 @@ def test_serial_numbers_may_be_short():
 def test_the_first_numbers_of_a_counter_are_no_junk():
     table = pl.DataFrame({"item": [f"item {number}" for number in range(4000)]})
     assert lowlift.scan(table).findings.is_empty()
+
+
+def test_a_valid_code_with_a_check_digit_is_no_junk_for_its_shape():
+    digits = [f"{number:07}" for number in range(1_000_000, 1_000_600, 3)]
+    issns = [f"{one[:4]}-{one[4:]}{issn.calc_check_digit(one)}" for one in digits]
+    issns = [one for one in issns if one[-1] != "X"] + [next(one for one in issns if "X" in one)]
+    assert lowlift.scan(pl.DataFrame({"issn": issns})).findings.is_empty()

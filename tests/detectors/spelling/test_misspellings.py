@@ -38,6 +38,7 @@ def test_it_is_never_applied_and_its_reason_names_the_word():
         ["Paint the sign to say diferente"],
         ["Renew the domain genrator.example"],
         ["Repair the shelver"],
+        ["Calm down the nagger"],
         ["Delhivery brings the parcels"],
         ["Go and exorcise the attic"],
         ["Install the genrator", "Remove the genrator", "Test the genrator"],
@@ -54,3 +55,12 @@ def test_a_column_of_rare_words_is_not_checked():
 def test_another_multiple_or_unit_is_no_misspelling():
     revenues = {"$5 to $10 million": 200, "$1 to $2 million": 150, "$5 to $10 billion": 2}
     assert not any(suggestion for suggestion, _ in listed(revenues).values())
+
+
+def test_a_slip_in_a_rarer_word_is_a_guess_unless_the_column_has_many():
+    def guesses(*texts):
+        found = lowlift.scan(pl.DataFrame({"task": [*TASKS, *texts]})).findings
+        return found.filter(pl.col("reason").str.contains("misspelling"))["suggestion"].to_list()
+
+    assert guesses("Order an erganomic chair") == ["Order an ergonomic chair"]
+    assert not guesses("an erganomic chair", "a capuccino", "a thermastat", "the chandalier")

@@ -15,11 +15,14 @@ from lowlift.text.shapes import outline_of, outline_pattern
 
 USUAL_SHAPE_SHARE = 0.9
 LONGEST_SHAPED = 80
+SECOND_FORMAT, MOST_OUTLINED = 10, 1000  # different values
 _THOUSANDS = r"\d+(?:,\d{2,3})*"  # 1,200 ft has the outline of 900 ft.
 
 
 @by_column
 def find_oddities(column: ProfiledColumn) -> Iterator[Suspect]:
+    if column.profile.domain.is_self_checking:
+        return
     is_quantity = column.profile.is_quantity
     found = _among_quantities(column) if is_quantity else {"format": _other_outlines(column)}
     found = {kind: codes[~column.is_placeholder[codes]] for kind, codes in found.items()}
@@ -34,7 +37,15 @@ def find_oddities(column: ProfiledColumn) -> Iterator[Suspect]:
     }
     for kind, codes in found.items():
         suspects = dict.fromkeys(codes.tolist())
-        yield from one_pattern(column, kind, faults[kind], suspects, verdict=Verdict.ODD)
+        yield from one_pattern(
+            column, kind, faults[kind], suspects, verdict=_verdict(column, codes)
+        )
+
+
+def _verdict(column: ProfiledColumn, codes: Ints) -> Verdict:
+    """Many odd values of one outline are a second format, which is often as valid as the first."""
+    outlines = Counter(map(outline_of, column.texts.gather(codes[:MOST_OUTLINED])))
+    return Verdict.POSSIBLE if max(outlines.values(), default=0) >= SECOND_FORMAT else Verdict.ODD
 
 
 def _among_quantities(column: ProfiledColumn) -> dict[str, Ints]:

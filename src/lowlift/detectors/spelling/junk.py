@@ -36,6 +36,8 @@ def find_junk(column: ProfiledColumn) -> Iterator[Suspect]:
     profile = column.profile
     if column.known_rows < FEWEST_ROWS or profile.is_quantity or profile.domain.is_date:
         return
+    if profile.domain.is_self_checking:
+        return
     if masks := column.masks:
         yield from _foreign_to_masks(column, masks)
     elif profile.role is Role.CATEGORY:

@@ -12,13 +12,19 @@ from lowlift.domains.personal import is_personal
 from lowlift.domains.words import Words
 from lowlift.phrases import shown
 from lowlift.scoring.verdicts import Verdict
-from lowlift.text.misspellings import COMMONEST_MISSPELLING, SHORTEST, words_meant
+from lowlift.text.misspellings import (
+    COMMONEST_MISSPELLING,
+    SHORTEST,
+    words_meant,
+    words_perhaps_meant,
+)
 from lowlift.text.words import ENGLISH
 
 MOST_BYTES = 1_000_000  # of a column's distinct texts
 SAMPLED_LENGTH = 200  # characters of each sampled text
 # With more rare words than this, a column holds names, jargon or another language.
-MOST_RARE_SHARE = 0.08
+MOST_RARE_SHARE, MOST_RARE_SHARE_AT_ALL = 0.08, 0.25
+MOST_GUESSES = 3
 SPARE_RARE = 2  # So many more may be the misspellings themselves.
 MOST_VALUES = 2  # A word that more values spell so is a term of the trade.
 TWIN_ROWS = 3  # A commoner right twin is evidence for the scorer to weigh.
@@ -27,28 +33,47 @@ _WORD = re.compile(r"[^\W\d_]{4,}")
 _TOKEN = r"[^\s,;:!?()\"]+"
 _PLAIN_WORD = rf"^(?:[A-Za-z][a-z]{{{SHORTEST - 1},}}|[A-Z]{{{SHORTEST},}})$"
 
+type Slips = dict[int, dict[str, str]]
+"""By a text's code, the word that was meant by each of its misspelt tokens."""
+
 
 @by_column
 def find_misspellings(column: ProfiledColumn) -> Iterator[Suspect]:
-    if not isinstance(column.profile.domain, Words) or not _has_everyday_words(column):
+    if not isinstance(column.profile.domain, Words):
+        return
+    rare_share = _rare_share(column)
+    if rare_share > MOST_RARE_SHARE_AT_ALL:
         return
     tokens = _tokens(column)
-    uses = dict(tokens["word"].value_counts().rows())
-    meant = words_meant(word for word, values in uses.items() if values <= MOST_VALUES)
-    slips: dict[int, dict[str, str]] = {}
+    uses = tokens["word"].value_counts().rows()
+    few = [word for word, values in uses if values <= MOST_VALUES]
+    meant = words_meant(few)
+    likely = _slips(column, tokens, meant) if rare_share <= MOST_RARE_SHARE else {}
+    yield from _listed(column, likely, "a word that seems misspelt", Verdict.ODD)
+    possible = _slips(column, tokens, words_perhaps_meant(few) | meant)
+    possible = {code: slips for code, slips in possible.items() if code not in likely}
+    # Many such guesses in one column are its names or its jargon.
+    if len(possible) <= MOST_GUESSES:
+        yield from _listed(column, possible, "a word that may be misspelt", Verdict.POSSIBLE)
+
+
+def _slips(column: ProfiledColumn, tokens: pl.DataFrame, meant: dict[str, str]) -> Slips:
+    slips: Slips = {}
     for code, token, word in tokens.filter(pl.col("word").is_in(list(meant))).rows():
         if not _may_be_name(token, column.texts[code]):
             slips.setdefault(code, {})[token] = _in_case_of(token, meant[word])
+    return slips
+
+
+def _listed(
+    column: ProfiledColumn, slips: Slips, fault: str, verdict: Verdict
+) -> Iterator[Suspect]:
     if not slips or is_personal(column):
         return
     mended = {code: _mended(column.texts[code], slips[code]) for code in sorted(slips)}
     twins = set(column.texts.filter(column.counts >= TWIN_ROWS))
     mended = {code: text for code, text in mended.items() if text not in twins}
-    for suspect in for_review(
-        one_pattern(
-            column, "spelling", "a word that seems misspelt", mended, "replace", Verdict.ODD
-        )
-    ):
+    for suspect in for_review(one_pattern(column, "spelling", fault, mended, "replace", verdict)):
         reasons = (
             f"{shown(token)} looks like a misspelling of {shown(word)}"
             for token, word in sorted(slips[suspect.code].items())
@@ -56,12 +81,13 @@ def find_misspellings(column: ProfiledColumn) -> Iterator[Suspect]:
         yield suspect._replace(reason="; ".join(reasons))
 
 
-def _has_everyday_words(column: ProfiledColumn) -> bool:
+def _rare_share(column: ProfiledColumn) -> float:
+    """The share of rare words, beyond a few. It is 1 if the words are too few or too many."""
     if column.texts.str.len_bytes().sum() > MOST_BYTES:
-        return False
+        return 1
     words = [word for text in set(column.sample) for word in _WORD.findall(text[:SAMPLED_LENGTH])]
     rare = sum(ENGLISH.zipf(word) < COMMONEST_MISSPELLING for word in words)
-    return len(words) > SPARE_RARE and rare <= SPARE_RARE + MOST_RARE_SHARE * len(words)
+    return (rare - SPARE_RARE) / len(words) if len(words) > SPARE_RARE else 1
 
 
 def _tokens(column: ProfiledColumn) -> pl.DataFrame:

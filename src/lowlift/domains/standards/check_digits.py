@@ -61,6 +61,8 @@ class CheckedCodes(Codes, frozen=True, tag="checked codes"):
 
     scheme: SchemeName
 
+    is_self_checking = True
+
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
         scheme = _scheme_of(cells)
@@ -71,6 +73,8 @@ class CheckedDigits(DigitCodes, frozen=True, kw_only=True, tag="checked digits")
     """Codes such as the EAN 4006381333931."""
 
     scheme: SchemeName
+
+    is_self_checking = True
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
