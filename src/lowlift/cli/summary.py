@@ -9,7 +9,6 @@ from typing import TextIO
 lazy import polars as pl
 
 from lowlift.cli.overview import LONGEST_NAME, describe_faults
-from lowlift.cli.patterns import Listing
 from lowlift.cli.terminal import (
     aligned,
     change_parts,
@@ -21,6 +20,7 @@ from lowlift.cli.terminal import (
 )
 from lowlift.phrases import counted, cut, shown
 lazy from lowlift import ApplyResult, CheckResult, ScanResult
+lazy from lowlift.cli.patterns import Listing
 
 MOST_COLUMNS = 40
 MOST_PATTERNS = 15
