@@ -19,7 +19,7 @@ MOST_KEPT = 150  # of a batch's right candidates, and about as many of its wrong
 FULL_WEIGHT_RIGHT = 60  # A batch with more right candidates counts for less than their number.
 UNTOUCHED_WEIGHT = 1.5
 GENERATED_WEIGHT = 0.6
-REAL_WEIGHT = 8.0  # of a labelled candidate, which stands for many like it
+REAL_WEIGHT = 20.0  # of a labelled candidate, which stands for many like it
 
 
 class Sample(NamedTuple):
@@ -48,6 +48,7 @@ class Examples(NamedTuple):
     labels: Flags
     weights: Floats
     folds: Ints
+    is_real: Flags
 
     @classmethod
     def of(cls, samples: Sequence[Sample], names: FeatureNames) -> Examples:
@@ -57,6 +58,7 @@ class Examples(NamedTuple):
             np.concatenate([one.batch.is_right[one.kept] for one in samples]),
             np.concatenate([one.weights for one in samples]),
             np.concatenate([np.full(len(one.kept), one.fold) for one in samples]),
+            np.concatenate([np.full(len(one.kept), one.batch.is_real) for one in samples]),
         )
 
     def where(self, chosen: Flags) -> Examples:

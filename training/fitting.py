@@ -16,6 +16,7 @@ from lowlift.scoring.features import FeatureNames
 from lowlift.scoring.rivals import RIVAL_FEATURES, rival_features
 from lowlift.scoring.scorer import FIRST_PASS, SECOND_PASS
 from lowlift.scoring.trees import Forest
+from training.calibration import fit_line
 from training.collecting import collected
 from training.examples import FOLDS, Examples, Sample, samples_for
 from training.kinds import KINDS, Kind
@@ -23,6 +24,7 @@ from training.precisions import precisions
 from training.provenance import Provenance, current_commit
 
 StoredForest = dict[str, Any]
+LEAST_CALIBRATED = -1.0  # log odds
 
 _COMMON = {
     "objective": "binary",
@@ -94,19 +96,39 @@ def _fit_own(examples: Examples, kind: Kind, seed: int) -> StoredForest:
         for name in names:
             trends[examples.names.index(name)] = trend
     settings = FOR_OWN_FOREST | {"num_iterations": kind.trees, "monotone_constraints": trends}
-    return store([boost(examples, settings, seed)], examples.names)
+    line = _calibration(examples, settings, seed) if kind.is_calibrated else (1.0, 0.0)
+    return store([boost(examples, settings, seed)], examples.names, *line)
+
+
+def _calibration(examples: Examples, settings: dict[str, Any], seed: int) -> tuple[float, float]:
+    """Planted errors are plainer and commoner than real ones, so a forest is too sure."""
+    real = examples.where(examples.is_real)
+    log_odds = np.zeros(len(real.labels))
+    if len(log_odds):
+        for fold, booster in enumerate(_boost_without_each_fold(examples, settings, seed)):
+            is_unseen = real.folds == fold
+            log_odds[is_unseen] = booster.predict(real.matrix[is_unseen], raw_score=True)
+    # Only what some scorer listed has a label, so the labels of low scores are no fair sample.
+    is_fair = log_odds > LEAST_CALIBRATED
+    return fit_line(log_odds[is_fair], real.labels[is_fair])
 
 
 def boost(examples: Examples, settings: dict[str, Any], seed: int) -> lightgbm.Booster:
     """Fit one booster. If the examples have a first score, it learns what to add to that."""
-    names, matrix, labels, weights, _ = examples
+    names, matrix, labels, weights, *_ = examples
     start = matrix[:, names.index("first_score")] if "first_score" in names else None
     data = lightgbm.Dataset(matrix, labels, weight=weights, init_score=start)
     return lightgbm.train(settings | {"seed": seed}, data)
 
 
-def store(boosters: Sequence[lightgbm.Booster], names: FeatureNames) -> StoredForest:
-    """One forest that gives the mean of the boosters' log odds."""
+def store(
+    boosters: Sequence[lightgbm.Booster],
+    names: FeatureNames,
+    slope: float = 1,
+    intercept: float = 0,
+) -> StoredForest:
+    """One forest that gives the mean of the boosters' log odds, put through a line."""
+    trees = sum(booster.num_trees() for booster in boosters)
     stored: dict[str, list[Any]] = {
         "roots": [],
         "tested": [],
@@ -117,7 +139,9 @@ def store(boosters: Sequence[lightgbm.Booster], names: FeatureNames) -> StoredFo
 
     def add(node: dict[str, Any]) -> int:
         if "leaf_value" in node:
-            stored["leaves"].append(round(node["leaf_value"] / len(boosters), 4))
+            stored["leaves"].append(
+                round(slope * node["leaf_value"] / len(boosters) + intercept / trees, 4)
+            )
             return ~(len(stored["leaves"]) - 1)
         at = len(stored["tested"])
         stored["tested"].append(node["split_feature"])

@@ -17,7 +17,8 @@ class Kind(NamedTuple):
     plants: Sequence[Plant]
     copies: int = 2  # of each table, with errors
     trees: int = 60
-    real_weight: float = 4.0  # of a labelled candidate of a real table
+    real_weight: float = 15.0  # of a labelled candidate of a real table
+    is_calibrated: bool = True
     # Candidates that agree in these columns count as one, as a value in many rows does.
     alike_in: tuple[str, ...] = ("column", "held", "suggestion")
     raising: FeatureNames = ()  # The confidence can only rise with these,
@@ -61,6 +62,7 @@ KINDS = {
             designator_share
         """),
         lowering=declare("dependents_differing links lesser_zipf in_marks"),
+        real_weight=8,
         weigh=_weigh_names,
     ),
     "outlier": Kind(
@@ -77,6 +79,7 @@ KINDS = {
         trees=120,
         raising=declare("distance gap log_distance log_gap deviation deviation_gap tail_surprise"),
         lowering=declare("is_borne_out explained partner_agrees"),
+        real_weight=40,
         weigh=_weigh_outliers,
     ),
     "relation": Kind(
@@ -84,18 +87,21 @@ KINDS = {
         alike_in=("row", "column", "suggestion"),
         raising=declare("is_date sharpness usual_sharpness"),
         lowering=declare("broken_share one_sided"),
+        is_calibrated=False,  # One line would not fit both chance orders and exact sums.
         weigh=_weigh_relations,
     ),
     "junk": Kind(
         [junk.junk_categories, junk.junk_codes, junk.rare_categories],
         copies=3,
+        real_weight=40,
         lowering=declare("zipf"),
     ),
     "misplaced": Kind(
         [junk.exchanged_cells, junk.exchanged_cells, junk.shifted_rows, junk.joined_cells],
         trees=40,
         alike_in=("row", "pattern"),
-        raising=declare("gain plain_cells"),
+        raising=declare("gain plain_cells alike_moves"),
+        is_calibrated=False,  # Nearly all its labels are of lone moves, which have a cap instead.
         weigh=lambda _, is_right: np.where(is_right, 1.0, 2.0),
     ),
 }

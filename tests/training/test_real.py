@@ -9,6 +9,7 @@ from people import people, spoiled
 
 from lowlift.scoring.scorer import FIRST_PASS, shipped_scorer
 from training import real
+from training.calibration import fit_line
 from training.examples import samples_for
 from training.planting.correct import CorrectTable
 from training.precisions import precisions
@@ -61,3 +62,11 @@ def test_the_labels_hold_no_cell_text():
     assert all(
         re.fullmatch("([0-9a-f]{8})?", one) for one in [*labels["value"], *labels["suggestion"]]
     )
+
+
+def test_calibration_finds_the_line_that_made_the_labels():
+    rng = np.random.default_rng(0)
+    log_odds = rng.normal(0, 3, 20_000)
+    is_right = rng.random(len(log_odds)) < 1 / (1 + np.exp(1 - 0.5 * log_odds))
+    assert fit_line(log_odds, is_right) == pytest.approx((0.5, -1), abs=0.05)
+    assert fit_line(np.empty(0), np.empty(0)) == pytest.approx((1, 0))
