@@ -135,7 +135,9 @@ class Validity:
         if is_confirmed:
             return distance <= GARBLED_SHARE * (len(word) + 1)
         if word_zipf >= EVERYDAY_WORD:
-            return not _differs_as_names_do(token, word)
+            is_open = self.column.profile.role is not Role.CATEGORY
+            is_namesake = is_open and token[1:] == word[1:]  # Timberly is no Kimberly.
+            return not (is_namesake or _differs_as_names_do(token, word))
         # The list lacks many true neighbours of rare words: pyelitis and myelitis, or a plural.
         is_swapped = sorted(token) == sorted(word)
         is_doubled = re.sub(r"(.)\1", r"\1", token) == re.sub(r"(.)\1", r"\1", word)

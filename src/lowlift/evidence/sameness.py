@@ -49,7 +49,11 @@ def doubts_about(
         is_proven = has_twin & (merits == Merit.GAINS)
         if proof >= Proof.MAJORITY:
             is_proven = has_twin & _have_clear_winners(column, codes, winners, merits)
-        doubts[~is_proven & (merits > Merit.LOSES)] = Doubt.UNPROVEN
+        # Among names that seldom repeat, an accent often makes another: Orleans and Orléans.
+        is_telling = rewriting is Rewriting.ACCENTS and _is_open_ended(column, codes)
+        doubts[~is_proven & (merits > Merit.LOSES)] = (
+            Doubt.TWO_THINGS if is_telling else Doubt.UNPROVEN
+        )
         if has_twin.any():
             is_apart = are_told_apart(table, at, codes[has_twin], winners[has_twin])
             doubts[np.flatnonzero(has_twin)[is_apart]] = Doubt.TWO_THINGS
@@ -64,12 +68,16 @@ def _merit(column: ProfiledColumn, rewriting: Rewriting, old: str, new: str) -> 
     return Merit.GAINS if is_known else Merit.EQUAL
 
 
+def _is_open_ended(column: ProfiledColumn, suspects: Codes) -> bool:
+    is_lone = column.known_counts == 1
+    is_lone[suspects] = False  # Many typos do not make a column open-ended.
+    return bool(is_lone.sum() > LONE_SHARE * column.known_rows)
+
+
 def _have_clear_winners(
     column: ProfiledColumn, codes: Codes, winners: Codes, merits: Ints
 ) -> Flags:
-    is_lone = column.known_counts == 1
-    is_lone[codes] = False  # Many typos do not make a column open-ended.
-    if is_lone.sum() > LONE_SHARE * column.known_rows:
+    if _is_open_ended(column, codes):
         return np.zeros(len(codes), np.bool_)
     rows, winning = column.counts[codes], column.counts[winners]
     by_majority = (winning >= WINNING_RATIO * rows) & (winning >= WINNING_ROWS)

@@ -13,7 +13,7 @@ from lowlift.findings.cells import CELL, SuspectCells
 from lowlift.findings.patterns import Pattern
 from lowlift.scanning.stages import IS_RESPELLING
 from lowlift.scoring.answers import shifted_by_answers
-from lowlift.scoring.bounds import bounded
+from lowlift.scoring.bounds import bounded, bounded_alone
 from lowlift.scoring.features import Features, as_declared, declare
 from lowlift.scoring.hypotheses import Hypotheses
 from lowlift.scoring.measures.domains import describe_domains
@@ -80,7 +80,9 @@ def by_own_forest(
     features = as_declared(found.measurements, detector.features, len(found))
     features |= describe_domains(table, found.cells["column"].to_numpy())
     confidences = scorer.by_own_forest(found, features, detector.kinds[0])
-    return found.cells.with_columns(confidence=confidences)
+    return found.cells.with_columns(
+        confidence=bounded_alone(confidences, features, detector.kinds[0])
+    )
 
 
 def among_rivals(

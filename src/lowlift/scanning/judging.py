@@ -22,7 +22,7 @@ from lowlift.scoring.measures.past_typos import PastTypos
 from lowlift.scoring.scorer import Scorer, shipped_scorer
 from lowlift.table import Written
 
-LEAST_BY_OWN_FOREST = 0.15  # the lowest confidence at which such a candidate is kept
+LEAST_BY_OWN_FOREST = 0.25  # the lowest confidence at which such a candidate is kept
 
 AsWritten = Callable[[Ints, Ints, pl.Series], Written]
 """Given rows, columns and new texts, tells how the user's table would store them, if it can."""

@@ -9,6 +9,11 @@ from lowlift.scoring.hypotheses import Hypotheses
 
 EXCEPTION_CONFIDENCE = 0.6  # the cap for a possible exception, so that it is listed but not changed
 CONTRADICTION_CONFIDENCE = 0.5  # the floor for a plain contradiction
+MANY_SIGNS, MANY_SIGNS_CONFIDENCE = 4, 0.85
+TYPO_HABIT, ERRORS_EXPLAIN = 0.0005, 0.3  # a share of all cells, and of a rare combination's rows
+LARGE_GROUP, RARE_DISSENT = 20, 0.02
+TEMPERED_SLOPE, TEMPERED_ODDS = 0.5, 0.6
+LONE_MOVE = 0.5  # the cap for misplaced cells in a single row
 STARK_LIFT, STARK_CONFIDENCE, CLEAR_BLAME = 0.004, 0.9, 0.8
 LEAST_PURITY, MOST_ROWS, LEAST_EXPECTED_SHARE = 0.97, 10, 0.03
 FIRM_ERROR_RATE, FEWEST_BACKERS = 0.005, 3
@@ -20,7 +25,9 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Features) -> 
     A row with a plain contradiction gets at least one cell at the floor. A cell that may be a
     legitimate exception is capped.
     """
-    confidences = confidences.copy()
+    confidences = np.where(_lacks_precedent(features), _tempered(confidences), confidences)
+    is_outnumbered = _has_many_signs(features)
+    confidences[is_outnumbered] = confidences[is_outnumbered].clip(MANY_SIGNS_CONFIDENCE)
     blamed = _starkly_blamed(confidences, hypotheses, features)
     confidences[blamed] = confidences[blamed].clip(STARK_CONFIDENCE)
 
@@ -32,6 +39,52 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Features) -> 
 
     is_excused = _shows_an_exception(features)
     return np.where(is_excused, confidences.clip(max=EXCEPTION_CONFIDENCE), confidences)
+
+
+def _lacks_precedent(features: Features) -> Flags:
+    """Whether one valid value would become another, in a table that shows no habit of errors.
+
+    Such a cell looks just like a planted error, but in real tables is often a true exception.
+    """
+    is_valid = (features["held_is_missing"] == 0) & ~(features["garbled"] > 0)
+    has_precedent = (
+        (features["table_typos"] > np.log(TYPO_HABIT))
+        | (features["blame"] > ERRORS_EXPLAIN)
+        | ~np.isnan(features["vote_margin"])
+        | (
+            (features["group_backing"] > np.log(LARGE_GROUP))
+            & (features["dependency_error_rate"] < np.log(RARE_DISSENT))
+        )
+    )
+    return is_valid & ~has_precedent
+
+
+def _tempered(confidences: Floats) -> Floats:
+    odds = (confidences / (1 - confidences)) ** TEMPERED_SLOPE * TEMPERED_ODDS
+    return np.minimum(confidences, odds / (1 + odds))
+
+
+def _has_many_signs(features: Features) -> Flags:
+    """Whether several rare combinations meet in the cell, and one other value resolves them."""
+    return (
+        (features["itemsets"] >= MANY_SIGNS)
+        & (features["blame"] > 0.9)
+        & (features["mixture_cell_share"] > 0.9)
+        & (features["itemset_has_range"] == 0)
+        & (features["held_is_missing"] == 0)
+    )
+
+
+def bounded_alone(confidences: Floats, features: Features, kind: str) -> Floats:
+    """For the candidates with a forest of their own, where real tables differ from planted ones."""
+    if kind == "misplaced":  # A row that no other is like may just be odd.
+        return np.where(features["alike_moves"] == 0, confidences.clip(max=LONE_MOVE), confidences)
+    if kind == "relation":  # Unrelated numbers are often in order by chance.
+        is_plain = (features["is_date"] == 1) | (features["are_bounds"] == 1)
+        return np.where(
+            (features["is_order"] == 1) & ~is_plain, _tempered(confidences), confidences
+        )
+    return confidences
 
 
 def is_blame_in_doubt(confidences: Floats, features: Features) -> Flags:

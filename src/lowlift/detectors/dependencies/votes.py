@@ -19,9 +19,9 @@ ROUNDS = 5
 UNANSWERED = -2  # not -1, which stands for an answer that no source gave
 # A source's accuracy in the vote is a prior worth this many of a person's answers.
 PRIOR_ANSWERS = 2
-# Once answers have tested the sources, a vote weighs its source's accuracy to this power. Sources
-# copy each other, so many poor ones must not outvote a proven one.
-TESTED_POWER = 6
+# A vote weighs its source's accuracy to this power. Sources copy each other, so many poor ones must
+# not outvote a good one.
+TRUST_POWER = 6
 VOTE_FEATURES = declare("vote_margin vote_record vote_backing")
 
 
@@ -50,7 +50,7 @@ def find_outvoted_sources(table: ProfiledTable) -> Candidates:
         return _vote(items[:, thing], items[:, at], weights[sources] * ~missing[items[:, at]])
 
     for _ in range(ROUNDS):
-        votes = [vote_on(at, trust**2) for at in reported]
+        votes = [vote_on(at, trust**TRUST_POWER) for at in reported]
         hits = sum(
             np.bincount(sources, vote.winners == items[:, at])
             for vote, at in zip(votes, reported, strict=True)
@@ -64,7 +64,7 @@ def find_outvoted_sources(table: ProfiledTable) -> Candidates:
             hits = np.bincount(sources, is_tested & (truths == items[:, at]))
             tests = np.bincount(sources, is_tested)
             records[place] = (hits + PRIOR_ANSWERS * trust) / (tests + PRIOR_ANSWERS)
-            votes[place] = vote_on(at, records[place] ** TESTED_POWER)
+            votes[place] = vote_on(at, records[place] ** TRUST_POWER)
             best = dataset.texts_of(names[np.argsort(-records[place], kind="stable")[:3]])
             trusted = f"trust {', '.join(map(shown, best))} most"
             table.remarks.append(f"{shown(dataset.names[at])}: {trusted}")

@@ -104,7 +104,8 @@ def _near_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Ints]
     If there would be too many comparisons, only the commonest values are tried as anchors.
     """
     counts = column.known_counts
-    common = np.flatnonzero(counts >= LEAST_RATIO)
+    # Any edit of one character makes another symbol.
+    common = np.flatnonzero((counts >= LEAST_RATIO) & (column.texts.str.len_chars() > 1).to_numpy())
     common = common[np.argsort(-counts[common], kind="stable")][: MOST_COMPARISONS // len(rare)]
     texts = column.texts.gather(rare if len(common) else common), column.texts.gather(common)
     first, second, distances = nearby(texts[0].to_list(), texts[1].to_list())

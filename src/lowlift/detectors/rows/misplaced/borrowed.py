@@ -43,7 +43,8 @@ def find_borrowed_values(table: ProfiledTable) -> Candidates:
         if not is_closed(column, np.concatenate([loan.codes for loan in own])):
             continue
         for loan in own:
-            if 2 * len(loan.codes) > np.count_nonzero(table.columns[loan.home].known_counts):
+            homes = table.columns[loan.home].texts.to_list()
+            if 2 * len(column.held_among(homes)) > len(homes):
                 continue  # The host has most of that set, so its own may well include it.
             fault = f"a value that belongs in {shown(table.dataset.names[loan.home])}"
             codes = dict.fromkeys(code for code in loan.codes.tolist() if code not in seen)

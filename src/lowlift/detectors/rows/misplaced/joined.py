@@ -12,6 +12,7 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.table.dataset import Block
 
 # With this many joined rows, the text left after the split need not occur in the column already.
+NAME_ROWS = 3
 FEWEST_ALIKE = 3
 NEARBY = 3  # columns
 MOST_VALUES, MOST_ROWS = 200_000, 50_000
@@ -59,6 +60,8 @@ def _joined(table: ProfiledTable, host: int, emptied: int) -> Iterator[Move]:
     }
     for row, code in zip(rows.tolist(), codes.tolist(), strict=True):
         rest, ending = by_code[code]
+        if column.counts[code] >= NAME_ROWS and len(by_code) < FEWEST_ALIKE:
+            continue  # One text in many rows is a name, as Chinese Taipei is.
         if rest not in held and len(rows) < FEWEST_ALIKE:
             continue
         texts = {host: column.as_value(code, rest), emptied: other.margins.left + ending}
