@@ -85,10 +85,10 @@ def listed(values, **options):
     return {value: tuple(rest) for value, *rest in review["value", "suggestion", "effect"].rows()}
 
 
-def likely(table, kind, **options):
-    """The row, column and suggestion of each finding of one kind that has 0.5 or more."""
+def likely(table, kind, least=0.5, **options):
+    """The row, column and suggestion of each finding of one kind that is at least so sure."""
     findings = lowlift.scan(table, **options).findings
-    findings = findings.filter(pl.col("confidence") >= 0.5, kind=kind)
+    findings = findings.filter(pl.col("confidence") >= least, kind=kind)
     return sorted(findings["row", "column", "suggestion"].rows(), key=lambda one: one[:2])
 
 

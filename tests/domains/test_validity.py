@@ -100,3 +100,8 @@ def test_another_form_of_a_common_word_is_no_typo_of_it():
     assert respelled([*titles, "Etude structurale", "A new strxctxre"]) == {
         "A new strxctxre": "A new structure"
     }
+
+
+def test_among_many_names_another_first_letter_makes_another_name():
+    names = [f"{a}{b}{c}a" for a in "BDKLM" for b in "aeiou" for c in ("rn", "lt", "sk", "nn", "d")]
+    assert respelled([*names * 2, *["Kimberly"] * 40, "Timberly"]) == {}

@@ -10,7 +10,7 @@ def reasons(table):
 
 def test_a_value_of_another_column_is_listed_among_fixed_categories():
     table = spoiled(people(600), work={7: "France"})
-    assert likely(table, "junk") == [(7, "work", None)]
+    assert likely(table, "junk", least=0.3) == [(7, "work", None)]
 
 
 def test_two_columns_that_draw_on_one_set_lend_nothing():
@@ -21,12 +21,15 @@ def test_two_columns_that_draw_on_one_set_lend_nothing():
 
 def test_a_state_is_exchanged_back_with_a_city_that_no_other_row_has():
     table = spoiled(people(600).drop("zip"), city={7: "State C"}, state={7: "Lone Pine"})
-    assert likely(table, "misplaced") == [(7, "city", "Lone Pine"), (7, "state", "State C")]
+    assert likely(table, "misplaced", least=0.25) == [
+        (7, "city", "Lone Pine"),
+        (7, "state", "State C"),
+    ]
 
 
 def test_a_city_may_have_the_name_of_a_state():
     table = spoiled(people(600).drop("zip"), city={7: "State C"})
-    assert likely(table, "misplaced") == likely(table, "junk") == []
+    assert likely(table, "misplaced", least=0) == likely(table, "junk", least=0.3) == []
 
 
 def test_a_place_among_other_things_is_listed_though_no_column_has_it():

@@ -13,7 +13,7 @@ def exchanged(clean):
 
 
 def test_exchanged_cells_are_one_decision(clean, exchanged):
-    findings = lowlift.scan(exchanged, fix="all").findings
+    findings = lowlift.scan(exchanged, fix="all", min_confidence=0.5).findings
     assert findings["row", "kind", "pattern", "linked"].unique().rows() == [(7, "misplaced", 1, 2)]
     assert lowlift.apply(exchanged, findings).table.equals(clean)
     for part in (findings.head(1), findings.with_columns(accept=pl.Series([True, False]))):
@@ -21,8 +21,21 @@ def test_exchanged_cells_are_one_decision(clean, exchanged):
             lowlift.apply(exchanged, part)
 
 
+def test_one_moved_row_is_only_listed_and_several_alike_are_moved_back(clean, exchanged):
+    assert lowlift.clean(exchanged, fix="all").changes.is_empty()
+    rows = [7, 70, 700]
+    several = spoiled(
+        clean,
+        work={at: clean[at, "country"] for at in rows},
+        country={at: clean[at, "work"] for at in rows},
+    )
+    assert lowlift.clean(several, fix="all").table.equals(clean)
+
+
 def test_a_protected_column_holds_back_the_whole_exchange(exchanged):
-    assert lowlift.clean(exchanged, fix="all", protect=["work"]).changes.is_empty()
+    assert lowlift.clean(
+        exchanged, fix="all", min_confidence=0.5, protect=["work"]
+    ).changes.is_empty()
 
 
 def test_a_shifted_row_moves_back_only_if_no_text_is_lost(clean):
@@ -31,7 +44,9 @@ def test_a_shifted_row_moves_back_only_if_no_text_is_lost(clean):
     def with_row(row):
         return spoiled(clean, **{name: {7: text} for name, text in zip(names, row, strict=True)})
 
-    pulled = lowlift.clean(with_row([*cells[:4], *cells[5:], ""]), fix="all").table
+    pulled = lowlift.clean(
+        with_row([*cells[:4], *cells[5:], ""]), fix="all", min_confidence=0.5
+    ).table
     assert pulled.row(7)[5:] == cells[5:]
     pushed = with_row([*cells[:4], "stray text", *cells[4:-1]])
     assert likely(pushed, "misplaced") == [(7, "work", None)]
@@ -77,3 +92,10 @@ def test_a_row_of_large_rising_numbers_is_not_shifted():
     counts[7] //= 10
     counts[8] *= 10
     assert likely(pl.DataFrame(counts, orient="row"), "misplaced") == []
+
+
+def test_one_text_in_several_rows_is_a_name_and_no_joined_cell(clean):
+    rows = [7, 70, 700]
+    name = f"{clean[7, 'city']} {clean[7, 'state']}"
+    table = spoiled(clean, city=dict.fromkeys(rows, name), state=dict.fromkeys(rows, ""))
+    assert likely(table, "misplaced", least=0) == []
