@@ -99,6 +99,7 @@ KINDS = {
     "misplaced": Kind(
         [junk.exchanged_cells, junk.exchanged_cells, junk.shifted_rows, junk.joined_cells],
         trees=40,
+        real_weight=3,
         alike_in=("row", "pattern"),
         raising=declare("gain plain_cells alike_moves"),
         is_calibrated=False,  # Nearly all its labels are of lone moves, which have a cap instead.
