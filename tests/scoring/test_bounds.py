@@ -48,6 +48,19 @@ def test_several_rare_combinations_in_one_cell_add_up():
     assert after_bounds(0.4, itemsets=6, **signs) > 0.7
 
 
+def test_two_firm_dependencies_add_up_where_errors_are_scattered():
+    firm = {
+        "groups_with_held": 0,
+        "group_purity": 1,
+        "key_broken": 0,
+        "dependency_groups": np.log(100),
+    }
+    firm |= {"group_backing": np.log(50), "dependency_error_rate": np.log(0.01)}
+    assert after_bounds(0.6, groups_for=2, dependency_split_groups=0.5, **firm) > 0.7
+    assert after_bounds(0.6, groups_for=1, dependency_split_groups=0.5, **firm) == 0.6
+    assert after_bounds(0.6, groups_for=2, dependency_split_groups=0.05, **firm) == 0.6
+
+
 def test_an_order_of_unrelated_numbers_is_less_sure_than_one_of_bounds():
     def of_order(are_bounds):
         order = features(is_order=1, is_date=0, are_bounds=are_bounds)

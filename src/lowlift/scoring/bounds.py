@@ -9,7 +9,7 @@ from lowlift.scoring.hypotheses import Hypotheses
 
 EXCEPTION_CONFIDENCE = 0.6  # the cap for a possible exception, so that it is listed but not changed
 CONTRADICTION_CONFIDENCE = 0.5  # the floor for a plain contradiction
-MANY_SIGNS, MANY_SIGNS_CONFIDENCE = 4, 0.85
+MANY_SIGNS, MANY_SPLIT_GROUPS, MANY_SIGNS_CONFIDENCE = 4, 20, 0.85
 TYPO_HABIT, ERRORS_EXPLAIN = 0.0005, 0.3  # a share of all cells, and of a rare combination's rows
 LARGE_GROUP, RARE_DISSENT = 20, 0.05
 TEMPERED_SLOPE, TEMPERED_ODDS = 0.5, 0.6
@@ -26,7 +26,7 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Features) -> 
     legitimate exception is capped.
     """
     confidences = np.where(_lacks_precedent(features), _tempered(confidences), confidences)
-    is_outnumbered = _has_many_signs(features)
+    is_outnumbered = _has_many_signs(features) | _breaks_firm_dependencies(features)
     confidences[is_outnumbered] = confidences[is_outnumbered].clip(MANY_SIGNS_CONFIDENCE)
     blamed = _starkly_blamed(confidences, hypotheses, features)
     confidences[blamed] = confidences[blamed].clip(STARK_CONFIDENCE)
@@ -71,6 +71,22 @@ def _has_many_signs(features: Features) -> Flags:
         & (features["blame"] > 0.9)
         & (features["mixture_cell_share"] > 0.9)
         & (features["itemset_has_range"] == 0)
+        & (features["held_is_missing"] == 0)
+    )
+
+
+def _breaks_firm_dependencies(features: Features) -> Flags:
+    """Whether two large groups agree against the cell, in a column whose errors are scattered."""
+    split_groups = features["dependency_split_groups"] * np.exp(features["dependency_groups"])
+    return (
+        (features["groups_for"] >= 2)
+        & (features["groups_with_held"] == 0)
+        & (features["group_backing"] > np.log(LARGE_GROUP))
+        & (features["group_purity"] >= 0.9)
+        & (features["key_broken"] < 0.5)
+        & (features["dependency_error_rate"] < np.log(0.02))
+        & (split_groups >= MANY_SPLIT_GROUPS)
+        & ~(features["others_at_an_end"] > 0.2)
         & (features["held_is_missing"] == 0)
     )
 
