@@ -93,7 +93,7 @@ KINDS = {
     "junk": Kind(
         [junk.junk_categories, junk.junk_codes, junk.rare_categories],
         copies=3,
-        real_weight=40,
+        real_weight=20,
         lowering=declare("zipf"),
     ),
     "misplaced": Kind(

@@ -105,3 +105,10 @@ def test_another_form_of_a_common_word_is_no_typo_of_it():
 def test_among_many_names_another_first_letter_makes_another_name():
     names = [f"{a}{b}{c}a" for a in "BDKLM" for b in "aeiou" for c in ("rn", "lt", "sk", "nn", "d")]
     assert respelled([*names * 2, *["Kimberly"] * 40, "Timberly"]) == {}
+
+
+def test_a_capital_before_a_small_word_makes_a_brand():
+    assert (
+        respelled({"by patch clamp assay": 300, "by flux assay": 200, "by Qpatch clamp assay": 1})
+        == {}
+    )

@@ -112,7 +112,8 @@ class Validity:
 
     def _is_misspelt(self, token: str, word: str, is_confirmed: bool) -> bool:
         """Whether a token is a typo of the word, rather than another word or somebody's name."""
-        if token == "e" + word and word[0].isupper():  # eVoucher
+        is_prefixed = token[1:] == word and token[0].isupper() != word[0].isupper()
+        if is_prefixed and (token[0] == "e" or token[0].isupper()):  # eVoucher, Qpatch
             return False
         if (
             re.match("[a-hj-z][A-Z][a-z]", token)
