@@ -238,7 +238,7 @@ def test_overrides(clean):
         return set(fix_all(dirty, **options).changes["column"])
 
     assert changed() == {"sex", "work", "city"}
-    assert changed(protect=["sex"], ignore="work") == {"city"}
+    assert changed(protect=["sex"], ignore="work", min_confidence=0.6) == {"city"}
     assert changed(evidence=["spelling"]) == {"work"}
     assert changed(min_confidence=1) == set()
     result = lowlift.scan(

@@ -1,87 +1,50 @@
-"""The floors and caps, each on a candidate that has only the features that it reads."""
-
-from collections import defaultdict
-from types import SimpleNamespace
-
 import numpy as np
 import polars as pl
-import pytest
-from people import people, spoiled
 
 import lowlift
-from lowlift.scoring.bounds import bounded, bounded_alone
-from lowlift.scoring.hypotheses import Hypotheses
-from lowlift.scoring.measures.past_typos import PastTypos
-from training.planting.correct import CorrectTable
 
 
-def features(**given):
-    return defaultdict(
-        lambda: np.array([np.nan]), {name: np.array([given[name]]) for name in given}
-    )
+def accounts(seed=0):
+    rng = np.random.default_rng(seed)
+    regions = np.array(["Northern", "Coastal", "Valley", "Islands"])
+    holder = np.repeat(np.arange(400), 10)
+    return rng, regions, holder, regions[holder % 4]
 
 
-def after_bounds(confidence, **given):
-    candidate = SimpleNamespace(rows=np.array([0]), is_blank=np.array([False]))
-    return bounded(np.array([confidence]), candidate, features(**{"held_is_missing": 0} | given))[0]
+def scan(holder, region, **others):
+    table = pl.DataFrame({"holder": [f"H{at:04}" for at in holder], "region": region, **others})
+    return lowlift.scan(table, fix="all").findings
 
 
-@pytest.mark.parametrize(
-    "precedent",
-    [
-        {"held_is_missing": 1},
-        {"garbled": 1},
-        {"table_typos": np.log(0.01)},
-        {"blame": 0.5},
-        {"vote_margin": 0.5},
-        {"group_backing": np.log(100), "dependency_error_rate": np.log(0.01)},
-    ],
-)
-def test_one_valid_value_for_another_is_sure_only_with_a_precedent(precedent):
-    assert after_bounds(0.9) < 0.7
-    assert after_bounds(0.9, **precedent) == 0.9
+def test_a_value_that_many_groups_fall_back_on_is_not_changed():
+    rng, _, holder, region = accounts()
+    region[rng.choice(4000, 40)] = "Coastal"
+    findings = scan(holder, region)
+    assert len(findings) > 20
+    assert not findings["accept"].any()
 
 
-def test_several_rare_combinations_in_one_cell_add_up():
-    signs = {"blame": 1, "mixture_cell_share": 1, "itemset_has_range": 0}
-    assert after_bounds(0.4, itemsets=1, **signs) == 0.4
-    assert after_bounds(0.4, itemsets=6, **signs) > 0.7
+def test_dissent_that_another_cell_explains_is_not_changed():
+    rng, regions, holder, region = accounts()
+    is_transfer = rng.random(4000) < 0.008
+    region[is_transfer] = regions[(holder[is_transfer] + 1) % 4]
+    kind = np.where(is_transfer, "transfer", rng.choice(["sale", "lease"], 4000))
+    assert not scan(holder, region, kind=kind).filter(column="region")["accept"].any()
 
 
-def test_two_firm_dependencies_add_up_where_errors_are_scattered():
-    firm = {
-        "groups_with_held": 0,
-        "group_purity": 1,
-        "key_broken": 0,
-        "dependency_groups": np.log(100),
-    }
-    firm |= {"group_backing": np.log(50), "dependency_error_rate": np.log(0.01)}
-    assert after_bounds(0.6, groups_for=2, dependency_split_groups=0.5, **firm) > 0.7
-    assert after_bounds(0.6, groups_for=1, dependency_split_groups=0.5, **firm) == 0.6
-    assert after_bounds(0.6, groups_for=2, dependency_split_groups=0.05, **firm) == 0.6
+def test_an_error_that_repeats_in_a_small_table_is_listed():
+    table = pl.read_csv(lowlift.example(), infer_schema=False, n_rows=1100)
+    rows = (table["relationship"] == "Husband").arg_true()[10:17]
+    table = table.with_columns(table["sex"].scatter(rows, "Female"))
+    listed = lowlift.scan(table).findings.filter(pl.col("confidence") >= 0.5)
+    assert set(rows) <= set(listed["row"])
+    assert len(listed) <= 2 * len(rows)
 
 
-def test_an_order_of_unrelated_numbers_is_less_sure_than_one_of_bounds():
-    def of_order(are_bounds):
-        order = features(is_order=1, is_date=0, are_bounds=are_bounds)
-        return bounded_alone(np.array([0.9]), order, "relation")[0]
-
-    assert of_order(0) < 0.7 < of_order(1)
-
-
-def test_a_tables_usual_slip_is_evidence():
-    table = spoiled(people(300), sex={0: "Mxle", 1: "Fxmalx", 2: "Maqe", 3: "Malx"})
-    profiled, at = CorrectTable(table).profiled, table.columns.index("sex")
-    respelled = pl.DataFrame({"row": [0, 1], "column": at, "suggestion": ["Male", "Female"]})
-    others = Hypotheses(
-        profiled, np.array([2, 3]), np.array([at, at]), pl.Series(["Male"] * 2), False
-    )
-    measured = PastTypos.of(respelled, profiled.dataset).measure(others, np.array([True, True]))
-    assert measured["slip_share"].tolist() == [0, 1]
-
-
-def test_the_papers_husband_and_wives_are_first_and_only_the_clear_ones_are_changed():
-    first = lowlift.scan(lowlift.example(), fix="all").findings.head(4)
-    assert all("Wife" in reason or "Husband" in reason for reason in first["reason"])
-    assert first["confidence"].min() >= 0.9
-    assert first["accept"].sum() == 2
+def test_a_likely_value_fills_no_blank():
+    rng, regions, _, _ = accounts()
+    own = rng.choice(regions, 4000)
+    partner = np.where(rng.random(4000) < 0.94, own, rng.choice(regions, 4000))
+    partner[rng.random(4000) < 0.03] = ""
+    findings = lowlift.scan(pl.DataFrame({"own": own, "partner": partner})).findings
+    assert "fill" not in findings["effect"]

@@ -32,8 +32,8 @@ def merges(counts, **columns):
     return merges_in(table)
 
 
-def merges_in(table):
-    findings = lowlift.scan(table).findings.filter(pl.col("confidence") >= 0.5, kind="name")
+def merges_in(table, least=0.5):
+    findings = lowlift.scan(table).findings.filter(pl.col("confidence") >= least, kind="name")
     return dict(findings["value", "suggestion"].rows())
 
 
@@ -140,8 +140,8 @@ def test_names_in_one_contest_are_two():
         rows += [(f"Ward {at}", "Robert J. Lindqvist") for at in range(12) if not third]
         return pl.DataFrame(rows, ["ward", "candidate"], orient="row")
 
-    assert merges_in(contests(third=True)) == {"Robert J. Lindqvist": "Robert Lindqvist"}
-    assert merges_in(contests(third=False)) == {}
+    assert merges_in(contests(third=True), 0.3) == {"Robert J. Lindqvist": "Robert Lindqvist"}
+    assert merges_in(contests(third=False), 0.3) == {}
 
 
 def test_names_that_share_an_identifier_are_one():

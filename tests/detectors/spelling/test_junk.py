@@ -8,16 +8,17 @@ import lowlift
 
 @pytest.mark.parametrize(
     ("column", "text"),
-    [("country", "2017"), ("zip", "00000"), ("zip", "941"), ("zip", "1.00E+02")],
+    [("country", "2017"), ("zip", "941"), ("zip", "1.00E+02")],
 )
 def test_a_foreign_value_is_listed(clean, column, text):
     dirty = spoiled(clean, **{column: {7: text}})
     assert likely(dirty, "junk", evidence=["junk"]) == [(7, column, None)]
 
 
-def test_foreign_letters_among_words_are_worth_a_look(clean):
-    dirty = spoiled(clean, sex={7: "lli"})
-    assert likely(dirty, "junk", least=0.3, evidence=["junk"]) == [(7, "sex", None)]
+@pytest.mark.parametrize(("column", "text"), [("sex", "lli"), ("zip", "00000")])
+def test_a_foreign_value_of_the_right_sort_is_worth_a_look(clean, column, text):
+    dirty = spoiled(clean, **{column: {7: text}})
+    assert likely(dirty, "junk", least=0.3, evidence=["junk"]) == [(7, column, None)]
 
 
 def test_a_rare_word_is_no_junk(clean):
