@@ -1,5 +1,11 @@
 import gzip
+import os
 from types import SimpleNamespace
+
+# On small tables, and with a worker on each core, a library's threads only wait for each other.
+# They nearly double the suite's time. Each library reads its variable as it loads.
+os.environ.setdefault("POLARS_MAX_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import numpy as np
 import polars as pl
@@ -8,6 +14,20 @@ from people import people
 
 import lowlift
 from lowlift import cli
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_threads():
+    """Lowlift takes as many threads as Polars has, but its own must still run side by side."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pl, "thread_pool_size", lambda: 2)
+        yield
+
+
+@pytest.fixture
+def threaded_children(monkeypatch):
+    """Gives Polars its usual threads in the processes that a test starts."""
+    monkeypatch.delenv("POLARS_MAX_THREADS")
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
+@pytest.mark.usefixtures("threaded_children")
 @pytest.mark.parametrize("page", ["tutorial.md", pytest.param("pipeline.md", marks=NEEDS_SQLITE)])
 def test_a_page_runs_and_prints_what_it_says(page, tmp_path):
     page = f"docs/{page}"

@@ -13,6 +13,8 @@ import lowlift
 from lowlift.runtime import limits
 from lowlift.runtime.resources import Resources
 
+pytestmark = pytest.mark.usefixtures("threaded_children")
+
 
 def work(output):
     cleaned = lowlift.clean(lowlift.example(), tau=0.005)
