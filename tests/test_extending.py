@@ -12,7 +12,7 @@ import lowlift
 from lowlift.constraints import CONSTRAINTS
 from lowlift.detectors import catalogue
 from lowlift.domains import DOMAINS
-from lowlift.steps import STEPS
+from lowlift.steps import FIXES
 
 DOMAIN, STEP, CONSTRAINT, DETECTOR, DETECTORS_LINE = blocks("docs/extending.md", "python")
 
@@ -43,7 +43,7 @@ def test_a_domain(add, tmp_path):
 
 
 def test_a_step(add, tmp_path):
-    add(STEP, "TurnName", STEPS)
+    add(STEP, "TurnName", FIXES)
     table = pl.DataFrame({"id": ["A1", "A2", "A3"], "pen": ["Lee, Ann", "Bo, Jo", "Ito, Ken"]})
     examples = pl.DataFrame({"row": [0, 1], "id": ["A1", "A2"], "pen": ["Ann Lee", "Jo Bo"]})
     done = lowlift.clean(table, examples=examples)

@@ -35,6 +35,7 @@ EvidenceName = Literal[
 ]
 Effect = Literal["respell", "fill", "replace"]
 FixName = Literal["respell", "fill", "replace", "all"]
+DropName = Literal["duplicates", "empty", "stray"]
 ExampleName = Literal["adult", "rodents"]
 MeasureName = Literal["lift", "independence", "confidence"]
 
@@ -120,8 +121,8 @@ RowKey = Annotated[
 Findings = Annotated[
     Any,
     Option(
-        "Reviewed findings, or a log of changes.",
-        python="Give a path or a dataframe.",
+        "A recipe (.toml or .json), reviewed findings, or a log of changes.",
+        python="Give a path, a dataframe of findings, `Rules`, or a list of steps.",
         typed_as=Path,
     ),
 ]
@@ -242,6 +243,15 @@ class ScanOptions(RunOptions, total=False):
             typed_as=list[FixName] | None,
         ),
     ]
+    drop: Annotated[
+        DropName | Sequence[DropName] | None,
+        Option(
+            "Remove the rows that repeat an earlier one, that are empty, or that are stray: a "
+            "repeated header or a total.",
+            shell=_REPEATED,
+            typed_as=list[DropName] | None,
+        ),
+    ]
     source: Annotated[
         str | None,
         Option("The column that names who reported each row. Sources then vote on disagreements."),
@@ -253,8 +263,8 @@ class ScanOptions(RunOptions, total=False):
     rules: Annotated[
         Any,
         Option(
-            "Saved rules, for their columns, fixes, rejections and constraints.",
-            python=_RULES,
+            "Saved rules, for their recipe, columns, fixes, rejections and constraints.",
+            python="Give a rules file's path, `Rules`, or a list of steps.",
             typed_as=Path | None,
         ),
     ]

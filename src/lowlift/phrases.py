@@ -1,7 +1,8 @@
 """Plain words for values and counts."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 
 lazy from rapidfuzz.distance import Prefix
@@ -63,6 +64,12 @@ def shown_apart(one: str, other: str) -> tuple[str, str]:
         start = min(at - CONTEXT, max(len(one), len(other)) - longest + 1)
         one, other = "…" + one[start:], "…" + other[start:]
     return shown(cut(one, longest)), shown(cut(other, longest))
+
+
+def nearest(word: str, valid: Iterable[str]) -> str:
+    """The valid word that is most like a mistyped one, in whatever letter case."""
+    by_lowered = {one.lower(): one for one in valid}
+    return by_lowered[get_close_matches(word.lower(), by_lowered, n=1, cutoff=0)[0]]
 
 
 def name_items(items: Mapping[str, str]) -> str:

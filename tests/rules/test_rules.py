@@ -152,7 +152,7 @@ def test_unticking_a_pattern_rejects_it(dirty):
         ({"steps": [{"column": "city", "do": "date", "from": "%Q", "to": "%Y"}]}, "date formats"),
         ({"steps": [{"column": "city", "do": "layout", "from": "99", "to": "9"}]}, "as masks"),
         (
-            {"steps": [{"do": "rename", "column": "town", "from": ["a"], "to": "b"}]},
+            {"fixes": [{"do": "rename", "column": "town", "from": ["a"], "to": "b"}]},
             "not among its columns",
         ),
         ({"rejected": [{"column": "city"}]}, "needs 'values'"),

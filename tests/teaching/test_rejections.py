@@ -28,7 +28,7 @@ def changes(table, **options):
 
 def with_steps(rules, *steps):
     document = json.loads(rules.read_bytes())
-    document["steps"] += steps
+    document["fixes"] += steps
     rules.write_text(json.dumps(document))
     return rules
 

@@ -1,15 +1,24 @@
-"""`apply`: make, or take back, exactly the accepted changes."""
+"""`apply`: make, or take back, exactly the given changes."""
 
-from dataclasses import dataclass, field
+import os
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Unpack
+from pathlib import Path
+from typing import Any, Unpack
+
+import polars as pl
 
 from lowlift.api.changes import ChangedTable
+from lowlift.api.finishing import follow, notes_on
 from lowlift.api.job import Job
+from lowlift.api.scan import scan
+from lowlift.errors import LowliftError
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.evidence.settings import Settings
-from lowlift.findings import read_decisions
+from lowlift.findings import SCHEMA, edits_of, read_decisions
 from lowlift.findings.matching import matched_changes
+from lowlift.findings.steps import accepted_steps
+from lowlift.findings.undoing import undone
 from lowlift.options import (
     Findings,
     Frame,
@@ -26,6 +35,10 @@ from lowlift.rules.checking import require_columns
 from lowlift.rules.consequences import created_itemsets
 from lowlift.runtime.forking import fork_safe
 from lowlift.signatures import documented
+from lowlift.steps import Step
+from lowlift.steps.recipe import Finished, Recipe
+from lowlift.table import Edits
+from lowlift.table.draft import Draft
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,6 +56,11 @@ class ApplyResult(ChangedTable):
     _settings: Settings
     _rules: Rules | None
     _notes: list[str] = field(default_factory=list)
+    _restored: Draft | None = None  # the input of a recipe that is undone
+
+    @property
+    def _changed(self) -> Edits | Draft:
+        return self._restored or super()._changed
 
     @property
     def notes(self) -> list[str]:
@@ -73,7 +91,7 @@ def apply(
     key: RowKey = None,
     **options: Unpack[RunOptions],
 ) -> ApplyResult:
-    """Make exactly the changes that a findings table accepts, or take them back.
+    """Make exactly the changes of a recipe, or those that findings accept, or take them back.
 
     Returns
     -------
@@ -98,10 +116,21 @@ def apply(
     """
     known = None if rules is None else Rules.read(rules)
     settings = Settings(tau=tau, knowledge=known.knowledge if known else Knowledge())
-    decided, _, notes, encoding = read_decisions(findings)
+    if _is_recipe(findings):
+        if undo:
+            raise LowliftError("to `undo` a recipe, give the log that was written with the table")
+        job, changes, finished, notes = _by_recipe(data, findings, key, options)
+        job = replace(job, inputs=(*job.inputs, findings, rules))
+        return ApplyResult(job, changes, settings, known, notes, _finished=finished)
+    decided, _, notes, encoding, step_lines = read_decisions(findings)
     job = Job.open(data, options, key, also_read=(findings, rules))
     if encoding:
         job.source.prefer_encoding(encoding)
+    if undo and "table" in step_lines["scope"]:
+        draft = undone(decided, step_lines, job.source, job.dataset)
+        return ApplyResult(job, decided.clear(), settings, known, notes, _restored=draft)
+    if undo and accepted_steps(step_lines):
+        raise LowliftError("findings cannot `undo` a step; give the log of the changes")
     if known:
         require_columns(known, job.dataset, job.source.name)
     changes, done = matched_changes(decided, job.source, job.dataset, undo)
@@ -110,4 +139,30 @@ def apply(
     if empty := decided.filter("accept")["suggestion"].null_count():
         notes.append(f"passed over {counted(empty, 'accepted finding')} with no suggestion")
     types = changes["type"].to_list() if undo and "type" in changes else None
-    return ApplyResult(job, changes, settings, known, notes, _new_types=types)
+    finished = None
+    if recipe := Recipe(accepted_steps(step_lines)):
+        finished = follow(recipe, job, edits_of(changes, job.source, job.dataset))
+    notes += notes_on(finished, job)
+    return ApplyResult(job, changes, settings, known, notes, _new_types=types, _finished=finished)
+
+
+def _is_recipe(given: object) -> bool:
+    if isinstance(given, str | os.PathLike):
+        return Path(given).suffix.lower() in (".toml", ".json")
+    is_listing = isinstance(given, list | tuple) and any(isinstance(one, Step) for one in given)
+    return is_listing or isinstance(given, Rules)
+
+
+def _by_recipe(
+    data: Table, given: Any, key: str | None, options: RunOptions
+) -> tuple[Job, pl.DataFrame, Finished | None, list[str]]:
+    """Make a rules file's fixes and steps, and look for nothing else."""
+    rules = Rules.read(given)
+    if rules.fixes:
+        found = scan(data, rules=rules, evidence=(), key=key, **options)
+        return found._job, found._findings.filter("accept"), found._finished, list(found._notes)
+    job, changes = Job.open(data, options, key, also_read=[given]), SCHEMA.to_frame()
+    if not rules.steps:
+        return job, changes, None, ["the rules have no steps and no fixes"]
+    finished = follow(rules.recipe, job, edits_of(changes, job.source, job.dataset))
+    return job, changes, finished, notes_on(finished, job)

@@ -1,5 +1,6 @@
 """A table with some changes made, and the findings that record them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -12,9 +13,13 @@ from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.api.overwriting import keep_findings_from_a_table, keep_log
 from lowlift.findings import edits_of, with_types, write_findings
+from lowlift.findings.log import recipe_log
 from lowlift.options import Frame
+from lowlift.phrases import counted
 from lowlift.runtime.forking import fork_safe
+from lowlift.steps.recipe import Finished
 from lowlift.table import Edits
+from lowlift.table.draft import Draft
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +29,7 @@ class ChangedTable:
     _job: Job
     _changes: pl.DataFrame
     _new_types: list[str | None] | None = field(default=None, kw_only=True)  # from an undo
+    _finished: Finished | None = field(default=None, kw_only=True)  # by a recipe, after `_changes`
 
     def __post_init__(self) -> None:
         object.__setattr__(
@@ -35,11 +41,29 @@ class ChangedTable:
         edits = edits_of(self._changes, self._job.source, self._job.dataset)
         return edits._replace(types=self._new_types)
 
+    @property
+    def _changed(self) -> Edits | Draft:
+        return self._finished.draft if self._finished else self._edits
+
+    @property
+    def _first_step_pattern(self) -> int:
+        return (self._changes["pattern"].max() or 0) + 1  # type: ignore[operator, return-value]
+
+    def _log_parts(self) -> Iterator[pl.DataFrame]:
+        yield self._changes
+        if self._finished:
+            yield from recipe_log(self._finished, self._job.source, self._first_step_pattern)
+
     @cached_property
     @fork_safe
     def changes(self) -> Frame:
-        """The log: a findings table with one accepted finding for each changed cell."""
-        return self._job.handed_out(self._changes)
+        """The log: a findings table with a line for each changed or removed cell, and each step."""
+        return self._job.handed_out(pl.concat(self._log_parts(), how="diagonal"))
+
+    @property
+    def done(self) -> list[str]:
+        """What each step of a recipe did, in words."""
+        return [one.describe() for one in self._finished.done] if self._finished else []
 
     @property
     def notes(self) -> list[str]:
@@ -50,7 +74,8 @@ class ChangedTable:
     @fork_safe
     def table(self) -> Any:
         """The changed table: a dataframe of the caller's kind or, for a file, a Polars one."""
-        return self._job.source.edited(self._edits)
+        source, changed = self._job.source, self._changed
+        return source.finished(changed) if isinstance(changed, Draft) else source.edited(changed)
 
     @fork_safe
     def write(
@@ -82,15 +107,16 @@ class ChangedTable:
 
         def write_log() -> None:
             if changes is not None:
-                write_findings(
-                    self._changes, Path(changes), job.source.legacy_encoding, job.readers
-                )
+                log = pl.concat(self._log_parts(), how="diagonal")
+                write_findings(log, Path(changes), job.source.legacy_encoding, job.readers)
 
-        job.source.write(self._edits, path, write_log, job.readers)
+        job.source.write(self._changed, path, write_log, job.readers)
 
     @fork_safe
     def __repr__(self) -> str:
-        return f"<{len(self._changes):,} changed cells in {self._changes['row'].n_unique():,} rows>"
+        steps = f", and {counted(len(self.done), 'step')}" * bool(self.done)
+        rows = self._changes["row"].n_unique()
+        return f"<{len(self._changes):,} changed cells in {rows:,} rows{steps}>"
 
     @fork_safe
     def _repr_html_(self) -> str:

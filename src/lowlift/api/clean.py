@@ -32,6 +32,10 @@ class CleanResult(ChangedTable):
 
     scan: ScanResult
 
+    @property
+    def _first_step_pattern(self) -> int:
+        return len(self.scan._detection.patterns) + 1
+
     @cached_property
     @fork_safe
     def review(self) -> Frame:
@@ -79,4 +83,6 @@ def clean(data: Table, **options: Unpack[ScanOptions]) -> CleanResult:
     'Rome'
     """
     found = scan(data, **options)
-    return CleanResult(found._job, found._findings.filter("accept"), found)
+    return CleanResult(
+        found._job, found._findings.filter("accept"), found, _finished=found._finished
+    )

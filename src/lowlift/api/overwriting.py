@@ -12,6 +12,7 @@ from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName, is_stream
 from lowlift.findings import read_decisions
 from lowlift.findings.matching import matched_changes
+from lowlift.findings.undoing import is_sealed_by
 from lowlift.rules import Rules
 from lowlift.teaching.examples import read_examples
 
@@ -26,12 +27,15 @@ def keep_log(path: PathName, output: PathName, job: Job) -> None:
     """
 
     def is_needed() -> bool:
-        log = read_decisions(path).findings
+        log = read_decisions(path)
+        # A database outlives its script of updates.
+        may_be_of_another = bool(job.source.key_columns) or not Path(output).exists()
+        if len(log.steps):
+            return may_be_of_another or is_sealed_by(log.steps, job.dataset)
         try:
-            return matched_changes(log, job.source, job.dataset, undo=False)[1] > 0
+            return matched_changes(log.findings, job.source, job.dataset, undo=False)[1] > 0
         except LowliftError:
-            # A database outlives its script of updates.
-            return bool(job.source.key_columns) or not Path(output).exists()
+            return may_be_of_another
 
     _refuse(path, is_needed, "may be the only log that can undo earlier changes")
 
@@ -59,6 +63,10 @@ def keep_decisions(path: PathName, findings: pl.DataFrame, is_confident: pl.Seri
     def has_decisions() -> bool:
         old = read_decisions(path)
         if old.said.is_not_null().any() or old.findings["confidence"].has_nulls():
+            return True
+        # Only a person accepts a proposed step, or writes a word for it.
+        is_proposed = pl.col("confidence") < 1
+        if len(old.steps.filter(pl.col("said").is_not_null() | (pl.col("accept") & is_proposed))):
             return True
         new = findings.with_columns(is_confident=is_confident)
         both = old.findings.join(new, on=_FINDING, nulls_equal=True, suffix="_new")

@@ -8,6 +8,7 @@ from typing import Any, Unpack, cast
 
 import polars as pl
 
+from lowlift.api.finishing import dropping_steps, follow, notes_on
 from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.api.overwriting import keep_decisions, keep_own_rules
@@ -17,8 +18,10 @@ from lowlift.evidence.settings import Settings
 from lowlift.files.identifiers import Withholding
 from lowlift.files.outputs import PathName
 from lowlift.findings import locate, read_decisions, write_findings
+from lowlift.findings.cells import as_edits
 from lowlift.findings.patterns import Pattern
 from lowlift.findings.rejections import Rejection
+from lowlift.findings.steps import accepted_steps, done_lines
 from lowlift.options import Frame, RunOptions, ScanOptions, Table
 from lowlift.phrases import name_items, shown
 from lowlift.rules import Rules
@@ -28,8 +31,10 @@ from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
 from lowlift.scanning.analysis import analyse
 from lowlift.scanning.deciding import Detection, decide
+from lowlift.scanning.recipes import giving_way_to, without_settled
 from lowlift.signatures import documented
-from lowlift.steps import Step, Trim
+from lowlift.steps import Fix, Trim
+from lowlift.steps.recipe import Finished, Recipe
 from lowlift.teaching.examples import read_examples, refuse_strangers
 from lowlift.teaching.outcomes import notes_on_examples
 from lowlift.teaching.reviews import read_review
@@ -56,14 +61,21 @@ class ScanResult:
     _job: Job
     _detection: Detection
     _findings: pl.DataFrame
-    _shown_steps: tuple[Step, ...] = ()  # by the examples
+    _shown_steps: tuple[Fix, ...] = ()  # by the examples
     _notes: tuple[str, ...] = ()
+    _finished: Finished | None = None  # by the recipe, after the accepted findings
+
+    @property
+    def _all_findings(self) -> pl.DataFrame:
+        """The findings about cells, rows and clusters, and then the steps."""
+        done = self._finished.done if self._finished else []
+        return pl.concat([self._findings, done_lines(done, len(self._detection.patterns) + 1)])
 
     @cached_property
     @fork_safe
     def findings(self) -> Frame:
         """The findings table, with a row for each suspect cell. `clean` makes the accepted ones."""
-        return self._job.handed_out(self._findings)
+        return self._job.handed_out(self._all_findings)
 
     @property
     def notes(self) -> list[str]:
@@ -74,7 +86,7 @@ class ScanResult:
     def learned(self) -> list[str]:
         """What the examples and decisions have taught, in words."""
         detection, guidance = self._detection, self._detection.guidance
-        lessons: list[Step | Rejection] = [
+        lessons: list[Fix | Rejection] = [
             *self._shown_steps,
             *guidance.steps,
             *guidance.rejections,
@@ -85,6 +97,11 @@ class ScanResult:
             *detection.analysis.respelled.remarks,
             *detection.remarks,
         ]
+
+    @property
+    def done(self) -> list[str]:
+        """What each step of the recipe would do, in words."""
+        return [one.describe() for one in self._finished.done] if self._finished else []
 
     @property
     def columns(self) -> list[Profile]:
@@ -130,7 +147,8 @@ class ScanResult:
         """What the scan learned, with the impossible and legitimate combinations that it knew."""
         job = self._job
         rules = learn_rules(self._detection)
-        return replace(rules, _readers=job.readers)
+        steps = tuple(self._finished.recipe.steps) if self._finished else ()
+        return replace(rules, steps=steps, _readers=job.readers)
 
     @fork_safe
     def write(self, path: PathName, *, overwrite: bool = False) -> None:
@@ -147,7 +165,7 @@ class ScanResult:
         job.check_outputs(path)
         if not overwrite:
             keep_decisions(path, self._findings, self._detection.cells["is_confident"])
-        write_findings(self._findings, Path(path), job.source.legacy_encoding, job.readers)
+        write_findings(self._all_findings, Path(path), job.source.legacy_encoding, job.readers)
 
     @fork_safe
     def save_rules(self, path: PathName, *, overwrite: bool = False) -> None:
@@ -156,7 +174,7 @@ class ScanResult:
         Parameters
         ----------
         path : path
-            The JSON file to write.
+            The file to write: TOML if its name ends in .toml, or else JSON.
         overwrite : bool, default=False
             Replace the file even if it holds rules of a person's own, which these lack.
         """
@@ -227,6 +245,7 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     """
     running = cast(dict[str, Any], dict(options))
     inputs = rules, decisions, examples = tuple(running.pop(name, None) for name in _TAUGHT_BY)
+    drop = running.pop("drop", None)
     given = {field.name: running.pop(field.name, None) for field in fields(Settings)}
     known = None if rules is None else Rules.read(rules)
     reviewed = None if decisions is None else read_decisions(decisions)
@@ -236,13 +255,14 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     is_taught = reviewed is not None or examples is not None
     withholding = None if is_taught else _withholding(settings)
     job = Job.open(data, cast(RunOptions, running), settings.key, withholding, inputs)
+    asked_to_ignore = settings.ignore
     settings, notes = _fitted_to_source(settings, job)
     if known:
         require_columns(
             replace(known, forbidden=(), dependencies=(), limits=()), job.dataset, job.source.name
         )
         notes += near_misses(known, job.dataset)
-    table, learned = ProfiledTable.of(job.dataset, settings, job.resources), list[Step]()
+    table, learned = ProfiledTable.of(job.dataset, settings, job.resources), list[Fix]()
     if examples is not None:
         corrected, passed_over = read_examples(examples, job.source, job.dataset)
         table, notes = with_examples(table, corrected), [*notes, *passed_over]
@@ -256,9 +276,30 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
         notes += reviewed.notes
     detection = decide(analysis, guide(analysis, review))
     refuse_strangers(analysis.settings.knowledge.answers, detection, job.source, job.dataset)
-    findings = locate(detection.named_cells, job.source, job.dataset, analysis.key)
     notes = [*notes_on_examples(detection), *notes]
-    return ScanResult(job, detection, findings, tuple(learned), tuple(notes))
+    recipe = (known.recipe if known else Recipe()).between(
+        dropping_steps(drop, asked_to_ignore), accepted_steps(reviewed.steps) if reviewed else ()
+    )
+    detection, finished = _followed_by(recipe, detection, job)
+    notes += notes_on(finished, job)
+    return ScanResult(
+        job, detection, _located(detection, job), tuple(learned), tuple(notes), finished
+    )
+
+
+def _located(detection: Detection, job: Job) -> pl.DataFrame:
+    return locate(detection.named_cells, job.source, job.dataset, detection.analysis.key)
+
+
+def _followed_by(
+    recipe: Recipe, detection: Detection, job: Job
+) -> tuple[Detection, Finished | None]:
+    if not recipe:
+        return detection, None
+    detection = giving_way_to(recipe, detection)
+    edits = as_edits(detection.cells.filter("accept"))
+    finished = follow(recipe, job, edits, detection.analysis.settings.protect)
+    return without_settled(finished, detection), finished
 
 
 def _withholding(settings: Settings) -> Withholding:

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import lowlift
 from lowlift.cli.common import Output, Overwrite, running
-from lowlift.cli.summary import describe_created, show
+from lowlift.cli.summary import describe_changed, describe_created, describe_steps, show
 from lowlift.cli.terminal import notice
 from lowlift.options import Findings, RowKey, RunOptions, Table, Undo, WatchedRules, WatchedTau
 from lowlift.phrases import counted
@@ -25,20 +25,25 @@ def apply(
     overwrite: Overwrite = False,
     **options: Unpack[RunOptions],
 ) -> None:
-    """Make exactly the changes that a findings table accepts, or take them back.
+    """Make exactly the changes of a recipe, or those that findings accept, or take them back.
 
     Parameters
     ----------
     output
         Where to write the changed table.
     changes
-        Where to write the log of changed cells.
+        Where to write the log of changes.
     """
     with running(file, options, [output, changes], other_inputs=[findings, rules]):
         result = lowlift.apply(file, findings, undo=undo, rules=rules, tau=tau, key=key, **options)
         created = [] if undo else describe_created(result)
         result.write(output, changes, overwrite=overwrite)
     notice(*result.notes)
-    cells = counted(len(result.changes), "cell")
-    done = f"{'Restored' if undo else 'Changed'} {cells} and wrote {output}."
-    show([*created, done], beside=[output, changes])
+    if not undo:
+        done = describe_changed(result)
+    elif result._restored:
+        done = "Restored the table"
+    else:
+        done = f"Restored {counted(len(result.changes), 'cell')}"
+    steps = describe_steps(result.done, is_applied=True)
+    show([*steps, *created, f"{done} and wrote {output}."], beside=[output, changes])

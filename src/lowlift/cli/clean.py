@@ -6,7 +6,7 @@ from typing import Unpack
 import lowlift
 from lowlift.cli.common import Output, Overwrite, Verbose, running
 from lowlift.cli.records import NO_RECORDS, Records
-from lowlift.cli.summary import describe_waiting, summarize_scan
+from lowlift.cli.summary import describe_changed, describe_waiting, summarize_scan
 from lowlift.options import ScanOptions, Table
 from lowlift.phrases import counted
 
@@ -29,14 +29,14 @@ def clean(
     output
         Where to write the cleaned table.
     changes
-        Where to write the log of changed cells.
+        Where to write the log of changes.
     """
     outputs = [output, changes, records.report, records.save_rules]
     with running(file, options, [output, changes], [records.report, records.save_rules]):
         result = lowlift.clean(file, **options)
         result.write(output, changes, overwrite=overwrite)
         records.write(result, overwrite)
-    closing = [f"Changed {counted(len(result.changes), 'cell')} and wrote {output}."]
+    closing = [f"{describe_changed(result)} and wrote {output}."]
     if len(result.review):
         page = records.report or "the page that --report FILE.html writes"
         closing.append(f"Left for review: {counted(len(result.review), 'finding')}; see {page}.")

@@ -43,7 +43,7 @@ class Listing:
     def lines(self) -> list[str]:
         """The patterns that change a meaning or need a person, in their order."""
         is_respelled = pl.col("accept") & pl.col("effect").eq_missing("respell")
-        findings = self.found.findings.filter(~is_respelled)
+        findings = self.found._findings.filter(~is_respelled)
         likely = findings.filter(pl.col("confidence") >= WORTH_A_LOOK)
         numbers = likely["pattern"].unique().sort()
         lines = ["Worth a look, the surest and weightiest first"] if len(numbers) else []

@@ -33,13 +33,13 @@ def scan(
         records.write(found, overwrite)
         if output:
             found.write(output, overwrite=overwrite)
-    accepted = int(found.findings["accept"].sum())
-    total = counted(len(found.findings), "finding")
+    accepted = int(found._findings["accept"].sum())
+    total = counted(len(found._findings), "finding")
     fixable = f"{accepted:,}" if accepted else "none"
     closing = [f"{total}; lowlift clean would fix {fixable}. A scan changes nothing."]
     closing += describe_waiting(found)
     if output:
         closing.append(f"Wrote all the findings to {output}.")
-    elif len(found.findings):
+    elif len(found._findings):
         closing.append("To see them all, use lowlift review, or add -o findings.csv.")
     summarize_scan(found, closing, outputs, is_applied=False, verbose=verbose)

@@ -19,8 +19,9 @@ from lowlift.cli.terminal import (
     wrapped,
 )
 from lowlift.phrases import counted, cut, shown
-lazy from lowlift import ApplyResult, CheckResult, ScanResult
+lazy from lowlift import ApplyResult, CheckResult, CleanResult, ScanResult
 lazy from lowlift.cli.patterns import Listing
+lazy from lowlift.table.draft import Draft
 
 MOST_COLUMNS = 40
 MOST_PATTERNS = 15
@@ -77,7 +78,7 @@ def describe_saved(found: ScanResult) -> list[str]:
         names = ", ".join(map(shown, private))
         lines.append(f"through your decisions, the rules hold values of: {names}")
     unmined = {column.name for column in found.columns if not column.is_mined} - set(private)
-    respelled = found.findings.filter(accept=True, kind="spelling")
+    respelled = found._findings.filter(accept=True, kind="spelling")
     respelled = respelled.filter(respelled["value"].str.strip_chars() != respelled["suggestion"])
     if lacking := sorted(unmined.intersection(respelled["column"])):
         names = ", ".join(map(shown, lacking))
@@ -87,7 +88,7 @@ def describe_saved(found: ScanResult) -> list[str]:
 
 def describe_respellings(found: ScanResult, is_applied: bool) -> list[str]:
     """A line for each column, with its commonest respelling."""
-    respellings = found.findings.filter(accept=True, effect="respell")
+    respellings = found._findings.filter(accept=True, effect="respell")
     changes = respellings.group_by("column", "value", "suggestion", maintain_order=True).len()
     by_column = changes.sort("len", descending=True, maintain_order=True).partition_by("column")
     by_column.sort(key=lambda own: -own["len"].sum())
@@ -105,6 +106,32 @@ def describe_respellings(found: ScanResult, is_applied: bool) -> list[str]:
     if more := len(by_column) - len(listed):
         lines.append(f"  and {counted(more, 'more column')}")
     return [*lines, ""]
+
+
+def describe_steps(done: list[str], is_applied: bool) -> list[str]:
+    heading = "Steps made" if is_applied else "Steps that clean would make"
+    return [heading, *(part for line in done for part in wrapped(line, 4, 2)), ""] * bool(done)
+
+
+def describe_changed(result: ApplyResult | CleanResult) -> str:
+    """How the table differs from the input, as the start of a sentence."""
+    changed = result._changed
+    if not isinstance(changed, Draft):
+        return f"Changed {counted(len(changed.rows), 'cell')}"
+    before = changed.dataset
+    kept = [one for one in changed.columns if one.origin is not None]
+    cells = sum(
+        len(one.cells.rows_unlike(changed.as_read(one.origin)))
+        for one in changed.columns
+        if one.cells and one.origin is not None
+    )
+    others = {
+        ("removed", "row"): before.height - changed.height,
+        ("removed", "column"): len(before.names) - len(kept),
+        ("added", "column"): len(changed.columns) - len(kept),
+    }
+    parts = (f", {verb} {counted(count, noun)}" for (verb, noun), count in others.items() if count)
+    return f"Changed {counted(cells, 'cell')}{''.join(parts)}"
 
 
 def describe_waiting(found: ScanResult) -> list[str]:
@@ -162,6 +189,7 @@ def summarize_scan(
         *describe_faults(found, is_applied),
         *describe_learned(found),
         *describe_respellings(found, is_applied),
+        *describe_steps(found.done, is_applied),
         *Listing.of(found, is_applied, _stream(outputs).isatty()).lines(),
         *(describe_columns(found) if verbose else ()),
         *closing,

@@ -17,9 +17,9 @@ from lowlift.findings.patterns import Pattern
 from lowlift.options import Effect
 from lowlift.phrases import counted, shown, shown_apart
 from lowlift.scoring.verdicts import Verdict
-from lowlift.steps import Rename, Step
+from lowlift.steps import Fix, Rename
+from lowlift.steps.fix import rewritten
 from lowlift.steps.rename import renames_for
-from lowlift.steps.step import rewritten
 from lowlift.table.sampling import rank_in_run
 from lowlift.text.rewritings import Rewriting
 
@@ -125,7 +125,7 @@ def one_pattern(
     suggestions: Mapping[int, str | None],
     effect: Effect = "respell",
     verdict: Verdict = Verdict.PLAIN,
-    steps: Iterable[Step] = (),
+    steps: Iterable[Fix] = (),
     rewriting: Rewriting | None = None,
 ) -> list[Suspect]:
     """Make suspects that share one pattern, from suggestions by code.
@@ -147,8 +147,8 @@ def one_pattern(
 
 
 def _mending(
-    column: ProfiledColumn, suggestions: Mapping[int, str | None], steps: Iterable[Step]
-) -> tuple[Step, ...]:
+    column: ProfiledColumn, suggestions: Mapping[int, str | None], steps: Iterable[Fix]
+) -> tuple[Fix, ...]:
     """Those of the steps that touch no right value, and renames for what they leave."""
     codes = np.fromiter(suggestions, np.int64)
     changes = pl.DataFrame(

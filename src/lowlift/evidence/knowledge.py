@@ -10,7 +10,7 @@ from lowlift.constraints import Constraint
 from lowlift.domains.profiles import Combination, Profile
 from lowlift.files.source import RaggedRows
 from lowlift.findings.rejections import Rejection
-from lowlift.steps import Rename, Step
+from lowlift.steps import Fix, Rename
 
 ANSWERS = pl.Schema(
     {
@@ -34,7 +34,7 @@ class Knowledge:
     legitimate: Sequence[Combination] = ()  # combinations that are correct, however rare
     # The labels of each mined column in the table that the rules came from.
     values: Mapping[str, Sequence[str]] = frozendict()
-    steps: Sequence[Step] = ()  # saved, or shown by examples
+    steps: Sequence[Fix] = ()  # saved, or shown by examples
     rejections: Sequence[Rejection] = ()
     constraints: Sequence[Constraint] = ()  # all that `check` would test
     ragged_rows: RaggedRows = field(default_factory=RaggedRows)

@@ -13,9 +13,11 @@ lazy import pyarrow
 
 from lowlift.errors import LowliftError
 from lowlift.files.forms import Form
-from lowlift.files.typed.text import series_text, value_text
+from lowlift.files.typed.text import MIDNIGHT, series_text, value_text
 from lowlift.runtime.extras import import_extra
 from lowlift.table import Table
+from lowlift.table.coded import CodedTexts
+from lowlift.table.draft import CellType
 
 SHEET_ROWS, SHEET_CELL_CHARACTERS = 1_048_576, 32_767
 _BATCH_CELLS = 2_000_000
@@ -25,6 +27,22 @@ _EXACT_IN_A_SHEET = 10**15
 def with_nulls(text: pl.DataFrame) -> pl.DataFrame:
     """Make empty cells null, as Polars reads them."""
     return text.select(pl.when(pl.all() != "").then(pl.all()))
+
+
+def typed(cells: CodedTexts, type: CellType | None) -> pl.Series:
+    """The cells as values of a type that a step gave them, or else as text. A blank is null."""
+    values = cells.values.set(cells.values == "", None)
+    match type:
+        case "integer" | "number":
+            values = values.cast(pl.Int64 if type == "integer" else pl.Float64)
+        case "boolean":
+            values = values == "true"
+        case "date":
+            values = values.str.to_date("%Y-%m-%d")
+        case "datetime":
+            whole = values.str.replace(r"^[\d-]+$", f"${{0}}{MIDNIGHT}")
+            values = whole.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us")
+    return values.gather(cells.codes)
 
 
 def write_delimited(header: list[str], table: Table, form: Form, stream: IO[bytes]) -> None:

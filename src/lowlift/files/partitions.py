@@ -33,6 +33,7 @@ from lowlift.table import Column, Edits
 from lowlift.table.cluster import ClusterShards
 from lowlift.table.codes import recode
 from lowlift.table.dataset import Block, Dataset
+from lowlift.table.draft import Draft
 from lowlift.table.encoding import sorted_codes
 from lowlift.table.shards import LocalShards, Shards, itself
 from lowlift.urls import is_url
@@ -161,12 +162,14 @@ class PartitionedSource(Source):
 
     def write(
         self,
-        edits: Edits,
+        edits: Edits | Draft,
         path: PathName,
         also: Callable[[], None] = lambda: None,
         readers: Readers = EVERYONE,
     ) -> None:
         """Write a new folder, with a Parquet file for each part that has rows."""
+        if isinstance(edits, Draft):
+            raise LowliftError("a table in parts cannot take a recipe's steps")
         folder = Path(path).resolve()
         check_outputs([], [path])
         if folder.exists() or str(path) == "-" or self.form_for(folder) is not Form.PARQUET:

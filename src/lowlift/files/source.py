@@ -19,6 +19,7 @@ from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName, atomic_output, check_outputs
 from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.table import Column, Edits, Table
+from lowlift.table.draft import Draft
 
 
 class RaggedRows(NamedTuple):
@@ -110,6 +111,10 @@ class Source:
         """Name each cell's type, which undo needs if a column can mix types; otherwise None."""
         return None
 
+    def column_type(self, at: int) -> str | None:
+        """Name a column's type so that an undo can restore it, if the format has such types."""
+        return None
+
     def digest(self) -> str:
         """The SHA-256 of the file, or of a dataframe's names and text."""
         if self.origin:
@@ -137,9 +142,13 @@ class Source:
         """Return the edited table as a dataframe of the caller's library; for a file, of Polars."""
         return self._edited_polars(edits)
 
+    def finished(self, draft: Draft) -> Any:
+        """Like `edited`, for the table that a recipe has made."""
+        return self._finished_polars(draft)
+
     def write(
         self,
-        edits: Edits,
+        edits: Edits | Draft,
         path: PathName,
         also: Callable[[], None] = lambda: None,
         readers: Readers = EVERYONE,
@@ -153,7 +162,10 @@ class Source:
         form = self.form_for(path)
         with atomic_output(path, readers) as temporary:
             with open_output(temporary, path) as stream:
-                self._write_as(form, edits, stream)
+                if isinstance(edits, Draft):
+                    self._write_draft(form, edits, stream)
+                else:
+                    self._write_as(form, edits, stream)
             also()
 
     def form_for(self, path: Path) -> Form:
@@ -170,6 +182,32 @@ class Source:
             export.write_delimited(self.header, self.table.edited(edits), form, stream)
         else:
             export.write_frame(self._edited_polars(edits), form, stream)
+
+    def _write_draft(self, form: Form, draft: Draft, stream: IO[bytes]) -> None:
+        """Like `_write_as`, for the table that a recipe has made."""
+        if form is Form.XLSX:
+            export.write_workbook(self.header_of(draft), self._finished_polars(draft), stream)
+        elif form in (Form.CSV, Form.TSV):
+            export.write_delimited(self.header_of(draft), draft.as_table(), form, stream)
+        elif form is Form.SQL:
+            raise LowliftError("a script cannot take a recipe's steps; write another form")
+        else:
+            export.write_frame(self._finished_polars(draft), form, stream)
+
+    def header_of(self, draft: Draft) -> list[str]:
+        """A column that keeps its name keeps it as it was given, even empty or repeated."""
+        names = draft.dataset.names
+        return [
+            self.header[one.origin]
+            if one.origin is not None and one.name == names[one.origin]
+            else one.name
+            for one in draft.columns
+        ]
+
+    def _finished_polars(self, draft: Draft) -> pl.DataFrame:
+        names = distinct_names(self.header_of(draft))
+        typed = (export.typed(draft.cells_of(one), one.type) for one in draft.columns)
+        return pl.DataFrame(dict(zip(names, typed, strict=True)))
 
     def _edited_polars(self, edits: Edits) -> pl.DataFrame:
         return export.with_nulls(self.table.edited(edits).text())

@@ -48,7 +48,7 @@ def matched_changes(
         made = proposed.select(*CELL, held="suggestion")
         stale = stale.join(made, on=[*CELL, "held"], how="anti", maintain_order="left")
     if len(stale):
-        _refuse(stale, f"holds {shown(stale['held'][0])}, not {shown(stale['value'][0])}")
+        refuse(stale, f"holds {shown(stale['held'][0])}, not {shown(stale['value'][0])}")
     is_same = _is_same_row(
         changes, rows, _as_first_seen(rows, proposed, dataset.names), source, dataset
     )
@@ -56,7 +56,7 @@ def matched_changes(
         has_key = changes["key"].eq_missing(source.row_keys(changes["position"].to_numpy()))
         # With the change that is to be undone, the database may have updated other cells.
         is_same |= has_key & undo
-    _refuse(changes.filter(~is_same), "is in another row than the finding saw, or a changed one")
+    refuse(changes.filter(~is_same), "is in another row than the finding saw, or a changed one")
     now = fingerprints(rows[row] for row in changes["row"])
     left = changes.with_columns(fingerprint=now, value="held").drop("held").filter(IS_CHANGE)
     _refuse_locked(left, source, places)
@@ -112,12 +112,12 @@ def _accepted(proposed: pl.DataFrame) -> pl.DataFrame:
     # Linked cells change together: half of a swap of two cells would lose a value.
     parts = pl.col("column").n_unique().over("row", "pattern")
     fault = "can change only together with the other cells of its row and pattern"
-    _refuse(accepted.filter(pl.col("linked") > parts), fault)
+    refuse(accepted.filter(pl.col("linked") > parts), fault)
     changes = accepted.unique([*CELL, "suggestion"], maintain_order=True)
     # A respelling or a saved fix gives way to any other change accepted for the same cell.
     for gives_way in (pl.col("effect").eq_missing("respell"), pl.col("kind").eq_missing("taught")):
         changes = changes.filter(~gives_way | gives_way.all().over(CELL))
-    _refuse(changes.filter(changes.select(CELL).is_duplicated()), "has two accepted suggestions")
+    refuse(changes.filter(changes.select(CELL).is_duplicated()), "has two accepted suggestions")
     return changes
 
 
@@ -125,7 +125,7 @@ def _current_rows(changes: pl.DataFrame, source: Source, dataset: Dataset) -> Ro
     numbers = np.unique(changes["row"].to_numpy())
     positions = source.positions(numbers)
     outside = changes.filter(pl.col("row").is_in(numbers[positions < 0].tolist()))
-    _refuse(outside, f"is not in {source.name}")
+    refuse(outside, f"is not in {source.name}")
     texts = dataset.rows_text(positions)
     return dict(zip(numbers.tolist(), map(list, texts.iter_rows()), strict=True))
 
@@ -186,10 +186,10 @@ def _refuse_locked(changes: pl.DataFrame, source: Source, places: dict[str, int]
     columns = np.array([places[name] for name in changes["column"]], np.int64)
     locks = source.locks(changes["position"].to_numpy(), columns)
     if len(reasons := locks.drop_nulls()):
-        _refuse(changes.filter(locks.is_not_null()), f"cannot change, since {reasons[0]}")
+        refuse(changes.filter(locks.is_not_null()), f"cannot change, since {reasons[0]}")
 
 
-def _refuse(findings: pl.DataFrame, fault: str) -> None:
+def refuse(findings: pl.DataFrame, fault: str) -> None:
     if len(findings):
         row, column = findings[CELL].row(0)
         others = findings.select(CELL).n_unique() - 1

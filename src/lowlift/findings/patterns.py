@@ -6,11 +6,11 @@ from typing import Literal
 
 from lowlift.mining import Itemsets
 from lowlift.phrases import describe_itemset
-from lowlift.steps import Step
+from lowlift.steps import Fix
 from lowlift.table.dataset import Dataset
 from lowlift.text.rewritings import Rewriting
 
-Scope = Literal["cell", "row", "cluster"]
+Scope = Literal["cell", "row", "cluster", "step"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Pattern:
         The rows that hold those values, and the rows that were expected to.
     scope : str
         What each finding is about: a cell, a whole row, or a cluster of values that are one thing.
-    steps : tuple of Step
+    steps : tuple of Fix
         The steps that would mend all its findings, if their values alone decide the changes.
     rewriting : str or None
         If its suggestions respell their values, what the two texts differ in, such as letter case.
@@ -44,7 +44,7 @@ class Pattern:
     seen: int | None = None
     expected: float | None = None
     scope: Scope = "cell"
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Fix, ...] = ()
     rewriting: Rewriting | None = None
 
 

@@ -16,6 +16,7 @@ from lowlift.files.origin import Origin
 from lowlift.files.typed.text import pandas_text
 from lowlift.findings.escaping import is_respelling, may_be_mangled, unescaped
 from lowlift.findings.schema import SCHEMA
+from lowlift.findings.steps import STEP
 from lowlift.options import ReadOptions
 from lowlift.phrases import counted, shown
 
@@ -41,6 +42,7 @@ class Decisions(NamedTuple):
     said: pl.Series
     notes: list[str]  # messages for the user about the reading
     encoding: str | None  # of the table that the findings are about
+    steps: pl.DataFrame  # the lines of the kind `step`, apart from the others, with their `said`
 
     @property
     def is_rejected(self) -> pl.Series:
@@ -58,7 +60,8 @@ def read_decisions(data: Data) -> Decisions:
     rows = _numbers(cells["row"], pl.Int64)
     is_known = word.is_in(["", *f"{_ACCEPTED} {_NOT_ACCEPTED} {_REJECTED}".split()])
     _require(is_known, cells["accept"], name, "yes or no")
-    _require(rows.is_not_null(), cells["row"], name, "a row's number")
+    is_step = cells["kind"].eq_missing(STEP)
+    _require(rows.is_not_null() | is_step, cells["row"], name, "a row's number")
     findings = cells.with_columns(
         *(
             _numbers(cells[one], SCHEMA[one])
@@ -72,11 +75,14 @@ def read_decisions(data: Data) -> Decisions:
         pl.col("column", "value").fill_null(""), pl.col("fingerprint").str.extract("^([^/]+)")
     )
     findings = _with_scopes(findings)
+    findings = findings.cast(SCHEMA).with_columns(given.select(pl.col("^type$").cast(pl.String)))
+    said = word.replace_strict(_SAID, default=None, return_dtype=pl.String)
     return Decisions(
-        findings.cast(SCHEMA).with_columns(given.select(pl.col("^type$").cast(pl.String))),
-        word.replace_strict(_SAID, default=None, return_dtype=pl.String),
+        findings.filter(~is_step),
+        said.filter(~is_step),
         notes,
         str(encoding) if encoding else None,
+        findings.with_columns(said=said).filter(is_step),
     )
 
 

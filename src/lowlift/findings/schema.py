@@ -30,6 +30,7 @@ SCHEMA = pl.Schema(
         "linked": pl.Int64,
         "position": pl.Int64,
         "fingerprint": pl.String,
+        "step": pl.String,  # as JSON, in a finding that is a step
     }
 )
 
@@ -58,6 +59,7 @@ def locate(cells: pl.DataFrame, source: Source, dataset: Dataset, key: int | Non
         column=pl.Series(dataset.names).gather(columns),
         value=dataset.texts_of(items[at, columns]),
         scope=pl.col("scope") if "scope" in cells else pl.lit("cell"),
+        step=None,
         linked=cells.get_column("linked", default=None),
         donor_row=donor_numbers.set(donors.is_null(), None),
         fingerprint=fingerprints(texts.iter_rows()).gather(at),

@@ -4,11 +4,11 @@ import polars as pl
 
 from lowlift.domains.profiles import Profile, Role
 from lowlift.scanning.deciding import Detection
-from lowlift.steps import Rename, Step
+from lowlift.steps import Fix, Rename
 from lowlift.steps.rename import merged
 
 
-def steps_to_save(detection: Detection, profiles: list[Profile]) -> list[Step]:
+def steps_to_save(detection: Detection, profiles: list[Profile]) -> list[Fix]:
     """All that a person taught, and then the steps of the scan's own respellings.
 
     For privacy, a value of a key, name or free-text column is renamed only if a person's decisions

@@ -3,13 +3,13 @@
 from typing import Any
 
 from lowlift.errors import LowliftError
-from lowlift.steps import STEPS
+from lowlift.steps import FIXES
 
 # For each old list: the list that now has its entries, and the tag that they get there.
 _OLD_LISTS: dict[str, tuple[str, dict[str, str]]] = {
     "columns": ("columns", {}),
-    "renames": ("steps", {"do": "rename"}),
-    "steps": ("steps", {}),
+    "renames": ("fixes", {"do": "rename"}),
+    "steps": ("fixes", {}),
     "rejected": ("rejected", {}),
     "dependencies": ("constraints", {"rule": "dependency"}),
     "relations": ("constraints", {"rule": "relation"}),
@@ -25,8 +25,10 @@ type Origins = dict[tuple[str, int], tuple[str, int]]
 def migrated(old: dict[str, Any]) -> tuple[dict[str, Any], Origins]:
     """Return the new document, and where its entries came from, for error messages."""
     given, origins = _without_nulls(old), {}
-    if "constraints" in given:
-        raise LowliftError("'constraints' needs format version 3")
+    for name in sorted({"constraints", "fixes"} & given.keys()):
+        raise LowliftError(f"{name!r} needs format version 3")
+    if "columns" not in given:
+        raise LowliftError("the file has no 'columns'")
     new = {name: part for name, part in given.items() if name not in _OLD_LISTS}
     for source in [name for name in _OLD_LISTS if name in given]:
         if not isinstance(given[source], list):
@@ -48,7 +50,7 @@ def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _with_own_arguments(step: dict[str, Any]) -> dict[str, Any]:
     """In version 2, every step could have the same three arguments, and needed none."""
-    for kind in STEPS:
+    for kind in FIXES:
         if kind.__struct_config__.tag == step.get("do"):
             unused = {"from", "to", "beside"} - set(kind.__struct_encode_fields__)
             complete = {"from": "", "to": ""} | step

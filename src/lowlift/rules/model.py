@@ -1,7 +1,7 @@
 """The content of a rules file."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import starmap
 
@@ -13,7 +13,8 @@ from lowlift.domains.profiles import Combination, Profile
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.findings.rejections import Rejection
 from lowlift.phrases import counted
-from lowlift.steps import Rename, Step
+from lowlift.steps import Fix, Rename, Step
+from lowlift.steps.recipe import Recipe
 
 RESPELLING_SIMILARITY = 0.8
 
@@ -22,7 +23,7 @@ RESPELLING_SIMILARITY = 0.8
 class RuleSet:
     """Rules in memory. `lowlift.Rules` adds reading and writing, and documents the fields."""
 
-    columns: Mapping[str, Profile]
+    columns: Mapping[str, Profile] = frozendict()
     values: Mapping[str, Sequence[str]] = frozendict()
     key: str | None = None
     impossible: Sequence[Combination] = ()
@@ -30,7 +31,13 @@ class RuleSet:
     dependencies: Sequence[tuple[str, str]] = ()
     forbidden: Sequence[Forbidden] = ()
     limits: Sequence[Constraint] = ()
-    lessons: Sequence[Step | Rejection] = ()
+    lessons: Sequence[Fix | Rejection] = ()
+    steps: Sequence[Step] = ()
+    _places: frozendict[Step, str] = field(default=frozendict(), kw_only=True, compare=False)
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.steps, self._places)
 
     @cached_property
     def enforced(self) -> list[Forbidden]:
@@ -65,8 +72,9 @@ class RuleSet:
             *self.impossible,
             *self.legitimate,
             *self.rejections,
+            *self.steps,
         ]
-        for step in self.steps:
+        for step in self.fixes:
             if isinstance(step, Rename):
                 olds = (old for old in step.olds if step.where or not _is_like(old, step.new))
                 own += [structs.replace(step, olds=(old,)) for old in olds]
@@ -77,7 +85,7 @@ class RuleSet:
     @property
     def private_columns(self) -> list[str]:
         """The columns of keys, names and free text of which the rules hold any value."""
-        quoting = [(one.column, *one.other_columns) for one in self.steps if one.quotes_cells]
+        quoting = [(one.column, *one.other_columns) for one in self.fixes if one.quotes_cells]
         quoting += [(one.column, *one.where) for one in self.rejections if one.values]
         named = {name for names in quoting for name in names}
         return [
@@ -85,8 +93,8 @@ class RuleSet:
         ]
 
     @cached_property
-    def steps(self) -> list[Step]:
-        return [one for one in self.lessons if isinstance(one, Step)]
+    def fixes(self) -> list[Fix]:
+        return [one for one in self.lessons if isinstance(one, Fix)]
 
     @cached_property
     def rejections(self) -> list[Rejection]:
@@ -99,7 +107,7 @@ class RuleSet:
             self.impossible,
             self.legitimate,
             self.values,
-            self.steps,
+            self.fixes,
             self.rejections,
             self.constraints,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, starmap
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -11,11 +12,16 @@ from lowlift.domains import Domain
 from lowlift.domains.profiles import Combination, Profile, Role
 from lowlift.domains.stated import stated_domain
 from lowlift.errors import LowliftError
+from lowlift.files.outputs import PathName
 from lowlift.findings.rejections import Rejection
 from lowlift.rules.model import RuleSet, with_constraints
-from lowlift.steps import Step
+from lowlift.steps import Fix, Step
 
 FORMAT, VERSION = "lowlift-rules", 3
+
+
+def is_toml(path: PathName) -> bool:
+    return Path(path).suffix.lower() == ".toml"
 
 
 class StoredColumn[AnyDomain: Domain](Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -52,7 +58,7 @@ class StoredColumn[AnyDomain: Domain](Struct, forbid_unknown_fields=True, omit_d
         return Profile(name, role, "as the rules say", self.missing, domain, edges, exact)
 
 
-class Document[AnyStep: Step, AnyConstraint: Constraint, AnyDomain: Domain](
+class Document[AnyFix: Fix, AnyStep: Step, AnyConstraint: Constraint, AnyDomain: Domain](
     Struct, kw_only=True, forbid_unknown_fields=True
 ):
     """A whole file, with the parts that people edit first."""
@@ -60,15 +66,16 @@ class Document[AnyStep: Step, AnyConstraint: Constraint, AnyDomain: Domain](
     format: str = FORMAT
     version: int = VERSION
     key: str | None = None
+    steps: Sequence[AnyStep] = ()
     impossible: Sequence[Combination] = ()
     legitimate: Sequence[Combination] = ()
-    steps: Sequence[AnyStep] = ()
+    fixes: Sequence[AnyFix] = ()
     rejected: Sequence[Rejection] = ()
-    columns: Sequence[StoredColumn[AnyDomain]]
+    columns: Sequence[StoredColumn[AnyDomain]] = ()
     constraints: Sequence[AnyConstraint] = ()
 
 
-def as_document(rules: RuleSet) -> Document[Step, Constraint, Domain]:
+def as_document(rules: RuleSet) -> Document[Fix, Step, Constraint, Domain]:
     # The forbidden combinations come last, since there may be thousands.
     constraints = [*starmap(Dependency, rules.dependencies), *rules.limits, *rules.forbidden]
     return Document(
@@ -76,6 +83,7 @@ def as_document(rules: RuleSet) -> Document[Step, Constraint, Domain]:
         impossible=rules.impossible,
         legitimate=rules.legitimate,
         steps=rules.steps,
+        fixes=rules.fixes,
         rejected=rules.rejections,
         columns=[
             StoredColumn.of(one, rules.values.get(one.name)) for one in rules.columns.values()
@@ -84,7 +92,7 @@ def as_document(rules: RuleSet) -> Document[Step, Constraint, Domain]:
     )
 
 
-def as_rules(document: Document[Step, Constraint, Domain]) -> RuleSet:
+def as_rules(document: Document[Fix, Step, Constraint, Domain]) -> RuleSet:
     """Refuse what has the right types but could not work, such as a rule on an unknown column."""
     columns = {one.name: one.profile() for one in document.columns}
     if len(columns) < len(document.columns):
@@ -100,17 +108,18 @@ def as_rules(document: Document[Step, Constraint, Domain]) -> RuleSet:
         document.key,
         [Impossible(items).after_reading(columns).items for items in document.impossible],
         [as_labels(items, columns) for items in document.legitimate],
-        lessons=[*document.steps, *document.rejected],
+        lessons=[*document.fixes, *document.rejected],
+        steps=tuple(document.steps),
     )
     return with_constraints(rules, (one.after_reading(columns) for one in document.constraints))
 
 
-def _named_columns(document: Document[Step, Constraint, Domain]) -> Iterator[str]:
+def _named_columns(document: Document[Fix, Step, Constraint, Domain]) -> Iterator[str]:
     return chain(
         filter(None, [document.key]),
         *document.impossible,
         *document.legitimate,
-        *((one.column, *one.other_columns) for one in document.steps),
+        *((one.column, *one.other_columns) for one in document.fixes),
         *((one.column, *one.where, *one.columns) for one in document.rejected),
         *(one.column_names for one in document.constraints),
     )

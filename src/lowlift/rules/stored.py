@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from lowlift.errors import LowliftError
 from lowlift.files.outputs import PathName
 from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.rules.model import RuleSet
 from lowlift.rules.reading import read_rules
 from lowlift.rules.writing import write_rules
+from lowlift.steps import Step
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +33,8 @@ class Rules(RuleSet):
         What single cells, or the numbers and dates of one row, must keep to.
     lessons : sequence of Step, Rename or Rejection
         The saved fixes, and the findings that are not to be raised again.
+    steps : sequence of Step
+        The recipe: the steps that follow the fixes, in order.
 
     Examples
     --------
@@ -42,20 +46,24 @@ class Rules(RuleSet):
     _readers: Readers = field(default=EVERYONE, kw_only=True, compare=False)
 
     @classmethod
-    def read(cls, source: Rules | PathName) -> Rules:
+    def read(cls, source: Rules | PathName | list[Step] | tuple[Step, ...]) -> Rules:
         """Read a rules file of any released format version.
 
         Parameters
         ----------
-        source : Rules or path
-            The file. Rules that are already read pass through.
+        source : Rules, path or sequence of Step
+            The file. Rules that are already read pass through, and steps become a recipe.
         """
         if isinstance(source, Rules):
             return source
+        if isinstance(source, list | tuple):
+            if strangers := [one for one in source if not isinstance(one, Step)]:
+                raise LowliftError(f"{strangers[0]!r} is not one of lowlift.steps")
+            return cls(steps=tuple(source))
         return cls(**vars(read_rules(source)), _readers=Readers.of([source]))
 
     def write(self, path: PathName) -> None:
-        """Write the rules as JSON that a person can edit.
+        """Write the rules for a person to edit: as TOML if the name ends in .toml, or else JSON.
 
         Parameters
         ----------

@@ -17,7 +17,7 @@ from lowlift.scanning.safety import refuse_unsafe
 from lowlift.scanning.stages import IS_VIOLATION, Findings
 from lowlift.scanning.violations import with_violations
 from lowlift.scoring.verdicts import Verdict
-from lowlift.steps import Step
+from lowlift.steps import Fix
 
 _IS_EXPOSED = pl.col("verdict").eq_missing(Verdict.EXPOSED.value)
 
@@ -42,7 +42,7 @@ class Detection:
         return cells.with_columns(scope=scopes.gather(cells["pattern"]))
 
     @property
-    def respelling_steps(self) -> list[Step]:
+    def respelling_steps(self) -> list[Fix]:
         """The steps that the detectors proposed, and that made an accepted change."""
         accepted = set(self.cells.filter("accept")[CELL].rows())
         # A step must not be saved for its part in another change, if its own was rejected.

@@ -20,7 +20,7 @@ from lowlift.scanning.respelling import Respelled, of_whole_values, respell
 from lowlift.scanning.stages import IS_TAUGHT, Hold, Scored, Shortlist, is_accepted
 from lowlift.scanning.weighing import without_legitimate
 from lowlift.scoring.verdicts import Verdict
-from lowlift.steps import Step
+from lowlift.steps import Fix
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Guidance:
 
     answers: pl.DataFrame = field(default_factory=ANSWERS.to_frame)  # given or implied
     changes: Candidates = field(default_factory=Candidates.none)  # that the answers ask for
-    steps: Sequence[Step] = ()
+    steps: Sequence[Fix] = ()
     rejections: Sequence[Rejection] = ()
     legitimate: Sequence[Combination] = ()
     refused: pl.DataFrame = field(default_factory=CHANGE_SCHEMA.to_frame)  # changes that got a no
@@ -140,7 +140,7 @@ def _after_steps(found: Shortlist, analysis: Analysis, guidance: Guidance) -> Sh
     return _overruled(found, changes.without(guidance.answers), analysis)
 
 
-def _stepped(table: ProfiledTable, steps: Sequence[Step], analysis: Analysis) -> Respelled:
+def _stepped(table: ProfiledTable, steps: Sequence[Fix], analysis: Analysis) -> Respelled:
     return respell(
         table, [lambda one: analysis.judge.by_verdict(find_step_changes(one, steps), one)]
     )

@@ -14,7 +14,7 @@ from lowlift.findings.cells import CELL, as_edits
 from lowlift.scanning import confidence
 from lowlift.scanning.choosing import strongest
 from lowlift.scanning.stages import IS_RESPELLING, IS_TAUGHT, IS_WEIGHED, Scored, is_confident
-from lowlift.steps import Step
+from lowlift.steps import Fix
 from lowlift.steps.rename import renames_for
 
 MOST_ROUNDS = 8
@@ -26,7 +26,7 @@ Pass = Callable[[ProfiledTable], Scored]
 class Made(NamedTuple):
     """Some steps, and the `row` and `column` of each cell that they changed."""
 
-    steps: Sequence[Step]
+    steps: Sequence[Fix]
     cells: pl.DataFrame
 
 

@@ -1,20 +1,28 @@
 """Changes to a table that can be shown, applied, stored and replayed."""
 
 from lowlift.steps.case import Recase
+from lowlift.steps.columns import DropColumns, RenameColumn
+from lowlift.steps.compute import Compute
 from lowlift.steps.cut import Cut
 from lowlift.steps.dates import ReformatDates
 from lowlift.steps.ending import DropEnd
+from lowlift.steps.fill import FillDown, FillFromGroup
+from lowlift.steps.fix import Fix
 from lowlift.steps.fractions import DropNoise, DropZeros
 from lowlift.steps.keep import Keep
 from lowlift.steps.layout import Layout
+from lowlift.steps.missing import SetMissing
 from lowlift.steps.move import Move
 from lowlift.steps.numbers import ReformatNumbers
+from lowlift.steps.parts import Extract, Split
+from lowlift.steps.patterns import ReplacePattern
 from lowlift.steps.rename import Rename
 from lowlift.steps.replace import Replace, ReplaceEnd, ReplaceStart
+from lowlift.steps.rows import DropDuplicates, DropEmpty, DropRows, DropStray
 from lowlift.steps.step import Step
 from lowlift.steps.trim import Trim
 
-STEPS: list[type[Step]] = [
+FIXES: list[type[Fix]] = [
     Trim,
     DropZeros,
     DropNoise,
@@ -28,17 +36,45 @@ STEPS: list[type[Step]] = [
     ReplaceStart,
     ReplaceEnd,
     Replace,
+    ReplacePattern,
     Move,
     Rename,
 ]
-"""Every kind of step. Of two that explain some corrections equally, the earlier is learned."""
+"""The kinds of fix. Of two that explain some corrections equally, the earlier is learned."""
+
+STEPS: list[type[Step]] = [
+    SetMissing,
+    Extract,
+    FillDown,
+    FillFromGroup,
+    DropDuplicates,
+    DropEmpty,
+    DropStray,
+    DropRows,
+    RenameColumn,
+    DropColumns,
+    Split,
+    Compute,
+]
+"""The other kinds of step, which only a recipe can hold."""
 
 __all__ = [
+    "FIXES",
     "STEPS",
+    "Compute",
     "Cut",
+    "DropColumns",
+    "DropDuplicates",
+    "DropEmpty",
     "DropEnd",
     "DropNoise",
+    "DropRows",
+    "DropStray",
     "DropZeros",
+    "Extract",
+    "FillDown",
+    "FillFromGroup",
+    "Fix",
     "Keep",
     "Layout",
     "Move",
@@ -46,9 +82,13 @@ __all__ = [
     "ReformatDates",
     "ReformatNumbers",
     "Rename",
+    "RenameColumn",
     "Replace",
     "ReplaceEnd",
+    "ReplacePattern",
     "ReplaceStart",
+    "SetMissing",
+    "Split",
     "Step",
     "Trim",
 ]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import polars as pl
 from msgspec import field
 
-from lowlift.steps.step import Corrections, Program, Step, only
+from lowlift.steps.fix import Corrections, Fix, Program, only
 
 CASES = ("upper", "lower", "title")
 
 
-class Recase(Step, frozen=True, tag="case"):
+class Recase(Fix, frozen=True, tag="case"):
     new: str = field(name="to")  # one of CASES
 
     is_respelling = True

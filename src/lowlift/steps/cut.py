@@ -7,10 +7,10 @@ import polars as pl
 from msgspec import field
 
 from lowlift.phrases import shown
-from lowlift.steps.step import Corrections, Program, Step, only
+from lowlift.steps.fix import Corrections, Fix, Program, only
 
 
-class Cut(Step, frozen=True, tag="cut"):
+class Cut(Fix, frozen=True, tag="cut"):
     """Drops everything from the first `old` on, unless that stands between two digits."""
 
     old: str = field(name="from")

@@ -19,13 +19,13 @@ from lowlift.domains.dates.formats import (
 )
 from lowlift.phrases import shown
 from lowlift.steps.changes import Changes
+from lowlift.steps.fix import Corrections, Fix, Program, only
 from lowlift.steps.rivals import Votes, against_rival
-from lowlift.steps.step import Corrections, Program, Step, only
 
 _NUMERIC_FIELD = "%-?[dmyY]"
 
 
-class ReformatDates(Step, frozen=True, tag="date"):
+class ReformatDates(Fix, frozen=True, tag="date"):
     """`old` and `new` are formats for `strftime`, such as %d/%m/%Y."""
 
     old: str = field(name="from")

@@ -8,14 +8,14 @@ from msgspec import field
 
 from lowlift.phrases import shown
 from lowlift.steps.changes import Changes
-from lowlift.steps.step import Corrections, Program, Step
+from lowlift.steps.fix import Corrections, Fix, Program
 from lowlift.text.shapes import outline_of, outline_pattern
 
 # An outline with letters would match any word, and one that starts with a digit part of a number.
 _OUTLINE = re.compile(r"\W+9[\W9]*")
 
 
-class DropEnd(Step, frozen=True, tag="drop end"):
+class DropEnd(Fix, frozen=True, tag="drop end"):
     """`old` is the ending's outline, with the spaces or marks that set it off, such as ` (9.9)`."""
 
     old: str = field(name="from")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from lowlift.steps.step import Corrections, Program, Step, only
+from lowlift.steps.fix import Corrections, Fix, Program, only
 
 
-class DropZeros(Step, frozen=True, tag="drop zeros"):
+class DropZeros(Fix, frozen=True, tag="drop zeros"):
     """12.50 becomes 12.5."""
 
     is_respelling = True
@@ -23,7 +23,7 @@ class DropZeros(Step, frozen=True, tag="drop zeros"):
         yield Program((cls(column),))
 
 
-class DropNoise(Step, frozen=True, tag="drop noise"):
+class DropNoise(Fix, frozen=True, tag="drop noise"):
     """0.055999999999999994 becomes 0.056."""
 
     is_respelling = True

@@ -20,9 +20,9 @@ from lowlift.domains.numbers.grammar import (
 )
 from lowlift.phrases import shown
 from lowlift.steps.changes import Changes
+from lowlift.steps.fix import Corrections, Fix, Program, only, rewritten
 from lowlift.steps.fractions import DropNoise, DropZeros
 from lowlift.steps.numbers import ReformatNumbers
-from lowlift.steps.step import Corrections, Program, Step, only, rewritten
 from lowlift.text.shapes import outline_of, outline_pattern
 
 NUMBER = "number"
@@ -31,7 +31,7 @@ _SIGN_OR_BRACKET = f"[{Grammar(extras=EXTRAS).signs}(]"
 _OF_THE_NUMBER = rf"\d|^[\p{{Pd}}\p{{Sm}}]|[\p{{Pd}}\p{{Sm}}]$|^{any_of(MULTIPLES)}\b"
 
 
-class Keep(Step, frozen=True, tag="keep"):
+class Keep(Fix, frozen=True, tag="keep"):
     """`old` is the outline of the part to keep, such as 9:9 a, or else `NUMBER`."""
 
     old: str = field(name="from")
@@ -80,7 +80,7 @@ class Keep(Step, frozen=True, tag="keep"):
                     yield Program((cls(column, outline, beside), *tidying))
 
 
-def _tidyings(column: str, corrections: Corrections) -> list[tuple[Step, ...]]:
+def _tidyings(column: str, corrections: Corrections) -> list[tuple[Fix, ...]]:
     """The steps that might follow, to turn each kept part into what the person wrote."""
     zeros, noise = DropZeros(column), DropNoise(column)
     restylings = dict.fromkeys(one.steps for one in ReformatNumbers.guess(column, corrections))

@@ -8,11 +8,11 @@ from msgspec import field
 
 from lowlift.domains.codes import LONGEST_CODE
 from lowlift.phrases import shown
-from lowlift.steps.step import Corrections, Program, Step
+from lowlift.steps.fix import Corrections, Fix, Program
 from lowlift.text.shapes import MASK_CLASSES, mask_of
 
 
-class Layout(Step, frozen=True, tag="layout"):
+class Layout(Fix, frozen=True, tag="layout"):
     """`old` and `new` are masks, such as AA9999 and AA-09999."""
 
     old: str = field(name="from")

@@ -8,12 +8,12 @@ from msgspec import field
 
 from lowlift.domains.column import ProfiledColumn
 from lowlift.phrases import shown
-from lowlift.steps.step import Step
+from lowlift.steps.fix import Fix
 from lowlift.table.dataset import Dataset
 from lowlift.text.shapes import mask_of, mask_pattern
 
 
-class Move(Step, frozen=True, tag="move"):
+class Move(Fix, frozen=True, tag="move"):
     """`old` is the mask of the word, and `new` the column that gets it."""
 
     old: str = field(name="from")

@@ -16,8 +16,8 @@ from lowlift.domains.numbers.grammar import (
 )
 from lowlift.phrases import shown
 from lowlift.steps.changes import Changes
+from lowlift.steps.fix import Corrections, Fix, Program
 from lowlift.steps.rivals import Votes, against_rival
-from lowlift.steps.step import Corrections, Program, Step
 
 NUMBER_STYLES = {  # the thousands separator and decimal mark of each style
     f"1{group}234{mark}5": (group, mark)
@@ -27,7 +27,7 @@ NUMBER_STYLES = {  # the thousands separator and decimal mark of each style
 }
 
 
-class ReformatNumbers(Step, frozen=True, tag="number"):
+class ReformatNumbers(Fix, frozen=True, tag="number"):
     """`old` and `new` are among the `NUMBER_STYLES`, such as 1,234.5."""
 
     old: str = field(name="from")

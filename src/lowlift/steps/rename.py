@@ -10,11 +10,12 @@ from msgspec.structs import force_setattr, replace
 from lowlift.domains.column import ProfiledColumn
 from lowlift.phrases import in_rows_with, shown, some_values
 from lowlift.steps.effects import effect_of
-from lowlift.steps.step import Step
+from lowlift.steps.fix import Fix
+from lowlift.steps.step import Texts
 from lowlift.table.dataset import Dataset
 
 
-class Rename(Step, frozen=True, tag="rename"):
+class Rename(Fix, frozen=True, tag="rename"):
     """A step that turns some values of a column into another.
 
     Attributes
@@ -29,14 +30,14 @@ class Rename(Step, frozen=True, tag="rename"):
         If not empty, the fix holds only in the rows that have these cells.
     """
 
-    olds: tuple[str, ...] = field(name="from")
+    olds: Texts = field(name="from")
     new: str = field(name="to")
     where: frozendict[str, str] = frozendict()
 
     quotes_cells = True
 
     def __post_init__(self) -> None:
-        force_setattr(self, "olds", tuple(self.olds))
+        super().__post_init__()
         force_setattr(self, "where", frozendict(self.where) or frozendict())
 
     @property
@@ -68,9 +69,9 @@ def renames_for(column: str, changes: Iterable[tuple[str, str]]) -> list[Rename]
     return [Rename(column, tuple(sorted(olds_by_new[new])), new) for new in sorted(olds_by_new)]
 
 
-def merged(steps: Iterable[Step]) -> list[Step]:
+def merged(steps: Iterable[Fix]) -> list[Fix]:
     """Drop repeated steps, and join the renames that give the same value in the same rows."""
-    olds: dict[Step, dict[str, None]] = defaultdict(dict)
+    olds: dict[Fix, dict[str, None]] = defaultdict(dict)
     for step in steps:
         if isinstance(step, Rename):
             olds[replace(step, olds=())] |= dict.fromkeys(step.olds)

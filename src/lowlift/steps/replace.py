@@ -11,12 +11,12 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from lowlift.errors import LowliftError
 from lowlift.phrases import shown
-from lowlift.steps.step import Corrections, Program, Step, only
+from lowlift.steps.fix import Corrections, Fix, Program, only
 
 _TOKEN = re.compile(r"[^\W_]+|.", re.DOTALL)
 
 
-class Replace(Step, frozen=True, tag="replace"):
+class Replace(Fix, frozen=True, tag="replace"):
     """Replaces `old` where it is not part of a word. Skips texts that have it between digits."""
 
     old: str = field(name="from")

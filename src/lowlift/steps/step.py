@@ -1,20 +1,16 @@
 """What every step can do. Each kind of step has a file beside this one."""
 
-from collections.abc import Iterable, Sequence
-from typing import ClassVar, NamedTuple
+from functools import cache
 
 import msgspec
-import polars as pl
+from msgspec.structs import fields, force_setattr
 
-from lowlift.domains.column import ProfiledColumn
 from lowlift.errors import LowliftError
 from lowlift.phrases import shown
-from lowlift.steps.changes import Changes
-from lowlift.table.dataset import Dataset
-from lowlift.text.rewritings import Rewriting
+from lowlift.table.draft import Draft
 
-type Corrections = Sequence[tuple[str, str]]
-"""Texts of one column, each with what a person has made of it."""
+type Texts = tuple[str, ...]
+"""A field that lists names or values. A person may give it a single one."""
 
 
 class Step(
@@ -23,12 +19,7 @@ class Step(
     """A change to a table that can be shown, applied, stored and replayed.
 
     A scan proposes steps, examples and decisions teach them, and a person may write them. The kinds
-    are the classes of `lowlift.steps`, such as `Trim`, `ReformatDates` and `Rename`.
-
-    Attributes
-    ----------
-    column : str
-        The column's name.
+    are the classes of `lowlift.steps`, such as `Recase`, `Split` and `DropDuplicates`.
 
     Examples
     --------
@@ -38,15 +29,12 @@ class Step(
     ('case', 'city: write in upper case')
     """
 
-    column: str
-
-    is_respelling: ClassVar[bool] = False  # It changes how a value is written, and not its meaning.
-    quotes_cells: ClassVar[bool] = False  # Its fields hold words from the table.
-    is_conversion: ClassVar[bool] = False  # It parses a value, so two of its kind may disagree.
-
     def __post_init__(self) -> None:
+        for name in _listing_fields(type(self)):
+            given = getattr(self, name)
+            force_setattr(self, name, (given,) if isinstance(given, str) else tuple(given))
         if needed := self._lacks():
-            raise LowliftError(f"the step {self.action!r} for {self.column!r} needs {needed}")
+            raise LowliftError(f"{self._title()} needs {needed}")
 
     @property
     def action(self) -> str:
@@ -55,86 +43,41 @@ class Step(
 
     def describe(self) -> str:
         """Put the step in words."""
-        return f"{shown(self.column)}: {self._words()}"
+        return self._words()
 
-    def rewritten(self, texts: pl.Series) -> pl.Series:
-        """Return the new texts, with null for each text that the step leaves or doubts.
-
-        Parameters
-        ----------
-        texts : Series
-            Some of the column's texts. A step that depends on a row's other cells changes none.
-        """
-        return self.changes(texts, texts).sure
-
-    def changes(self, texts: pl.Series, witnesses: pl.Series) -> Changes:
-        """Return the changes that are sure, and those that a person must judge.
+    def run(self, draft: Draft) -> Draft:
+        """Return the table after this step of a recipe.
 
         Parameters
         ----------
-        texts : Series
-            Some of the column's texts.
-        witnesses : Series
-            The column's texts before any change. They show how to read one such as 03/04/2024.
+        draft : Draft
+            The table after the steps before it.
         """
-        return self._changes(texts, witnesses).without_unchanged(texts)
-
-    def rewriting(self, old: str, new: str) -> Rewriting | None:
-        """What a change of its does, if that is safe only in some domains.
-
-        Parameters
-        ----------
-        old, new : str
-            A text, and what the step makes of it.
-        """
-        return None
-
-    @property
-    def other_columns(self) -> tuple[str, ...]:
-        """The other columns that it reads or writes."""
-        return ()
-
-    def row_changes(self, dataset: Dataset, columns: Sequence[ProfiledColumn]) -> pl.DataFrame:
-        """If it has `other_columns`, the changes: `row`, `column`, `suggestion` and `effect`."""
         raise NotImplementedError
 
-    @classmethod
-    def guess(cls, column: str, corrections: Corrections) -> Iterable[Program]:
-        """The programs with such a step that might explain some of a person's corrections."""
-        return ()
+    def _title(self) -> str:
+        return f"the step {self.action!r}"
 
     def _words(self) -> str:
         raise NotImplementedError
-
-    def _changes(self, texts: pl.Series, witnesses: pl.Series) -> Changes:
-        """A step that never has doubts needs only `_rewrite`."""
-        return Changes(self._rewrite(texts))
-
-    def _rewrite(self, texts: pl.Series) -> pl.Series:
-        return texts
 
     def _lacks(self) -> str | None:
         """What is wrong with the fields, as the end of the sentence "The step needs ..."."""
         return None
 
 
-class Program(NamedTuple):
-    """A sequence of steps, and how many different corrections it must explain to be adopted.
+class ColumnStep(Step, frozen=True):
+    """A step that is about one column."""
 
-    One that could do harm, or fit by chance, needs several.
-    """
+    column: str
 
-    steps: tuple[Step, ...]
-    examples_needed: int = 1
+    def describe(self) -> str:
+        return f"{shown(self.column)}: {self._words()}"
 
-
-def rewritten(texts: pl.Series, steps: Iterable[Step]) -> pl.Series:
-    """Apply the steps in turn, and return all the texts, changed or not."""
-    for step in steps:
-        texts = step.rewritten(texts).fill_null(texts)
-    return texts
+    def _title(self) -> str:
+        return f"{super()._title()} for {self.column!r}"
 
 
-def only(is_changed: pl.Series, new: pl.Series) -> pl.Series:
-    """Keep the new texts where `is_changed`, and put null elsewhere."""
-    return new.set(~is_changed.fill_null(False), None)
+@cache
+def _listing_fields(kind: type[Step]) -> list[str]:
+    return [one.name for one in fields(kind) if one.type is Texts]

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from lowlift.steps.step import Corrections, Program, Step, only
+from lowlift.steps.fix import Corrections, Fix, Program, only
 from lowlift.text.rewritings import Rewriting
 
 
-class Trim(Step, frozen=True, tag="trim"):
+class Trim(Fix, frozen=True, tag="trim"):
     is_respelling = True
 
     def rewriting(self, old: str, new: str) -> Rewriting:

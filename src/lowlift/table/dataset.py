@@ -6,7 +6,6 @@ return, so the same code serves both places.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
+from lowlift.phrases import nearest
 from lowlift.table import Table
 from lowlift.table.codes import count_codes, recode
 from lowlift.table.encoding import find_codes
@@ -85,11 +85,7 @@ class Dataset:
         return texts
 
     def position(self, name: str) -> int:
-        """Return the index of a column, or raise an error that suggests the nearest name."""
-        if name in self.names:
-            return self.names.index(name)
-        nearest = get_close_matches(name, self.names, n=1, cutoff=0)
-        raise LowliftError(f"there is no column {name!r}; the nearest is {nearest[0]!r}")
+        return position_among(self.names, name)
 
     def columns_of(self, items: Codes) -> Ints:
         """Each item's column; padding of -1 stays -1."""
@@ -209,6 +205,13 @@ class Dataset:
             self.blocks.derive(_recode, kept, new_codes),
             self.withheld if keep_others else {},
         )
+
+
+def position_among(names: list[str], name: str) -> int:
+    """Return the index of a column, or raise an error that suggests the nearest name."""
+    if name in names:
+        return names.index(name)
+    raise LowliftError(f"there is no column {name!r}; the nearest is {nearest(name, names)!r}")
 
 
 def _take(block: Block, rows: Ints, columns: Sequence[int]) -> tuple[Ints, Codes]:

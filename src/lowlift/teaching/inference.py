@@ -8,16 +8,16 @@ from lowlift.domains.codes import LONGEST_CODE
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.missing import MISSING_MARKERS, is_missing
 from lowlift.evidence.profiled import ProfiledTable
-from lowlift.steps import STEPS, Keep, Move, Step
-from lowlift.steps.step import Program, rewritten
+from lowlift.steps import FIXES, Fix, Keep, Move
+from lowlift.steps.fix import Program, rewritten
 from lowlift.teaching.renames import renames_of_other_forms
 from lowlift.text.shapes import mask_of
 
 MOST_GUESSED_FROM = 60  # corrections in one column
 
 
-def infer_steps(table: ProfiledTable, answers: pl.DataFrame) -> list[Step]:
-    learned: list[Step] = list(_moves(table, answers))
+def infer_steps(table: ProfiledTable, answers: pl.DataFrame) -> list[Fix]:
+    learned: list[Fix] = list(_moves(table, answers))
     moved = {one.column for one in learned}
     for (at,), own in sorted(answers.partition_by("column", as_dict=True).items()):
         column = table.columns[at]
@@ -31,7 +31,7 @@ def infer_steps(table: ProfiledTable, answers: pl.DataFrame) -> list[Step]:
     return learned
 
 
-def _best_programs(column: ProfiledColumn, changes: pl.DataFrame, right: pl.Series) -> list[Step]:
+def _best_programs(column: ProfiledColumn, changes: pl.DataFrame, right: pl.Series) -> list[Fix]:
     """Choose a few steps that turn many a `value` in `changes` into its `truth`.
 
     They must leave every text in `right` unchanged.
@@ -40,7 +40,7 @@ def _best_programs(column: ProfiledColumn, changes: pl.DataFrame, right: pl.Seri
     corrections = [(old, new) for old, new in sampled if old.strip() and new.strip()]
     name, sample = column.profile.name, pl.Series(column.sample, dtype=pl.String)
     made: dict[Program, set[int]] = {}
-    for program in dict.fromkeys(one for kind in STEPS for one in kind.guess(name, corrections)):
+    for program in dict.fromkeys(one for kind in FIXES for one in kind.guess(name, corrections)):
         if (rewritten(right, program.steps) == right).all():
             is_made = rewritten(changes["value"], program.steps) == changes["truth"]
             made[program] = set(is_made.arg_true())
@@ -48,9 +48,9 @@ def _best_programs(column: ProfiledColumn, changes: pl.DataFrame, right: pl.Seri
     def rank(program: Program) -> tuple[int, int, int]:
         """Of two programs of one kind that explain as much, prefer the one that changes less."""
         reach = (rewritten(sample, program.steps) != sample).sum()
-        return -len(made[program]), STEPS.index(type(program.steps[0])), int(reach)
+        return -len(made[program]), FIXES.index(type(program.steps[0])), int(reach)
 
-    steps: list[Step] = []
+    steps: list[Fix] = []
     explained: set[int] = set()
     for program in sorted(filter(made.get, made), key=rank):
         if len(made[program] - explained) >= program.examples_needed:
@@ -60,7 +60,7 @@ def _best_programs(column: ProfiledColumn, changes: pl.DataFrame, right: pl.Seri
     return sorted(steps, key=lambda step: not isinstance(step, Keep))
 
 
-def _moves(table: ProfiledTable, answers: pl.DataFrame) -> Iterator[Step]:
+def _moves(table: ProfiledTable, answers: pl.DataFrame) -> Iterator[Fix]:
     """Yield a `move` step where a correction moved a cell's last word to a blank in its row."""
     changes = answers.filter(pl.col("value") != pl.col("truth"), pl.col("origin") != "assumed")
     filled = changes.filter(pl.Series(is_missing(changes["value"], MISSING_MARKERS)))

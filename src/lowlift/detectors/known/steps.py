@@ -15,14 +15,14 @@ from lowlift.findings.patterns import Pattern
 from lowlift.findings.topics import TAUGHT
 from lowlift.options import Effect
 from lowlift.scoring.verdicts import Verdict
-from lowlift.steps import Rename, Step
+from lowlift.steps import Fix, Rename
 from lowlift.steps.changes import Changes
 from lowlift.steps.effects import effect_of
 from lowlift.text.folding import unpunctuated
 from lowlift.text.rewritings import Rewriting
 
 
-def find_step_changes(table: ProfiledTable, steps: Sequence[Step] | None = None) -> Candidates:
+def find_step_changes(table: ProfiledTable, steps: Sequence[Fix] | None = None) -> Candidates:
     """Propose the changes that the steps make, by default those that the scan was given.
 
     A value gets only the first step that applies. The next round of respelling sees the result.
@@ -43,16 +43,16 @@ def find_step_changes(table: ProfiledTable, steps: Sequence[Step] | None = None)
     return Candidates.concatenate(parts)
 
 
-def _pattern(step: Step, rewriting: Rewriting | None = None) -> Pattern:
+def _pattern(step: Fix, rewriting: Rewriting | None = None) -> Pattern:
     return Pattern(TAUGHT, step.describe(), (*step.other_columns, step.column), rewriting=rewriting)
 
 
-def _by_row(table: ProfiledTable, step: Step) -> Candidates:
+def _by_row(table: ProfiledTable, step: Fix) -> Candidates:
     changes = step.row_changes(table.dataset, table.columns).to_dict()
     return Candidates.of([_pattern(step)], pattern=0, verdict=Verdict.TAUGHT, **changes)
 
 
-def _by_value(table: ProfiledTable, at: int, steps: Sequence[Step]) -> Candidates:
+def _by_value(table: ProfiledTable, at: int, steps: Sequence[Fix]) -> Candidates:
     column, as_read = table.columns[at], table.as_read[at]
     renames = [one for one in steps if isinstance(one, Rename)]
     others = _without_disputes(
@@ -102,7 +102,7 @@ def _renamed(column: ProfiledColumn, renames: list[Rename], known: set[str]) -> 
                 yield Suspect(code, patterns[number], new, effect, Verdict.TAUGHT)
 
 
-def _changes(step: Step, column: ProfiledColumn, as_read: ProfiledColumn) -> Changes:
+def _changes(step: Fix, column: ProfiledColumn, as_read: ProfiledColumn) -> Changes:
     """The step's changes in this round of respelling. It never changes one cell twice.
 
     Its witnesses are the texts as they were read, since respelling removes those that tell most.
@@ -118,7 +118,7 @@ def _changes(step: Step, column: ProfiledColumn, as_read: ProfiledColumn) -> Cha
     return changes.doubting("texts that a step may have rewritten already", again.is_not_null())
 
 
-def _without_disputes(changes: dict[Step, Changes]) -> dict[Step, Changes]:
+def _without_disputes(changes: dict[Fix, Changes]) -> dict[Fix, Changes]:
     """List each text that two steps convert differently, such as day first and month first."""
     conversions = {step: own for step, own in changes.items() if step.is_conversion}
     settled = dict(changes)
@@ -129,7 +129,7 @@ def _without_disputes(changes: dict[Step, Changes]) -> dict[Step, Changes]:
     return settled
 
 
-def _stepped(column: ProfiledColumn, step: Step, changes: Changes) -> Iterator[Suspect]:
+def _stepped(column: ProfiledColumn, step: Fix, changes: Changes) -> Iterator[Suspect]:
     codes, pattern_for = changes.sure.is_not_null().arg_true(), cache(partial(_pattern, step))
     effect: Effect = "respell" if step.is_respelling else "replace"
     for code, old, new in zip(codes, column.texts[codes], changes.sure[codes], strict=True):

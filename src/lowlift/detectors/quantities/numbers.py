@@ -10,7 +10,7 @@ from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.numbers.grammar import DECIMAL_MARKS, Reading, grouped, read
 from lowlift.domains.numbers.style import NumberStyle
 from lowlift.scoring.verdicts import Verdict
-from lowlift.steps import DropZeros, ReformatNumbers, Step
+from lowlift.steps import DropZeros, Fix, ReformatNumbers
 from lowlift.steps.numbers import NUMBER_STYLES
 from lowlift.text.rewritings import Rewriting
 
@@ -31,7 +31,7 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
     plain: dict[int, str] = {}
     doubtful: dict[int, str] = {}
     with_unit: dict[int, Reading] = {}
-    steps: list[Step] = []
+    steps: list[Fix] = []
     for code, text in column.texts_by_code(np.flatnonzero(is_odd)).items():
         if not (readings := _readings(text, style)):
             continue
@@ -145,7 +145,7 @@ def _may_be_list(number: Reading, style: NumberStyle) -> bool:
     return is_far and not style.group_mark and high < 1000 and not number.fraction
 
 
-def _steps(name: str, number: Reading, style: NumberStyle) -> list[Step]:
+def _steps(name: str, number: Reading, style: NumberStyle) -> list[Fix]:
     group_mark = number.group_marks[:1]
     decimal_mark = "," if group_mark == "." else "."
     if number.fraction:

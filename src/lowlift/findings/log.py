@@ -1,0 +1,144 @@
+"""The log of a recipe: all that the finished table has lost of the input.
+
+Its lines have the kind `step`, and one of these scopes:
+
+- `step`: a step, with what it did;
+- `cell`: a cell that steps have changed, from the input's text to the finished one;
+- `removed`: a cell of a removed row or column;
+- `column`: a column that was added, removed or renamed, or whose type may have changed;
+- `table`: a hash of one finished column, which shows that the rows are still in their order.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Ints
+from lowlift.files import Source
+from lowlift.findings.schema import SCHEMA
+from lowlift.findings.steps import STEP, done_lines
+from lowlift.steps.recipe import NO_STEP, Finished, StepIndexes
+from lowlift.table.coded import CodedTexts
+from lowlift.table.draft import Draft, DraftColumn, whole_column
+
+LOG_SCHEMA = pl.Schema([*SCHEMA.items(), ("type", pl.String())])
+
+
+def recipe_log(finished: Finished, source: Source, first_pattern: int) -> Iterator[pl.DataFrame]:
+    """Yield the log in parts. Each line's `pattern` is that of its step."""
+    log = _Log(finished, source, first_pattern)
+    yield done_lines(finished.done, first_pattern).with_columns(type=pl.lit(None, pl.String))
+    yield from log.columns()
+    yield log.seal()
+    for at in range(len(finished.draft.dataset.names)):
+        yield from log.cells(at)
+
+
+def order_hash(cells: CodedTexts) -> str:
+    """A hash of a column that is the same in any file format, in which 1.50 may become 1.5."""
+    numbers = cells.values.cast(pl.Float64, strict=False)
+    hashes = hashlib.sha256(numbers.fill_null(np.nan).to_numpy()[cells.codes].tobytes())
+    texts = cells.values.set(numbers.is_not_null(), "").gather(cells.codes)
+    hashes.update(texts.str.join("\x1f").cast(pl.Binary).item())
+    return "t" + hashes.hexdigest()[:16]
+
+
+class _Log:
+    def __init__(self, finished: Finished, source: Source, first_pattern: int) -> None:
+        self._finished, self._source, self._first_pattern = finished, source, first_pattern
+        self._draft = finished.draft
+        self._kept = {one.origin: one for one in self._draft.columns if one.origin is not None}
+        self._removed_rows = np.flatnonzero(finished.removers != NO_STEP)
+
+    def columns(self) -> Iterator[pl.DataFrame]:
+        names = self._draft.dataset.names
+        for at, name in enumerate(names):
+            kept, type = self._kept.get(at), self._source.column_type(at)
+            new_name = kept.name if kept else None
+            if new_name != name or (type and kept and (kept.cells or kept.type)):
+                step = self._finished.column_changers.get(at)
+                yield _lines(
+                    "column",
+                    column=name,
+                    value=self._source.header[at],
+                    suggestion=new_name,
+                    reason="the column is " + _fate(name, new_name),
+                    pattern=None if step is None else self._first_pattern + step,
+                    position=at,
+                    type=type,
+                )
+        for added in (one for one in self._draft.columns if one.origin is None):
+            yield _lines("column", column=added.name, value="", reason="the column is added")
+
+    def seal(self) -> pl.DataFrame:
+        witness = _most_telling(self._draft)
+        return _lines(
+            "table",
+            column=witness.name,
+            value="",
+            reason="for an undo, the rows must stay in their order",
+            fingerprint=order_hash(self._draft.cells_of(witness)),
+        )
+
+    def cells(self, at: int) -> Iterator[pl.DataFrame]:
+        finished, draft, kept = self._finished, self._draft, self._kept.get(at)
+        if kept and not len(self._removed_rows) and at not in finished.cell_changers:
+            return
+        olds = whole_column(draft.dataset, at)
+        if not kept:
+            steps = np.full(draft.dataset.height, finished.column_changers[at], np.int32)
+            yield self._cell_lines("removed", at, np.arange(len(steps)), steps, olds)
+            return
+        if (changers := finished.cell_changers.get(at)) is not None:
+            places = np.flatnonzero(changers[draft.rows] != NO_STEP)
+            new = draft.cells_of(kept).text(places)
+            yield self._cell_lines("cell", at, draft.rows[places], changers, olds, new)
+        yield self._cell_lines("removed", at, self._removed_rows, finished.removers, olds)
+
+    def _cell_lines(
+        self,
+        scope: str,
+        at: int,
+        rows: Ints,
+        steps: StepIndexes,
+        olds: CodedTexts,
+        news: pl.Series | None = None,
+    ) -> pl.DataFrame:
+        return _lines(
+            scope,
+            row=self._source.row_numbers(rows),
+            column=self._draft.dataset.names[at],
+            value=olds.text(rows),
+            suggestion=news,
+            pattern=steps[rows] + self._first_pattern,
+            position=rows,
+            type=self._source.cell_types(rows, np.full(len(rows), at)),
+        )
+
+
+def _lines(scope: str, **fields: Any) -> pl.DataFrame:
+    """Lines of the log. A field is a single value, or has one for each line."""
+    given = {"kind": STEP, "scope": scope, "accept": True, **fields}
+    return pl.select(
+        pl.lit(given.get(name)).cast(dtype).alias(name) for name, dtype in LOG_SCHEMA.items()
+    )
+
+
+def _fate(name: str, new_name: str | None) -> str:
+    return "removed" if new_name is None else "changed" if new_name == name else "renamed"
+
+
+def _most_telling(draft: Draft) -> DraftColumn:
+    """The column with the most values, since the rows can hardly move without changing it."""
+
+    def values(column: DraftColumn) -> int:
+        if column.origin is None:
+            return 0
+        if draft.dataset.names[column.origin] in draft.dataset.withheld:
+            return draft.dataset.height
+        return len(draft.dataset.values[column.origin])
+
+    return max(draft.columns, key=values)

@@ -1,0 +1,116 @@
+"""From a finished table and the log of its recipe, back to the input."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Ints
+from lowlift.errors import LowliftError
+from lowlift.files import Source
+from lowlift.findings.log import order_hash
+from lowlift.findings.matching import refuse
+from lowlift.phrases import shown
+from lowlift.table.coded import CodedTexts
+from lowlift.table.dataset import Dataset
+from lowlift.table.draft import RESTORED, Draft, DraftColumn, whole_column
+
+_CHANGED_SINCE = "is not as the log left it; nothing was changed"
+
+
+def is_sealed_by(log: pl.DataFrame, dataset: Dataset) -> bool:
+    """Whether the table is the one that a recipe's log was written with."""
+    return any(
+        name in dataset.names and order_hash(whole_column(dataset, dataset.position(name))) == seal
+        for name, seal in log.filter(scope="table")["column", "fingerprint"].rows()
+    )
+
+
+def undone(fixes: pl.DataFrame, log: pl.DataFrame, source: Source, dataset: Dataset) -> Draft:
+    """Take back a recipe's `log`, and the accepted `fixes` that were made before it."""
+    if not is_sealed_by(log, dataset):
+        raise LowliftError(
+            f"{source.name} has other rows, or in another order, and so {_CHANGED_SINCE}"
+        )
+    if not log.filter(pl.col("scope") != "step")["accept"].all():
+        raise LowliftError("a recipe's log is undone whole; to leave a step out, run it again")
+    layout = _former_columns(log.filter(scope="column"), source, dataset)
+    changes = pl.concat([fixes.filter("accept"), log], how="diagonal")
+    changes = changes.filter(~pl.col("scope").is_in(["step", "column", "table"]))
+    # A step's line has the input's text too, and it alone has the finished one.
+    changes = changes.unique(["position", "column"], keep="last", maintain_order=True)
+    kept_names = [name for name, column in layout.items() if column.origin is not None]
+    removed = changes.filter(pl.col("column").is_in(kept_names), scope="removed")
+    rows = _former_rows(removed["position"].unique().to_numpy(), dataset.height)
+    by_column = changes.partition_by("column", as_dict=True)
+    columns = (
+        _restored(column, by_column[name,], rows, source, dataset)
+        if (name,) in by_column
+        else column
+        for name, column in layout.items()
+    )
+    draft = Draft(dataset, rows, tuple(columns))
+    if any(one.cells is None and (one.origin is None or len(removed)) for one in draft.columns):
+        raise LowliftError("the log lacks some of its lines; nothing was changed")
+    return draft
+
+
+def _former_columns(
+    lines: pl.DataFrame, source: Source, dataset: Dataset
+) -> dict[str, DraftColumn]:
+    """The input's columns, by the names that the log calls them."""
+    added = lines.filter(pl.col("position").is_null())["column"].to_list()
+    changed = {line["position"]: line for line in lines.drop_nulls("position").to_dicts()}
+    now = [line["suggestion"] for line in changed.values() if line["suggestion"] is not None]
+    for name in [*added, *now]:
+        dataset.position(name)
+    others = (at for at, name in enumerate(dataset.names) if name not in {*added, *now})
+    width = len(dataset.names) - len(added) - len(now) + len(changed)
+    columns = {}
+    for place in range(width):
+        if line := changed.get(place):
+            origin = None if line["suggestion"] is None else dataset.position(line["suggestion"])
+            former = DraftColumn(line["value"], origin, former_type=line.get("type"))
+            columns[line["column"]] = former
+        elif (at := next(others, None)) is not None:
+            columns[dataset.names[at]] = DraftColumn(dataset.names[at], at)
+        else:
+            raise LowliftError(f"{source.name} lacks a column, and so {_CHANGED_SINCE}")
+    return columns
+
+
+def _former_rows(removed: Ints, height: int) -> Ints:
+    """For each row of the input, its position in the finished table."""
+    rows = np.full(height + len(removed), RESTORED)
+    if len(removed) and removed.max() >= len(rows):
+        raise LowliftError("the log lacks some of its lines; nothing was changed")
+    rows[np.setdiff1d(np.arange(len(rows)), removed, assume_unique=True)] = np.arange(height)
+    return rows
+
+
+def _restored(
+    column: DraftColumn, lines: pl.DataFrame, rows: Ints, source: Source, dataset: Dataset
+) -> DraftColumn:
+    places = lines["position"].to_numpy()
+    needed = np.arange(len(rows)) if column.origin is None else np.flatnonzero(rows == RESTORED)
+    if places.max() >= len(rows) or not np.isin(needed, places).all():
+        raise LowliftError("the log lacks some of its lines; nothing was changed")
+    if column.origin is None:
+        cells = CodedTexts(pl.Series([""]), np.zeros(len(rows), np.int32))
+    else:
+        cells = whole_column(dataset, column.origin).take(rows)
+        _require_unchanged(lines.filter(pl.col("scope") != "removed"), cells, source, column.origin)
+    types = None
+    if "type" in lines and lines["type"].count():
+        types = lines["type"].clear(len(rows)).scatter(places, lines["type"])
+    cells = cells.edited(places, CodedTexts.of(lines["value"]))
+    return replace(column, cells=cells, former_cell_types=types)
+
+
+def _require_unchanged(lines: pl.DataFrame, cells: CodedTexts, source: Source, at: int) -> None:
+    lines = lines.with_columns(held=cells.text(lines["position"].to_numpy()))
+    other = lines.filter(pl.col("held") != pl.col("suggestion"))
+    # The file may have its own way to write the text, such as 1.5 for 1.50.
+    stale = other.filter(source.as_stored(at, other["suggestion"]).ne_missing(other["held"]))
+    if len(stale):
+        refuse(stale, f"holds {shown(stale['held'][0])}, not {shown(stale['suggestion'][0])}")
