@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
+from lowlift.text.searching import contains
 
 SAMPLE_VALUES = 400
 PARSED_SHARE = 0.6  # of the cells, for a column to hold numbers or dates
@@ -37,7 +38,7 @@ class Cells:
 
     def share_matching(self, pattern: str) -> float:
         """The share of the sample in which a regular expression finds a match."""
-        return float(self.sample.str.contains(pattern).sum() / len(self.sample))
+        return float(contains(self.sample, pattern).sum() / len(self.sample))
 
     @property
     def are_distinct(self) -> bool:

@@ -8,6 +8,7 @@ from lowlift.domains.cells import Cells
 from lowlift.domains.codes import usual_masks
 from lowlift.domains.numbers.grammar import DECIMAL_MARKS, EXTRAS, Grammar
 from lowlift.domains.verbatim import Verbatim
+from lowlift.text.searching import contains
 
 _NUMBERS = r"^\d+([ ,;]+\d+)+$"
 NUMBER_LISTS_SHARE = 0.1
@@ -26,7 +27,7 @@ class Lists(Verbatim, frozen=True, tag="lists"):
 
 def _list_numbers(cells: Cells) -> bool:
     """Whether many cells can only be several numbers. Then 607 754 is two as well."""
-    lists = cells.sample.filter(cells.sample.str.contains(_NUMBERS))
+    lists = cells.sample.filter(contains(cells.sample, _NUMBERS))
     least = max(NUMBER_LISTS_SHARE * len(cells.sample), 2)
     if len(lists) < least or usual_masks(cells.sample.to_list(), len(cells.values)):
         return False

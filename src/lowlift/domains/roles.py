@@ -14,6 +14,7 @@ from lowlift.domains.missing import is_missing, markers_for
 from lowlift.domains.profiles import Profile, Role
 from lowlift.errors import LowliftError
 from lowlift.phrases import counted
+from lowlift.text.searching import contains
 
 DEFAULT_BINS = 8
 MOST_SMALL_NUMBERS = 25
@@ -61,7 +62,7 @@ def _as_labels(column: Profile, cells: Cells, domain: Numbers) -> Profile | None
     role, reason = text_role(cells)
     if domain.is_text and role is Role.CATEGORY:
         return replace(column, reason=reason)
-    if cells.sample.str.contains(RANGE_LABEL).sum() > 4:
+    if contains(cells.sample, RANGE_LABEL).sum() > 4:
         return replace(column, domain=Unknown(), role=role, reason="it has ranges already")
     if not domain.is_quantity:
         reason = "digits of a fixed width, like a code"

@@ -24,6 +24,7 @@ from lowlift.table.editing import edited
 from lowlift.table.sampling import RowOrder
 
 SAMPLE_ROWS = 40_000
+FEW_VALUES = 10_000  # Threads do not help to profile columns that have no more.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,7 @@ class ProfiledTable:
             "Reading the columns",
             lambda at: _profiled(dataset, at, margins[at], settings),
             range(len(margins)),
+            are_brief=max(map(len, dataset.values), default=0) <= FEW_VALUES,
         )
         return cls(dataset, list(columns), settings, resources)
 

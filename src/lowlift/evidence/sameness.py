@@ -16,6 +16,7 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.table.encoding import find_codes
 from lowlift.text.forms import Merit, merit_of
 from lowlift.text.rewritings import Proof, Rewriting
+from lowlift.text.searching import contains
 
 LONE_SHARE = 0.2  # With more rows whose value is their own, look-alikes are to be expected.
 WINNING_RATIO, WINNING_ROWS = 2, 3
@@ -90,7 +91,7 @@ def _have_clear_winners(
 def _are_within_verbatim(olds: pl.Series, news: pl.Series) -> Flags:
     """Whether each change is made to markup, or to a link or address amid other words."""
     changed = pl.Series(map(_changed_words, olds, news, strict=True), dtype=pl.String)
-    is_literal = changed.str.contains(f"{Links.pattern}|{Emails.pattern}")
+    is_literal = contains(changed, f"{Links.pattern}|{Emails.pattern}")
     return (is_literal | olds.str.strip_chars().str.contains(Markup.pattern)).to_numpy()
 
 

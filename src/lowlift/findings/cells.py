@@ -76,7 +76,7 @@ class SuspectCells:
         return type(self)(self.patterns, cells)
 
     def filter(self, *tests: pl.Expr) -> Self:
-        return self.with_cells(self.cells.filter(tests))
+        return self.with_cells(self.cells.filter(tests)) if self else self
 
     def without(self, others: pl.DataFrame, *also_equal: str) -> Self:
         """Those that are not in the same cell as one of the `others`."""

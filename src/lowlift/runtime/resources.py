@@ -52,16 +52,21 @@ class Resources:
                 self.progress(stage, done, total)
 
     def map[Task, Result](
-        self, stage: str, function: Callable[[Task], Result], tasks: Sequence[Task]
+        self,
+        stage: str,
+        function: Callable[[Task], Result],
+        tasks: Sequence[Task],
+        are_brief: bool = False,
     ) -> Iterator[Result]:
         """Run the tasks on the job's threads, and yield their results in the order of the tasks.
 
-        Progress is reported under the name `stage`. Only a few results are held at a time.
+        Progress is reported under the name `stage`. Only a few results are held at a time. Tasks
+        that `are_brief` stay on this thread, since others would only wait for the GIL.
         """
         self.report(stage, 0, len(tasks))
         results = (
             map(function, tasks)
-            if min(len(tasks), self.workers) <= 1
+            if are_brief or min(len(tasks), self.workers) <= 1
             else self._on_threads(function, tasks)
         )
         for done, result in enumerate(results, 1):

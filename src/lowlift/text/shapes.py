@@ -15,6 +15,8 @@ from functools import lru_cache
 
 import polars as pl
 
+from lowlift.text.searching import are_few_and_ascii, for_ascii
+
 MASK_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
 _LONGEST = 40  # The characters beyond these tell little more.
 _MASKS = str.maketrans(
@@ -52,12 +54,13 @@ def sketches_of(texts: pl.Series) -> pl.Series:
     A number keeps its sign and the count of its whole digits: -12.5 gives `#-99`. Other texts keep
     their first few runs, as 9 for digits, W for a long word and w for a short one.
     """
+    suited = for_ascii if are_few_and_ascii(texts) else str
     text = pl.col("text").str.strip_chars().str.head(_LONGEST)
     number = text.str.replace(r"[.,]\d+$", "").str.replace_all(r"\d", "9")
     words = (
         text.str.replace_all(r"\d+", "9")
-        .str.replace_all(r"\pL{4,}", "W")
-        .str.replace_all(r"[\pL&&[^W]]+W?", "w")
+        .str.replace_all(suited(r"\pL{4,}"), "W")
+        .str.replace_all(suited(r"[\pL&&[^W]]+W?"), "w")
         .str.head(4)
     )
     is_number = text.str.contains(r"^-?\d+([.,]\d+)?$")

@@ -16,6 +16,7 @@ from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
 from lowlift.scoring.features import declare
 from lowlift.text.folding import without_accents
+from lowlift.text.searching import contains
 from lowlift.text.shapes import fit_masks, mask_of, runs_of, without_widths
 from lowlift.text.words import TOKEN
 
@@ -47,7 +48,7 @@ def find_junk(column: ProfiledColumn) -> Iterator[Suspect]:
 def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Suspect]:
     is_foreign = ~fit_masks(column.texts, masks)
     if column.profile.role is not Role.KEY:
-        is_foreign |= column.texts.str.contains(_FILLER)
+        is_foreign |= contains(column.texts, _FILLER)
     codes = np.flatnonzero(is_foreign.to_numpy() & ~column.is_missing)
     if not 0 < len(codes) <= MOST_FOREIGN:
         return

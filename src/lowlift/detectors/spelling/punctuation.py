@@ -35,13 +35,17 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
     if not column.texts.str.contains(f"[{_MARKS}]").any():
         return []
     text = pl.col("text")
-    among_equals = ~text.str.contains(STRAY_MARK), text.str.len_chars(), text
-    forms = (
+    alike = (
         pl.DataFrame({"text": column.texts, "rows": column.known_counts})
         .with_row_index("code")
         .with_columns(letters=text.str.to_lowercase().str.replace_all(_GAP, ""))
         .filter(pl.col("letters").is_duplicated(), pl.col("rows") > 0)
-        .filter(text.str.count_matches(r"\p{L}") >= FEWEST_LETTERS)
+    )
+    if alike.is_empty():
+        return []
+    among_equals = ~text.str.contains(STRAY_MARK), text.str.len_chars(), text
+    forms = (
+        alike.filter(text.str.count_matches(r"\p{L}") >= FEWEST_LETTERS)
         .filter(~text.str.contains(_MEANINGFUL), ~text.str.contains(_ROMANISED))
         .sort(~text.str.contains('[,"]$'), "rows", *among_equals, descending=True)
         .with_columns(pl.first("code", "text").over("letters").name.prefix("usual_"))

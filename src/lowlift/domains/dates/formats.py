@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Floats
+from lowlift.text.searching import contains
 
 SECONDS_A_DAY = 86_400
 DAYS_A_YEAR = 365.25
@@ -92,5 +93,5 @@ def date_notations(sample: pl.Series) -> list[str]:
 
 def usual_date_notations(sample: pl.Series) -> list[str]:
     """Like `date_notations`, but there are none unless most of the sample starts as dates do."""
-    are_dates = sample.str.contains(_DATE_START).sum() > len(sample) / 2
+    are_dates = contains(sample, _DATE_START).sum() > len(sample) / 2
     return date_notations(sample) if are_dates else []

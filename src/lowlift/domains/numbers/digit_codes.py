@@ -8,6 +8,7 @@ import polars as pl
 from lowlift.arrays import Floats, Ints
 from lowlift.domains.cells import Cells
 from lowlift.domains.numbers.plain import Numbers
+from lowlift.text.searching import contains
 
 FEWEST_SERIALS = 26
 LONG_CODE_DIGITS = 7
@@ -20,7 +21,7 @@ class DigitCodes(Numbers, frozen=True, tag="digit codes"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        digits = cells.sample.filter(cells.sample.str.contains(r"^\d+$"))
+        digits = cells.sample.filter(contains(cells.sample, r"^\d+$"))
         domain = super().recognise(cells) if len(digits) > len(cells.sample) / 2 else None
         return domain if domain and _are_codes(cells, digits, domain.parse(cells.sample)) else None
 

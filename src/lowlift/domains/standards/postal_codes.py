@@ -8,6 +8,7 @@ from lowlift.domains.cells import Cells
 from lowlift.domains.codes import Codes
 from lowlift.domains.headings import has_word
 from lowlift.domains.numbers.digit_codes import DigitCodes
+from lowlift.text.searching import contains
 
 FITTING_SHARE = 0.7
 _HEADINGS = r"zip|\w*zipcode|post ?code|postal|postalcode|plz|postleitzahl|cep|pin ?code"
@@ -44,7 +45,7 @@ class PostalDigits(DigitCodes, frozen=True, tag="postal digits"):
 
 def have_format(texts: pl.Series, *formats: str) -> pl.Series:
     """Whether each text has one of the formats. A spreadsheet may have added a .0."""
-    return texts.str.contains(rf"(?i)^\s*(?:{'|'.join(formats)})(\.0)?\s*$")
+    return contains(texts, rf"(?i)^\s*(?:{'|'.join(formats)})(\.0)?\s*$")
 
 
 def _are_postal(cells: Cells) -> bool:

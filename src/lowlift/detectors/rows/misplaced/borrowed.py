@@ -89,6 +89,8 @@ def _find_loans(table: ProfiledTable) -> list[Loan]:
     held = pl.concat(values).collect()
     usual = held.filter(pl.col("rows") >= KNOWN_ROWS).select("text", home="at", home_rows="rows")
     pairs = held.join(usual, on="text").filter(pl.col("at") != pl.col("home"))
+    if pairs.is_empty():
+        return []
     is_borrowed = (
         pl.col("is_rare")
         & (pl.col("home_rows") >= HOME_RATIO * pl.col("rows"))
