@@ -1,6 +1,5 @@
 """A table with some changes made, and the findings that record them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -13,7 +12,7 @@ from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.api.overwriting import keep_findings_from_a_table, keep_log
 from lowlift.findings import edits_of, with_types, write_findings
-from lowlift.findings.log import recipe_log
+from lowlift.findings.log import LOG_SCHEMA, recipe_log
 from lowlift.options import Frame
 from lowlift.phrases import counted
 from lowlift.runtime.forking import fork_safe
@@ -49,16 +48,17 @@ class ChangedTable:
     def _first_step_pattern(self) -> int:
         return (self._changes["pattern"].max() or 0) + 1  # type: ignore[operator, return-value]
 
-    def _log_parts(self) -> Iterator[pl.DataFrame]:
-        yield self._changes
-        if self._finished:
-            yield from recipe_log(self._finished, self._job.source, self._first_step_pattern)
+    def _log_parts(self) -> list[pl.DataFrame]:
+        if not self._finished:
+            return [self._changes]
+        steps = recipe_log(self._finished, self._job.source, self._first_step_pattern)
+        return [pl.concat([LOG_SCHEMA.to_frame(), self._changes], how="diagonal"), *steps]
 
     @cached_property
     @fork_safe
     def changes(self) -> Frame:
         """The log: a findings table with a line for each changed or removed cell, and each step."""
-        return self._job.handed_out(pl.concat(self._log_parts(), how="diagonal"))
+        return self._job.handed_out(pl.concat(self._log_parts()))
 
     @property
     def done(self) -> list[str]:
@@ -107,7 +107,7 @@ class ChangedTable:
 
         def write_log() -> None:
             if changes is not None:
-                log = pl.concat(self._log_parts(), how="diagonal")
+                log = self._log_parts()
                 write_findings(log, Path(changes), job.source.legacy_encoding, job.readers)
 
         job.source.write(self._changed, path, write_log, job.readers)

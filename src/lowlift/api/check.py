@@ -100,7 +100,7 @@ class CheckResult:
         """
         check_outputs(self._inputs, [path])
         write_cells(
-            self._violations.with_columns(escaped(pl.col(pl.String))), Path(path), self._readers
+            [self._violations.with_columns(escaped(pl.col(pl.String)))], Path(path), self._readers
         )
 
     @fork_safe

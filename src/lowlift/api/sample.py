@@ -69,7 +69,7 @@ class SampleResult:
         job.check_outputs(path)
         if not overwrite:
             keep_examples(path, job)
-        write_cells(as_stored(self._numbered_rows()), Path(path), job.readers)
+        write_cells([as_stored(self._numbered_rows())], Path(path), job.readers)
 
     def __repr__(self) -> str:
         return f"<{counted(len(self._rows), 'row')} to correct>"

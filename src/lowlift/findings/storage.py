@@ -1,6 +1,8 @@
 """Writing findings tables, in format version 3."""
 
 import io
+from codecs import BOM_UTF8
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
@@ -17,7 +19,9 @@ from lowlift.runtime.extras import import_extra
 _SHEET_WIDTHS = {"column": 20, "value": 24, "suggestion": 24, "reason": 80, "fingerprint": 18}
 
 
-def as_stored(findings: pl.DataFrame, encoding: str | None = None) -> pl.DataFrame:
+def as_stored(
+    findings: pl.DataFrame, encoding: str | None = None, is_sealed: bool = True
+) -> pl.DataFrame:
     """Return the findings as a file holds them: escaped, with seals after the fingerprints.
 
     The table's legacy `encoding` is recorded too. The changes may remove every non-ASCII byte, and
@@ -25,38 +29,54 @@ def as_stored(findings: pl.DataFrame, encoding: str | None = None) -> pl.DataFra
     """
     if encoding:
         findings = findings.with_columns(encoding=pl.lit(encoding))
+    stored = findings.with_columns(escaped(pl.col(pl.String))).with_columns(
+        pl.col("key", "suggestion").replace("", BLANK), pl.col("value").replace("", None)
+    )
+    if not is_sealed:
+        return stored
     value, suggestion = seals(findings["value"]), seals(findings["suggestion"])
     seal = ("/" + value + "/" + suggestion).replace("//", "")
-    stored = findings.with_columns(escaped(pl.col(pl.String)))
-    return stored.with_columns(
-        pl.col("key", "suggestion").replace("", BLANK),
-        pl.col("value").replace("", None),
-        fingerprint=findings["fingerprint"].fill_null("") + seal,
-    )
+    return stored.with_columns(fingerprint=findings["fingerprint"].fill_null("") + seal)
 
 
 def write_findings(
-    findings: pl.DataFrame, path: Path, encoding: str | None = None, readers: Readers = EVERYONE
+    findings: pl.DataFrame | Sequence[pl.DataFrame],
+    path: Path,
+    encoding: str | None = None,
+    readers: Readers = EVERYONE,
 ) -> None:
-    write_cells(as_stored(findings, encoding), path, readers)
+    """Write findings, which may come in parts that have the same columns."""
+    parts = [findings] if isinstance(findings, pl.DataFrame) else findings
+    # Seals are for the way through a spreadsheet, which a longer table cannot take.
+    is_sealed = sum(map(len, parts)) < export.SHEET_ROWS
+    write_cells([as_stored(part, encoding, is_sealed) for part in parts], path, readers)
 
 
-def write_cells(cells: pl.DataFrame, path: Path, readers: Readers) -> None:
+def write_cells(parts: Sequence[pl.DataFrame], path: Path, readers: Readers) -> None:
     """Write a table whose text is already escaped, as CSV unless the extension says otherwise."""
     form = requested_form(path, None, Form.CSV)
     if form is Form.SQL:
         raise LowliftError(f"cannot write {path}: only a changed table can be a script")
     with atomic_output(path, readers) as temporary, open_output(temporary, path) as stream:
         if form is Form.XLSX:
-            _write_sheet(cells, stream)
+            _write_sheet(pl.concat(parts), stream)
         elif form in (Form.CSV, Form.TSV):
-            text = cells.write_csv(separator="\t" if form is Form.TSV else ",")
             # Without a byte-order mark, Excel takes the file to be in its own code page.
-            stream.write(
-                text.encode("utf-8" if text.isascii() or str(path) == "-" else "utf-8-sig")
-            )
+            if str(path) != "-" and not all(map(_is_ascii, parts)):
+                stream.write(BOM_UTF8)
+            for at, part in enumerate(parts):
+                text = io.BytesIO()
+                separator = "\t" if form is Form.TSV else ","
+                part.write_csv(text, separator=separator, include_header=not at)
+                stream.write(text.getbuffer())
         else:
-            export.write_frame(cells, form, stream)
+            export.write_frame(pl.concat(parts), form, stream)
+
+
+def _is_ascii(cells: pl.DataFrame) -> bool:
+    text = pl.col(pl.String).str
+    is_narrow = cells.select((text.len_bytes() == text.len_chars()).all())
+    return "".join(cells.columns).isascii() and all(column.all() for column in is_narrow)
 
 
 def _write_sheet(cells: pl.DataFrame, stream: IO[bytes]) -> None:

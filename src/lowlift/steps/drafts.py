@@ -45,8 +45,12 @@ def equality_codes(draft: Draft, names: Sequence[str]) -> pl.DataFrame:
     codes = {}
     for at, name in enumerate(names):
         cells = draft.cells(name)
-        numbers = cells.values.cast(pl.Categorical(pl.Categories.random())).to_physical()
-        codes[str(at)] = numbers.gather(cells.codes)
+        # The input's values are distinct already, unless they stayed on a cluster.
+        if draft.column(name).cells or draft.dataset.withheld:
+            numbers = cells.values.cast(pl.Categorical(pl.Categories.random())).to_physical()
+            codes[str(at)] = numbers.gather(cells.codes)
+        else:
+            codes[str(at)] = pl.Series(cells.codes)
     return pl.DataFrame(codes)
 
 

@@ -34,7 +34,12 @@ class DropDuplicates(Step, frozen=True, tag="drop duplicates"):
         names = _compared(draft, self.by, self.ignore)
         row = pl.struct(pl.all())
         is_kept = row.is_first_distinct() if self.keep == "first" else row.is_last_distinct()
-        is_copy = ~equality_codes(draft, names).select(is_kept).to_series().to_numpy()
+        codes = equality_codes(draft, names)
+        # Most rows differ from all others in the most varied column, which is quick to test.
+        varied = max((one.to_numpy() for one in codes), key=np.max)
+        rows = np.flatnonzero(np.bincount(varied)[varied] > 1)
+        is_copy = np.zeros(draft.height, np.bool_)
+        is_copy[rows] = ~codes[rows].select(is_kept).to_series().to_numpy()
         if self.by:  # Two members with no e-mail address are not one member.
             is_copy &= ~lack_all(draft, names)
         return draft.without_rows(is_copy)
