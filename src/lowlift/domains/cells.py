@@ -12,6 +12,7 @@ from lowlift.text.searching import contains
 
 SAMPLE_VALUES = 400
 PARSED_SHARE = 0.6  # of the cells, for a column to hold numbers or dates
+STRAY_SHARE = 0.01  # So few texts against a reading are slips, and not a second way of writing.
 MOST_CATEGORIES = 100
 ROWS_A_CATEGORY = 5
 LONG_TEXT = 60  # characters

@@ -16,9 +16,12 @@ from lowlift.steps.move import Move
 from lowlift.steps.numbers import ReformatNumbers
 from lowlift.steps.parts import Extract, Split
 from lowlift.steps.patterns import ReplacePattern
+from lowlift.steps.read_date import ReadDate
+from lowlift.steps.read_number import ReadNumber
 from lowlift.steps.rename import Rename
 from lowlift.steps.replace import Replace, ReplaceEnd, ReplaceStart
 from lowlift.steps.rows import DropDuplicates, DropEmpty, DropRows, DropStray
+from lowlift.steps.set_types import SetTypes
 from lowlift.steps.step import Step
 from lowlift.steps.trim import Trim
 
@@ -47,6 +50,8 @@ STEPS: list[type[Step]] = [
     Extract,
     FillDown,
     FillFromGroup,
+    ReadNumber,
+    ReadDate,
     DropDuplicates,
     DropEmpty,
     DropStray,
@@ -55,6 +60,7 @@ STEPS: list[type[Step]] = [
     DropColumns,
     Split,
     Compute,
+    SetTypes,
 ]
 """The other kinds of step, which only a recipe can hold."""
 
@@ -78,6 +84,8 @@ __all__ = [
     "Keep",
     "Layout",
     "Move",
+    "ReadDate",
+    "ReadNumber",
     "Recase",
     "ReformatDates",
     "ReformatNumbers",
@@ -88,6 +96,7 @@ __all__ = [
     "ReplacePattern",
     "ReplaceStart",
     "SetMissing",
+    "SetTypes",
     "Split",
     "Step",
     "Trim",

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from msgspec import field
 
-from lowlift.domains.dates.centuries import full_years_in, with_centuries
+from lowlift.domains.dates.centuries import full_years_in, to_centuries
 from lowlift.domains.dates.formats import (
     TIME_OF_DAY,
     date_notations,
@@ -39,10 +39,8 @@ class ReformatDates(Fix, frozen=True, tag="date"):
         return f"rewrite dates from {shown(self.old)} to {shown(self.new)}"
 
     def _lacks(self) -> str | None:
-        if not all(0 < year < 10_000 for year in self.years):
-            return "'years' such as [1955, 2005]"
-        if _can_write(self.old) and _can_write(self.new):
-            return None
+        if can_write(self.old) and can_write(self.new):
+            return lack_of_years(self.years)
         return "'from' and 'to' as date formats such as %Y-%m-%d"
 
     def _changes(self, texts: pl.Series, witnesses: pl.Series) -> Changes:
@@ -74,17 +72,9 @@ class ReformatDates(Fix, frozen=True, tag="date"):
     def _in_centuries(
         self, moments: pl.Series, notation: str, witnesses: pl.Series
     ) -> tuple[pl.Series, pl.Series]:
-        parsed = moments.dt.year()
-        years = pl.concat([parsed, _moments(witnesses, notation).dt.year()]).drop_nulls().unique()
+        years = pl.concat([moments, _moments(witnesses, notation)]).dt.year()
         known = np.array([*self.years, *full_years_in(witnesses)], np.int64)
-        full, is_sure = with_centuries(years.to_numpy().astype(np.int64) % 100, known)
-        shifts = parsed.replace_strict(years, full, default=None) - parsed
-        moved = moments.to_frame("at").select(pl.col("at").dt.offset_by(pl.format("{}y", shifts)))
-        is_same_day = moved["at"].dt.day() == moments.dt.day()  # 1900 had no 29 February.
-        return (
-            moved.select(pl.when(is_same_day).then("at")).to_series(),
-            parsed.replace_strict(years, is_sure, default=None),
-        )
+        return to_centuries(moments, years, known)
 
     @classmethod
     def guess(cls, column: str, corrections: Corrections) -> Iterator[Program]:
@@ -99,8 +89,12 @@ class ReformatDates(Fix, frozen=True, tag="date"):
             is_needed = shown_years and _adds_century(first, second)
             ends = tuple(sorted({min(shown_years), max(shown_years)})) if is_needed else ()
             for padded in (second, re.sub("%([dm])", r"%-\1", second)):
-                if _can_write(first) and _can_write(padded):
+                if can_write(first) and can_write(padded):
                     yield Program((cls(column, first, padded, ends),))
+
+
+def lack_of_years(years: tuple[int, ...]) -> str | None:
+    return None if all(0 < year < 10_000 for year in years) else "'years' such as [1955, 2005]"
 
 
 def _moments(texts: pl.Series, notation: str) -> pl.Series:
@@ -136,7 +130,7 @@ def _votes(days: pl.Series, *notations: str) -> Votes:
 
 
 @cache
-def _can_write(notation: str) -> bool:
+def can_write(notation: str) -> bool:
     try:
         pl.Series([0], dtype=pl.Datetime("ms")).dt.strftime(notation)
     except pl.exceptions.PolarsError:

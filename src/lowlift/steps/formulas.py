@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from lowlift.arrays import Flags
+from lowlift.domains.numbers.exact import EXACT_DIGITS
 from lowlift.errors import LowliftError
 from lowlift.files.typed.text import series_text
 from lowlift.phrases import shown
@@ -15,7 +16,6 @@ from lowlift.table.coded import CodedTexts
 from lowlift.table.draft import CellType, Draft
 
 MOST_TRIES = 64
-EXACT_DIGITS = 15  # A float holds so many. Beyond them, 0.1 + 0.2 would show its binary noise.
 SECONDS_IN_A_DAY = 86_400
 _WHOLE = r"^[-+]?(0|[1-9]\d{0,17})$"  # With a leading zero, it is a code.
 _NUMBER = r"^[-+]?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"

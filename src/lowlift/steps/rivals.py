@@ -6,9 +6,8 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Floats
+from lowlift.domains.cells import STRAY_SHARE
 from lowlift.steps.changes import Changes
-
-STRAY_SHARE = 0.01  # So few texts against a reading are slips, and not a second way of writing.
 
 
 class Votes(NamedTuple):

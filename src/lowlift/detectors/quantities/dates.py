@@ -13,6 +13,7 @@ from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains import Dates
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.dates.formats import SECONDS_A_DAY, TIME_OF_DAY, date_notations, parse_exactly
+from lowlift.domains.dates.orders import is_proven
 from lowlift.domains.dates.readings import Readings, read_day, read_time
 from lowlift.domains.dates.style import DayStyle, as_days, day_style_of
 from lowlift.scoring.verdicts import Verdict
@@ -20,9 +21,6 @@ from lowlift.steps import ReformatDates
 from lowlift.text.rewritings import Rewriting
 
 SPARE_YEARS = 5
-# How many unambiguous dates, with none against, prove the order of day and month in another format:
-# if that is the column's own order, and if it is not.
-PROOFS_OF_OWN_ORDER, PROOFS_OF_OTHER_ORDER = 3, 10
 
 
 class Choice(NamedTuple):
@@ -111,9 +109,8 @@ def _choose_days(texts: set[str], style: DayStyle, usual: pl.Series) -> dict[str
             order, day = _by_order(
                 found, max(sorted(shown), key=shown.__getitem__, default=style.order)
             )
-            needed = PROOFS_OF_OWN_ORDER if order == style.order else PROOFS_OF_OTHER_ORDER
-            is_proven = set(shown) == {order} and shown[order] >= needed
-            rivals = {one for own, one in found.days if own == order or not is_proven}
+            is_settled = is_proven(order, shown, style.order)
+            rivals = {one for own, one in found.days if own == order or not is_settled}
             choices[text] = Choice(day, len(rivals) == 1 and is_order_known)
     return choices
 

@@ -1,5 +1,6 @@
 """The century of a year that was written with two digits."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -37,3 +38,30 @@ def with_centuries(short: Ints, known: Ints) -> tuple[Ints, Flags]:
     # Take the latest of the choices that have the fewest years out of reach.
     best = len(choices) - 1 - is_in_reach.sum(axis=1)[::-1].argmax()
     return choices[best], (choices == choices[best]).all(axis=0) & is_in_reach[best]
+
+
+def in_centuries(moments: pl.Series, is_short: pl.Series, known: Sequence[int]) -> pl.Series:
+    """Move the flagged dates to the century that the others suggest; null where it is in doubt."""
+    if not is_short.any():
+        return moments
+    full = full_years_in(moments.filter(~is_short).dt.year().cast(pl.String))
+    at = is_short.arg_true()
+    short = moments.gather(at)
+    moved, is_sure = to_centuries(short, short.dt.year(), np.array([*known, *full], np.int64))
+    return moments.clone().scatter(at, moved.set(~is_sure, None))
+
+
+def to_centuries(moments: pl.Series, years: pl.Series, known: Ints) -> tuple[pl.Series, pl.Series]:
+    """Move dates to their likeliest centuries, given all their column's short `years`.
+
+    Also return whether each century is sure.
+    """
+    parsed, years = moments.dt.year(), years.drop_nulls().unique()
+    full, is_sure = with_centuries(years.to_numpy().astype(np.int64) % 100, known)
+    shifts = parsed.replace_strict(years, full, default=None) - parsed
+    moved = moments.to_frame("at").select(pl.col("at").dt.offset_by(pl.format("{}y", shifts)))
+    is_same_day = moved["at"].dt.day() == moments.dt.day()  # 1900 had no 29 February.
+    return (
+        moved.select(pl.when(is_same_day).then("at")).to_series(),
+        parsed.replace_strict(years, is_sure, default=None),
+    )

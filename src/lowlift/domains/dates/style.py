@@ -9,6 +9,7 @@ import polars as pl
 
 from lowlift.arrays import Floats
 from lowlift.domains.dates.formats import SECONDS_A_DAY, TIME_OF_DAY, parse_exactly
+from lowlift.domains.dates.orders import order_of
 
 
 class DayStyle(NamedTuple):
@@ -24,7 +25,7 @@ class DayStyle(NamedTuple):
 
     @property
     def order(self) -> str:
-        return "".join(re.findall("%-?(.)", self.format)).lower().replace("b", "m")
+        return order_of(self.format)
 
 
 def as_days(seconds: Floats) -> pl.Series:

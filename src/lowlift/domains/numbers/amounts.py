@@ -27,8 +27,9 @@ _SYMBOLS = (
     "mg mcg µg g kg t lb lbs oz ml cl l mm cm m km in ft yd mi m² km² ha sqft ms s sec min h hr "
     "hrs yr yrs kb mb gb tb hz khz mhz ghz kw mw kwh mah hp cc mph kph mpg rpm kcal px"
 )
+CURRENCY_CODES = set(_CURRENCIES.split())
 # Other letters that touch a number make a code of it, as in 12A, 5th and INV123.
-KNOWN_UNITS = {*_CURRENCIES.split(), *_SYMBOLS.split()}
+KNOWN_UNITS = {*CURRENCY_CODES, *_SYMBOLS.split()}
 _LONGEST = 40  # characters
 _ALWAYS: tuple[Extra, ...] = ("brackets", "lakhs", "typographic")
 
@@ -75,12 +76,12 @@ def _in_usual_unit(texts: Counter[str], mark: DecimalMark) -> Counter[Reading]:
     """Read the texts, and count the cells of each reading that has the commonest unit."""
     by_unit: dict[tuple[str, str], Counter[Reading]] = {}
     for text, rows in texts.items():
-        if (one := read(text, mark)) and _has_true_unit(one):
+        if (one := read(text, mark)) and has_true_unit(one):
             by_unit.setdefault((one.prefix, one.suffix), Counter())[one] += rows
     return max((by_unit[unit] for unit in sorted(by_unit)), key=Counter.total, default=Counter())
 
 
-def _has_true_unit(number: Reading) -> bool:
+def has_true_unit(number: Reading) -> bool:
     prefix, suffix = number.prefix, number.suffix.partition("/")[0]
     if prefix and prefix not in KNOWN_UNITS and prefix[-1] not in CURRENCY_SIGNS:
         return False
