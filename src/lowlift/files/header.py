@@ -23,6 +23,7 @@ class Header(NamedTuple):
     names: list[str]
     rows_above_data: int
     notes: list[str]
+    height: int = 1  # the rows that hold the names
 
 
 def find_header(rows: Sequence[Row], width: int, name: str, options: ReadOptions) -> Header:
@@ -39,12 +40,12 @@ def find_header(rows: Sequence[Row], width: int, name: str, options: ReadOptions
         return Header(rows[number - 1], number, [])
     if options.get("no_header"):
         first = _first_not(rows, lambda index: _is_remark(rows[index], width))
-        return Header(distinct_names([""] * len(rows[first])), first, [])
+        return Header(distinct_names([""] * len(rows[first])), first, [], height=0)
     first = _first_not(rows, lambda index: _is_title(rows, index, width))
     for top in (first - 1, first):
         if names := _two_row_names(rows, top, is_title=top < first):
             note = f"took rows {top + 1} and {top + 2} as the header (`header_row`)"
-            return Header(names, top + 2, [note])
+            return Header(names, top + 2, [note], height=2)
     return Header(rows[first], first + 1, _notes(rows, first, name))
 
 

@@ -16,10 +16,12 @@ from lowlift.files.compression import open_output
 from lowlift.files.forms import Form, requested_form
 from lowlift.files.header import distinct_names
 from lowlift.files.origin import Origin
+from lowlift.files.outlines import Outline
 from lowlift.files.outputs import PathName, atomic_output, check_outputs
 from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.table import Column, Edits, Table
-from lowlift.table.draft import Draft
+from lowlift.table.coded import CodedTexts
+from lowlift.table.draft import RESTORED, Draft, DraftColumn
 
 
 class RaggedRows(NamedTuple):
@@ -115,6 +117,18 @@ class Source:
         """Name a column's type so that an undo can restore it, if the format has such types."""
         return None
 
+    def logged_types(self, rows: Ints, at: int) -> pl.Series | None:
+        """The `cell_types` in one column, for a recipe's log. Raise if no undo can restore one."""
+        return self.cell_types(rows, np.full(len(rows), at))
+
+    def retyped_rows(self, draft: Draft, column: DraftColumn) -> Ints:
+        """The rows whose cells an undo may need logged, even where their text is unchanged."""
+        return np.empty(0, np.int64)
+
+    def outline(self, draft: Draft) -> Outline | None:
+        """What else an undo of the draft needs. It comes back as `Draft.former_outline`."""
+        return None
+
     def digest(self) -> str:
         """The SHA-256 of the file, or of a dataframe's names and text."""
         if self.origin:
@@ -203,6 +217,20 @@ class Source:
             else one.name
             for one in draft.columns
         ]
+
+    def names_read_back(self, draft: Draft) -> list[str]:
+        """What the columns are called when the written draft is read."""
+        return distinct_names(self.header_of(draft))
+
+    def changed_rows(self, draft: Draft, column: DraftColumn) -> Flags:
+        """Flag the draft's rows in which a column has another text than the input, or is new."""
+        if column.origin is None:
+            return np.ones(draft.height, np.bool_)
+        is_changed = draft.rows == RESTORED
+        if column.cells is not None:
+            old = self.table.columns[column.origin]
+            is_changed |= column.cells.differs(CodedTexts(old.values, old.codes[draft.rows]))
+        return is_changed
 
     def _finished_polars(self, draft: Draft) -> pl.DataFrame:
         names = distinct_names(self.header_of(draft))

@@ -5,11 +5,13 @@ Its lines have the kind `step`, and one of these scopes:
 - `step`: a step, with what it did;
 - `cell`: a cell that steps have changed, from the input's text to the finished one;
 - `removed`: a cell of a removed row or column;
-- `column`: a column that was added, removed or renamed, or whose type may have changed;
-- `table`: a hash of one finished column, which shows that the rows are still in their order.
+- `column`: a column that was added, removed or renamed, or that has a type;
+- `table`: a hash of one finished column, which shows that the rows are still in their order. Its
+  `type` is the input's outline, and its `value` the finished names if the file cannot hold them.
 """
 
 import hashlib
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +20,7 @@ import polars as pl
 
 from lowlift.arrays import Ints
 from lowlift.files import Source
+from lowlift.files.typed.text import without_midnight
 from lowlift.findings.schema import SCHEMA
 from lowlift.findings.steps import STEP, done_lines
 from lowlift.steps.recipe import NO_STEP, Finished, StepIndexes
@@ -41,7 +44,7 @@ def order_hash(cells: CodedTexts) -> str:
     """A hash of a column that is the same in any file format, in which 1.50 may become 1.5."""
     numbers = cells.values.cast(pl.Float64, strict=False)
     hashes = hashlib.sha256(numbers.fill_null(np.nan).to_numpy()[cells.codes].tobytes())
-    texts = cells.values.set(numbers.is_not_null(), "").gather(cells.codes)
+    texts = without_midnight(cells.values).set(numbers.is_not_null(), "").gather(cells.codes)
     hashes.update(texts.str.join("\x1f").cast(pl.Binary).item())
     return "t" + hashes.hexdigest()[:16]
 
@@ -58,7 +61,7 @@ class _Log:
         for at, name in enumerate(names):
             kept, type = self._kept.get(at), self._source.column_type(at)
             new_name = kept.name if kept else None
-            if new_name != name or (type and kept and (kept.cells or kept.type)):
+            if new_name != name or type:
                 step = self._finished.column_changers.get(at)
                 yield _lines(
                     "column",
@@ -74,29 +77,44 @@ class _Log:
             yield _lines("column", column=added.name, value="", reason="the column is added")
 
     def seal(self) -> pl.DataFrame:
-        witness = _most_telling(self._draft)
+        witness, names = _most_telling(self._draft), self._draft.names
+        outline = self._source.outline(self._draft)
         return _lines(
             "table",
             column=witness.name,
-            value="",
+            value="" if self._source.names_read_back(self._draft) == names else json.dumps(names),
+            type=outline and outline.as_text(),
             reason="for an undo, the rows must stay in their order",
             fingerprint=order_hash(self._draft.cells_of(witness)),
         )
 
     def cells(self, at: int) -> Iterator[pl.DataFrame]:
         finished, draft, kept = self._finished, self._draft, self._kept.get(at)
-        if kept and not len(self._removed_rows) and at not in finished.cell_changers:
+        changers = self._changers(kept) if kept else None
+        if kept and not len(self._removed_rows) and changers is None:
             return
         olds = whole_column(draft.dataset, at)
         if not kept:
             steps = np.full(draft.dataset.height, finished.column_changers[at], np.int32)
             yield self._cell_lines("removed", at, np.arange(len(steps)), steps, olds)
             return
-        if (changers := finished.cell_changers.get(at)) is not None:
+        if changers is not None:
             places = np.flatnonzero(changers[draft.rows] != NO_STEP)
             new = draft.cells_of(kept).text(places)
             yield self._cell_lines("cell", at, draft.rows[places], changers, olds, new)
         yield self._cell_lines("removed", at, self._removed_rows, finished.removers, olds)
+
+    def _changers(self, column: DraftColumn) -> StepIndexes | None:
+        """The step that changed each cell's text, or else the last that may have retyped it."""
+        assert column.origin is not None
+        changers = self._finished.cell_changers.get(column.origin)
+        if not len(rows := self._source.retyped_rows(self._draft, column)):
+            return changers
+        if changers is None:
+            changers = np.full(self._draft.dataset.height, NO_STEP, np.int32)
+        retypers = changers.copy()
+        retypers[rows] = self._finished.column_changers.get(column.origin, max(changers.max(), 0))
+        return np.where(changers == NO_STEP, retypers, changers)
 
     def _cell_lines(
         self,
@@ -115,7 +133,7 @@ class _Log:
             suggestion=news,
             pattern=steps[rows] + self._first_pattern,
             position=rows,
-            type=self._source.cell_types(rows, np.full(len(rows), at)),
+            type=self._source.logged_types(rows, at),
         )
 
 
@@ -128,7 +146,7 @@ def _lines(scope: str, **fields: Any) -> pl.DataFrame:
 
 
 def _fate(name: str, new_name: str | None) -> str:
-    return "removed" if new_name is None else "changed" if new_name == name else "renamed"
+    return "removed" if new_name is None else "kept" if new_name == name else "renamed"
 
 
 def _most_telling(draft: Draft) -> DraftColumn:

@@ -1,7 +1,9 @@
 """From a finished table and the log of its recipe, back to the input."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -20,10 +22,20 @@ _CHANGED_SINCE = "is not as the log left it; nothing was changed"
 
 def is_sealed_by(log: pl.DataFrame, dataset: Dataset) -> bool:
     """Whether the table is the one that a recipe's log was written with."""
+    dataset = _named_as_finished(dataset, log)
     return any(
         name in dataset.names and order_hash(whole_column(dataset, dataset.position(name))) == seal
         for name, seal in log.filter(scope="table")["column", "fingerprint"].rows()
     )
+
+
+def _named_as_finished(dataset: Dataset, log: pl.DataFrame) -> Dataset:
+    """Blank, repeated or absent names come from the columns' places, which may have moved."""
+    for listed in log.filter(scope="table")["value"]:
+        with suppress(msgspec.DecodeError):
+            if len(names := msgspec.json.decode(listed, type=list[str])) == len(dataset.names):
+                return replace(dataset, names=names)
+    return dataset
 
 
 def undone(fixes: pl.DataFrame, log: pl.DataFrame, source: Source, dataset: Dataset) -> Draft:
@@ -34,6 +46,7 @@ def undone(fixes: pl.DataFrame, log: pl.DataFrame, source: Source, dataset: Data
         )
     if not log.filter(pl.col("scope") != "step")["accept"].all():
         raise LowliftError("a recipe's log is undone whole; to leave a step out, run it again")
+    dataset = _named_as_finished(dataset, log)
     layout = _former_columns(log.filter(scope="column"), source, dataset)
     changes = pl.concat([fixes.filter("accept"), log], how="diagonal")
     changes = changes.filter(~pl.col("scope").is_in(["step", "column", "table"]))
@@ -49,7 +62,8 @@ def undone(fixes: pl.DataFrame, log: pl.DataFrame, source: Source, dataset: Data
         else column
         for name, column in layout.items()
     )
-    draft = Draft(dataset, rows, tuple(columns))
+    outline = log.filter(scope="table").row(0, named=True).get("type")
+    draft = Draft(dataset, rows, tuple(columns), former_outline=outline)
     if any(one.cells is None and (one.origin is None or len(removed)) for one in draft.columns):
         raise LowliftError("the log lacks some of its lines; nothing was changed")
     return draft

@@ -51,7 +51,17 @@ class CodedTexts(NamedTuple):
     def rows_unlike(self, other: CodedTexts) -> Ints:
         if self.codes is other.codes:
             return self.rows_where(self.values != other.values)
-        return np.flatnonzero((self.text() != other.text()).to_numpy())
+        return np.flatnonzero(self.differs(other))
+
+    def differs(self, other: CodedTexts) -> Flags:
+        """Flag the rows with another text. A value mostly has one counterpart, compared once."""
+        counterparts = np.zeros(len(self.values), np.int32)
+        counterparts[self.codes] = other.codes
+        is_other = (self.values != other.values.gather(counterparts)).to_numpy()
+        differs: Flags = is_other.take(self.codes)
+        rest = np.flatnonzero(recode(self.codes, counterparts) != other.codes)
+        differs[rest] = (self.text(rest) != other.text(rest)).to_numpy()
+        return differs
 
     def as_column(self, name: str) -> Column:
         return Column.from_codes(name, self.values, self.codes)

@@ -50,6 +50,7 @@ class Draft:
     rows: Ints
     columns: tuple[DraftColumn, ...]
     remarks: tuple[Remark, ...] = ()
+    former_outline: str | None = None  # for an undo, what `Source.outline` once said
 
     @classmethod
     def of(cls, dataset: Dataset, edits: Edits | None = None) -> Draft:
@@ -67,6 +68,17 @@ class Draft:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    @property
+    def has_same_columns(self) -> bool:
+        """Whether none was added or removed."""
+        return [one.origin for one in self.columns] == list(range(len(self.dataset.names)))
+
+    @property
+    def removed_rows(self) -> Ints:
+        is_removed = np.ones(self.dataset.height, np.bool_)
+        is_removed[self.rows[self.rows != RESTORED]] = False
+        return np.flatnonzero(is_removed)
 
     def position(self, name: str) -> int:
         return position_among(self.names, name)
