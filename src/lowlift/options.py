@@ -32,6 +32,7 @@ EvidenceName = Literal[
     "relation",
     "junk",
     "misplaced",
+    "reference",
 ]
 Effect = Literal["respell", "fill", "replace"]
 FixName = Literal["respell", "fill", "replace", "all"]
@@ -284,6 +285,26 @@ class ScanOptions(RunOptions, total=False):
             typed_as=Path | None,
         ),
     ]
+    reference: Annotated[
+        Any,
+        Option(
+            "A table of valid values or combinations: a file, or a database's URL with #TABLE.",
+            python="It may also be a dataframe, or a list of several.",
+            shell=_REPEATED,
+            typed_as=_TEXTS,
+        ),
+    ]
+    pair: Annotated[
+        Mapping[str, str] | None,
+        Option(
+            "A column, and the column of a reference that has its valid values. By default they "
+            "are paired by their content.",
+            OVERRIDES,
+            python='Give "" to leave a column unpaired.',
+            shell=f"Give COLUMN=OTHER, or COLUMN= to leave it unpaired. {_REPEATED}",
+            typed_as=_TEXTS,
+        ),
+    ]
     tau: Annotated[
         Tau | None,
         Option(f"{_TAU} By default it is estimated.", OVERRIDES, typed_as=str | None),
@@ -321,7 +342,7 @@ class ScanOptions(RunOptions, total=False):
             "Look for only these kinds of finding.",
             OVERRIDES,
             shell="Name them between commas: spelling, format, group, combination, name, outlier, "
-            "relation, junk, misplaced, sentinel, text, duplicate.",
+            "relation, junk, misplaced, sentinel, text, duplicate, reference.",
             typed_as=_TEXTS,
         ),
     ]

@@ -9,7 +9,7 @@ from databases import rows_by_sql
 from pages import embedded
 
 import lowlift
-from lowlift.constraints import CONSTRAINTS
+from lowlift.constraints import CONSTRAINTS, Reference
 
 COLUMNS = [
     {"name": "id", "role": "key"},
@@ -24,7 +24,8 @@ EXAMPLES = {
     "range": {"column": "price", "high": 90},
     "pattern": {"column": "shelf", "masks": ["A9"]},
 }
-KINDS = [kind.__struct_config__.tag for kind in CONSTRAINTS]
+# A reference needs a second table, so its own tests compare them.
+KINDS = [kind.__struct_config__.tag for kind in CONSTRAINTS if kind is not Reference]
 
 
 @pytest.fixture(scope="module")

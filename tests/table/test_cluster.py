@@ -172,3 +172,10 @@ def test_identifiers_with_a_fault_are_sent_and_judged(client, orders, tmp_path, 
     assert len(orders) in found.findings.filter(column="order")["row"]
     assert "were sent here" in found.notes[0]
     assert len(lowlift.scan(folder, client=client, ignore="order")._job.dataset.values[0]) == 1
+
+
+def test_a_reference_equals_one_machine(client, table, folder):
+    options = {"reference": table["home", "town"][100:3100], "evidence": "reference"}
+    expected = lowlift.scan(table, **options).findings
+    assert expected.filter(row=77)["suggestion"].to_list() == ["T7"]
+    assert_frame_equal(lowlift.scan(folder, client=client, **options).findings, expected)

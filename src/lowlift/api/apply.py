@@ -116,14 +116,15 @@ def apply(
     """
     known = None if rules is None else Rules.read(rules)
     settings = Settings(tau=tau, knowledge=known.knowledge if known else Knowledge())
+    inputs = (findings, rules, *(known.reference_files if known else ()))
     if _is_recipe(findings):
         if undo:
             raise LowliftError("to `undo` a recipe, give the log that was written with the table")
         job, changes, finished, notes = _by_recipe(data, findings, key, options)
-        job = replace(job, inputs=(*job.inputs, findings, rules))
+        job = replace(job, inputs=(*job.inputs, *inputs))
         return ApplyResult(job, changes, settings, known, notes, _finished=finished)
     decided, _, notes, encoding, step_lines = read_decisions(findings)
-    job = Job.open(data, options, key, also_read=(findings, rules))
+    job = Job.open(data, options, key, also_read=inputs)
     if encoding:
         job.source.prefer_encoding(encoding)
     if undo and "table" in step_lines["scope"]:

@@ -165,7 +165,7 @@ def check(
         data,
         options,
         withholding=PLAIN_IDENTIFIERS._replace(needed=known.needed_columns),
-        also_read=[rules],
+        also_read=[rules, *known.reference_files],
     )
     dataset = job.dataset
     require_columns(known, dataset, job.source.name)

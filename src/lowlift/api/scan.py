@@ -12,6 +12,7 @@ from lowlift.api.finishing import dropping_steps, follow, notes_on
 from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.api.overwriting import keep_decisions, keep_own_rules
+from lowlift.api.references import References
 from lowlift.domains.profiles import Profile
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.settings import Settings
@@ -246,14 +247,16 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     running = cast(dict[str, Any], dict(options))
     inputs = rules, decisions, examples = tuple(running.pop(name, None) for name in _TAUGHT_BY)
     drop = running.pop("drop", None)
+    references = References.read(running.pop("reference", None), running.pop("pair", None))
     given = {field.name: running.pop(field.name, None) for field in fields(Settings)}
     known = None if rules is None else Rules.read(rules)
     reviewed = None if decisions is None else read_decisions(decisions)
     if known:
         given["knowledge"] = known.knowledge
+    inputs += (*references.files, *(known.reference_files if known else ()))
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     is_taught = reviewed is not None or examples is not None
-    withholding = None if is_taught else _withholding(settings)
+    withholding = None if is_taught or references.given else _withholding(settings)
     job = Job.open(data, cast(RunOptions, running), settings.key, withholding, inputs)
     asked_to_ignore = settings.ignore
     settings, notes = _fitted_to_source(settings, job)
@@ -263,6 +266,8 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
         )
         notes += near_misses(known, job.dataset)
     table, learned = ProfiledTable.of(job.dataset, settings, job.resources), list[Fix]()
+    table, paired = references.added_to(table)
+    notes += paired
     if examples is not None:
         corrected, passed_over = read_examples(examples, job.source, job.dataset)
         table, notes = with_examples(table, corrected), [*notes, *passed_over]

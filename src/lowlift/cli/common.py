@@ -46,7 +46,8 @@ def running(
     if threads is not None and threads > 0:
         os.environ["POLARS_MAX_THREADS"] = str(threads)  # Polars reads it as it loads, below.
 
-    taught_by = map(options.get, ("rules", "decisions", "examples"))
+    given: dict[str, Any] = dict(options)
+    taught_by = [*map(given.get, ("rules", "decisions", "examples")), *given.get("reference", ())]
     check_outputs([file_of(file) or file, *taught_by, *other_inputs], [*tables, *other_outputs])
     if not Path(file).is_dir():  # A folder of parts may be given any name.
         for path in filter(None, tables):

@@ -88,6 +88,12 @@ def _weights(texts: list[str]) -> dict[str, float]:
     return weights
 
 
+def _pairs(texts: list[str]) -> dict[str, str]:
+    if wrong := [text for text in texts if "=" not in text]:
+        raise LowliftError(f"--pair takes COLUMN=OTHER, not {wrong[0]!r}")
+    return {name: other for name, _, other in (text.rpartition("=") for text in texts)}
+
+
 def _pruning(text: str) -> Pruning:
     chosen = {name.strip().replace("-", "_") for name in text.split(",")} - {"none"}
     if unknown := chosen - set(Pruning._fields):
@@ -99,6 +105,7 @@ def _pruning(text: str) -> Pruning:
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     "bins": _bins,
     "evidence": lambda texts: ",".join(texts).split(","),
+    "pair": _pairs,
     "pruning": _pruning,
     "weights": _weights,
 }

@@ -26,6 +26,7 @@ _FAULTS = {
     "outlier": "far from the usual values",
     "junk": "unlike the other values",
     "misplaced": "in the wrong place",
+    "reference": "not in the reference",
     "sentinel": "a stand-in for a blank",
     "text": "words among numbers or dates",
     "duplicate": "repeats an earlier row",

@@ -5,6 +5,7 @@ from lowlift.constraints.constraint import Constraint
 from lowlift.constraints.dependency import Dependency
 from lowlift.constraints.forbidden import Forbidden, Impossible
 from lowlift.constraints.range import Range
+from lowlift.constraints.reference import Reference
 from lowlift.constraints.relation import Relation
 
 CONSTRAINTS: list[type[Constraint]] = [
@@ -13,6 +14,7 @@ CONSTRAINTS: list[type[Constraint]] = [
     Relation,
     Range,
     CodePattern,
+    Reference,
 ]
 """Every kind of constraint that is learned, or that the `constraints` of a rules file may hold."""
 
@@ -24,5 +26,6 @@ __all__ = [
     "Forbidden",
     "Impossible",
     "Range",
+    "Reference",
     "Relation",
 ]

@@ -22,6 +22,7 @@ from lowlift.detectors.dependencies.contexts import find_context_dissent
 from lowlift.detectors.dependencies.groups import find_group_dissent
 from lowlift.detectors.dependencies.votes import VOTE_FEATURES, find_outvoted_sources
 from lowlift.detectors.known.constraints import find_broken_constraints
+from lowlift.detectors.known.references.detector import find_cells_outside_references
 from lowlift.detectors.known.steps import find_step_changes
 from lowlift.detectors.names.detector import NAME_FEATURES, find_other_names
 from lowlift.detectors.placeholders import find_placeholder_cells
@@ -120,6 +121,7 @@ DETECTORS = [
     Detector(find_misspelt_words, ("spelling",), respells=True),
     Detector(find_context_dissent, ("group",), Judging.RIVALS),
     Detector(find_broken_constraints, ()),
+    Detector(find_cells_outside_references, ("reference",)),
     Detector(find_rows_under_other_header, ("misplaced",)),
     Detector(find_reordered_rows, ("misplaced",)),
     Detector(find_dated_ranges, ("format",)),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
+from lowlift.constraints.reference import OpenReference
 from lowlift.domains.column import Margins, ProfiledColumn, find_margins
 from lowlift.domains.headings import heads_labels
 from lowlift.domains.keys import choose_key
@@ -131,6 +132,13 @@ class ProfiledTable:
     @cached_property
     def view(self) -> View:
         return View.of(self.dataset, self.profiles)
+
+    @cached_property
+    def references(self) -> list[OpenReference]:
+        """Those whose columns the table has, and does not ignore."""
+        names = set(self.dataset.names) - set(self.settings.ignore)
+        constraints = self.settings.knowledge.constraints_on(names)
+        return [one for one in constraints if isinstance(one, OpenReference)]
 
     @cached_property
     def key(self) -> int | None:

@@ -11,6 +11,7 @@ import polars as pl
 from lowlift.arrays import Floats
 from lowlift.constraints import CONSTRAINTS, Constraint, Dependency
 from lowlift.constraints.constraint import Precedent
+from lowlift.constraints.reference import OpenReference
 from lowlift.constraints.tables import Checked
 from lowlift.domains.profiles import Profile, Role
 from lowlift.errors import LowliftError
@@ -116,13 +117,14 @@ def _doubted(detection: Detection) -> pl.DataFrame:
 
 
 def _noticed(analysis: Analysis) -> list[Constraint]:
-    """The dependencies and relations that the scan found."""
+    """The dependencies and relations that the scan found, and its references."""
     profiles = {one.name: one for one in analysis.profiles}
-    names, held = list(profiles), analysis.relations
+    names, held, known = list(profiles), analysis.relations, analysis.settings.knowledge
     return [
         *(
             Dependency(names[first], names[second])
             for first, second in sorted(analysis.dependencies)
         ),
         *(one.relation for one in held if one.is_firm(profiles[one.relation.columns[0]])),
+        *(one.closed() for one in known.constraints if isinstance(one, OpenReference)),
     ]

@@ -1,14 +1,15 @@
 """The content of a rules file."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import starmap
+from pathlib import Path
 
 from msgspec import structs
 from rapidfuzz.distance import Indel
 
-from lowlift.constraints import Constraint, Dependency, Forbidden, Impossible
+from lowlift.constraints import Constraint, Dependency, Forbidden, Impossible, Reference
 from lowlift.domains.profiles import Combination, Profile
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.findings.rejections import Rejection
@@ -54,6 +55,10 @@ class RuleSet:
     def needed_columns(self) -> list[str]:
         named = {name for one in self.constraints for name in one.column_names}
         return [name for name in self.columns if name in named]
+
+    @property
+    def reference_files(self) -> list[Path]:
+        return [path for one in self.limits if isinstance(one, Reference) for path in one.files]
 
     @cached_property
     def exceptions(self) -> list[Rejection]:
@@ -130,6 +135,12 @@ def with_constraints[Some: RuleSet](rules: Some, constraints: Iterable[Constrain
             case _:
                 limits.append(one)
     return replace(rules, forbidden=forbidden, dependencies=dependencies, limits=limits)
+
+
+def with_references_moved[Some: RuleSet](rules: Some, move: Callable[[Path], str | Path]) -> Some:
+    """A rules file names a reference from its own folder, and rules in memory by a whole path."""
+    limits = [one.moved(move) if isinstance(one, Reference) else one for one in rules.limits]
+    return replace(rules, limits=limits)
 
 
 def _is_like(old: str, new: str) -> bool:

@@ -1,11 +1,14 @@
 """Rules that can be read from a file, and written to one."""
 
+import os
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from lowlift.errors import LowliftError
-from lowlift.files.outputs import PathName
+from lowlift.files.addresses import whole_path
+from lowlift.files.outputs import PathName, check_outputs, is_stream
 from lowlift.files.permissions import EVERYONE, Readers
-from lowlift.rules.model import RuleSet
+from lowlift.rules.model import RuleSet, with_references_moved
 from lowlift.rules.reading import read_rules
 from lowlift.rules.writing import write_rules
 from lowlift.steps import Step
@@ -29,7 +32,7 @@ class Rules(RuleSet):
         The combinations that a person has declared wrong, and those declared right.
     dependencies : sequence of (str, str)
         Pairs of columns in which the first determines the second.
-    limits : sequence of Range, CodePattern or Relation
+    limits : sequence of Range, CodePattern, Reference or Relation
         What single cells, or the numbers and dates of one row, must keep to.
     lessons : sequence of Step, Rename or Rejection
         The saved fixes, and the findings that are not to be raised again.
@@ -60,7 +63,9 @@ class Rules(RuleSet):
             if strangers := [one for one in source if not isinstance(one, Step)]:
                 raise LowliftError(f"{strangers[0]!r} is not one of lowlift.steps")
             return cls(steps=tuple(source))
-        return cls(**vars(read_rules(source)), _readers=Readers.of([source]))
+        folder = _folder_of(source)
+        rules = with_references_moved(read_rules(source), lambda file: whole_path(folder / file))
+        return cls(**vars(rules), _readers=Readers.of([source]))
 
     def write(self, path: PathName) -> None:
         """Write the rules for a person to edit: as TOML if the name ends in .toml, or else JSON.
@@ -70,4 +75,11 @@ class Rules(RuleSet):
         path : path
             The file to write.
         """
-        write_rules(self, path, self._readers)
+        check_outputs(self.reference_files, [path])
+        folder = _folder_of(path)
+        moved = with_references_moved(self, lambda file: os.path.relpath(file, folder))
+        write_rules(moved, path, self._readers)
+
+
+def _folder_of(path: PathName) -> Path:
+    return Path.cwd() if is_stream(Path(path)) else Path(path).resolve().parent

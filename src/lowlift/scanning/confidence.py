@@ -24,6 +24,7 @@ from lowlift.scoring.verdicts import Verdict
 BY_VERDICT = {
     Verdict.TAUGHT: HIGHEST_CONFIDENCE,
     Verdict.PLAIN: 0.99,
+    Verdict.PROBABLE: 0.9,
     Verdict.LIKELY: 0.6,
     Verdict.VIOLATION: 0.6,
     Verdict.ODD: 0.5,

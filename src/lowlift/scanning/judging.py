@@ -17,6 +17,7 @@ from lowlift.scanning.gate import gated
 from lowlift.scanning.placeholders import without_placeholders
 from lowlift.scanning.reasons import with_reasons
 from lowlift.scanning.stages import HOLD, IS_RESPELLING, Hold, Scored, is_confident
+from lowlift.scanning.vouching import without_vouched
 from lowlift.scanning.weighing import weigh_meanings, weigh_spellings
 from lowlift.scoring.measures.past_typos import PastTypos
 from lowlift.scoring.scorer import Scorer, shipped_scorer
@@ -79,7 +80,7 @@ class Judge:
         self, patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledTable, detector: str = ""
     ) -> Scored:
         """Pass the candidates through the gate, and add each one's reason and any hold."""
-        if cells.is_empty():
+        if (cells := without_vouched(patterns, cells, table)).is_empty():
             return Scored.none()
         settings = table.settings
         patterns, cells = gated(patterns, cells, table)

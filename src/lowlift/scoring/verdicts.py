@@ -6,6 +6,7 @@ from enum import StrEnum
 class Verdict(StrEnum):
     TAUGHT = "taught"  # A person has asked for this change.
     PLAIN = "plain"  # The text can mean nothing else.
+    PROBABLE = "probable"  # Strong evidence points to the suggestion, and to no other.
     LIKELY = "likely"  # The suggestion is one of two readings, or loses something.
     VIOLATION = "violation"  # The row breaks a saved rule, which does not say how to mend it.
     ODD = "odd"  # The cell is unlike its column, but nothing says that it is wrong.

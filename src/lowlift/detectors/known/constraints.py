@@ -15,7 +15,8 @@ from lowlift.scoring.verdicts import Verdict
 def find_broken_constraints(table: ProfiledTable) -> Candidates:
     dataset, settings, known = table.dataset, table.settings, table.settings.knowledge
     constraints = known.constraints_on(set(dataset.names) - set(settings.ignore))
-    constraints = [one for one in constraints if one.evidence in settings.evidence]
+    kinds = set(settings.evidence) - {"reference"}  # References have a detector of their own.
+    constraints = [one for one in constraints if one.evidence in kinds]
     checked = Checked(dataset, known.profiles, table.resources)
     found = find_violations(constraints, checked, known.rejections)
     indexes, pattern = np.unique(found["constraint"].to_numpy(), return_inverse=True)

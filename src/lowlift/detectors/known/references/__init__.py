@@ -1,0 +1,1 @@
+"""Cells that a reference does not have, and what they may have meant."""

@@ -1,0 +1,1 @@
+"""Which columns of a table go with which columns of its references."""
