@@ -50,7 +50,7 @@ def found_in(table, reference=(TOWNS, STATES), **options):
 
 
 def pairs_of(table, reference, **options):
-    rules = lowlift.scan(table, reference=reference, evidence="reference", **options).rules
+    rules = lowlift.scan(table, reference=reference, evidence=(), **options).rules
     return [one.describe_pairs() for one in rules.limits if isinstance(one, Reference)]
 
 
@@ -74,6 +74,7 @@ def test_each_clue_gives_its_suggestion_in_the_style_of_the_table():
         ("Z01", "ann@example.org", "SM"): ("city", "altenkirchen", 0.6),
         ("Z06", "lindenau", "NV"): ("region", "OL", 0.9),
         ("Z96", "neustadt", "NV"): ("city", None, 0.6),
+        ("Z87", "grÃ¼newalde", "OL"): ("city", "grunewalde", 0.9),
         ("Z97", "old quarter", "NV"): ("city", None, 0.6),
     }
     valid = [("Z98", "BÄREN-BRÜCK", "nv"), ("Z99", "", "NV"), ("Z89", "marlow", "n/a")]
@@ -82,7 +83,8 @@ def test_each_clue_gives_its_suggestion_in_the_style_of_the_table():
 
 
 def test_a_value_is_replaced_only_on_request():
-    table, options = shops(("Z90", "grunewalte", "OL")), {"reference": [TOWNS, STATES]}
+    table = shops(("Z90", "grunewalte", "OL"))
+    options = {"reference": TOWNS, "evidence": "reference"}
     assert lowlift.clean(table, **options).changes.is_empty()
     assert lowlift.clean(table, fix="replace", **options).table["city"][0] == "grunewalde"
 
@@ -186,7 +188,7 @@ def test_the_user_overrides_the_pairs(files, command, refused):
 
 def test_rules_name_the_reference_from_their_own_folder(files, tmp_path, refused):
     table, towns, states = files
-    found = lowlift.scan(table, reference=[towns, states])
+    found = lowlift.scan(table, reference=[towns, states], evidence="reference")
     found.save_rules(tmp_path / "rules.json")
     assert "Rosenthal" not in (tmp_path / "rules.json").read_text()
     (moved := tmp_path / "moved").mkdir()
@@ -194,8 +196,8 @@ def test_rules_name_the_reference_from_their_own_folder(files, tmp_path, refused
         shutil.move(tmp_path / name, moved)
     rules, towns = moved / "rules.json", moved / "lists" / "towns.csv"
     assert lowlift.check(table, rules).rows == [2, 3]
-    again = lowlift.scan(table, rules=rules)
-    assert again.findings.filter(kind="reference").equals(found.findings.filter(kind="reference"))
+    again = lowlift.scan(table, rules=rules, evidence="reference")
+    assert again.findings.equals(found.findings)
     assert again.rules.reference_files == [towns, towns.with_name("states.csv")]
     for arguments in (
         ("check", table, "--rules", rules, "-o"),
@@ -211,7 +213,7 @@ def test_rules_name_the_reference_from_their_own_folder(files, tmp_path, refused
 
 
 def test_a_dataframe_cannot_be_named(tmp_path):
-    found = lowlift.scan(table := shops(("Z90", "atlantis", "NV")), reference=TOWNS)
+    found = lowlift.scan(table := shops(("Z90", "atlantis", "NV")), reference=TOWNS, evidence=())
     assert lowlift.check(table, found.rules).rows == [0]
     with pytest.raises(LowliftError, match="cannot name a reference that is a dataframe"):
         found.save_rules(tmp_path / "rules.json")
@@ -220,7 +222,9 @@ def test_a_dataframe_cannot_be_named(tmp_path):
 def test_a_table_of_a_database_is_a_reference(tmp_path):
     (database := Sqlite()).load("towns", TOWNS)
     table = shops(("Z90", "atlantis", "NV"))
-    lowlift.scan(table, reference=f"{database.url}#towns").save_rules(path := tmp_path / "r.json")
+    lowlift.scan(table, reference=f"{database.url}#towns", evidence=()).save_rules(
+        path := tmp_path / "r.json"
+    )
     assert '"sqlite:///../' in path.read_text()
     assert lowlift.check(table, path).rows == [0]
 
@@ -235,7 +239,7 @@ def test_sql_gives_the_rows_that_check_gives(files, tmp_path):
     _, towns, states = files
     cities = ["BÄREN-BRÜCK", " weissenborn", "o'neil", "...", "", "Saint\u00a0Gallus", None]
     table = shops(*(("Z90", city, state) for city in cities for state in ("nv", "SM", "", "XX")))
-    rules = lowlift.scan(shops(), reference=[towns, states]).rules
+    rules = lowlift.scan(shops(), reference=[towns, states], evidence=()).rules
     rules.write(path := tmp_path / "rules.json")
     document = json.loads(path.read_text())
     document["constraints"] = [one for one in document["constraints"] if one["rule"] == "reference"]

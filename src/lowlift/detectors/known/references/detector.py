@@ -107,7 +107,7 @@ def _pattern(
     reference: OpenReference, columns: tuple[str, ...], rows: int, verdict: str | None = None
 ) -> Pattern:
     """Mends of unlike sureness are kept apart, since a person may accept a pattern as a whole."""
-    mend = f", and a value that is there is {verdict}" if verdict else ""
+    mend = f", but has a {verdict} match there" if verdict else ""
     return Pattern("reference", reference.describe_lack(columns) + mend, columns, seen=rows)
 
 

@@ -7,6 +7,7 @@ the text leaves little doubt, and 1 for a hint. Fewer `edits` make a better read
 from collections.abc import Iterator
 
 import polars as pl
+lazy import ftfy
 
 from lowlift.text.loose import loose
 from lowlift.text.neighbours import neighbours
@@ -41,6 +42,8 @@ def readings_of(texts: pl.Series, valid: pl.DataFrame) -> pl.DataFrame:
     found = [READINGS.to_frame()]
     if len(own):
         found += [*_slips(own, valid), *_parts(own, valid), *_shortenings(own, valid)]
+        repairs = pl.concat(_repairs(own, valid), how="diagonal")
+        found.append(repairs.with_columns(points=2, edits=0, clue=pl.lit("spelling")))
     return pl.concat(found, how="diagonal_relaxed")[READINGS.names()].cast(READINGS)
 
 
@@ -53,9 +56,17 @@ def _slips(own: pl.DataFrame, valid: pl.DataFrame) -> Iterator[pl.DataFrame]:
         points=1 + ((letters >= LETTERS_FOR_A_SLIP) & has_same_digits & ~loses_a_word),
         clue=pl.when(has_same_digits).then(pl.lit("spelling")).otherwise(pl.lit("digits")),
     )
+
+
+def _repairs(own: pl.DataFrame, valid: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Values that a program has damaged: by dropping zeros, or by a wrong encoding."""
     padded = valid.filter(_OTHER.str.contains(r"^0\d+$"))
-    padded = padded.select("other", key=_OTHER.str.strip_chars_start("0"))
-    yield own.join(padded, on="key").with_columns(points=2, edits=0, clue=pl.lit("spelling"))
+    yield own.join(padded.select("other", key=_OTHER.str.strip_chars_start("0")), on="key")
+    if len(odd := own.filter(_TEXT.str.contains(r"[^\x00-\x7f]{2}"))):
+        decoded = odd.with_columns(
+            other=loose(pl.lit(pl.Series(map(ftfy.fix_encoding, odd["text"]))))
+        )
+        yield decoded.join(valid, on="other", how="semi")
 
 
 def _parts(own: pl.DataFrame, valid: pl.DataFrame) -> Iterator[pl.DataFrame]:
