@@ -75,6 +75,7 @@ def test_each_clue_gives_its_suggestion_in_the_style_of_the_table():
         ("Z06", "lindenau", "NV"): ("region", "OL", 0.9),
         ("Z96", "neustadt", "NV"): ("city", None, 0.6),
         ("Z87", "grÃ¼newalde", "OL"): ("city", "grunewalde", 0.9),
+        ("Z86", "grunewalte", ""): ("city", "grunewalde", 0.3),
         ("Z97", "old quarter", "NV"): ("city", None, 0.6),
     }
     valid = [("Z98", "BÄREN-BRÜCK", "nv"), ("Z99", "", "NV"), ("Z89", "marlow", "n/a")]

@@ -109,6 +109,9 @@ class Breaches:
         fitting = [_CLUES.to_frame()]
         for anchors, part in by_filled(known.with_columns(pl.lit(None).alias(pair)), valid.columns):
             own = clues.join(part["row", *anchors], on="row")
+            if not anchors and len(self.positions) > 1:
+                # A row that shares nothing with the reference may lie beyond what it covers.
+                own = own.with_columns(_POINTS.clip(upper_bound=1))
             choices = valid.select(*anchors, other=pair).drop_nulls().unique()
             fitting.append(own.join(choices, on=choices.columns, how="semi")[_CLUES.names()])
             if anchors:
