@@ -253,6 +253,13 @@ class ScanOptions(RunOptions, total=False):
             typed_as=list[DropName] | None,
         ),
     ]
+    types: Annotated[
+        bool,
+        Option(
+            "Give numbers, dates and truth values real types, or in a text file plain forms, and "
+            "empty the missing markers. A unit goes into the column's name. Codes stay text."
+        ),
+    ]
     source: Annotated[
         str | None,
         Option("The column that names who reported each row. Sources then vote on disagreements."),

@@ -1,6 +1,7 @@
 """Running a recipe for a public function, after the cells' own fixes."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -34,7 +35,9 @@ def dropping_steps(
 def follow(recipe: Recipe, job: Job, edits: Edits, protected: Collection[str] = ()) -> Finished:
     """Make the edits, and then the recipe's steps."""
     job.resources.report("Following the recipe")
-    return finish(Draft.of(job.dataset, edits), recipe, protected)
+    settled = {at for at, name in enumerate(job.dataset.names) if name in protected}
+    draft = replace(Draft.of(job.dataset, edits), settled=frozenset(settled | job.source.typed_columns))
+    return finish(draft, recipe, protected)
 
 
 def notes_on(finished: Finished | None, job: Job) -> list[str]:

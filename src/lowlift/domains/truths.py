@@ -2,11 +2,12 @@
 
 import polars as pl
 
-from lowlift.domains.cells import PARSED_SHARE, Cells
+from lowlift.domains.cells import Cells
 
 _WORDS = {"true": "true", "false": "false", "yes": "true", "no": "false"}
 _LETTERS = ({"y": "true", "n": "false"}, {"t": "true", "f": "false"})
 MOST_VALUES = 20
+TRUTHS_SHARE = 0.95  # With more cells that say Maybe, that is a third answer.
 
 
 def read_truths(cells: Cells) -> pl.Series | None:
@@ -24,4 +25,4 @@ def read_truths(cells: Cells) -> pl.Series | None:
             meanings |= letters
     truths = texts.replace_strict(meanings, default=None, return_dtype=pl.String)
     read = cells.counts[truths.is_not_null().to_numpy()].sum()
-    return truths if read >= PARSED_SHARE * cells.rows else None
+    return truths if read >= TRUTHS_SHARE * cells.rows else None

@@ -43,6 +43,7 @@ class Source:
     first_number = 0
     # Columns such as lists or raw bytes, which are carried through and not checked.
     unjudged_columns: Sequence[int] = ()
+    dtypes: Sequence[pl.DataType] = ()  # of the columns, if the format gives each a type
     key_columns: Sequence[str] = ()  # the columns that identify a database's row, wherever it is
     ragged_rows = RaggedRows()
 
@@ -79,6 +80,13 @@ class Source:
     def legacy_encoding(self) -> str | None:
         """A text file's encoding if it is not a form of Unicode, such as cp1252; otherwise None."""
         return None
+
+    @property
+    def typed_columns(self) -> set[int]:
+        """The columns that have a type other than text."""
+        texts = (pl.String, pl.Null)
+        typed = {at for at, dtype in enumerate(self.dtypes) if dtype not in texts}
+        return typed | {*self.unjudged_columns}
 
     def refuse_ragged_rows(self) -> None:
         """For work that must trust, or be free to change, every row."""

@@ -1,9 +1,11 @@
 """Giving every column the type of what it holds."""
 
 import numpy as np
+import polars as pl
 
 from lowlift.domains.cells import PARSED_SHARE, Cells
-from lowlift.domains.dates.moments import read_moments
+from lowlift.domains.dates.moments import are_dates
+from lowlift.domains.numbers.grammar import MULTIPLES
 from lowlift.domains.numbers.labels import are_labels
 from lowlift.domains.truths import read_truths
 from lowlift.phrases import shown, some_values
@@ -20,6 +22,7 @@ from lowlift.steps.reading import (
 from lowlift.steps.step import Step, Texts
 from lowlift.table.draft import Draft
 
+MOST_NAMED = 10
 _NAME = r"^\s*[A-Z][a-z]+\s*$"  # Among texts, Nan, Na and Null may be names.
 
 
@@ -35,22 +38,51 @@ class SetTypes(Step, frozen=True, tag="types"):
 
     def _words(self) -> str:
         but = f" but {some_values(self.ignore)}" * bool(self.ignore)
-        return f"give {some_values(self.columns) or 'every column'}{but} its type"
+        return f"set the type of {some_values(self.columns) or 'every column'}{but}"
 
     def run(self, draft: Draft) -> Draft:
-        for name in draft.chosen(self.columns, self.ignore):
-            if not draft.column(name).type:
-                draft = _with_type(draft, name)
-        return draft
+        codes = []
+        for name in self._open_columns(draft):
+            cells = draft.cells(name)
+            known = KnownTexts.of(cells.values, cells.counts)
+            filled = Cells(known.texts, known.counts, draft.height, name=name)
+            parsed = _as_truths_or_dates(filled) if len(known.texts) else None
+            if not parsed and len(known.texts) and _are_numbers(filled):
+                if are_labels(filled):
+                    codes.append(name)
+                else:
+                    parsed = ReadNumber(name).parse(known.texts, known.counts)
+            draft = _typed(draft, name, known, parsed) if parsed else _as_text(draft, name)
+        if not codes:
+            return draft
+        return draft.remarking(f"kept as text, like codes: {some_values(codes, MOST_NAMED)}")
+
+    def _open_columns(self, draft: Draft) -> list[str]:
+        """`ignore` may have a name of the input, whatever an earlier step did to that column."""
+        inputs = draft.dataset.names
+        left = draft.settled | {at for at, name in enumerate(inputs) if name in self.ignore}
+        ignored = [name for name in self.ignore if name not in inputs or name in draft.names]
+        columns = map(draft.column, draft.chosen(self.columns, ignored))
+        return [one.name for one in columns if not one.type and one.origin not in left]
 
 
-def _with_type(draft: Draft, name: str) -> Draft:
-    cells = draft.cells(name)
-    known = KnownTexts.of(cells.values, cells.counts)
-    filled = Cells(known.texts, known.counts, draft.height, name=name)
-    parsed = _parsed(filled) if len(known.texts) else None
-    if parsed is None:
-        return _without_markers(draft, name)
+def _as_truths_or_dates(cells: Cells) -> Parsed | None:
+    if (truths := read_truths(cells)) is not None:
+        return Parsed(truths, "boolean")
+    return ReadDate(cells.name).parse(cells.values, cells.counts) if are_dates(cells) else None
+
+
+def _are_numbers(cells: Cells) -> bool:
+    found = ReadNumber(cells.name).parse(cells.sample, np.ones(len(cells.sample), np.int64))
+    numbers = found.plain.drop_nulls()
+    # One number among texts, such as -1, only fills their gaps. 4K and 2B are names.
+    is_stand_in = numbers.n_unique() == 1 and found.plain.has_nulls()
+    is_name = found.unit in MULTIPLES and found.unit.isupper()
+    return len(numbers) >= PARSED_SHARE * len(cells.sample) and not (is_stand_in or is_name)
+
+
+def _typed(draft: Draft, name: str, known: KnownTexts, parsed: Parsed) -> Draft:
+    """Write all that was read, or else say why the column stays as it is."""
     lead = f"{shown(name)} stays text"
     if parsed.plain.has_nulls():
         draft = remarking_on_unread(draft, name, known, parsed, f"{lead}, for {{}}")
@@ -60,30 +92,11 @@ def _with_type(draft: Draft, name: str) -> Draft:
         draft = draft.remarking(f"{lead}, since there is a column {shown(taken)} already")
     else:
         return with_parsed(draft, name, known, parsed, f"{shown(name)}: ")
-    return _without_markers(draft, name)
+    return _as_text(draft, name)
 
 
-def _parsed(cells: Cells) -> Parsed | None:
-    """Read the cells as the type that most of them have, or return None if they are texts."""
-    if (truths := read_truths(cells)) is not None:
-        return Parsed(truths, "boolean")
-    if _are_dates(cells):
-        return ReadDate(cells.name).parse(cells.values, cells.counts)
-    numbers = ReadNumber(cells.name)
-    if numbers.readable_share(cells.values, cells.counts) < PARSED_SHARE or are_labels(cells):
-        return None
-    return numbers.parse(cells.values, cells.counts)
-
-
-def _are_dates(cells: Cells) -> bool:
-    if cells.share_matching(r"\d\D.*\d") < PARSED_SHARE:
-        return False
-    found = read_moments(cells.sample)
-    is_date = found.moments.is_not_null() | found.lacks_order | found.lacks_century
-    return bool(np.mean(is_date.to_numpy()) >= PARSED_SHARE)
-
-
-def _without_markers(draft: Draft, name: str) -> Draft:
+def _as_text(draft: Draft, name: str) -> Draft:
+    """Only empty the missing markers."""
     cells = draft.cells(name)
     at = np.flatnonzero(are_missing(cells.values))
     markers = cells.values.gather(at)

@@ -50,6 +50,7 @@ class Draft:
     rows: Ints
     columns: tuple[DraftColumn, ...]
     remarks: tuple[Remark, ...] = ()
+    settled: frozenset[int] = frozenset()  # the input's columns whose type is not to be guessed
     former_outline: str | None = None  # for an undo, what `Source.outline` once said
 
     @classmethod

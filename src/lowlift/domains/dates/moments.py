@@ -12,6 +12,8 @@ from lowlift.domains.dates.days import read_days
 from lowlift.domains.dates.formats import SECONDS_A_DAY, TIME_OF_DAY, parse_exactly
 from lowlift.domains.dates.orders import order_of
 from lowlift.domains.dates.readings import read_time
+from lowlift.domains.cells import PARSED_SHARE, Cells
+from lowlift.domains.headings import has_word
 from lowlift.table.encoding import sorted_codes
 
 SERIALS = "excel"
@@ -45,6 +47,19 @@ def read_moments(texts: pl.Series, notation: str = "", years: Sequence[int] = ()
         rest.lacks_order,
         rest.lacks_century | (is_given & moments.is_null()),
     )
+
+
+def are_dates(cells: Cells) -> bool:
+    """Whether most cells are dates in some format, be their order or century in doubt."""
+    is_headed = has_word(cells.name, "date")
+    if not is_headed and cells.share_matching(r"\d\D.*\d") < PARSED_SHARE:
+        return False  # Eight digits may be any number.
+    found = read_moments(cells.sample)
+    is_date = found.moments.is_not_null() | found.lacks_order | found.lacks_century
+    # Versions such as 3.7.14 read as dates too, but do not reach the end of a month.
+    is_version = cells.share_matching(r"^\d\d?\.\d\d?\.\d\d$") >= PARSED_SHARE
+    is_version &= not (is_headed or cells.share_matching(r"\b(?:2[89]|3[01])\."))
+    return is_date.sum() >= PARSED_SHARE * len(is_date) and not is_version
 
 
 def _by_notation(texts: pl.Series, notation: str) -> pl.Series:

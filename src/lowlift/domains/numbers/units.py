@@ -112,7 +112,7 @@ def unit_in(heading: str, spellings: Iterable[str]) -> str:
     # In `Price in 2020` and `Owner's share`, in and s are no units.
     words = heading_words(heading.replace("'s", "")).split()
     words = [word for word in words[:-1] if word != "in"] + words[-1:]
-    keys = {*map(unit_key, [*words, *re.findall(r"°\w|[^\w\s]", heading)])}
+    keys = {*map(unit_key, [*words, heading, *re.findall(r"°\w|[^\w\s]", heading)])}
     last = re.search(r"[(\[]([^()\[\]]+)[)\]]\s*$", heading)
     stated = last[1] if last else ""
     for spelling in spellings:
