@@ -1,6 +1,9 @@
 """The steps that read numbers, dates and truth values."""
 
+from datetime import UTC, date, datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -9,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lowlift
-from lowlift.steps import ReadDate, ReadNumber
+from lowlift.steps import ReadDate, ReadNumber, RenameColumn, SetTypes
 from lowlift.table import Table
 from lowlift.table.dataset import Dataset
 from lowlift.table.draft import Draft
@@ -91,6 +94,14 @@ def test_a_unit_that_is_given_or_in_the_name_leaves_the_name():
 
 
 @settings(max_examples=30)
+@given(st.lists(st.decimals(-1e22, 1e22, places=19), min_size=1))
+def test_conversions_lose_no_digit(numbers):
+    numbers += [Decimal("0.125"), Decimal(0), Decimal(7000)]
+    plain = run(ReadNumber("x", "kg"), "|".join(f"{one:f} g" for one in numbers))[2]
+    assert [Fraction(one) * 1000 for one in plain.split("|")] == numbers
+
+
+@settings(max_examples=30)
 @given(st.lists(st.decimals(-1e12, 1e12, places=6), min_size=1), st.integers(0, 7))
 def test_rounding_is_exact_and_half_away_from_zero(numbers, decimals):
     numbers += [Decimal("2.5"), Decimal("-0.5"), Decimal("1.005"), Decimal("1e-30")]
@@ -162,3 +173,96 @@ def test_a_proposer_can_ask_how_much_is_readable():
 def test_a_wrong_field_is_refused(make):
     with pytest.raises(lowlift.LowliftError, match="needs"):
         make()
+
+
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        ("x", "02134|10001"),
+        ("zip prefix", "2134|10001"),
+        ("Vendor ID", "1|22"),
+        ("x", "+12025550141|+442071838750"),
+        ("x", "612 345 678|698 111 222"),
+        ("x", "1234567890123456|5123"),
+        ("x", "20250141|20251177|20253003"),
+        ("x", "1.9|1.10|2.0"),
+        ("x", "3.7.14|3.8.10|1.2.13"),
+        ("x", "1650s|1990s"),
+        ("x", "2019/20|2020/21"),
+        ("x", "4K|8K"),
+        ("x", "12A|14A"),
+        ("x", "5-10|10-20"),
+        ("x", "NA|US|DE"),
+        ("x", "Nan|Ann|Bob"),
+        ("x", "F|F"),
+        ("x", "NO|NO"),
+        ("x", "Yes|No|Maybe"),
+        ("x", "-1|-1|-1|Acme"),
+        ("x", "09:30|10:00"),
+    ],
+)
+def test_codes_and_texts_stay(name, texts):
+    *column, said = run(SetTypes(), texts, name)
+    assert column == [name, None, texts]
+    assert "stays text" not in said
+
+
+@pytest.mark.parametrize(
+    ("name", "texts", "type"),
+    [
+        ("x", "1.9|1.10|2.05", "number"),
+        ("phone calls", "1|22", "integer"),
+        ("population", "2025014|3025117", "integer"),
+        ("date", "20250131|20251107", "date"),
+        ("x", "30.7.14|3.8.14", "date"),
+        ("x", "Y|n|", "boolean"),
+    ],
+)
+def test_look_alikes_of_codes_get_a_type(name, texts, type):
+    assert run(SetTypes(), texts, name)[1] == type
+
+
+RAW = 'ram,day,ok,zip,age,note\n8GB,3/25/2020,yes,02134,"1,000",NULL\n16GB,n/a,No,10001,20,x\n'
+RAW += "4GB,1 Apr. 2010,,10002,<5,y\n"
+
+
+def test_the_option_types_a_file_and_is_undone(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    Path("raw.csv").write_text(RAW)
+    done = command("clean", "raw.csv", "--types", "-o", "out.csv", "--changes", "log.csv")
+    said = str(done.notices)
+    assert "age stays text, for 1 cell that could not be read, such as <5 in row 4" in said
+    assert Path("out.csv").read_text().splitlines()[:2] == [
+        "ram (GB),day,ok,zip,age,note",
+        '8,2020-03-25,true,02134,"1,000",',
+    ]
+    command("apply", "out.csv", "log.csv", "--undo", "-o", "back.csv")
+    assert pl.read_csv("back.csv").equals(pl.read_csv("raw.csv"))
+    lowlift.clean("raw.csv", types=True).write("out.parquet")
+    assert pl.read_parquet("out.parquet").row(0) == (
+        *(8, date(2020, 3, 25), True),
+        *("02134", "1,000", None),
+    )
+
+
+def test_typed_ignored_and_protected_columns_are_left():
+    typed = {
+        "whole": [1.0, 2.0],
+        "exact": [Decimal("1.10"), Decimal("2.00")],
+        "zoned": [datetime(2020, 1, 2, tzinfo=UTC)] * 2,
+        "list": [[1], [2]],
+    }
+    frame = pl.DataFrame({**typed, **dict.fromkeys("abc", ("1", "NULL"))})
+    done = lowlift.clean(frame, types=True, ignore=["a"], protect=["b"])
+    untyped = lowlift.apply(frame, [RenameColumn("c", "d")]).table
+    assert done.table.select(*typed).schema == untyped.select(*typed).schema
+    assert done.table["c"].to_list() == [1, None]
+    assert done.table["a", "b"].equals(frame["a", "b"])
+
+
+def test_ignoring_follows_a_renamed_column_and_no_name_is_taken_twice():
+    frame = pl.DataFrame({"a": ["1"], "w": ["2 kg"], "w (kg)": ["x"]})
+    done = lowlift.apply(frame, [RenameColumn("a", "b"), SetTypes(ignore="a")])
+    assert done.table.row(0) == ("1", "2 kg", "x")
+    with pytest.raises(lowlift.LowliftError, match="nope"):
+        lowlift.apply(frame, [SetTypes(ignore="nope")])

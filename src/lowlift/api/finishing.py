@@ -36,7 +36,9 @@ def follow(recipe: Recipe, job: Job, edits: Edits, protected: Collection[str] = 
     """Make the edits, and then the recipe's steps."""
     job.resources.report("Following the recipe")
     settled = {at for at, name in enumerate(job.dataset.names) if name in protected}
-    draft = replace(Draft.of(job.dataset, edits), settled=frozenset(settled | job.source.typed_columns))
+    draft = replace(
+        Draft.of(job.dataset, edits), settled=frozenset(settled | job.source.typed_columns)
+    )
     return finish(draft, recipe, protected)
 
 

@@ -34,7 +34,7 @@ from lowlift.scanning.analysis import analyse
 from lowlift.scanning.deciding import Detection, decide
 from lowlift.scanning.recipes import giving_way_to, without_settled
 from lowlift.signatures import documented
-from lowlift.steps import Fix, Trim
+from lowlift.steps import Fix, SetTypes, Trim
 from lowlift.steps.recipe import Finished, Recipe
 from lowlift.teaching.examples import read_examples, refuse_strangers
 from lowlift.teaching.outcomes import notes_on_examples
@@ -246,7 +246,7 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     """
     running = cast(dict[str, Any], dict(options))
     inputs = rules, decisions, examples = tuple(running.pop(name, None) for name in _TAUGHT_BY)
-    drop = running.pop("drop", None)
+    drop, types = running.pop("drop", None), running.pop("types", False)
     references = References.read(running.pop("reference", None), running.pop("pair", None))
     given = {field.name: running.pop(field.name, None) for field in fields(Settings)}
     known = None if rules is None else Rules.read(rules)
@@ -282,8 +282,10 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     detection = decide(analysis, guide(analysis, review))
     refuse_strangers(analysis.settings.knowledge.answers, detection, job.source, job.dataset)
     notes = [*notes_on_examples(detection), *notes]
+    accepted = accepted_steps(reviewed.steps) if reviewed else ()
+    typing = [SetTypes(ignore=tuple(asked_to_ignore))] if types else []
     recipe = (known.recipe if known else Recipe()).between(
-        dropping_steps(drop, asked_to_ignore), accepted_steps(reviewed.steps) if reviewed else ()
+        dropping_steps(drop, asked_to_ignore), [*accepted, *typing]
     )
     detection, finished = _followed_by(recipe, detection, job)
     notes += notes_on(finished, job)

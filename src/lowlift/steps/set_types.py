@@ -1,7 +1,9 @@
 """Giving every column the type of what it holds."""
 
+from functools import reduce
+from operator import or_
+
 import numpy as np
-import polars as pl
 
 from lowlift.domains.cells import PARSED_SHARE, Cells
 from lowlift.domains.dates.moments import are_dates
@@ -74,11 +76,11 @@ def _as_truths_or_dates(cells: Cells) -> Parsed | None:
 
 def _are_numbers(cells: Cells) -> bool:
     found = ReadNumber(cells.name).parse(cells.sample, np.ones(len(cells.sample), np.int64))
-    numbers = found.plain.drop_nulls()
+    is_number = reduce(or_, found.doubts.values(), found.plain.is_not_null())
     # One number among texts, such as -1, only fills their gaps. 4K and 2B are names.
-    is_stand_in = numbers.n_unique() == 1 and found.plain.has_nulls()
+    is_stand_in = cells.sample.filter(is_number).n_unique() == 1 and not is_number.all()
     is_name = found.unit in MULTIPLES and found.unit.isupper()
-    return len(numbers) >= PARSED_SHARE * len(cells.sample) and not (is_stand_in or is_name)
+    return is_number.sum() >= PARSED_SHARE * len(is_number) and not (is_stand_in or is_name)
 
 
 def _typed(draft: Draft, name: str, known: KnownTexts, parsed: Parsed) -> Draft:

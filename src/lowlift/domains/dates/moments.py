@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from lowlift.domains.cells import PARSED_SHARE, Cells
 from lowlift.domains.dates.centuries import in_centuries
 from lowlift.domains.dates.days import read_days
 from lowlift.domains.dates.formats import SECONDS_A_DAY, TIME_OF_DAY, parse_exactly
 from lowlift.domains.dates.orders import order_of
 from lowlift.domains.dates.readings import read_time
-from lowlift.domains.cells import PARSED_SHARE, Cells
 from lowlift.domains.headings import has_word
 from lowlift.table.encoding import sorted_codes
 

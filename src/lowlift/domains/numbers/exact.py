@@ -1,5 +1,6 @@
 """Numbers as plain texts such as -1234.50, which lose no digit as a float would."""
 
+import math
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -12,8 +13,20 @@ EXACT_DIGITS = 15  # A float holds so many. Beyond them, 0.1 + 0.2 would show it
 MOST_ZEROS = 20  # With more, a number keeps its exponent.
 
 
-def scaled(text: str, factor: Fraction, offset: Fraction) -> str:
+def scaled(texts: pl.Series, factor: Fraction, offset: Fraction) -> pl.Series:
     """Multiply and add. A result that never ends, such as a third, gets the digits of a float."""
+    power, results = round(math.log10(factor)), texts.clear(len(texts))
+    if factor == Fraction(10) ** power and not offset:
+        # Most conversions only move the point, which Polars does exactly if the digits fit.
+        moved = (texts + f"e{power}").cast(pl.Decimal(38, MOST_ZEROS), strict=False)
+        results = moved.cast(pl.String).str.strip_chars_end("0").str.strip_suffix(".")
+        results = results.set(texts.str.len_bytes() > max(MOST_ZEROS + power, 0), None)
+    rest = results.is_null().arg_true()
+    singly = [_scaled(text, factor, offset) for text in texts.gather(rest)]
+    return results.scatter(rest, pl.Series(singly, dtype=pl.String))
+
+
+def _scaled(text: str, factor: Fraction, offset: Fraction) -> str:
     number = Fraction(text) * factor + offset
     context = Context(prec=max(EXACT_DIGITS, len(Decimal(text).as_tuple().digits)))
     result = context.divide(number.numerator, number.denominator).normalize(context)

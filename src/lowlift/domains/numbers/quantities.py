@@ -1,6 +1,7 @@
 """Reading a column's numbers exactly and in one unit, however each cell writes its own."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from lowlift.domains.numbers.grammar import MULTIPLES, DecimalMark, Reading
 from lowlift.domains.numbers.shapes import Shapes
 from lowlift.domains.numbers.units import Conversion, conversion, is_currency, unit_in, unit_key
 
+_FINISHED = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
 _MULTIPLE_IN_A_HEADING = "k|m|mn|bn|000s?|(?:thousand|million|billion|lakh|crore)s?"
 
 type Readings = dict[int, Reading]  # by the code of a shape
@@ -33,6 +35,8 @@ def read_quantities(
     texts: pl.Series, counts: Ints, heading: str, given: str = "", mark: DecimalMark | None = None
 ) -> Quantities:
     """Read trimmed texts, in the `given` unit or else the column's own."""
+    if mark != "," and texts.str.contains(_FINISHED).all():
+        return Quantities(texts, given, False, {}, {})
     shapes = Shapes.of(texts)
     mark, ambiguous = (mark, set[int]()) if mark else _decimal_mark(shapes)
     readings = _with_multiples_settled(shapes.readings[mark], given)
@@ -81,7 +85,7 @@ def _unit(number: Reading) -> str:
     return f"{number.prefix} {number.suffix}".strip()
 
 
-def _having(shapes: Shapes, codes: set[int]) -> pl.Series:
+def _having(shapes: Shapes, codes: Collection[int]) -> pl.Series:
     return pl.Series(np.isin(shapes.codes, list(codes)))
 
 
@@ -141,16 +145,16 @@ def _converted(
     shapes: Shapes, readings: Readings, mark: DecimalMark, ways: dict[str, Conversion]
 ) -> pl.Series:
     plain = shapes.digits(readings, mark)
-    changes = {}
+    changed = defaultdict[tuple[Fraction, Fraction], list[int]](list)
     for at, one in readings.items():
         factor, offset, _ = ways[_unit(one)]
         factor *= Fraction(10) ** MULTIPLES.get(one.multiple, 0)
         if factor != 1 or offset or one.exponent:
-            changes[at] = factor, offset
-    odd = np.flatnonzero(np.isin(shapes.codes, list(changes)))
-    lines = zip(plain.gather(odd), shapes.codes[odd].tolist(), strict=True)
-    results = [scaled(text, *changes[code]) for text, code in lines]
-    return plain.scatter(odd, pl.Series(results, dtype=pl.String))
+            changed[factor, offset].append(at)
+    for (factor, offset), codes in changed.items():
+        places = _having(shapes, codes).arg_true()
+        plain = plain.scatter(places, scaled(plain.gather(places), factor, offset))
+    return plain
 
 
 def _with_words(plain: pl.Series, texts: pl.Series) -> pl.Series:
