@@ -2,6 +2,7 @@ import ipaddress
 import os
 import signal
 
+import dask
 import dask.dataframe as dd
 import pandas as pd
 import polars as pl
@@ -14,11 +15,17 @@ from lowlift.files import identifiers
 from lowlift.table.cluster import connect
 
 CUTS = [0, 7, 7, 5000, 5064, 16_000]  # uneven, and one part is empty
+# Dask watches itself for a dashboard, which takes a quarter of these tests' time.
+UNWATCHED = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "10s",
+}
 
 
 @pytest.fixture(scope="module")
 def client():
-    with connect("local", workers=2) as client:
+    with dask.config.set(UNWATCHED), connect("local", workers=2) as client:
         yield client
 
 
