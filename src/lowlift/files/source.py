@@ -16,7 +16,7 @@ from lowlift.files.compression import open_output
 from lowlift.files.forms import Form, requested_form
 from lowlift.files.header import distinct_names
 from lowlift.files.origin import Origin
-from lowlift.files.outlines import Outline
+from lowlift.files.outlines import LinesOutline, Outline
 from lowlift.files.outputs import PathName, atomic_output, check_outputs
 from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.table import Column, Edits, Table
@@ -159,6 +159,24 @@ class Source:
         positions = numbers - self.first_number - np.searchsorted(self._skipped, numbers)
         inside = (positions >= 0) & (positions < self.height)
         return np.where(inside & (self.row_numbers(positions) == numbers), positions, -1)
+
+    @property
+    def gaps(self) -> Ints:
+        """For each title, header or blank row, how many rows of the table lie above it."""
+        return self._skipped - np.arange(len(self._skipped)) - self.first_number
+
+    def line_numbers(self, draft: Draft, former: LinesOutline | None) -> Ints:
+        """The number of each row of a draft or, if it is restored, of the line above it."""
+        is_kept = draft.rows != RESTORED
+        numbers, restored = self.row_numbers(draft.rows), np.flatnonzero(~is_kept)
+        if len(restored):
+            kept_above, gaps = restored - np.arange(len(restored)), self.gaps
+            skipped = np.searchsorted(gaps, kept_above, side="right")
+            if former and len(former.gaps) == len(gaps):
+                least = np.searchsorted(gaps, kept_above)
+                skipped = np.searchsorted(former.gaps, restored, side="right").clip(least, skipped)
+            numbers[restored] = kept_above + skipped + self.first_number - 1
+        return numbers
 
     def edited(self, edits: Edits) -> Any:
         """Return the edited table as a dataframe of the caller's library; for a file, of Polars."""

@@ -113,7 +113,7 @@ class _Log:
         if changers is None:
             changers = np.full(self._draft.dataset.height, NO_STEP, np.int32)
         retypers = changers.copy()
-        retypers[rows] = self._finished.column_changers.get(column.origin, max(changers.max(), 0))
+        retypers[rows] = self._finished.column_changers.get(column.origin, changers.max(initial=0))
         return np.where(changers == NO_STEP, retypers, changers)
 
     def _cell_lines(

@@ -1,8 +1,11 @@
 """A file's text as chunks of UTF-8, and the way back to its own encoding."""
 
 import codecs
+import hashlib
 from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple
+from functools import cached_property
+from itertools import chain
+from typing import IO, Any, NamedTuple, cast
 
 from lowlift.errors import LowliftError
 from lowlift.files.delimited.encodings import find_encoding
@@ -27,6 +30,7 @@ class Text:
 
     def __init__(self, origin: Origin, encoding: str | None) -> None:
         self.origin, self.has_bom = origin, False
+        self.ends_open = False  # whether the last line has no end
         self.encoding = self._exact_codec(encoding) if encoding else None
 
     @property
@@ -36,26 +40,46 @@ class Text:
     def chunks(self) -> Iterator[bytes]:
         """The text without its byte-order mark."""
         chunks = self._as_utf8()
-        first = next(chunks, b"")
+        first = last = next(chunks, b"")
         self.has_bom = first.startswith(codecs.BOM_UTF8)
-        yield first.removeprefix(codecs.BOM_UTF8)
-        yield from chunks
+        for chunk in chain([first.removeprefix(codecs.BOM_UTF8)], chunks):
+            last = chunk or last
+            yield chunk
+        self.ends_open = not last.endswith((b"\r", b"\n"))
+
+    def require_held(self, text: str) -> None:
+        if not (encoding := self.legacy_encoding) or is_held(text, encoding):
+            return
+        lacking = next((one for one in text if not is_held(one, encoding)), text[:20])
+        raise LowliftError(
+            f"{self.origin.name} is in {encoding}, which has no {lacking!r}; save it as UTF-8 first"
+        )
+
+    @cached_property
+    def is_reversible(self) -> bool:
+        """Whether encoding the text gives the file, though a character may have two codes."""
+        if not self.legacy_encoding:
+            return True
+        digest = hashlib.sha256()
+        try:
+            for chunk in self._reencoded(self.chunks()):
+                digest.update(chunk)
+        except UnicodeEncodeError:
+            return False
+        with self.origin.open() as stream:
+            return digest.digest() == hashlib.file_digest(cast(Any, stream), "sha256").digest()
 
     def encoded(self, splices: Iterable[Splice]) -> Iterator[bytes]:
         """Turn splices that cover the whole text back into the file's bytes."""
-        encoding = self.encoding or "utf-8"
-        try:
-            if self.legacy_encoding:
-                yield from self._spliced_into_original(splices, encoding)
-                return
-            yield ("\ufeff" * self.has_bom).encode(encoding)
-            for kept, _, new in splices:
-                yield kept + new if encoding == "utf-8" else (kept + new).decode().encode(encoding)
-        except UnicodeEncodeError as error:
-            raise LowliftError(
-                f"{self.origin.name} is in {encoding}, which has no {error.object[error.start]!r}; "
-                "save it as UTF-8 first"
-            ) from None
+        if self.encoding and not self.is_reversible:
+            return self._spliced_into_original(splices, self.encoding)
+        return self._reencoded(kept + new for kept, _, new in splices)
+
+    def _reencoded(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        chunks = chain([codecs.BOM_UTF8 * self.has_bom], chunks)
+        if self.encoding in (None, "utf-8"):
+            return chunks
+        return codecs.iterencode(map(bytes.decode, chunks), self.encoding)
 
     def _spliced_into_original(self, splices: Iterable[Splice], encoding: str) -> Iterator[bytes]:
         """Copy what stays from the file, since a code page may have two codes for one character."""
@@ -106,6 +130,10 @@ class Text:
             f"{self.origin.name}: line {line} is not {self.encoding} text; "
             "the file is binary, or needs `encoding`"
         )
+
+
+def is_held(text: str, encoding: str) -> bool:
+    return text.encode(encoding, "replace").decode(encoding) == text
 
 
 def _read_characters(stream: IO[bytes], decoder: codecs.IncrementalDecoder, count: int) -> bytes:

@@ -1,4 +1,4 @@
-"""Finding, comparing and copying the cells of UTF-8 text.
+"""Finding, comparing, copying and replacing the cells of UTF-8 text.
 
 No CSV library tells where a cell's bytes lie, which a repair that touches nothing else must know.
 Reading uses the same positions, so the two cannot disagree, and makes no string for a repeated
@@ -31,6 +31,15 @@ TEXT_END = 0xFF
 """Follows each copied text. UTF-8 never has this byte."""
 PADDING = bytes(64)
 """Follows the text, so that 64 bytes can be loaded from anywhere in it."""
+
+CHANGE, DROP, ADD, ADD_LAST, NAME = range(5)
+"""What to do at a record. A row is added after it; `ADD_LAST` leaves out the line end."""
+UNCHANGED, NO_TEXT, QUOTE_TEXT, LINE_END_TEXT, HEADER_TEXT = range(-1, 4)
+"""The codes of new texts start with these."""
+NEEDS_QUOTES, QUOTED_BY_HABIT, MAY_BE_BARE, HAS_LINES, IS_BLANK = 1, 2, 4, 8, 16
+"""The traits of a new text."""
+QUOTED, AFTER_DELIMITER = 1, 2
+"""The style in which a splice writes its text."""
 
 _MULTIPLIER = u64(0x9E3779B97F4A7C15)
 _KEPT_BYTES = np.array([(1 << 8 * max(count, 0)) - 1 for count in range(-8, 9)], np.uint64)
@@ -288,3 +297,186 @@ def copy_texts(
         texts[size] = TEXT_END
         size += 1
         starts[index + 1] = size
+
+
+@helper
+def _add(splices: Ints, count: int, start: int, stop: int, text: int, style: int) -> int:
+    splices[count, 0], splices[count, 1] = start, stop
+    splices[count, 2], splices[count, 3] = text, style
+    return count + 1
+
+
+@helper
+def _holds(data: Bytes, start: int, stop: int, byte: int) -> bool:
+    while start < stop and data[start] != byte:
+        start += 1
+    return start < stop
+
+
+@helper
+def _needs_quotes(data: Bytes, start: int, stop: int, delimiter: int) -> bool:
+    while start < stop and data[start] != delimiter and data[start] not in (QUOTE, CR, LF):
+        start += 1
+    return start < stop
+
+
+@helper
+def _is_kept_by_quotes(data: Bytes, start: int, stop: int, delimiter: int) -> bool:
+    """Whether a record would be blank without its quotes."""
+    while start < stop and (data[start] == delimiter or data[start] in (SPACE, TAB, NUL, QUOTE)):
+        start += 1
+    return start == stop
+
+
+@helper
+def _replacement(
+    data: Bytes, start: int, stop: int, traits: int, dialect: tuple[int, bool], is_kept: bool
+) -> tuple[int, int, bool]:
+    """The bytes of a cell that a new text replaces, and whether it is quoted there."""
+    delimiter, backslashes = dialect
+    inside, end = _within_quotes(data, start, stop, backslashes)
+    if inside == start:
+        # A quote within a bare cell, as in 5" nail, shows a writer that leaves such cells bare.
+        is_bare = traits & MAY_BE_BARE != 0 and _holds(data, start, stop, QUOTE)
+        return start, stop, traits & NEEDS_QUOTES != 0 and not is_bare
+    if (inside - 1 > start or end + 1 < stop) and not traits & HAS_LINES:
+        return inside - 1, end + 1, True  # The spaces around the quotes stay.
+    was_forced = is_kept or _needs_quotes(data, inside, end, delimiter)
+    return start, stop, traits & (NEEDS_QUOTES | QUOTED_BY_HABIT) != 0 or not was_forced
+
+
+@helper
+def _plan_row(
+    data: Bytes,
+    cells: Offsets,
+    at: int,
+    dialect: tuple[int, bool],
+    origins: Ints,
+    lanes: Ints,
+    codes: Codes,
+    fields: int,
+    traits: Bytes,
+    splices: Ints,
+    count: int,
+) -> tuple[int, int]:
+    """Plan a row's first `fields`, from position `at` on. Return the new count and position.
+
+    `cells` are the bounds of the record that the row was, and have one item if there was none.
+    """
+    is_blank, width, last_new, last_start = True, len(cells) - 1, -1, at
+    is_kept = _is_kept_by_quotes(data, at, i64(cells[width]) - 1, dialect[0])
+    for column in range(fields):
+        origin = origins[column] if column < len(origins) else -1
+        text = i64(codes[lanes[column]]) if column < len(origins) else NO_TEXT
+        own, lead = traits[max(text, 0)], AFTER_DELIMITER if column else 0
+        if 0 <= origin < width:
+            last_start, stop = i64(cells[origin]), i64(cells[origin + 1]) - 1
+            if column and not origin:
+                count = _add(splices, count, at, at, NO_TEXT, lead)
+            elif last_start - (column > 0) > at:
+                count = _add(splices, count, at, last_start - (column > 0), NO_TEXT, 0)
+            at = stop
+            if text == UNCHANGED:
+                is_blank = is_blank and _is_blank(data, last_start, stop, dialect[0])
+                continue
+            start, stop, is_quoted = _replacement(data, last_start, stop, own, dialect, is_kept)
+            count = _add(splices, count, start, stop, text, QUOTED * is_quoted)
+        else:
+            is_quoted = own & (NEEDS_QUOTES | QUOTED_BY_HABIT) != 0
+            count = _add(splices, count, at, at, max(text, NO_TEXT), lead + QUOTED * is_quoted)
+        is_blank = is_blank and not is_quoted and own & IS_BLANK != 0
+        last_new = count - 1 if column < len(origins) else last_new
+    if is_blank and last_new >= 0:  # A blank row would be skipped.
+        splices[last_new, 3] |= QUOTED
+    elif is_blank:
+        count = _add(splices, count, last_start, last_start, QUOTE_TEXT, 0)
+        count = _add(splices, count, at, at, QUOTE_TEXT, 0)
+    return count, at
+
+
+@kernel
+def plan_splices(
+    data: Bytes,
+    size: int,
+    bounds: Offsets,
+    firsts: Ints,
+    widths: Ints,
+    dialect: tuple[int, bool],
+    table_width: int,
+    tasks: Ints,
+    origins: Ints,
+    lanes: Ints,
+    codes: Codes,
+    traits: Bytes,
+    splices: Ints,
+) -> int:
+    """Fill in the `splices` that carry out some tasks, in order, and return their number.
+
+    A task is a record, an action, a row and its number of fields. A splice is the start and stop
+    of some bytes, and the text and style that take their place. Output column `c` was column
+    `origins[c]`, or -1, and its new text in a row is `codes[row, lanes[c]]`, or `UNCHANGED`.
+    """
+    count = 0
+    for task in range(len(tasks)):
+        record, action, row, fields = tasks[task, 0], tasks[task, 1], tasks[task, 2], tasks[task, 3]
+        first, width = (firsts[record], widths[record]) if record >= 0 else (0, -1)
+        start, after = i64(bounds[first]), min(i64(bounds[first + width + 1]), size)
+        if action == DROP:
+            count = _add(splices, count, start, after, NO_TEXT, 0)
+        elif action == NAME:
+            count = _add(splices, count, start, i64(bounds[first + width]) - 1, HEADER_TEXT, 0)
+        else:
+            width = min(width, table_width) if action == CHANGE else 0
+            cells, at = bounds[first : first + width + 1], start if action == CHANGE else after
+            is_open = action != CHANGE and at > 0 and data[at - 1] not in (CR, LF)
+            if is_open:
+                count = _add(splices, count, at, at, LINE_END_TEXT, 0)
+            count, at = _plan_row(
+                data, cells, at, dialect, origins, lanes, codes[row], fields, traits, splices, count
+            )
+            if action == CHANGE and at < i64(cells[width]) - 1:
+                count = _add(splices, count, at, i64(cells[width]) - 1, NO_TEXT, 0)
+            elif action == ADD and not is_open:
+                count = _add(splices, count, at, at, LINE_END_TEXT, 0)
+    return count
+
+
+@helper
+def _copy(source: Bytes, start: int, stop: int, target: Bytes, size: int) -> int:
+    for offset in range(stop - start):
+        target[u64(size + offset)] = source[u64(start + offset)]
+    return size + stop - start
+
+
+@kernel
+def make_splices(
+    data: Bytes,
+    copied: int,
+    splices: Ints,
+    texts: Bytes,
+    starts: Ints,
+    dialect: tuple[int, bool],
+    output: Bytes,
+    ends: Ints,
+) -> None:
+    """Write `data` from `copied` to its last splice, and note where each splice `ends` there."""
+    size, (delimiter, backslashes) = 0, dialect
+    for index in range(len(splices)):
+        size = _copy(data, copied, splices[index, 0], output, size)
+        copied, text, style = splices[index, 1], splices[index, 2], splices[index, 3]
+        if style & AFTER_DELIMITER:
+            output[size] = delimiter
+            size += 1
+        if style & QUOTED:
+            output[size] = QUOTE
+            for position in range(starts[text], starts[text + 1]):
+                if texts[position] == QUOTE:
+                    size += 1
+                    output[size] = BACKSLASH if backslashes else QUOTE
+                size += 1
+                output[size] = texts[position]
+            output[size + 1] = QUOTE
+            size += 2
+        else:
+            size = _copy(texts, starts[text], starts[text + 1], output, size)
+        ends[index] = size

@@ -27,6 +27,22 @@ class Layout(NamedTuple):
     head: RecordBlock
     header: Header
 
+    def line_end(self) -> str:
+        """That of the first data row, or else of the row above it."""
+        stops = self.head.bounds[self.head.firsts + self.head.widths] - 1
+        stops = stops[stops < self.head.size][: self.header.rows_above_data + 1]
+        found = (
+            re.match(rb"\r\n?|\n", self.head.text[stops[-1] : self.head.size])
+            if len(stops)
+            else None
+        )
+        return found[0].decode() if found else "\n"
+
+    def header_text(self) -> str:
+        head, above = self.head, self.header.rows_above_data
+        first, stop = head.firsts[above - self.header.height], head.firsts[above - 1]
+        return head.text[head.span(first, stop + head.widths[above - 1] - first)].decode()
+
 
 def find_layout(
     chunks: Iterator[bytes], name: str, options: ReadOptions, backslashes: bool

@@ -22,6 +22,9 @@ class Dialect(NamedTuple):
     delimiter: str
     backslashes: bool = False  # whether a quote within quotes is written \" rather than ""
 
+    def as_numbers(self) -> tuple[int, bool]:
+        return ord(self.delimiter), self.backslashes
+
 
 class BackslashesFoundError(Exception):
     """The text escapes its quotes with backslashes, and must be read again in that dialect."""
@@ -38,20 +41,20 @@ class RecordBlock:
         self.dialect, self.first_number, self._last = dialect, first_number, last
         line_end = b"\n" if last and not b"".join(parts).endswith(b"\n") else b""
         self.text = b"".join((*parts, line_end, kernels.PADDING))
-        self._data = np.frombuffer(self.text, np.uint8)
+        self.data = np.frombuffer(self.text, np.uint8)
         length = sum(map(len, parts))
         self.size = min(self._split(length + len(line_end)), length)
         self.rest = self.text[self.size : length]
 
     def _split(self, size: int) -> int:
         """Find the records, and return how many bytes they take."""
-        delimiter, backslashes = ord(self.dialect.delimiter), self.dialect.backslashes
+        delimiter, backslashes = self.dialect.as_numbers()
         marks = np.empty(size, np.uint32)
-        marks = marks[: kernels.find_marks(self._data, size, delimiter, marks)]
+        marks = marks[: kernels.find_marks(self.data, size, delimiter, marks)]
         self.bounds = np.empty(2 * len(marks) + 1, np.uint32)
         firsts, blank = np.empty(len(marks) + 1, np.int64), np.empty(len(marks), np.bool_)
         count, self._stray_quotes, self.ends_at_bad_quote = kernels.split_records(
-            self._data, size, marks, delimiter, backslashes, self.bounds, firsts, blank
+            self.data, size, marks, delimiter, backslashes, self.bounds, firsts, blank
         )
         self.firsts, self.blank = firsts[:count], blank[:count]
         self.widths = firsts[1 : count + 1] - self.firsts - 1
@@ -76,7 +79,7 @@ class RecordBlock:
 
     @cached_property
     def commented(self) -> Flags:
-        return np.equal(self._data[self.bounds[self.firsts]], ord("#"))
+        return np.equal(self.data[self.bounds[self.firsts]], ord("#"))
 
     def data_records(self, rows_above_data: int) -> Flags:
         """Flag the records that are neither blank nor among the file's first `rows_above_data`."""
@@ -102,7 +105,7 @@ class RecordBlock:
         """Dictionary-encode the `chosen` records, as `width` columns."""
         bounds, firsts = self._evened(self.firsts[chosen], self.widths[chosen], width)
         height = len(firsts)
-        words = np.ndarray(len(self._data) - 7, "<u8", self._data, strides=(1,))
+        words = np.ndarray(len(self.data) - 7, "<u8", self.data, strides=(1,))
         slots = np.full(2 << height.bit_length(), -1, np.int32)
         keys, examples = np.empty(4 * height, np.uint64), np.empty(width * height, np.int64)
         codes, counts = np.empty((width, height), np.int32), np.empty(width, np.int64)
@@ -129,9 +132,9 @@ class RecordBlock:
         return np.concatenate([bounds, bounds[cells].ravel()]), firsts
 
     def _joined_texts(self, bounds: kernels.Offsets, cells: Ints) -> tuple[bytes, Ints]:
-        texts = np.empty(len(self._data) + len(cells), np.uint8)
+        texts = np.empty(len(self.data) + len(cells), np.uint8)
         starts = np.empty(len(cells) + 1, np.int64)
-        kernels.copy_texts(self._data, bounds, cells, self.dialect.backslashes, texts, starts)
+        kernels.copy_texts(self.data, bounds, cells, self.dialect.backslashes, texts, starts)
         return texts[: starts[-1]].tobytes(), starts
 
 

@@ -5,77 +5,92 @@ show the writer's habit, and the first rows of the file decide.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Ints
+from lowlift.arrays import Codes, Ints
+from lowlift.files.delimited import kernels
 from lowlift.files.delimited.decoding import Splice
-from lowlift.files.delimited.quoting import Quoting
-from lowlift.files.delimited.records import RecordBlock
-from lowlift.table import Edits
+from lowlift.files.delimited.kernels import Bytes
+from lowlift.files.delimited.records import Dialect, RecordBlock
+
+_BATCH_CELLS = 2**17
 
 
-class _Change(NamedTuple):
-    record: int
-    column: int
-    old: str
-    new: str
+class NewTexts(NamedTuple):
+    """Text `i` is `joined[starts[i] : starts[i + 1]]`, and `traits[i]` bear on its quotes."""
+
+    joined: Bytes
+    starts: Ints
+    traits: Bytes
 
 
-def spliced(blocks: Iterable[RecordBlock], edits: Edits, quoting: Quoting) -> Iterator[Splice]:
-    """The text of the blocks with the edits made. Here `edits.rows` are row numbers."""
-    order = np.lexsort((edits.columns, edits.rows))
-    numbers = edits.rows[order]
-    for block in blocks:
-        start, stop = np.searchsorted(numbers, block.first_number + np.array([0, len(block)]))
-        yield from _edited_block(block, _changes(block, edits, order[start:stop]), quoting)
+class Plan(NamedTuple):
+    """All that is to change in a file, as `kernels.plan_splices` takes it.
+
+    Here a task names its record by the row's number.
+    """
+
+    tasks: Ints
+    table_width: int
+    origins: Ints
+    lanes: Ints
+    codes: Codes
+    texts: NewTexts
+    dialect: Dialect  # of the output
 
 
-def _changes(block: RecordBlock, edits: Edits, chosen: Ints) -> Iterator[_Change]:
-    records, columns = edits.rows[chosen] - block.first_number, edits.columns[chosen]
-    olds = block.texts(block.firsts[records] + columns)
-    news = [edits.texts[index] for index in chosen.tolist()]
-    for change in map(_Change, records.tolist(), columns.tolist(), olds, news, strict=True):
-        if change.new != change.old:
-            yield change
+def spliced(blocks: Iterable[RecordBlock], plan: Plan, one_by_one: bool) -> Iterator[Splice]:
+    """The changed text. Unless they are wanted `one_by_one`, the splices are already made."""
+    numbers, done = plan.tasks[:, 0].copy(), 0
+    step = 1 + _BATCH_CELLS // len(plan.origins)
+    for block in filter(len, blocks):
+        stop, copied = int(np.searchsorted(numbers, block.first_number + len(block))), 0
+        for start in range(done, stop, step):
+            splices = _planned(block, plan, plan.tasks[start : min(start + step, stop)])
+            if len(splices):
+                yield from _made(block, copied, splices, plan, one_by_one)
+                copied = splices.item(-1, 1)
+        yield Splice(block.text[copied : block.size])
+        done = stop
 
 
-def _edited_block(
-    block: RecordBlock, changes: Iterable[_Change], quoting: Quoting
+def _planned(block: RecordBlock, plan: Plan, tasks: Ints) -> Ints:
+    tasks = tasks - np.array([block.first_number, 0, 0, 0])
+    splices = np.empty((2 * tasks[:, 3].sum() + 4 * len(tasks), 4), np.int64)
+    count = kernels.plan_splices(
+        block.data,
+        block.size,
+        block.bounds,
+        block.firsts,
+        block.widths,
+        block.dialect.as_numbers(),
+        plan.table_width,
+        tasks,
+        plan.origins,
+        plan.lanes,
+        plan.codes,
+        plan.texts.traits,
+        splices,
+    )
+    return splices[:count]
+
+
+def _made(
+    block: RecordBlock, copied: int, splices: Ints, plan: Plan, one_by_one: bool
 ) -> Iterator[Splice]:
-    copied = 0
-    for record, group in groupby(changes, key=attrgetter("record")):
-        for cell, new in _new_cells(block, record, group, quoting):
-            yield Splice(block.text[copied : cell.start], block.text[cell], new)
-            copied = cell.stop
-    yield Splice(block.text[copied : block.size])
-
-
-def _new_cells(
-    block: RecordBlock, record: int, changes: Iterable[_Change], quoting: Quoting
-) -> list[tuple[slice, bytes]]:
-    """Where each changed cell of a record lies, and what is written there."""
-    text, first = block.text, block.firsts.item(record)
-    span = block.span(first, block.widths.item(record))
-    kept_by_quotes = quoting.is_blank(text[span].replace(b'"', b""))
-    cells, pieces, copied = [], [], span.start
-    for _, column, old, new in changes:
-        cell = block.span(first + column)
-        if text[cell] == old.encode():
-            # A quote within a bare cell, as in 5" nail, shows a writer that leaves such cells bare.
-            is_bare = '"' in old and quoting.may_be_bare(new)
-            written = new.encode() if is_bare else quoting.spelled(new, quoted=False)
-        elif (inner := text[cell].strip(b" ")) != text[cell]:
-            written = text[cell].replace(inner, quoting.spelled(new, quoted=True))
-        else:
-            is_forced = kept_by_quotes or quoting.forces_quotes(old)
-            written = quoting.spelled(new, not is_forced or quoting.is_habit(column, new))
-        cells.append((cell, written))
-        pieces += [text[copied : cell.start], written]
-        copied = cell.stop
-    if quoting.is_blank(b"".join([*pieces, text[copied : span.stop]])):
-        cells[-1] = cell, quoting.spelled(new, quoted=True)  # A blank row would be skipped.
-    return cells
+    joined, starts, _ = plan.texts
+    new_bytes = (starts[splices[:, 2] + 1] - starts[splices[:, 2]]).sum()
+    # At worst each byte is a quote, and each text gains two quotes and a delimiter.
+    output = np.empty(splices[-1, 1] - copied + 2 * new_bytes + 3 * len(splices), np.uint8)
+    ends, dialect = np.empty(len(splices), np.int64), plan.dialect.as_numbers()
+    kernels.make_splices(block.data, copied, splices, joined, starts, dialect, output, ends)
+    written, size = output[: ends[-1]].tobytes(), 0
+    if not one_by_one:
+        yield Splice(written)
+        return
+    for (start, stop), end in zip(splices[:, :2].tolist(), ends.tolist(), strict=True):
+        kept = block.text[copied:start]
+        yield Splice(kept, block.text[start:stop], written[size + len(kept) : end])
+        copied, size = stop, end
