@@ -21,7 +21,7 @@ from lowlift.table.draft import CellType
 
 SHEET_ROWS, SHEET_CELL_CHARACTERS = 1_048_576, 32_767
 _BATCH_CELLS = 2_000_000
-_EXACT_IN_A_SHEET = 10**15
+EXACT_IN_A_SHEET = 10**15
 
 
 def with_nulls(text: pl.DataFrame) -> pl.DataFrame:
@@ -142,7 +142,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any, formats: dict[typ
     """Write one value. What a sheet cannot hold exactly becomes text, and never a formula."""
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
-    elif isinstance(value, int | float) and abs(value) < _EXACT_IN_A_SHEET:
+    elif isinstance(value, int | float) and abs(value) < EXACT_IN_A_SHEET:
         sheet.write_number(row, column, value)
     elif isinstance(value, date) and value.year > 1900 and not getattr(value, "tzinfo", None):
         sheet.write_datetime(row, column, value, formats[type(value)])

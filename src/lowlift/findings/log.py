@@ -40,6 +40,11 @@ def recipe_log(finished: Finished, source: Source, first_pattern: int) -> Iterat
         yield from log.cells(at)
 
 
+def has_keys(source: Source) -> bool:
+    """Whether the table is in a database, and all of its key was read."""
+    return bool(source.key_columns) and set(source.key_columns) <= set(source.header)
+
+
 def order_hash(cells: CodedTexts) -> str:
     """A hash of a column that is the same in any file format, in which 1.50 may become 1.5."""
     numbers = cells.values.cast(pl.Float64, strict=False)
@@ -77,7 +82,7 @@ class _Log:
             yield _lines("column", column=added.name, value="", reason="the column is added")
 
     def seal(self) -> pl.DataFrame:
-        witness, names = _most_telling(self._draft), self._draft.names
+        witness, names = _most_telling(self._draft, self._source), self._draft.names
         outline = self._source.outline(self._draft)
         return _lines(
             "table",
@@ -128,6 +133,7 @@ class _Log:
         return _lines(
             scope,
             row=self._source.row_numbers(rows),
+            key=self._source.row_keys(rows) if has_keys(self._source) else None,
             column=self._draft.dataset.names[at],
             value=olds.text(rows),
             suggestion=news,
@@ -149,12 +155,18 @@ def _fate(name: str, new_name: str | None) -> str:
     return "removed" if new_name is None else "kept" if new_name == name else "renamed"
 
 
-def _most_telling(draft: Draft) -> DraftColumn:
-    """The column with the most values, since the rows can hardly move without changing it."""
+def _most_telling(draft: Draft, source: Source) -> DraftColumn:
+    """The column with the most values, since the rows can hardly move without changing it.
+
+    Formulas are worked out again when the table is written, and so tell nothing.
+    """
+    derived = draft.rows[source.are_derived(draft.rows)]
 
     def values(column: DraftColumn) -> int:
         if column.origin is None:
             return 0
+        if len(derived) and source.locks(derived, np.full(len(derived), column.origin)).count():
+            return -1
         if draft.dataset.names[column.origin] in draft.dataset.withheld:
             return draft.dataset.height
         return len(draft.dataset.values[column.origin])

@@ -10,8 +10,9 @@ import polars as pl
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files import Source
-from lowlift.findings.log import order_hash
+from lowlift.findings.log import has_keys, order_hash
 from lowlift.findings.matching import refuse
+from lowlift.findings.rekeying import matched_by_key
 from lowlift.phrases import shown
 from lowlift.table.coded import CodedTexts
 from lowlift.table.dataset import Dataset
@@ -40,7 +41,9 @@ def _named_as_finished(dataset: Dataset, log: pl.DataFrame) -> Dataset:
 
 def undone(fixes: pl.DataFrame, log: pl.DataFrame, source: Source, dataset: Dataset) -> Draft:
     """Take back a recipe's `log`, and the accepted `fixes` that were made before it."""
-    if not is_sealed_by(log, dataset):
+    # A database's rows are found by their keys, and any other table's by their order.
+    is_keyed = has_keys(source) and not log.drop_nulls("row")["key"].has_nulls()
+    if not is_keyed and not is_sealed_by(log, dataset):
         raise LowliftError(
             f"{source.name} has other rows, or in another order, and so {_CHANGED_SINCE}"
         )
@@ -53,11 +56,15 @@ def undone(fixes: pl.DataFrame, log: pl.DataFrame, source: Source, dataset: Data
     # A step's line has the input's text too, and it alone has the finished one.
     changes = changes.unique(["position", "column"], keep="last", maintain_order=True)
     kept_names = [name for name, column in layout.items() if column.origin is not None]
-    removed = changes.filter(pl.col("column").is_in(kept_names), scope="removed")
-    rows = _former_rows(removed["position"].unique().to_numpy(), dataset.height)
+    is_of_removed_row = pl.col("column").is_in(kept_names) & (pl.col("scope") == "removed")
+    removed = changes.filter(is_of_removed_row)
+    if is_keyed:
+        changes, rows = matched_by_key(changes, is_of_removed_row, source)
+    else:
+        rows = _former_rows(removed["position"].unique().to_numpy(), dataset.height)
     by_column = changes.partition_by("column", as_dict=True)
     columns = (
-        _restored(column, by_column[name,], rows, source, dataset)
+        _restored(column, by_column[name,], rows, source, dataset, is_keyed)
         if (name,) in by_column
         else column
         for name, column in layout.items()
@@ -103,10 +110,16 @@ def _former_rows(removed: Ints, height: int) -> Ints:
 
 
 def _restored(
-    column: DraftColumn, lines: pl.DataFrame, rows: Ints, source: Source, dataset: Dataset
+    column: DraftColumn,
+    lines: pl.DataFrame,
+    rows: Ints,
+    source: Source,
+    dataset: Dataset,
+    may_have_new_rows: bool,
 ) -> DraftColumn:
     places = lines["position"].to_numpy()
-    needed = np.arange(len(rows)) if column.origin is None else np.flatnonzero(rows == RESTORED)
+    needs_all = column.origin is None and not may_have_new_rows
+    needed = np.arange(len(rows)) if needs_all else np.flatnonzero(rows == RESTORED)
     if places.max() >= len(rows) or not np.isin(needed, places).all():
         raise LowliftError("the log lacks some of its lines; nothing was changed")
     if column.origin is None:

@@ -1,7 +1,7 @@
 """Finding columns in the SQL of tables and indexes, which is all that some catalogues keep."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 _TOKEN = re.compile(
     r"""--[^\n]* | /\*.*?\*/ | '(?:[^']|'')*' | "(?:[^"]|"")*" | `(?:[^`]|``)*`
@@ -28,6 +28,17 @@ def generated_columns(definition: str, columns: Collection[str]) -> dict[str, se
         if "AS" in outer
         for name in _columns_among(tokens[:1], columns)
     }
+
+
+def plain_columns(definition: str, types: Mapping[str, str], others: Iterable[str]) -> set[str]:
+    """Return the columns that have only a type, and that no constraint or `others` name."""
+    plain, named = set(), set()
+    for tokens, _ in _clauses(definition):
+        named |= _columns_among(tokens[1:], types)
+        for name in _columns_among(tokens[:1], types):
+            if "".join(tokens[1:]).lower() == "".join(_tokens(types[name])).lower():
+                plain.add(name)
+    return plain - named - {name for other in others for name in columns_in(other, types)}
 
 
 def _clauses(definition: str) -> Iterator[tuple[list[str], list[str]]]:

@@ -5,8 +5,13 @@ from typing import Any
 
 import pyarrow
 
-from lowlift.files.database.definitions import columns_in_index, generated_columns
-from lowlift.files.database.engine import Layout, TableName
+from lowlift.files.database.definitions import (
+    columns_in,
+    columns_in_index,
+    generated_columns,
+    plain_columns,
+)
+from lowlift.files.database.engine import Layout, Referrer, TableName
 from lowlift.files.database.typed_engine import TypedEngine
 from lowlift.runtime.extras import import_extra
 from lowlift.sql_text import sql
@@ -33,7 +38,8 @@ class Duckdb(TypedEngine):
         return [TableName(*line) for line in lines]
 
     def layout(self, table: TableName) -> Layout:
-        columns = [name for name, *_ in self.rows(f"DESCRIBE {self.quoted(table)}")]
+        types = {name: type for name, type, *_ in self.rows(f"DESCRIBE {self.quoted(table)}")}
+        columns = list(types)
         own = sql(t"schema_name = {table.schema} AND table_name = {table.name}")
 
         def constrained(kind: str) -> list[str]:
@@ -50,5 +56,29 @@ class Duckdb(TypedEngine):
         for (index,) in self.rows(f"SELECT sql FROM duckdb_indexes() WHERE is_unique AND {own}"):
             unique += columns_in_index(index, columns)
         definitions = self.rows(f"SELECT sql FROM duckdb_tables() WHERE {own}")
-        generated = generated_columns("".join(text for (text,) in definitions), columns)
-        return Layout(keys, unique, constrained("FOREIGN KEY"), generated)
+        definition, referrers = "".join(text for (text,) in definitions), self._referrers(table)
+        # DuckDB alters no table that has an index or a referrer, and views do not follow it.
+        views = self.rows("SELECT sql FROM duckdb_views() WHERE NOT internal")
+        is_tied = bool(referrers or self.rows(f"SELECT 1 FROM duckdb_indexes() WHERE {own}"))
+        is_tied |= any(columns_in(view, [table.name]) for (view,) in views)
+        return Layout(
+            keys,
+            unique,
+            constrained("FOREIGN KEY"),
+            generated_columns(definition, columns),
+            types,
+            constrained("NOT NULL"),
+            referrers,
+            plain_columns(definition, types, ()),
+            is_alterable=not is_tied,
+        )
+
+    def _referrers(self, table: TableName) -> list[Referrer]:
+        lines = self.rows(
+            sql(
+                t"""SELECT table_name, constraint_column_names, referenced_column_names
+                FROM duckdb_constraints() WHERE schema_name = {table.schema}
+                AND lower(referenced_table) = lower({table.name})"""
+            )
+        )
+        return [Referrer(self.quoted(table._replace(name=name)), *rest) for name, *rest in lines]

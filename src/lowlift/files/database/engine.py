@@ -30,6 +30,14 @@ class TableName(NamedTuple):
     is_view: bool
 
 
+class Referrer(NamedTuple):
+    """A foreign key that points at the table. Its own `table` is quoted for SQL."""
+
+    table: str
+    columns: Sequence[str]
+    targets: Sequence[str]
+
+
 class Layout(NamedTuple):
     """What a table's schema says of its columns, by name."""
 
@@ -38,6 +46,10 @@ class Layout(NamedTuple):
     linked: Collection[str] = ()  # those on either side of a foreign key
     generated: Mapping[str, Collection[str]] = frozendict()  # each with the columns that it reads
     declared_types: Mapping[str, str] = frozendict()
+    required: Collection[str] = ()  # NOT NULL
+    referrers: Sequence[Referrer] = ()
+    plain: Collection[str] = ()  # those with only a name and a type, on which nothing depends
+    is_alterable: bool = True  # whether all that names its columns would follow ALTER TABLE
 
     def locks(self) -> dict[str, str]:
         """Why each of the columns that must not change must not."""

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from lowlift.files.database.definitions import columns_in
-from lowlift.files.database.engine import Fetched, Layout, TableName
+from lowlift.files.database.engine import Fetched, Layout, Referrer, TableName
 from lowlift.files.database.script import POSTGRESQL_SETTINGS
 from lowlift.files.database.typed_engine import TypedEngine
 from lowlift.runtime.extras import import_extra
@@ -24,6 +24,18 @@ _PARTS = """
 _IS_INDEXED = "indrelid = attrelid AND attnum = ANY((CAST(indkey AS int2[]))[0:indnkeyatts - 1])"
 _IS_LINKED = """contype = 'f' AND
     (conrelid = attrelid AND attnum = ANY(conkey) OR confrelid = attrelid AND attnum = ANY(confkey))
+"""
+_IS_PLAIN = """NOT attnotnull AND attacl IS NULL AND typbasetype = 0 AND attcollation = typcollation
+    AND col_description(attrelid, attnum) IS NULL AND NOT EXISTS (SELECT 1 FROM pg_depend
+    WHERE refclassid = 'pg_class'::regclass AND (refobjid, refobjsubid) = (attrelid, attnum))
+"""
+_REFERRERS = """SELECT format('%I.%I', nspname, relname),
+    ARRAY(SELECT CAST(attname AS text) FROM pg_attribute WHERE attrelid = conrelid
+        AND attnum = ANY(conkey) ORDER BY array_position(conkey, attnum)),
+    ARRAY(SELECT CAST(attname AS text) FROM pg_attribute WHERE attrelid = confrelid
+        AND attnum = ANY(confkey) ORDER BY array_position(confkey, attnum))
+    FROM pg_constraint JOIN pg_class ON conrelid = pg_class.oid
+    JOIN pg_namespace ON relnamespace = pg_namespace.oid WHERE contype = 'f'
 """
 
 
@@ -92,7 +104,18 @@ class Postgresql(TypedEngine):
             WHERE attrelid IN {family} AND attgenerated <> ''"""
         )
         generated = {name: columns_in(formula, types) for name, formula in formulas}
-        return Layout(keys, unique, linked, generated, types)
+        is_own = f"attrelid = {own} AND atttypid = pg_type.oid AND {are_columns}"
+        required = columns("pg_type", f"{is_own} AND (attnotnull OR typnotnull)")
+        plain = columns("pg_type", f"{is_own} AND {_IS_PLAIN}")
+        # The text of a trigger's function does not follow its table's columns.
+        ties = self.rows(
+            f"""SELECT 1 FROM pg_trigger WHERE tgrelid IN {family} AND NOT tgisinternal
+            UNION SELECT 1 FROM pg_inherits WHERE {own} IN (inhrelid, inhparent)"""
+        )
+        referrers = [
+            Referrer(*line) for line in self.rows(f"{_REFERRERS} AND confrelid IN {family}")
+        ]
+        return Layout(keys, unique, linked, generated, types, required, referrers, plain, not ties)
 
     def stored(self, texts: pl.Series, column: Fetched, declared_type: str) -> Fetched:
         if column.dtype.is_decimal():

@@ -20,8 +20,8 @@ class Reading(NamedTuple):
     """What was read, through an `engine` that is now closed. `target` is quoted for SQL."""
 
     engine: Engine
+    table: TableName | None
     target: str | None
-    is_view: bool
     layout: Layout
     columns: list[Fetched]
 
@@ -58,7 +58,7 @@ def _read(engine: Engine, table: str | None, query: str | None) -> Reading:
     keys = [sql(t"t.{name:name}") for name in layout.primary_key]
     order = sql(t" ORDER BY {keys:sql}") if keys and not query else ""
     columns = list(engine.fetch(f"{relation} AS t", order))
-    return Reading(engine, target, bool(found and found.is_view), layout, columns)
+    return Reading(engine, found, target, layout, columns)
 
 
 def _find_table(tables: list[TableName], wanted: str | None) -> TableName:

@@ -1,15 +1,17 @@
-"""Writing an SQL script that makes all its updates or none.
+"""Writing an SQL script that makes all its changes or none.
 
 Each update is guarded by its row's key and old values. The script counts the rows that match the
 guard before the update, and those that hold the new values after it. At the end it violates a
 constraint, and so fails, unless every count is one. That also catches an update that is skipped.
+Deletes and inserts are guarded alike, by the whole row.
 
 Shells go on after an error. So each update also reads the table of counts, which exists only within
 the transaction. The script has no command of any shell, so that drivers can run it too.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from lowlift.sql_text import literal, sql
@@ -25,7 +27,8 @@ POSTGRESQL_SETTINGS = (
 """Reading and the script both set these, so that a value has one text in any session."""
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)?")
-_COUNTS = "lowlift_guards"
+_COUNTS, _LOCK = "lowlift_guards", "lowlift_lock"
+_LONGEST_CHAIN = 100
 _VERDICT = "a_row_has_changed_or_refused_its_update"  # The database's error gives this name.
 
 
@@ -49,26 +52,61 @@ class Update(NamedTuple):
     news: list[Cell]
 
 
-def update_script(dialect: str, table: str, updates: list[Update]) -> Iterator[str]:
+class Alteration(NamedTuple):
+    """Changes to a table's columns, made in this order. `added` has the SQL of their types."""
+
+    before: Sequence[str] = ()  # all the table's columns
+    dropped: Sequence[str] = ()
+    renamed: Mapping[str, str] = frozendict()
+    added: Mapping[str, str] = frozendict()
+
+    def __bool__(self) -> bool:
+        return bool(self.dropped or self.renamed or self.added)
+
+    @property
+    def after(self) -> list[str]:
+        kept = (self.renamed.get(name, name) for name in self.before if name not in self.dropped)
+        return [*kept, *self.added]
+
+
+class Row(NamedTuple):
+    keys: list[Cell]
+    cells: list[Cell]
+
+
+class Changes(NamedTuple):
+    """All that a script does. The `demands` are queries that must each give 1 beforehand.
+
+    Rows are changed after the `alteration`, and so have its names.
+    """
+
+    updates: Sequence[Update] = ()
+    deletes: Sequence[Row] = ()
+    inserts: Sequence[Row] = ()
+    alteration: Alteration = Alteration()
+    demands: Sequence[str] = ()
+
+
+class _Guard(str):
+    """A query that must give 1."""
+
+    __slots__ = ()
+
+
+def script(dialect: str, table: str, bare_name: str, changes: Changes) -> Iterator[str]:
     """Yield an opening comment, and then the script's statements."""
-    yield f"-- Updates to {len(updates):,} rows. If any of them has changed, none is made."
-    yield from _opening(dialect, 2 * len(updates))
+    work = [
+        *map(_Guard, changes.demands),
+        *_altering(dialect, table, bare_name, changes.alteration),
+        *_changing_rows(dialect, table, changes),
+    ]
+    yield f"-- {_summary(changes)}. If any of them has changed, none is made."
+    yield from _opening(dialect, sum(isinstance(one, _Guard) for one in work))
+    if changes.alteration and dialect == "postgresql":
+        yield f"LOCK TABLE {table};"  # No write may slip in between a guard and a column's drop.
+    for one in work:
+        yield f"INSERT INTO {_COUNTS} (matched) {one};" if isinstance(one, _Guard) else f"{one};"
     or_rollback = " OR ROLLBACK" * (dialect == "sqlite")
-    is_going_on = f"EXISTS (SELECT 1 FROM {_COUNTS})"
-    count = f"INSERT INTO {_COUNTS} (matched) SELECT count(*) FROM {table} WHERE"
-    for keys, olds, news in updates:
-        row = [_is(cell, dialect) for cell in keys]
-        before, after = (
-            " AND ".join([*row, *(_holds(cell, dialect) for cell in cells)])
-            for cells in (olds, news)
-        )
-        changes = ", ".join(
-            sql(t"{cell.column:name} = {value_sql(cell.text, cell.type, dialect):sql}")
-            for cell in news
-        )
-        yield f"{count} {before};"
-        yield f"UPDATE{or_rollback} {table} SET {changes} WHERE {before} AND {is_going_on};"
-        yield f"{count} {after};"
     total = f"SELECT count(*) FROM {_COUNTS} WHERE matched = 1"
     yield f"INSERT{or_rollback} INTO {_COUNTS} (total) {total};"
     if dialect == "postgresql":
@@ -79,6 +117,79 @@ def update_script(dialect: str, table: str, updates: list[Update]) -> Iterator[s
         yield f"DO $$ BEGIN {disconnect} WHERE {has_failed}; END $$;"
     yield f"DROP TABLE IF EXISTS {_COUNTS};"
     yield "COMMIT;"
+
+
+def _summary(changes: Changes) -> str:
+    alteration = changes.alteration
+    counts = {
+        "deletes of {} rows": len(changes.deletes),
+        "inserts of {} rows": len(changes.inserts),
+        "changes to {} columns": sum(map(len, alteration[1:])),
+    }
+    others = [words.format(f"{count:,}") for words, count in counts.items() if count]
+    return ", ".join([f"Updates to {len(changes.updates):,} rows", *others])
+
+
+def _changing_rows(dialect: str, table: str, changes: Changes) -> Iterator[str]:
+    or_rollback = " OR ROLLBACK" * (dialect == "sqlite")
+    is_going_on = f"EXISTS (SELECT 1 FROM {_COUNTS})"
+    one, none = (f"SELECT {count} FROM {table} WHERE" for count in ("count(*)", "1 + count(*)"))
+    for keys, cells in changes.deletes:
+        before = row_test(keys, cells, dialect)
+        yield _Guard(f"{one} {before}")
+        yield f"DELETE FROM {table} WHERE {before} AND {is_going_on}"
+        yield _Guard(f"{none} {row_test(keys, [], dialect)}")
+    for keys, olds, news in changes.updates:
+        before = row_test(keys, olds, dialect)
+        settings = ", ".join(
+            sql(t"{cell.column:name} = {value_sql(cell.text, cell.type, dialect):sql}")
+            for cell in news
+        )
+        yield _Guard(f"{one} {before}")
+        yield f"UPDATE{or_rollback} {table} SET {settings} WHERE {before} AND {is_going_on}"
+        yield _Guard(f"{one} {row_test(keys, news, dialect)}")
+    overriding = " OVERRIDING SYSTEM VALUE" * (dialect == "postgresql")
+    for keys, cells in changes.inserts:
+        names = sql(t"{[cell.column for cell in keys + cells]:name}")
+        values = ", ".join(value_sql(cell.text, cell.type, dialect) for cell in keys + cells)
+        yield _Guard(f"{none} {row_test(keys, [], dialect)}")
+        source = f"SELECT {values} WHERE {is_going_on}"
+        yield f"INSERT{or_rollback} INTO {table} ({names}){overriding} {source}"
+        yield _Guard(f"{one} {row_test(keys, cells, dialect)}")
+
+
+def _altering(dialect: str, table: str, bare_name: str, alteration: Alteration) -> Iterator[str]:
+    """These come before any statement that may roll back, since they cannot read the counts."""
+    if not alteration:
+        return
+    renames = list(alteration.renamed.items())
+    if {name.lower() for name, _ in renames} & {name.lower() for _, name in renames}:
+        spare = [f"lowlift_column_{at}" for at in range(len(renames))]
+        olds, news = zip(*renames, strict=True)
+        renames = [*zip(olds, spare, strict=True), *zip(spare, news, strict=True)]
+    clauses = [
+        *(sql(t"DROP COLUMN {name:name}") for name in alteration.dropped),
+        *(sql(t"RENAME COLUMN {old:name} TO {new:name}") for old, new in renames),
+        *(sql(t"ADD COLUMN {name:name} {type:sql}") for name, type in alteration.added.items()),
+    ]
+    statements = [f"ALTER TABLE {table} {clause}" for clause in clauses]
+    if dialect != "sqlite":  # There, any error ends the transaction.
+        yield from statements
+        return
+    yield _has_columns(bare_name, alteration.before)
+    yield from statements
+    yield _has_columns(bare_name, alteration.after)
+    # Another writer's lock may have kept the table of counts from being made, and then passed.
+    yield f"CREATE TEMPORARY TABLE {_LOCK} (held CONSTRAINT {_VERDICT} CHECK (held = 1))"
+    is_made = f"SELECT count(*) FROM sqlite_master WHERE name = '{_COUNTS}'"
+    yield f"INSERT OR ROLLBACK INTO {_LOCK} {is_made}"
+    yield f"DROP TABLE IF EXISTS {_LOCK}"
+
+
+def _has_columns(table: str, names: Sequence[str]) -> _Guard:
+    wanted = [sql(t"({str(at):sql}, {name})") for at, name in enumerate(names)]
+    test = sql(t"count(*) = {str(len(names)):sql} AND min((cid, name) IN (VALUES {wanted:sql}))")
+    return _Guard(sql(t"SELECT {test:sql} FROM pragma_table_xinfo({table})"))
 
 
 def _opening(dialect: str, total: int) -> Iterator[str]:
@@ -108,6 +219,14 @@ def value_sql(text: str, cell_type: str | None, dialect: str) -> str:
     # Shells and editors change a file's line ends, so those in a text are written by their codes.
     function = "char" if dialect == "sqlite" else "chr"
     return literal(text, {one: f"{function}({ord(one)})" for one in "\r\n\x1a\0" if one in text})
+
+
+def row_test(keys: list[Cell], cells: list[Cell], dialect: str) -> str:
+    """Return an SQL test that a row has this key, and exactly these cells."""
+    tests = [*(_is(cell, dialect) for cell in keys), *(_holds(cell, dialect) for cell in cells)]
+    # SQLite limits the depth of an expression, which a chain over a wide row would pass.
+    chains = [" AND ".join(own) for own in batched(tests, _LONGEST_CHAIN, strict=False)]
+    return chains[0] if len(chains) == 1 else " AND ".join(f"({one})" for one in chains)
 
 
 def _is(cell: Cell, dialect: str) -> str:

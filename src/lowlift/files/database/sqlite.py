@@ -1,5 +1,6 @@
 """SQLite, in which each cell has a type of its own."""
 
+import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -8,12 +9,18 @@ from typing import Any
 
 import polars as pl
 
-from lowlift.files.database.definitions import columns_in_index, generated_columns
+from lowlift.files.database.definitions import (
+    columns_in,
+    columns_in_index,
+    generated_columns,
+    plain_columns,
+)
 from lowlift.files.database.engine import (
     CELL_TYPES,
     Engine,
     Fetched,
     Layout,
+    Referrer,
     TableName,
     types_by_nulls,
 )
@@ -51,8 +58,36 @@ class Sqlite(Engine):
             WHERE "table" = {name} COLLATE NOCASE)"""
         )
         own = sql(t"SELECT sql FROM sqlite_master WHERE type = 'table' AND name = {name}")
-        generated = generated_columns("".join(self._texts(own)), types)
-        return Layout(keys, unique, self._texts(links), generated, types)
+        definition = "".join(self._texts(own))
+        others = self._texts("SELECT sql FROM sqlite_master WHERE type <> 'table'")
+        return Layout(
+            keys,
+            unique,
+            self._texts(links),
+            generated_columns(definition, types),
+            types,
+            self._texts(sql(t'SELECT name FROM pragma_table_xinfo({name}) WHERE "notnull"')),
+            self._referrers(name, keys),
+            plain_columns(definition, types, (one for one in others if columns_in(one, [name]))),
+        )
+
+    def _referrers(self, name: str, keys: list[str]) -> list[Referrer]:
+        """A foreign key that names no columns of its parent means the primary key."""
+        lines = self.rows(
+            sql(
+                t"""SELECT m.name, json_group_array("from"), json_group_array("to")
+                FROM sqlite_master AS m, pragma_foreign_key_list(m.name)
+                WHERE "table" = {name} COLLATE NOCASE GROUP BY m.name, id"""
+            )
+        )
+        return [
+            Referrer(
+                sql(t"main.{child:name}"),
+                json.loads(own),
+                named if all(named := json.loads(targets)) else keys,
+            )
+            for child, own, targets in lines
+        ]
 
     def _texts(self, query: str) -> list[str]:
         return [text for (text,) in self.rows(query) if text is not None]

@@ -1,74 +1,122 @@
-"""Copying a workbook with some cells changed.
+"""Copying a workbook with some cells changed, or with rows and columns removed and added.
 
 Libraries that load and save a workbook drop what they do not model: charts, pivot tables, the
 values of formulas. Changing the cells inside the sheet's XML keeps everything else as it is.
 """
 
-import io
 import re
-from zipfile import ZipFile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.workbook.cells import Sheet
 from lowlift.files.workbook.edits import CellEdit
 from lowlift.files.workbook.formulas import with_current_results
-from lowlift.files.workbook.structure import (
-    UNSOUND,
-    WORKBOOK,
-    number_formats,
-    shared_strings,
-    sheet_part,
-    with_parts,
-)
+from lowlift.files.workbook.grid import moved_rows
+from lowlift.files.workbook.moves import Moves, ObstacleError
+from lowlift.files.workbook.package import Package
+from lowlift.files.workbook.reshaping import forget_removed, reshape, set_widths
+from lowlift.files.workbook.structure import UNSOUND, WORKBOOK, shared_strings, sheet_part
+from lowlift.files.workbook.styles import Styles
 
 _PROPERTIES = "docProps/app.xml"
 
 
-def open_sheet(origin: Origin, name: str) -> Sheet | None:
-    """Open a sheet's XML for editing, or return None if the workbook is not a valid .xlsx."""
-    try:
-        archive = ZipFile(io.BytesIO(origin.read()))
-        from_1904 = re.search(rb'date1904="(1|true)"', archive.read(WORKBOOK)) is not None
-        xml = archive.read(sheet_part(archive, name)).decode()
-        place, strings = f"{origin.name} (sheet {name!r})", shared_strings(archive).decode()
-        return Sheet(xml, place, from_1904, number_formats(archive), strings)
-    except UNSOUND:
-        return None
+class SheetPlan(NamedTuple):
+    """What a recipe does to a sheet: first the `edits`, then the `moves`, and then `new_cells`.
 
-
-def edited_workbook(origin: Origin, name: str, edits: list[CellEdit], is_kept: bool) -> bytes:
-    """The workbook with the edits made. If it `is_kept`, they may replace no formula."""
-    unsound = LowliftError(
-        f"{origin.name} is not a sound .xlsx workbook, so its other sheets, formulas and "
-        "formats would be lost; save it as .xlsx, or write .csv"
-    )
-    if (sheet := open_sheet(origin, name)) is None:
-        raise unsound
-    original = origin.read()
-    if not edits:
-        return original
-    if is_kept:
-        sheet.check_editable(edits)
-    try:
-        archive = ZipFile(io.BytesIO(original))
-        parts = {sheet_part(archive, name): sheet.edited(edits), **_recalculating(archive)}
-        return with_current_results(original, with_parts(archive, parts))
-    except UNSOUND:
-        raise unsound from None
-
-
-def _recalculating(archive: ZipFile) -> dict[str, str]:
-    """Return the parts to replace, so that a spreadsheet recalculates the formulas on opening.
-
-    LibreOffice does so only if neither it nor Excel saved the workbook last, so Lowlift is recorded
-    as the application that did.
+    The columns' new `names` and least `widths` are by their places after the moves, from 1.
     """
-    workbook = archive.read(WORKBOOK).decode()
-    workbook = re.sub(r'\sfullCalcOnLoad="\w+"|<(\w+:)?fileVersion\b[^>]*/>', "", workbook)
-    workbook = re.sub(r'\scalcId="\d+"', "", workbook)
-    parts = {WORKBOOK: re.sub(r"<(\w+:)?calcPr\b", r'\g<0> fullCalcOnLoad="1"', workbook)}
-    if _PROPERTIES in archive.namelist():
-        properties = archive.read(_PROPERTIES).decode()
-        parts[_PROPERTIES] = re.sub(r"(?<=Application>)[^<]+(?=</)", "Lowlift", properties)
-    return parts
+
+    edits: list[CellEdit]
+    moves: Moves
+    new_cells: list[CellEdit]
+    names: Mapping[int, str]
+    widths: Mapping[int, int]
+
+
+class Book:
+    """A copy of a workbook, in which one sheet is changed."""
+
+    def __init__(self, origin: Origin, name: str) -> None:
+        self._origin, self._name, self._original = origin, name, origin.read()
+        self._place = f"{origin.name} (sheet {name!r})"
+        with self._refusing():
+            self._package = Package(self._original)
+            self._part, self._styles = (
+                sheet_part(self._package.archive, name),
+                Styles(self._package),
+            )
+            self.sheet = self._open_sheet()
+
+    def edited(self, edits: list[CellEdit], is_kept: bool) -> bytes:
+        """The workbook with the edits made. If it `is_kept`, they may replace no formula."""
+        if not edits:
+            return self._original
+        if is_kept:
+            self.sheet.check_editable(edits)
+        with self._refusing():
+            self._package[self._part] = self.sheet.edited(edits)
+            return with_current_results(self._original, self._content())
+
+    def reshaped(self, plan: SheetPlan) -> tuple[bytes, Sequence[str]]:
+        """The workbook, and the formulas whose ranges end beside an inserted row."""
+        package, moves = self._package, plan.moves
+        if not (moves or plan.edits):
+            return self._original, ()
+        self.sheet.check_editable(plan.edits)
+
+        def moved(part: str, xml: str) -> str:
+            return moved_rows(xml, moves, self._styles) if moves and part == self._part else xml
+
+        with self._refusing():
+            package[self._part] = self.sheet.edited(plan.edits)
+            doubts = (
+                reshape(package, self._name, moves, plan.names, self._styles)
+                if moves or plan.names
+                else []
+            )
+            if plan.new_cells:
+                package[self._part] = self._open_sheet().edited(plan.new_cells)
+            if moves.columns or plan.widths:
+                set_widths(package, self._part, moves, plan.widths)
+            forget_removed(package, self._part)
+            return with_current_results(self._original, self._content(), moved), doubts
+
+    def _open_sheet(self) -> Sheet:
+        from_1904 = re.search(r'date1904="(1|true)"', self._package[WORKBOOK]) is not None
+        strings = shared_strings(self._package.archive).decode()
+        return Sheet(self._package[self._part], self._place, from_1904, self._styles, strings)
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except ObstacleError as obstacle:
+            raise LowliftError(
+                f"{self._place}: {obstacle}; change that, or write .csv or .parquet"
+            ) from None
+        except UNSOUND:
+            raise LowliftError(
+                f"{self._origin.name} is not a sound .xlsx workbook, so its other sheets, formulas "
+                "and formats would be lost; save it as .xlsx, or write .csv"
+            ) from None
+
+    def _content(self) -> bytes:
+        """The workbook, marked so that a spreadsheet recalculates the formulas on opening.
+
+        LibreOffice does so only if neither it nor Excel saved the workbook last, so Lowlift is
+        recorded as the application that did.
+        """
+        package = self._package
+        workbook = re.sub(
+            r'\sfullCalcOnLoad="\w+"|<(\w+:)?fileVersion\b[^>]*/>', "", package[WORKBOOK]
+        )
+        workbook = re.sub(r'\scalcId="\d+"', "", workbook)
+        package[WORKBOOK] = re.sub(r"<(\w+:)?calcPr\b", r'\g<0> fullCalcOnLoad="1"', workbook)
+        if _PROPERTIES in package:
+            properties = package[_PROPERTIES]
+            package[_PROPERTIES] = re.sub(r"(?<=Application>)[^<]+(?=</)", "Lowlift", properties)
+        return package.content()

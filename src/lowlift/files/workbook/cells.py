@@ -2,21 +2,26 @@
 
 import re
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
-import polars as pl
-
 from lowlift.errors import LowliftError
 from lowlift.files.export import check_fits_cell
-from lowlift.files.workbook.edits import CellEdit, Shape, shapes_of
+from lowlift.files.workbook.edits import CellEdit, Shape, shape_of
 from lowlift.files.workbook.rich_text import Run, reworded, runs_in
+from lowlift.files.workbook.styles import Styles
 from lowlift.runtime.extras import import_extra
 
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _TAG_START = re.compile(r"(</?)(?:\w+:)?")
+_ROWS_AT_HAND = 64
+
+
+def escaped(text: str) -> str:
+    """Spell by their codes the characters that XML cannot hold."""
+    return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 class Cell(NamedTuple):
@@ -36,10 +41,9 @@ class Sheet:
     """The XML of one sheet. Rows count from 1, and columns from 0."""
 
     def __init__(
-        self, xml: str, name: str, from_1904: bool, formats: list[str], shared_strings: str
+        self, xml: str, name: str, from_1904: bool, styles: Styles, shared_strings: str
     ) -> None:
-        self.xml, self.name, self._shared_xml = xml, name, shared_strings
-        self._formats = {str(style): one for style, one in enumerate(formats)}
+        self.xml, self.name, self._shared_xml, self._styles = xml, name, shared_strings, styles
         self._utils = import_extra("openpyxl.utils", "excel")
         self._dates = import_extra("openpyxl.utils.datetime", "excel")
         self._epoch = self._dates.MAC_EPOCH if from_1904 else self._dates.WINDOWS_EPOCH
@@ -47,6 +51,7 @@ class Sheet:
         self._prefix = prefix = data[1] if data else ""
         rows = re.finditer(rf'<{prefix}row\b[^>]*?\sr="(\d+)"[^>]*>', xml)
         self._row_starts = {int(row[1]): row.end() for row in rows}
+        self._cells_in = lru_cache(_ROWS_AT_HAND)(self._parse_row)
         self._cell_pattern = re.compile(rf"\s*<{prefix}c\b([^>]*?)(?:/>|>(.*?)</{prefix}c>)", re.S)
         spans = re.finditer(rf'<{prefix}(mergeCell|f\b(?=[^>]*t="array"))[^>]*ref="([^"]+)"', xml)
         self._ranges = [(span[1], self._utils.range_boundaries(span[2])) for span in spans]
@@ -60,21 +65,27 @@ class Sheet:
         return "".join([*pieces, self.xml[copied:]])
 
     def _cell(self, row: int, column: int) -> Cell:
+        cells = self._cells_in(row)
+        if column in cells:
+            return cells[column]
+        end = max(
+            (own.stop for at, own in cells.items() if at < column), default=self._row_starts[row]
+        )
+        return Cell(end, end)
+
+    def _parse_row(self, row: int) -> dict[int, Cell]:
         if row not in self._row_starts:
             raise self._refusal(f"row {row} is stored without its number")
-        position = self._row_starts[row]
+        position, cells = self._row_starts[row], {}
         while match := self._cell_pattern.match(self.xml, position):
             attributes = dict(re.findall(r'(\w+)="([^"]*)"', match[1]))
             if "r" not in attributes:
                 raise self._refusal(f"the cells of row {row} are stored without their addresses")
             found = self._utils.column_index_from_string(attributes["r"].rstrip("0123456789")) - 1
-            if found == column:
-                style, kind = attributes.get("s", ""), attributes.get("t", "n")
-                return Cell(position, match.end(), style, kind, match[2] or "")
-            if found > column:
-                break
+            style, kind = attributes.get("s", ""), attributes.get("t", "n")
+            cells[found] = Cell(position, match.end(), style, kind, match[2] or "")
             position = match.end()
-        return Cell(position, position)
+        return cells
 
     def _address(self, edit: CellEdit) -> str:
         return f"{self._utils.get_column_letter(edit.column + 1)}{edit.row}"
@@ -114,27 +125,22 @@ class Sheet:
         if not cell.content:
             return None
         if cell.type == "n":
-            return f"number {self._formats.get(cell.style or '0', '0')}"
+            return f"number {self._styles.format_of(cell.style)}"
         return "boolean" if cell.type == "b" else "text"
 
     def _of_type(self, cell: Cell, wanted: str) -> Cell:
-        """Return the cell with a type that `type_of` named, and a style with that number format.
-
-        The cell keeps its own style if that has the format.
-        """
+        """Return the cell with a type that `type_of` named, and with that number format."""
         kind, _, number_format = wanted.partition(" ")
         if kind != "number":
             return cell._replace(type="b" if kind == "boolean" else "s")
-        styles = [cell.style or "0", *self._formats]
-        fitting = (style for style in styles if self._formats.get(style) == number_format)
-        return cell._replace(type="n", style=next(fitting, cell.style))
+        return cell._replace(type="n", style=self._styles.with_format(cell.style, number_format))
 
     def _replacement(self, edit: CellEdit, cell: Cell) -> str:
         """Return the XML of the edited cell."""
         model = self._cell(edit.model, edit.column)
         if edit.type and (not edit.text or edit.type != self.type_of(edit.model, edit.column)):
             model, edit = self._of_type(cell, edit.type), edit._replace(keeps_shape=False)
-            (shape,) = shapes_of(pl.Series([edit.text]))
+            shape = shape_of(edit.text) if edit.shape == Shape.TEXT else edit.shape
             kind, content = self._new_content(edit._replace(shape=shape), model, cell)
         elif edit.text and edit.model_holds_text and self._is_lendable(model):
             kind, content = model.type, model.content
@@ -174,8 +180,7 @@ class Sheet:
     def _string(self, text: str, old_runs: list[Run]) -> str:
         prefix = self._prefix
         if not any(run.text for run in old_runs):
-            text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(text))
-            return f'<{prefix}t xml:space="preserve">{text}</{prefix}t>'
+            return f'<{prefix}t xml:space="preserve">{escape(escaped(text))}</{prefix}t>'
         # The shared strings may give the namespace another prefix than the sheet does.
         return "".join(
             f"<{prefix}r>{_TAG_START.sub(rf'\g<1>{prefix}', run.format)}"

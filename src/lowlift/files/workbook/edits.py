@@ -1,5 +1,6 @@
 """Deciding whether an edit's text goes into a sheet as text, a number, a date or a boolean."""
 
+import re
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
@@ -63,6 +64,11 @@ def plan_edits(
         row_numbers(rows).tolist(), texts, *(array.tolist() for array in details), strict=True
     )
     return (CellEdit(place, *edit) for edit in each)
+
+
+def shape_of(text: str) -> Shape:
+    shapes = (shape for shape, pattern in _PATTERNS.items() if re.fullmatch(pattern, text))
+    return next(shapes, Shape.TEXT)
 
 
 def shapes_of(texts: pl.Series) -> Ints:

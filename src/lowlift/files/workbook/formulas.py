@@ -7,7 +7,7 @@ result rather than a doubtful one, and a spreadsheet works it out on opening.
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from io import BytesIO
 from xml.sax.saxutils import unescape
@@ -27,8 +27,13 @@ type Cells = dict[str, str]
 """The XML of the cells whose values are computed, by address."""
 
 
-def with_current_results(original: bytes, changed: bytes) -> bytes:
-    """Return the `changed` workbook with no result that was saved for the `original` cells."""
+def with_current_results(
+    original: bytes, changed: bytes, moved: Callable[[str, str], str] = lambda part, xml: xml
+) -> bytes:
+    """Return the `changed` workbook with no result that was saved for the `original` cells.
+
+    `moved` gives the XML of an original sheet with its cells where they now are.
+    """
     archive = ZipFile(BytesIO(changed))
     parts = [one for one in archive.namelist() if re.search(r"sheets/[^/]+\.xml$", one)]
     sheets = {part: xml.decode() for part in parts if has_formulas(xml := archive.read(part))}
@@ -36,6 +41,7 @@ def with_current_results(original: bytes, changed: bytes) -> bytes:
         return changed
     moment = _saved_at(archive)
     before, after = (_worked_out(content, sheets, moment) for content in (original, changed))
+    before = {part: moved(part, xml) for part, xml in before.items()}
     current = {
         part: _current(xml, before.get(part), after.get(part)) for part, xml in sheets.items()
     }

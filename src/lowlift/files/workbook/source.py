@@ -1,6 +1,9 @@
 """One sheet of a workbook."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from typing import IO
 
 import numpy as np
@@ -8,12 +11,15 @@ import polars as pl
 
 from lowlift.arrays import Flags, Ints
 from lowlift.errors import LowliftError
+from lowlift.files import export
 from lowlift.files.forms import Form
 from lowlift.files.header import HEAD_ROWS, find_header
 from lowlift.files.origin import Origin
 from lowlift.files.source import Source
 from lowlift.files.typed.text import MIDNIGHT, without_midnight
-from lowlift.files.workbook.archive import edited_workbook, open_sheet
+from lowlift.files.workbook.archive import Book
+from lowlift.files.workbook.cells import Sheet
+from lowlift.files.workbook.drafts import Planner, TablePlace, retyped
 from lowlift.files.workbook.edits import CellEdit, plan_edits
 from lowlift.files.workbook.other_kinds import last_formula_row
 from lowlift.files.workbook.reading import SheetText, read_sheet, reread_sheet
@@ -21,6 +27,8 @@ from lowlift.files.workbook.structure import Box, Structure
 from lowlift.options import ReadOptions
 from lowlift.phrases import counted, shown
 from lowlift.table import Column, Edits
+from lowlift.table.coded import CodedTexts
+from lowlift.table.draft import RESTORED, Draft, DraftColumn
 
 
 class WorkbookSource(Source):
@@ -47,6 +55,11 @@ class WorkbookSource(Source):
             head[number - 1] = list(row)
         header = find_header(head, cells.width, name, options)
         self._header_row = header.rows_above_data
+        above = head[: header.rows_above_data]
+        self._has_plain_header = above[-1:] == [header.names]
+        self._titles = {
+            number for number, row in enumerate(above[:-1], 1) if row[0] and not any(row[1:])
+        }
         holds_data &= sheet.rows > header.rows_above_data
         columns = [Column.from_text(text) for text in cells.filter(holds_data)]
         numbers = sheet.rows[holds_data]
@@ -86,27 +99,86 @@ class WorkbookSource(Source):
         is_text = self.table.columns[at].values.str.ends_with(MIDNIGHT).any()
         return texts if is_text else without_midnight(texts)
 
+    @cached_property
+    def _cells(self) -> Sheet | None:
+        """The sheet's XML, if the workbook is a sound .xlsx."""
+        with suppress(LowliftError):
+            return Book(self._file, self._sheet).sheet
+        return None
+
     def cell_types(self, rows: Ints, columns: Ints) -> pl.Series | None:
-        sheet = open_sheet(self._file, self._sheet) if len(rows) else None
-        if sheet is None:
+        if not len(rows) or (sheet := self._cells) is None:
             return None
         cells = zip(self.row_numbers(rows).tolist(), self._places[columns].tolist(), strict=True)
         return pl.Series([sheet.type_of(*cell) for cell in cells], dtype=pl.String)
 
+    def retyped_rows(self, draft: Draft, column: DraftColumn) -> Ints:
+        at = np.full(draft.height, column.origin)
+        if column.type is None or (types := self.cell_types(draft.rows, at)) is None:
+            return super().retyped_rows(draft, column)
+        return draft.rows[retyped(types, column.type)]
+
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is Form.XLSX:
             stream.write(self._edited_workbook(edits, is_kept=True))
-        elif unsaved := self._describe_unsaved():
+        else:
+            self._refuse_unsaved()
+            super()._write_as(form, self._with_results(edits), stream)
+
+    def _write_draft(self, form: Form, draft: Draft, stream: IO[bytes]) -> None:
+        if form is not Form.XLSX:
+            self._refuse_unsaved()
+            return super()._write_draft(form, self._draft_with_results(draft), stream)
+        book = Book(self._file, self._sheet)
+        place = TablePlace(
+            self._places,
+            self._header_row,
+            self._has_plain_header,
+            self._titles,
+            self._structure.formulas,
+        )
+        planner = Planner(self, place, draft)
+        content, doubts = book.reshaped(planner.plan())
+        stream.write(content)
+        if doubts:
+            others = f" ({len(set(doubts)) - 1:,} more like it)" * (len(set(doubts)) > 1)
+            planner.notes.append(
+                f"check {doubts[0]}: a restored row lies just outside its range{others}"
+            )
+        self.notes += [note for note in planner.notes if note not in self.notes]
+        return None
+
+    def _refuse_unsaved(self) -> None:
+        if unsaved := self._describe_unsaved():
             advice = "open and save the workbook in a spreadsheet first, or write .xlsx"
             raise LowliftError(f"{self.name}: {unsaved}, and would be lost; {advice}")
-        else:
-            super()._write_as(form, self._with_results(edits), stream)
+
+    def finished(self, draft: Draft) -> pl.DataFrame:
+        return self._finished_polars(self._draft_with_results(draft))
+
+    def _draft_with_results(self, draft: Draft) -> Draft:
+        """Work out the table's formulas after the changes to cells, but before any is removed."""
+        if self._is_xlsx and not self._structure.formulas:
+            return draft
+        rows, places, texts = [], [], []
+        for column in (one for one in draft.columns if one.origin is not None):
+            changed = np.flatnonzero(self.changed_rows(draft, column) & (draft.rows != RESTORED))
+            rows += draft.rows[changed].tolist()
+            places += [column.origin] * len(changed)
+            texts += draft.cells_of(column).text(changed).to_list()
+        edits = self._with_results(Edits(np.array(rows, int), np.array(places, int), texts))
+        results = {at: (rows, texts) for at, rows, texts in edits.by_column()}
+        columns = (
+            _with_texts(draft, one, *results[one.origin]) if one.origin in results else one
+            for one in draft.columns
+        )
+        return replace(draft, columns=tuple(columns))
 
     def edited(self, edits: Edits) -> pl.DataFrame:
         return self._edited_polars(self._with_results(edits))
 
     def _edited_workbook(self, edits: Edits, is_kept: bool) -> bytes:
-        return edited_workbook(self._file, self._sheet, list(self._cell_edits(edits)), is_kept)
+        return Book(self._file, self._sheet).edited(list(self._cell_edits(edits)), is_kept)
 
     def _with_results(self, edits: Edits) -> Edits:
         """Add to the edits the new results of the table's formulas, or refuse if one is unknown."""
@@ -155,6 +227,17 @@ class WorkbookSource(Source):
             column, place = self.table.columns[position], int(self._places[position])
             for edit in plan_edits(column, place, rows, texts, self.row_numbers):
                 yield edit._replace(type=types[edit.row, place])
+
+
+def _with_texts(draft: Draft, column: DraftColumn, rows: Ints, texts: pl.Series) -> DraftColumn:
+    """Give texts to those of the input's rows that are kept. The column's type goes if it must."""
+    _, places, given = np.intersect1d(draft.rows, rows, return_indices=True)
+    cells = draft.cells_of(column).edited(places, CodedTexts.of(texts.gather(given)))
+    for type in (column.type, "number") if column.type == "integer" else (column.type,):
+        with suppress(pl.exceptions.PolarsError):
+            export.typed(cells, type)
+            return replace(column, cells=cells, type=type)
+    return replace(column, cells=cells, type=None)
 
 
 def _are_computed(structure: Structure, rows: Ints, columns: Ints) -> Flags:

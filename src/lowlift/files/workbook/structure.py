@@ -5,9 +5,11 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence, Set
 from copy import copy
+from functools import cache
 from io import BytesIO
 from typing import NamedTuple
 from xml.etree import ElementTree
+from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -17,8 +19,8 @@ from lowlift.errors import LowliftError
 from lowlift.files.workbook.rich_text import with_shifted_digits
 from lowlift.runtime.extras import import_extra
 
-WORKBOOK, SHARED_STRINGS = "xl/workbook.xml", "xl/sharedStrings.xml"
-UNSOUND = (BadZipFile, KeyError, ElementTree.ParseError, UnicodeDecodeError, zlib.error)
+WORKBOOK, SHARED_STRINGS, STYLES = "xl/workbook.xml", "xl/sharedStrings.xml", "xl/styles.xml"
+UNSOUND = (BadZipFile, KeyError, ElementTree.ParseError, ExpatError, UnicodeDecodeError, zlib.error)
 MOST_XML_BYTES = 4 << 30
 # Limits on the rectangle around a sheet's values, since fastexcel holds every cell of it.
 SMALL_AREA, MOST_AREA, AREA_A_CELL = 2_000_000, 20_000_000, 30
@@ -82,11 +84,12 @@ def read_xml(content: bytes, sheet: str, name: str) -> bytes | None:
         return None
 
 
-def with_parts(archive: ZipFile, changed: Mapping[str, str | bytes]) -> bytes:
-    """A copy of a workbook with some parts replaced."""
+def with_parts(archive: ZipFile, changed: Mapping[str, str | bytes | None]) -> bytes:
+    """A copy of a workbook with some parts replaced, or left out for None."""
     with ZipFile(output := BytesIO(), "w") as zipped:
         for part in archive.infolist():
-            zipped.writestr(copy(part), changed.get(part.filename) or archive.read(part))
+            if changed.get(part.filename, "") is not None:
+                zipped.writestr(copy(part), changed.get(part.filename) or archive.read(part))
     return output.getvalue()
 
 
@@ -115,12 +118,15 @@ def read_structure(content: bytes, xml: bytes) -> Structure:
     utils = import_extra("openpyxl.utils", "excel")
     formulas, unsaved = set(), []
     for letters, row, value in _FORMULA.findall(xml) if has_formulas(xml) else ():
-        formulas.add(cell := (int(row), _column(letters)))
+        formulas.add(cell := (int(row), column_of(letters)))
         if not value:
             unsaved.append(cell)
     # A formula that gives an empty text has been worked out, and says so by its type.
     empty = (
-        {(int(row), _column(letters)) for letters, row in re.findall(_CELL + rb'[^>]*t="str"', xml)}
+        {
+            (int(row), column_of(letters))
+            for letters, row in re.findall(_CELL + rb'[^>]*t="str"', xml)
+        }
         if unsaved
         else set()
     )
@@ -138,7 +144,7 @@ def read_structure(content: bytes, xml: bytes) -> Structure:
 def number_formats(archive: ZipFile) -> list[str]:
     """The format of each style: its code or, if it is built in, its number. General is 0."""
     try:
-        styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+        styles = ElementTree.fromstring(archive.read(STYLES))
     except UNSOUND:
         return []
     own = styles.iterfind("{*}numFmts/{*}numFmt")
@@ -159,10 +165,11 @@ def _durations(content: bytes, xml: bytes) -> dict[tuple[int, int], float]:
         + rb"[^>/]*>(?:<f\b[^>]*(?:/>|>[^<]*</f>))?<(?:\w+:)?v>([-\d.Ee]+)<",
         xml,
     )
-    return {(int(row), _column(letters)): float(days) for letters, row, days in cells}
+    return {(int(row), column_of(letters)): float(days) for letters, row, days in cells}
 
 
-def _column(letters: bytes) -> int:
+@cache
+def column_of(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**at for at, letter in enumerate(reversed(letters))) - 1
 
 
@@ -180,7 +187,7 @@ def compacted(content: bytes, xml: bytes, sheet: str, name: str) -> Compacted | 
         return None
     addresses = _ADDRESS.findall(xml)
     rows = sorted({int(row) for _, _, row in addresses})
-    columns = sorted({own for _, own, _ in addresses if own}, key=_column)
+    columns = sorted({own for _, own, _ in addresses if own}, key=column_of)
     if len(rows) * len(columns) > max(MOST_AREA, AREA_A_CELL * cells):
         area = f"{len(rows):,} rows and {len(columns):,} columns"
         raise LowliftError(f"{name} has a few cells scattered over {area}, and is no table")
@@ -191,4 +198,4 @@ def compacted(content: bytes, xml: bytes, sheet: str, name: str) -> Compacted | 
     dense = re.sub(rb"<(\w+:)?dimension\b[^>]*/>", b"", dense)
     archive = ZipFile(BytesIO(content))
     smaller = with_parts(archive, {sheet_part(archive, sheet): dense})
-    return Compacted(smaller, np.array(rows), np.array(list(map(_column, columns))))
+    return Compacted(smaller, np.array(rows), np.array(list(map(column_of, columns))))
