@@ -33,6 +33,7 @@ EvidenceName = Literal[
     "junk",
     "misplaced",
     "reference",
+    "missing",
 ]
 Effect = Literal["respell", "fill", "replace"]
 FixName = Literal["respell", "fill", "replace", "all"]
@@ -148,8 +149,10 @@ Tolerance = Annotated[
     Option("How many rows may break the rules: a number, or a share such as 0.1%.", typed_as=str),
 ]
 FailOnUnseen = Annotated[bool, Option("Also fail on a value that the learned table did not have.")]
-Language = Annotated[Literal["sql", "holoclean"], Option("The language to write the rules in.")]
-QueriedTable = Annotated[str, Option("The table that the SQL query reads.")]
+Language = Annotated[
+    Literal["sql", "dbt", "pandera", "holoclean"], Option("The language to write the rules in.")
+]
+QueriedTable = Annotated[str, Option("The table that the SQL query reads, or the dbt model.")]
 SampleSize = Annotated[int, Option("How many rows to pick.")]
 Example = Annotated[
     ExampleName, Option("A large census table, or a small and messy survey of animals.")

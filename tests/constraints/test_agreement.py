@@ -10,6 +10,7 @@ from pages import embedded
 
 import lowlift
 from lowlift.constraints import CONSTRAINTS, Reference
+from lowlift.constraints.shift import Shift
 
 COLUMNS = [
     {"name": "id", "role": "key"},
@@ -23,9 +24,15 @@ EXAMPLES = {
     "relation": {"kind": "order", "columns": ["price", "limit"]},
     "range": {"column": "price", "high": 90},
     "pattern": {"column": "shelf", "masks": ["A9"]},
+    "unique": {"columns": ["price", "size", "colour"]},
+    "required": {"column": "note"},
+    "domain": {"column": "note", "holds": "month"},
+    "one of": {"column": "size", "values": ["S", "M"]},
 }
-# A reference needs a second table, so its own tests compare them.
-KINDS = [kind.__struct_config__.tag for kind in CONSTRAINTS if kind is not Reference]
+# A reference needs a second table, and a shift has no rows, so both have their own tests.
+KINDS = [
+    kind.__struct_config__.tag for kind in CONSTRAINTS if not issubclass(kind, Reference | Shift)
+]
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +46,7 @@ def stock():
             "shelf": rng.choice(["A1", "top"], rows, p=[0.85, 0.15]),
             "price": rng.integers(1, 100, rows),
             "limit": rng.integers(50, 150, rows),
+            "note": rng.choice(["May", "soon", ""], rows),
         }
     )
 

@@ -47,7 +47,7 @@ def test_sql_gives_the_rows_of_check(dirty, make_staff):
     table[40, "city"], table[41, "office"] = None, " "
     for some in (table, table.head(200).with_columns(pl.col("city").shift())):
         assert rows_by_sql(some, rules) == lowlift.check(some, rules).rows != []
-    assert rows_by_sql(table, replace(rules, forbidden=[], dependencies=[])) == []
+    assert rows_by_sql(table, replace(rules, forbidden=[], dependencies=[], limits=[])) == []
 
 
 def test_sql_takes_thousands_of_rules(tmp_path):
@@ -104,8 +104,9 @@ def test_learned_ranges_patterns_and_relations_in_check_and_in_sql(tmp_path):
     later[1, "gross"], later[2, "shipped"], later[3, "order"] = "0.17", "2020-12-31", "SO-17"
     later[4, "ordered"], later[5, "net"], later[6, "tax"] = "1921-05-05", "", "soon"
     found = lowlift.check(later, rules).violations["row", "kind"].rows()
-    assert found == [(1, "relation"), (2, "relation"), (3, "junk"), (4, "outlier")]
-    assert rows_by_sql(later, rules) == [1, 2, 3, 4]
+    kinds = ["relation", "relation", "junk", "outlier", "missing", "format"]
+    assert found == list(enumerate(kinds, 1))
+    assert rows_by_sql(later, rules) == [1, 2, 3, 4, 5, 6]
 
 
 @pytest.mark.parametrize(
@@ -158,7 +159,8 @@ def test_a_running_number_gets_no_range():
     table = pl.DataFrame(
         {"week": np.arange(900) // 9 + 100, "weight": rng.normal(70, 9, 900).round(1)}
     )
-    assert [limit.column for limit in lowlift.scan(table).rules.limits] == ["weight"]
+    limits = [one for one in lowlift.scan(table).rules.limits if one.evidence == "outlier"]
+    assert [(one.tag, one.column) for one in limits] == [("range", "weight"), ("level", "weight")]
 
 
 def test_holoclean_gets_what_its_syntax_can_hold(command, tmp_path):
@@ -211,6 +213,7 @@ def test_a_blank_may_be_padded_to_any_length(tmp_path):
 def test_one_time_of_day_hides_no_bad_date(tmp_path, learned_hour):
     days = [datetime(2024, 1, 1, learned_hour) + timedelta(day) for day in range(400)]
     rules = lowlift.scan(pl.DataFrame({"day": days, "other": "x"})).rules
+    rules = replace(rules, limits=[one for one in rules.limits if one.tag != "repeats"])
     later = pl.DataFrame(
         {"day": [datetime(1901, 1, 1)] * 50 + [datetime(2024, 5, 5, 9)], "other": "x"}
     )

@@ -14,6 +14,7 @@ import polars as pl
 from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import compact_table
 from lowlift.constraints.tables import Checked
+from lowlift.domains.profiles import ImpliedProfile
 from lowlift.errors import LowliftError
 from lowlift.files import check_outputs
 from lowlift.files.outputs import PathName
@@ -25,7 +26,7 @@ from lowlift.findings.violations import find_violations
 from lowlift.options import FailOnUnseen, Frame, RulesFile, RunOptions, Table, Tolerance
 from lowlift.phrases import counted, shown
 from lowlift.rules import Rules
-from lowlift.rules.checking import require_columns, unseen_values
+from lowlift.rules.checking import find_shifts, require_columns, unseen_values, untested_cells
 from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
 from lowlift.signatures import documented
@@ -59,6 +60,7 @@ class CheckResult:
     _readers: Readers
     _violations: pl.DataFrame
     _unseen: pl.DataFrame
+    _shifts: pl.DataFrame
     _is_for_pandas: bool
     notes: list[str]
     height: int
@@ -77,11 +79,17 @@ class CheckResult:
         """The values that the learned table did not have. They are no violations."""
         return as_pandas(self._unseen) if self._is_for_pandas else self._unseen
 
+    @cached_property
+    @fork_safe
+    def shifts(self) -> Frame:
+        """A line for each rule that the table breaks as a whole: `rule`, `columns` and `reason`."""
+        return as_pandas(self._shifts) if self._is_for_pandas else self._shifts
+
     @property
     def passed(self) -> bool:
-        """Whether no more rows break the rules than are tolerated."""
+        """Whether there is no shift, and no more rows break the rules than are tolerated."""
         has_unseen = self.fails_on_unseen and not self._unseen.is_empty()
-        return len(self.rows) <= self.allowed_rows and not has_unseen
+        return len(self.rows) <= self.allowed_rows and self._shifts.is_empty() and not has_unseen
 
     @property
     @fork_safe
@@ -91,7 +99,7 @@ class CheckResult:
 
     @fork_safe
     def write(self, path: PathName) -> None:
-        """Write the violations.
+        """Write the violations, after a line with no row for each shift.
 
         Parameters
         ----------
@@ -99,9 +107,9 @@ class CheckResult:
             The file to write: CSV, or the form that its extension names.
         """
         check_outputs(self._inputs, [path])
-        write_cells(
-            [self._violations.with_columns(escaped(pl.col(pl.String)))], Path(path), self._readers
-        )
+        shifts = self._shifts.select("reason").with_columns(kind=pl.lit("shift"))
+        lines = pl.concat([self._violations.clear(), shifts, self._violations], how="diagonal")
+        write_cells([lines.with_columns(escaped(pl.col(pl.String)))], Path(path), self._readers)
 
     @fork_safe
     def to_json(self) -> str:
@@ -112,6 +120,7 @@ class CheckResult:
             "violating_rows": len(self.rows),
             "allowed_rows": self.allowed_rows,
             "violations": self._violations.to_dicts(),
+            "shifts": self._shifts.to_dicts(),
             "unseen": self._unseen.to_dicts(),
             "notes": self.notes,
         }
@@ -120,7 +129,8 @@ class CheckResult:
     @fork_safe
     def __repr__(self) -> str:
         rows, unseen = counted(len(self.rows), "row"), counted(len(self._unseen), "unseen value")
-        return f"<{counted(len(self._violations), 'violation')} in {rows}; {unseen}>"
+        shifts = f"; {counted(len(self._shifts), 'shift')}" * bool(len(self._shifts))
+        return f"<{counted(len(self._violations), 'violation')} in {rows}{shifts}; {unseen}>"
 
     @fork_safe
     def _repr_html_(self) -> str:
@@ -142,7 +152,7 @@ def check(
     Returns
     -------
     CheckResult
-        The violations, the unseen values, and whether the table `passed`.
+        The violations, the shifts, the unseen values, and whether the table `passed`.
 
     Raises
     ------
@@ -169,18 +179,20 @@ def check(
     )
     dataset = job.dataset
     require_columns(known, dataset, job.source.name)
-    table = Checked(dataset, known.columns, job.resources)
+    table = known.knowledge.checked(dataset, job.resources)
     found = find_violations(known.constraints, table, known.rejections)
     notes = [
         *job.source.notes,
         *_compare_columns(known, dataset.names),
         *near_misses(known, dataset),
+        *untested_cells(table),
     ]
     return CheckResult(
         job.inputs,
         job.readers,
-        _described(found, known, job),
+        _described(found, known, table, job),
         unseen_values(table.view, known),
+        find_shifts(known.constraints, table),
         isinstance(job.source, PandasSource),
         notes,
         dataset.height,
@@ -199,10 +211,10 @@ def _allowed_rows(tolerance: int | str, height: int) -> int:
     return int(share * height)
 
 
-def _described(found: pl.DataFrame, rules: Rules, job: Job) -> pl.DataFrame:
+def _described(found: pl.DataFrame, rules: Rules, table: Checked, job: Job) -> pl.DataFrame:
     used, at = np.unique(found["constraint"].to_numpy(), return_inverse=True)
     broken = (rules.constraints[index] for index in used.tolist())
-    texts = [(one.evidence, one.describe(rules.columns)) for one in broken]
+    texts = [(one.evidence, one.describe(table.profiles)) for one in broken]
     about = pl.DataFrame(texts, {"kind": pl.String, "reason": pl.String}, orient="row")[at]
     rows, dataset = found["row"].to_numpy(), job.dataset
     keys = pl.Series(dtype=pl.String).clear(len(rows))
@@ -212,6 +224,8 @@ def _described(found: pl.DataFrame, rules: Rules, job: Job) -> pl.DataFrame:
 
 
 def _compare_columns(rules: Rules, names: list[str]) -> list[str]:
+    if all(isinstance(one, ImpliedProfile) for one in rules.columns.values()):
+        return []
     differences = {
         "columns that the rules do not have": [one for one in names if one not in rules.columns],
         "columns of the rules that the table lacks": [

@@ -26,7 +26,7 @@ from lowlift.findings.steps import accepted_steps, done_lines
 from lowlift.options import Frame, RunOptions, ScanOptions, Table
 from lowlift.phrases import name_items, shown
 from lowlift.rules import Rules
-from lowlift.rules.checking import require_columns
+from lowlift.rules.checking import notes_for_scan, require_columns
 from lowlift.rules.learning import learn_rules
 from lowlift.rules.near_misses import near_misses
 from lowlift.runtime.forking import fork_safe
@@ -265,6 +265,7 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
             replace(known, forbidden=(), dependencies=(), limits=()), job.dataset, job.source.name
         )
         notes += near_misses(known, job.dataset)
+        notes += notes_for_scan(settings, job.dataset, job.resources)
     table, learned = ProfiledTable.of(job.dataset, settings, job.resources), list[Fix]()
     table, paired = references.added_to(table)
     notes += paired

@@ -25,7 +25,7 @@ def check(
     json: bool = False,
     **options: Unpack[RunOptions],
 ) -> int:
-    """Test a table against stored rules. The exit status is 1 if too many rows break them.
+    """Test a table against stored rules. The exit status is 1 if it fails.
 
     Parameters
     ----------

@@ -16,7 +16,7 @@ def export(
     table: QueriedTable = "data",
     output: OptionalOutput = None,
 ) -> None:
-    """Give stored rules as an SQL query, or as denial constraints for HoloClean.
+    """Give stored rules as an SQL query, dbt tests, a pandera schema or HoloClean's constraints.
 
     Parameters
     ----------

@@ -30,6 +30,7 @@ _FAULTS = {
     "sentinel": "a stand-in for a blank",
     "text": "words among numbers or dates",
     "duplicate": "repeats an earlier row",
+    "missing": "missing, but required",
     "taught": "follows from your fixes",
 }
 

@@ -153,6 +153,8 @@ def describe_created(result: ApplyResult) -> list[str]:
 
 def describe_check(result: CheckResult) -> list[str]:
     lines, unseen = _by_reason(result.violations), result.unseen
+    if len(shifts := result.shifts):
+        lines = ["The table as a whole", *(f"  {one}" for one in shifts["reason"]), "", *lines]
     if len(unseen):
         rows = [
             [f"  {shown(column)}={shown(value)}", counted(rows, "row")]
@@ -162,6 +164,7 @@ def describe_check(result: CheckResult) -> list[str]:
         lines += [f"  and {len(unseen) - len(rows):,} more"] * (len(unseen) > len(rows)) + [""]
     broken = f"{counted(len(result.violations), 'violation')} in {counted(len(result.rows), 'row')}"
     broken += f", where {result.allowed_rows:,} are tolerated" * bool(result.allowed_rows)
+    broken += f"; {counted(len(shifts), 'shift')}" * bool(len(shifts))
     return [*lines, f"{broken}; {counted(len(unseen), 'unseen value')}."]
 
 

@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Floats, Ints
+from lowlift.constraints.exported import Cell, DbtTest
 from lowlift.constraints.sql_row import SqlRow
 from lowlift.constraints.tables import Change, Checked
 from lowlift.domains.column import Margins, ProfiledColumn
-from lowlift.domains.profiles import Combination, Profile
+from lowlift.domains.profiles import Combination, Profile, Role
 from lowlift.options import EvidenceName
 
 FALSE_ALARMS = 0.00005  # the share of correct rows that may break one learned constraint
@@ -34,6 +35,11 @@ class Constraint(
     is_excusable: ClassVar[bool] = True  # A person's rejection of a finding can exempt a row.
 
     @property
+    def tag(self) -> str:
+        """Its `rule` in a rules file."""
+        return str(self.__struct_config__.tag)
+
+    @property
     def column_names(self) -> tuple[str, ...]:
         raise NotImplementedError
 
@@ -41,6 +47,11 @@ class Constraint(
     def blamed_column(self) -> str:
         """The column on which a scan puts its finding."""
         return self.column_names[-1]
+
+    @property
+    def other_tables(self) -> list[str]:
+        """The names of the further tables that its `sql` reads."""
+        return []
 
     @property
     def odd_values(self) -> Combination:
@@ -74,13 +85,29 @@ class Constraint(
         old, new = (cls.breaches(constraints, table) for table in (change.before, change.after))
         return new.join(old, on=new.columns, how="anti", maintain_order="left")
 
+    def shift(self, table: Checked) -> str | None:
+        """For a constraint on the table as a whole: how the table breaks it, if it does."""
+        return None
+
     def sql(self, row: SqlRow) -> str:
         """An SQL test that is true in the `rows_breaking` it."""
         raise NotImplementedError
 
+    def dbt(self, cell: Cell) -> DbtTest | None:
+        """One of dbt's own tests that says the same. Without one, its `sql` is exported."""
+        return None
+
+    def pandera(self, cell: Cell) -> str | None:
+        """Code for pandas that is true in the rows that keep to it. Without any, `sql` is used."""
+        return None
+
     def denials(self, profiles: Profiles, values: Mapping[str, Sequence[str]]) -> list[str]:
         """The constraint in HoloClean's syntax, if that can express it."""
         return []
+
+    def reading(self, profile: Profile) -> Profile:
+        """The profile of one of its columns, with what the constraint says of that column."""
+        return profile
 
     def after_reading(self, profiles: Profiles) -> Self:
         """Make an entry of a rules file ready for use, or refuse one that could not work."""
@@ -116,6 +143,7 @@ class Precedent:
     trust: Floats  # the chance that each row is correct, and so that an alarm in it is false
     noticed: Sequence[Constraint]  # what nearly held in the scan
     mined_size: int  # the most values in a combination that the scan covered; 0 if it mined none
+    key: str | None  # the column that names a row
 
     def columns(self) -> Iterator[tuple[int, ProfiledColumn]]:
         """The columns that have enough rows to learn from, each after its position."""
@@ -123,7 +151,7 @@ class Precedent:
         for at, name in enumerate(dataset.names):
             profile = self.table.profiles[name]
             column = ProfiledColumn(profile, dataset.values[at], dataset.counts[at], Margins())
-            if column.known_rows >= FEWEST_ROWS:
+            if column.known_rows >= FEWEST_ROWS and profile.role is not Role.IGNORED:
                 yield at, column
 
 

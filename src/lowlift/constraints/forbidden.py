@@ -117,6 +117,9 @@ class Forbidden(Constraint, frozen=True, tag="forbidden"):
         ]
         return ["t1&" + "&".join(predicates) for predicates in product(*choices)]
 
+    def reading(self, profile: Profile) -> Profile:
+        return profile.with_values([self.items[profile.name]])
+
     def after_reading(self, profiles: Profiles) -> Self:
         for name in self.items:
             if not profiles[name].is_mined:

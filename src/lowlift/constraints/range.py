@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from lowlift.arrays import Floats, Ints
 from lowlift.constraints.constraint import FEWEST_ROWS, Constraint, Precedent, Profiles
-from lowlift.constraints.sql_row import SqlRow
+from lowlift.constraints.sql_row import ISO_DAY, SqlRow
 from lowlift.constraints.tables import Checked
+from lowlift.domains import Dates, Numbers
 from lowlift.domains.dates.formats import SECONDS_A_YEAR, within_calendar
+from lowlift.domains.profiles import Profile
 from lowlift.domains.sql import number
 from lowlift.errors import LowliftError
 from lowlift.phrases import shown
@@ -61,6 +63,10 @@ class Range(Constraint, frozen=True, tag="range"):
             for sign, bound in self._bounds("<", ">").items()
         )
 
+    def reading(self, profile: Profile) -> Profile:
+        has_dates = any(ISO_DAY.match(str(bound)) for bound in (self.low, self.high))
+        return profile.with_quantities(Dates() if has_dates else Numbers())
+
     def after_reading(self, profiles: Profiles) -> Self:
         name, profile = self.column, profiles[self.column]
         if not profile.notation:
@@ -97,7 +103,7 @@ class Range(Constraint, frozen=True, tag="range"):
                 continue
             if column.profile.domain.is_date:
                 yield cls(column.profile.name, *_around_dates(trusted))
-            elif not _is_counter(dataset, at, column.parsed):
+            elif not is_counter(dataset, at, column.parsed):
                 yield cls(column.profile.name, *_around_numbers(trusted))
 
 
@@ -123,7 +129,7 @@ def _around_numbers(numbers: Floats) -> list[float]:
     return [float(f"{bound:.12g}") for bound in rounded]
 
 
-def _is_counter(dataset: Dataset, at: int, quantities: Floats) -> bool:
+def is_counter(dataset: Dataset, at: int, quantities: Floats) -> bool:
     """Whether the numbers run up or down with the rows, and so will go on past any limit."""
     rows = np.linspace(0, dataset.height - 1, FEWEST_ROWS).astype(np.int64)
     steps = np.diff(quantities[dataset.take(rows)[:, at] - dataset.offsets[at]])

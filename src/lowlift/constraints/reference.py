@@ -74,6 +74,10 @@ class Reference(Constraint, frozen=True, tag="reference"):
         return [path for path in paths if path]
 
     @property
+    def other_tables(self) -> list[str]:
+        return [Address.parse(part.file).name for part in self._parts]
+
+    @property
     def _parts(self) -> tuple[Reference | Link, ...]:
         return (self, *self.links)
 

@@ -12,7 +12,9 @@ from lowlift.arrays import Flags, Floats, Ints
 from lowlift.constraints.constraint import Constraint, Profiles
 from lowlift.constraints.sql_row import SqlRow
 from lowlift.constraints.tables import Checked
+from lowlift.domains import Dates, Numbers
 from lowlift.domains.dates.formats import DAYS_A_YEAR
+from lowlift.domains.profiles import Profile
 from lowlift.domains.sql import number
 from lowlift.errors import LowliftError
 from lowlift.phrases import shown
@@ -119,6 +121,12 @@ class Relation(Constraint, frozen=True, tag="relation"):
         noise = f"{number(NOISE)} * ({' + '.join(f'abs({one})' for one in amounts)})"
         return f"abs({first} - ({expected})) > {tolerance} + {noise}"
 
+    def reading(self, profile: Profile) -> Profile:
+        if self.kind in ("order", "copy"):  # An order may as well be of numbers as of dates.
+            return profile
+        is_date = self.kind in ("age", *DATE_PARTS) and profile.name != self.columns[0]
+        return profile.with_quantities(Dates() if is_date else Numbers())
+
     def after_reading(self, profiles: Profiles) -> Self:
         kind, own = self.kind, [profiles[name] for name in self.columns]
         if kind not in _COLUMNS:
@@ -127,7 +135,8 @@ class Relation(Constraint, frozen=True, tag="relation"):
         types = "".join("D" if one.domain.is_date else "N" if one.notation else "T" for one in own)
         allowed, needs = _COLUMNS[kind]
         if not re.fullmatch(allowed, types):
-            raise LowliftError(f"the {kind} of {', '.join(self.columns)} needs {needs}")
+            advice = "; state each one's domain" * ("T" in types)
+            raise LowliftError(f"the {kind} of {', '.join(self.columns)} needs {needs}{advice}")
         if len(self.rounding) not in (0, len(own)):
             raise LowliftError(f"the {kind} of {own[0].name!r} needs a rounding for each column")
         return self

@@ -26,6 +26,10 @@ class SqlRow:
         """The cell's text, without the spaces around it."""
         return trimmed(cell_text(self.profiles[name]))
 
+    def known_text(self, name: str) -> str:
+        """The same, but blank if it is missing."""
+        return f"CASE WHEN {self.is_missing(name)} THEN '' ELSE {self.text(name)} END"
+
     def text_to_compare(self, name: str, texts: Sequence[str]) -> str:
         """The cell's whole text, in the same form as these."""
         are_dates = all(map(_ISO_MOMENT.fullmatch, texts))
@@ -39,14 +43,19 @@ class SqlRow:
         view = self.parsed_views.setdefault(name, f"lowlift_bins_{len(self.parsed_views) + 1}")
         return f"{view}.{step}"
 
-    def select(self) -> list[str]:
+    def join(self, name: str) -> str:
+        """The clause that a query needs in order to use what `parsed` has given for a column."""
+        view = self.parsed_views[name]
+        return f"LEFT JOIN {view} ON {view}.cell = {session_text(name)}"
+
+    def select(self, outputs: str = "t.*") -> list[str]:
         """The lines of a query up to its WHERE, for the tests that have been written so far."""
         views = self.parsed_views.items()
         clauses = [one for name, view in views for one in self._parsing(self.profiles[name], view)]
         return [
             *(["WITH " + ",\n".join(clauses)] if clauses else []),
-            f"SELECT t.* FROM {self.source}",
-            *(f"LEFT JOIN {view} ON {view}.cell = {session_text(name)}" for name, view in views),
+            f"SELECT {outputs} FROM {self.source}",
+            *map(self.join, self.parsed_views),
         ]
 
     def _parsing(self, profile: Profile, name: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The tables on which constraints are tested."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from lowlift.runtime.resources import Resources
 from lowlift.table import Edits
 from lowlift.table.dataset import Dataset
 from lowlift.table.editing import edited
+from lowlift.table.sampling import Hashed, hash_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,9 @@ class Checked:
     def values(self, name: str) -> pl.Series:
         return self.dataset.values[self.dataset.position(name)]
 
+    def counts(self, name: str) -> Ints:
+        return self.dataset.counts[self.dataset.position(name)]
+
     def is_missing(self, name: str) -> Flags:
         return is_missing(self.values(name), self.profiles[name].missing)
 
@@ -47,6 +51,15 @@ class Checked:
         """Each value as a number, or as seconds since 1970; NaN if missing or other text."""
         quantities = self.profiles[name].domain.parse(self.values(name))
         return np.where(self.is_missing(name), np.nan, quantities)
+
+    def row_hashes(self, names: Sequence[str]) -> pl.Series:
+        """A hash of each row's trimmed texts in these columns, which is 0 if all are missing."""
+        hashed: Hashed = {
+            self.dataset.position(name): self.values(name).str.strip_chars().hash().to_numpy()
+            * ~self.is_missing(name)
+            for name in names
+        }
+        return pl.Series(np.concatenate(self.dataset.blocks.map(hash_rows, hashed)))
 
     def rows_with(self, name: str, is_chosen: Flags) -> Ints:
         """The rows that hold one of the chosen values of a column."""

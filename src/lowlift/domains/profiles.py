@@ -1,7 +1,7 @@
 """How a column is read: its domain, role, missing markers and bins."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -85,6 +85,14 @@ class Profile:
         """Whether the column holds numbers or dates, binned or not, rather than numeric codes."""
         return self.is_mined and self.domain.is_quantity
 
+    def with_quantities(self, plain: Domain) -> Profile:
+        """The profile, given that a constraint takes its column for such numbers or dates."""
+        return self
+
+    def with_values(self, texts: Iterable[str]) -> Profile:
+        """The profile, given that a constraint names these texts as values of its column."""
+        return self
+
     def bin_labels(self) -> list[str]:
         texts = [self.domain.spell(edge) for edge in self.edges]
         if not texts:
@@ -114,3 +122,21 @@ class Profile:
         codes[missing] = len(labels)
         extra = [MISSING_LABEL, "other text"] if self.is_binned else [MISSING_LABEL]
         return codes.astype(np.int32), pl.concat([labels, pl.Series(extra)])
+
+
+@dataclass(frozen=True)
+class ImpliedProfile(Profile):
+    """How constraints read a column that the rules do not declare. A scan decides its role."""
+
+    has_open_notation: bool = False  # Its numbers or dates may be written in any one way.
+
+    @property
+    def stated_domain(self) -> Domain | None:
+        return None if self.has_open_notation or self.domain == Categories() else self.domain
+
+    def with_quantities(self, plain: Domain) -> Profile:
+        return self if self.stated_domain else replace(self, domain=plain, has_open_notation=True)
+
+    def with_values(self, texts: Iterable[str]) -> Profile:
+        named = {text.strip().lower() for text in texts} - {MISSING_LABEL}
+        return replace(self, missing=tuple(one for one in self.missing if one not in named))

@@ -28,11 +28,13 @@ def profile_column(
     markers: Collection[str] | None = None,
     bins: int | Sequence[float | str] | None = None,
     is_first: bool = False,
+    stated: Domain | None = None,
 ) -> Profile:
     """Infer a column's domain, role, missing markers and bins from its values and counts.
 
     `bins` is a number of bins or their edges; 0 makes each value a category. Unique whole numbers
-    are more readily taken for a key if the column `is_first` in the table.
+    are more readily taken for a key if the column `is_first` in the table. A `stated` domain is
+    taken, unless it can read none of the values.
     """
     height = int(counts.sum())
     missing = is_missing(values, markers_for(values) if markers is None else markers)
@@ -48,6 +50,10 @@ def profile_column(
     domain = _recognise(cells, needs_quantities=bins is not None)
     if domain is None:
         raise LowliftError(f"{name!r} holds text, and only numbers and dates can have bins")
+    if stated and not stated.is_quantity and bins is None:
+        domain = stated.as_written(domain)
+    elif stated and not np.isnan(stated.parse(values)).all():
+        domain = stated
     column = replace(column, domain=domain)
     if bins is None and isinstance(domain, Numbers):
         return _as_labels(column, cells, domain) or _binned(column, cells, None)

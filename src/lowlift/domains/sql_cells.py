@@ -15,7 +15,11 @@ def lacks(profile: Profile) -> str:
 
 
 def is_missing(plain: str, profile: Profile) -> str:
-    return among(plain, sorted({"", *(marker.strip().lower() for marker in profile.missing)}))
+    return among(plain, folded_markers(profile))
+
+
+def folded_markers(profile: Profile) -> list[str]:
+    return sorted({"", *(marker.strip().lower() for marker in profile.missing)})
 
 
 def label_steps(profile: Profile) -> SqlSteps:

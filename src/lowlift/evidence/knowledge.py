@@ -6,11 +6,15 @@ from functools import cached_property
 
 import polars as pl
 
-from lowlift.constraints import Constraint
+from lowlift.constraints import Constraint, OneOf
+from lowlift.constraints.implied import as_written
+from lowlift.constraints.tables import Checked
 from lowlift.domains.profiles import Combination, Profile
 from lowlift.files.source import RaggedRows
 from lowlift.findings.rejections import Rejection
+from lowlift.runtime.resources import Resources
 from lowlift.steps import Fix, Rename
+from lowlift.table.dataset import Dataset
 
 ANSWERS = pl.Schema(
     {
@@ -37,6 +41,9 @@ class Knowledge:
     steps: Sequence[Fix] = ()  # saved, or shown by examples
     rejections: Sequence[Rejection] = ()
     constraints: Sequence[Constraint] = ()  # all that `check` would test
+    stated: Sequence[
+        Constraint
+    ] = ()  # those that a person wrote, but for references and `impossible`
     ragged_rows: RaggedRows = field(default_factory=RaggedRows)
     answers: pl.DataFrame = field(default_factory=ANSWERS.to_frame)  # those of examples
 
@@ -44,11 +51,17 @@ class Knowledge:
         """The constraints that need no other columns than these."""
         return [one for one in self.constraints if names.issuperset(one.column_names)]
 
+    def checked(self, dataset: Dataset, resources: Resources) -> Checked:
+        """A table as the constraints read it."""
+        return Checked(dataset, as_written(self.profiles, dataset), resources)
+
     @cached_property
     def legitimate_values(self) -> dict[str, set[str]]:
         """By column, the values that are right as they are spelt."""
         pairs = [pair for one in self.legitimate if len(one) == 1 for pair in one.items()]
         pairs += [(one.column, one.new) for one in self.steps if isinstance(one, Rename)]
+        listing = (one for one in self.stated if isinstance(one, OneOf))
+        pairs += [(one.column, text) for one in listing for text in one.texts]
         values: dict[str, set[str]] = {}
         for name, value in pairs:
             values.setdefault(name, set()).add(value)

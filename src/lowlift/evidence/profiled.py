@@ -14,7 +14,7 @@ from lowlift.domains.column import Margins, ProfiledColumn, find_margins
 from lowlift.domains.headings import heads_labels
 from lowlift.domains.keys import choose_key
 from lowlift.domains.personal import personal_columns
-from lowlift.domains.profiles import Profile, Role
+from lowlift.domains.profiles import ImpliedProfile, Profile, Role
 from lowlift.domains.roles import profile_column
 from lowlift.domains.view import View
 from lowlift.evidence.settings import Settings
@@ -184,12 +184,15 @@ def _profile(dataset: Dataset, at: int, settings: Settings) -> Profile:
     if name in dataset.withheld:
         return Profile(name, Role.IGNORED, "sound identifiers, which stay on the workers")
     values, counts = dataset.values[at], dataset.counts[at]
-    own = profile_column(name, values, counts, settings.missing, settings.bins.get(name), at == 0)
+    known, stated = settings.knowledge.profiles.get(name), None
+    if isinstance(known, ImpliedProfile):
+        stated, known = known.stated_domain, None
+    bins = settings.bins.get(name)
+    own = profile_column(name, values, counts, settings.missing, bins, at == 0, stated)
     if own.role is Role.IGNORED:
         return own
     if name == settings.key:
         return replace(own, role=Role.KEY, reason="it was given as the key")
-    known = settings.knowledge.profiles.get(name)
     if known is None or name in settings.bins:
         return own
     return replace(

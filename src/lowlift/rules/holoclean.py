@@ -9,7 +9,7 @@ def to_holoclean(rules: RuleSet) -> tuple[str, list[str]]:
     left_out = by_rule.count([])
     note = (
         f"left out {left_out:,} of {len(by_rule):,} rules: HoloClean's syntax has no bins, "
-        "arithmetic or blanks, and no way to quote punctuation"
+        "domains, arithmetic or blanks, and no way to quote punctuation"
     )
     lines = dict.fromkeys(line for own in by_rule for line in own)
     return "".join(f"{line}\n" for line in lines), [note] * bool(left_out)

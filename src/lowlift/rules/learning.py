@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Floats
-from lowlift.constraints import CONSTRAINTS, Constraint, Dependency
+from lowlift.constraints import CONSTRAINTS, Constraint, Dependency, Impossible
 from lowlift.constraints.constraint import Precedent
+from lowlift.constraints.implied import with_implied
 from lowlift.constraints.reference import OpenReference
 from lowlift.constraints.tables import Checked
-from lowlift.domains.profiles import Profile, Role
+from lowlift.domains.profiles import ImpliedProfile, Profile, Role
 from lowlift.errors import LowliftError
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.findings.cells import CELL, as_edits
@@ -35,6 +36,8 @@ def learn_rules(detection: Detection) -> Rules:
     stored = _without_personal_labels(detection, knowledge)
     profiles = {profile.name: profile for profile in stored}
     _check_labels_kept(known, profiles)
+    kept = _kept_profiles(known, profiles)
+    profiles |= {name: Profile(name, Role.IGNORED, "it stays as stated") for name in kept}
     confident = (
         detection.cells.filter("is_confident")
         .sort("accept", descending=True)
@@ -52,7 +55,7 @@ def learn_rules(detection: Detection) -> Rules:
     ]
     # Keep the earlier profiles too, since a person's rules may name columns that this table lacks.
     rules = Rules(
-        {**knowledge.profiles, **profiles},
+        {**knowledge.profiles, **profiles, **kept},
         values,
         None if detection.analysis.key is None else dataset.names[detection.analysis.key],
         knowledge.impossible,
@@ -60,8 +63,35 @@ def learn_rules(detection: Detection) -> Rules:
         lessons=[*steps_to_save(detection, stored), *rejections],
     )
     trust, noticed = _trust(dataset.height, detection), _noticed(detection.analysis)
-    precedent = Precedent(cleaned, _doubted(detection), trust, noticed, mined_size)
-    return with_constraints(rules, (one for kind in CONSTRAINTS for one in kind.learn(precedent)))
+    noticed = [one for one in noticed if kept.keys().isdisjoint(one.column_names)]
+    noticed += [one.closed() for one in known.constraints if isinstance(one, OpenReference)]
+    precedent = Precedent(cleaned, _doubted(detection), trust, noticed, mined_size, rules.key)
+    # What a person has said of some columns takes the place of what would be learned of them.
+    said = {(type(one), one.column_names) for one in known.stated if not one.odd_values}
+    learned = [
+        one
+        for kind in CONSTRAINTS
+        for one in kind.learn(precedent)
+        if (kind, one.column_names) not in said
+    ]
+    marked = with_constraints(rules, learned).as_learned()
+    return with_constraints(marked, [*known.stated, *learned])
+
+
+def _kept_profiles(known: Knowledge, profiles: dict[str, Profile]) -> dict[str, Profile]:
+    """The earlier profiles of those columns whose new ones would change what a person stated."""
+
+    def means_the_same(one: Constraint) -> bool:
+        new = {name: profiles.get(name, known.profiles[name]) for name in one.column_names}
+        try:
+            read_back = one.for_writing(known.profiles).after_reading(new)
+            return read_back == one and with_implied(new, [one]) == new
+        except LowliftError:
+            return False
+
+    stated = [*known.stated, *map(Impossible, [*known.impossible, *known.legitimate])]
+    changed = (one for one in stated if not means_the_same(one))
+    return {name: known.profiles[name] for one in changed for name in one.column_names}
 
 
 def _without_personal_labels(detection: Detection, knowledge: Knowledge) -> list[Profile]:
@@ -91,7 +121,9 @@ def _profiles_after_steps(detection: Detection) -> list[Profile]:
 
 
 def _named_in_combinations(knowledge: Knowledge) -> set[str]:
-    return {name for items in [*knowledge.impossible, *knowledge.legitimate] for name in items}
+    """Of the columns that the rules leave undeclared, none needs labels."""
+    named = {name for items in [*knowledge.impossible, *knowledge.legitimate] for name in items}
+    return {name for name in named if not isinstance(knowledge.profiles.get(name), ImpliedProfile)}
 
 
 def _check_labels_kept(knowledge: Knowledge, profiles: dict[str, Profile]) -> None:
@@ -117,14 +149,13 @@ def _doubted(detection: Detection) -> pl.DataFrame:
 
 
 def _noticed(analysis: Analysis) -> list[Constraint]:
-    """The dependencies and relations that the scan found, and its references."""
+    """The dependencies and relations that the scan found."""
     profiles = {one.name: one for one in analysis.profiles}
-    names, held, known = list(profiles), analysis.relations, analysis.settings.knowledge
+    names, held = list(profiles), analysis.relations
     return [
         *(
             Dependency(names[first], names[second])
             for first, second in sorted(analysis.dependencies)
         ),
         *(one.relation for one in held if one.is_firm(profiles[one.relation.columns[0]])),
-        *(one.closed() for one in known.constraints if isinstance(one, OpenReference)),
     ]

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import starmap
 from pathlib import Path
+from typing import Self
+from zlib import crc32
 
-from msgspec import structs
+from msgspec import json, structs
 from rapidfuzz.distance import Indel
 
-from lowlift.constraints import Constraint, Dependency, Forbidden, Impossible, Reference
+from lowlift.constraints import Constraint, Dependency, Forbidden, Impossible, OneOf, Reference
 from lowlift.domains.profiles import Combination, Profile
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.findings.rejections import Rejection
@@ -34,6 +36,7 @@ class RuleSet:
     limits: Sequence[Constraint] = ()
     lessons: Sequence[Fix | Rejection] = ()
     steps: Sequence[Step] = ()
+    learned: frozenset[str] = field(default=frozenset(), kw_only=True)  # each one's `checksum`
     _places: frozendict[Step, str] = field(default=frozendict(), kw_only=True, compare=False)
 
     @property
@@ -49,12 +52,38 @@ class RuleSet:
     @cached_property
     def constraints(self) -> list[Constraint]:
         """All that `check` tests: the enforced combinations, the dependencies and the limits."""
-        return [*self.enforced, *starmap(Dependency, self.dependencies), *self.limits]
+        return [*self.enforced, *self._uncounted]
+
+    @cached_property
+    def stated(self) -> list[Constraint]:
+        """The constraints that a person wrote or edited, other than the impossible combinations."""
+        return [
+            *(one for one in self._uncounted if self.checksum(one) not in self.learned),
+            *(one for one in self.forbidden if one.seen is None),
+        ]
+
+    @property
+    def _uncounted(self) -> list[Constraint]:
+        """A learned combination shows itself by its counts. These constraints do not."""
+        return [*starmap(Dependency, self.dependencies), *self.limits]
+
+    def checksum(self, constraint: Constraint) -> str:
+        entry = json.encode(constraint.for_writing(self.columns), enc_hook=float)
+        return f"{crc32(entry):08x}"
+
+    def as_learned(self) -> Self:
+        """The rules, with all constraints that a scan can learn marked as learned."""
+        learned = (one for one in self._uncounted if not isinstance(one, Reference))
+        return replace(self, learned=frozenset(map(self.checksum, learned)))
 
     @cached_property
     def needed_columns(self) -> list[str]:
         named = {name for one in self.constraints for name in one.column_names}
         return [name for name in self.columns if name in named]
+
+    @property
+    def other_tables(self) -> list[str]:
+        return list(dict.fromkeys(name for one in self.limits for name in one.other_tables))
 
     @property
     def reference_files(self) -> list[Path]:
@@ -71,13 +100,14 @@ class RuleSet:
         return [one.column_names if one.is_excusable else () for one in self.constraints]
 
     @cached_property
-    def own(self) -> list[Combination | Step | Rejection]:
+    def own(self) -> list[Combination | Constraint | Step | Rejection]:
         """What a person must have said, since no scan learns it. Each rename is of one value."""
-        own: list[Combination | Step | Rejection] = [
+        own: list[Combination | Constraint | Step | Rejection] = [
             *self.impossible,
             *self.legitimate,
             *self.rejections,
             *self.steps,
+            *(one.for_writing(self.columns) for one in self.stated),
         ]
         for step in self.fixes:
             if isinstance(step, Rename):
@@ -107,19 +137,21 @@ class RuleSet:
 
     @property
     def knowledge(self) -> Knowledge:
+        listed = {one.column: one.texts for one in self.limits if isinstance(one, OneOf)}
         return Knowledge(
             self.columns,
             self.impossible,
             self.legitimate,
-            self.values,
+            {**self.values, **listed},
             self.fixes,
             self.rejections,
             self.constraints,
+            [one for one in self.stated if not isinstance(one, Reference)],
         )
 
     def __repr__(self) -> str:
         counts = f"{len(self.enforced):,} combinations, {len(self.dependencies):,} dependencies"
-        counts += f" and {len(self.limits):,} ranges, patterns or relations"
+        counts += f" and {len(self.limits):,} other constraints"
         return f"<rules for {counted(len(self.columns), 'column')}: {counts}>"
 
 

@@ -47,6 +47,8 @@ def read_rules(path: PathName) -> RuleSet:
         raise LowliftError(f"{origin.name} has a mistake{mistake}") from None
     except LowliftError as error:
         raise LowliftError(f"{origin.name} has a mistake: {error}") from None
+    if version != VERSION:  # It cannot tell which of its constraints a person wrote.
+        rules = rules.as_learned()
     if not rules.steps:
         return rules
     lines = Lines.of(text, is_toml(path))

@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from lowlift.constraints import Constraint, Dependency, Impossible
 from lowlift.constraints.forbidden import as_labels
+from lowlift.constraints.implied import with_implied
 from lowlift.domains import Domain
-from lowlift.domains.profiles import Combination, Profile, Role
+from lowlift.domains.profiles import Combination, ImpliedProfile, Profile, Role
 from lowlift.domains.stated import stated_domain
 from lowlift.errors import LowliftError
 from lowlift.files.outputs import PathName
@@ -73,6 +74,7 @@ class Document[AnyFix: Fix, AnyStep: Step, AnyConstraint: Constraint, AnyDomain:
     rejected: Sequence[Rejection] = ()
     columns: Sequence[StoredColumn[AnyDomain]] = ()
     constraints: Sequence[AnyConstraint] = ()
+    learned: str = ""  # a checksum of each constraint that a scan wrote, to tell them from others
 
 
 def as_document(rules: RuleSet) -> Document[Fix, Step, Constraint, Domain]:
@@ -86,9 +88,12 @@ def as_document(rules: RuleSet) -> Document[Fix, Step, Constraint, Domain]:
         fixes=rules.fixes,
         rejected=rules.rejections,
         columns=[
-            StoredColumn.of(one, rules.values.get(one.name)) for one in rules.columns.values()
+            StoredColumn.of(one, rules.values.get(one.name))
+            for one in rules.columns.values()
+            if not isinstance(one, ImpliedProfile)
         ],
         constraints=[one.for_writing(rules.columns) for one in constraints],
+        learned=" ".join(sorted(rules.learned)),
     )
 
 
@@ -97,6 +102,8 @@ def as_rules(document: Document[Fix, Step, Constraint, Domain]) -> RuleSet:
     columns = {one.name: one.profile() for one in document.columns}
     if len(columns) < len(document.columns):
         raise LowliftError("two columns have the same name")
+    combinations = map(Impossible, [*document.impossible, *document.legitimate])
+    columns = with_implied(columns, [*combinations, *document.constraints])
     for name in _named_columns(document):
         if name not in columns:
             raise LowliftError(f"{name!r} is not among its columns")
@@ -110,6 +117,7 @@ def as_rules(document: Document[Fix, Step, Constraint, Domain]) -> RuleSet:
         [as_labels(items, columns) for items in document.legitimate],
         lessons=[*document.fixes, *document.rejected],
         steps=tuple(document.steps),
+        learned=frozenset(document.learned.split()),
     )
     return with_constraints(rules, (one.after_reading(columns) for one in document.constraints))
 
@@ -117,9 +125,6 @@ def as_rules(document: Document[Fix, Step, Constraint, Domain]) -> RuleSet:
 def _named_columns(document: Document[Fix, Step, Constraint, Domain]) -> Iterator[str]:
     return chain(
         filter(None, [document.key]),
-        *document.impossible,
-        *document.legitimate,
         *((one.column, *one.other_columns) for one in document.fixes),
         *((one.column, *one.where, *one.columns) for one in document.rejected),
-        *(one.column_names for one in document.constraints),
     )

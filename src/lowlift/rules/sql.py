@@ -1,7 +1,10 @@
 """Rules as one SQL query for the rows that break them."""
 
+from collections.abc import Sequence
+
 from lowlift.constraints import Constraint
 from lowlift.constraints.sql_row import SqlRow
+from lowlift.domains.profiles import ImpliedProfile
 from lowlift.domains.sql import folded
 from lowlift.findings.rejections import Rejection
 from lowlift.rules.model import RuleSet
@@ -9,22 +12,46 @@ from lowlift.sql_text import identifier, sql, with_latin1_escaped
 
 
 def to_sql(rules: RuleSet, table: str) -> tuple[str, list[str]]:
-    """Return the query, and notes on the date columns that it cannot read as `check` does."""
-    row = SqlRow(f"{'.'.join(map(identifier, table.split('.')))} AS t", rules.columns, rules.values)
-    tests = [_is_violated(one, rules.rejections, row) for one in rules.constraints]
+    """Return the query, and notes on where it differs from `check`."""
+    query = query_of(rules.constraints, rules, ".".join(map(identifier, table.split("."))))
+    return with_latin1_escaped(f"{query};\n"), notes_on_sql(rules)
+
+
+def query_of(
+    constraints: Sequence[Constraint],
+    rules: RuleSet,
+    source: str,
+    outputs: str = "t.*",
+    of_sound_rows: bool = False,
+) -> str:
+    """A query for the rows that break any of the constraints, or for those that break none."""
+    row = SqlRow(f"{source} AS t", rules.columns, rules.values)
+    tests = [_is_violated(one, rules.rejections, row) for one in constraints]
     lines = [
-        *row.select(),
+        *row.select(outputs),
         # A chain of ORs would pass SQLite's limit on the depth of an expression.
         "WHERE CASE",
         *(f"  WHEN {test} THEN 1" for test in tests or ["1 = 0"]),
-        "  ELSE 0\nEND = 1;\n",
+        f"  ELSE 0\nEND = {0 if of_sound_rows else 1}",
     ]
-    notes = [
-        f"the query needs {name!r} as a date or timestamp, or as text such as 2020-12-31"
-        for name in row.parsed_views
-        if not rules.columns[name].domain.is_parsed_in_sql
-    ]
-    return with_latin1_escaped("\n".join(lines)), notes
+    return "\n".join(lines)
+
+
+def notes_on_sql(rules: RuleSet) -> list[str]:
+    """Notes on the columns of numbers and dates that SQL may not read as `check` does."""
+    row = SqlRow("t", rules.columns, rules.values)
+    for one in rules.constraints:
+        one.sql(row)
+    notes = []
+    for name in row.parsed_views:
+        profile = rules.columns[name]
+        is_open = isinstance(profile, ImpliedProfile) and profile.has_open_notation
+        if profile.domain.is_date and (is_open or not profile.domain.is_parsed_in_sql):
+            forms = "a date or timestamp, or as text such as 2020-12-31"
+            notes.append(f"the query needs {name!r} as {forms}")
+        elif is_open:
+            notes.append(f"the query needs {name!r} as plain numbers, unless you state its domain")
+    return notes
 
 
 def _is_violated(constraint: Constraint, rejections: list[Rejection], row: SqlRow) -> str:

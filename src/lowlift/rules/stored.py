@@ -32,8 +32,10 @@ class Rules(RuleSet):
         The combinations that a person has declared wrong, and those declared right.
     dependencies : sequence of (str, str)
         Pairs of columns in which the first determines the second.
-    limits : sequence of Range, CodePattern, Reference or Relation
-        What single cells, or the numbers and dates of one row, must keep to.
+    limits : sequence of Constraint
+        All other constraints, such as ranges, patterns, references and unique keys.
+    learned : frozenset of str
+        A checksum of each dependency and limit that a scan wrote. The others are a person's own.
     lessons : sequence of Step, Rename or Rejection
         The saved fixes, and the findings that are not to be raised again.
     steps : sequence of Step

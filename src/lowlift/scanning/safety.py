@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
-from lowlift.constraints.tables import Checked
 from lowlift.detectors.candidates import Candidates
 from lowlift.domains.profiles import Combination
 from lowlift.domains.view import View
@@ -63,23 +62,30 @@ def refuse_unsafe(findings: Findings, analysis: Analysis, guidance: Guidance) ->
 
 
 def _within_rules(cells: pl.DataFrame, analysis: Analysis, guidance: Guidance) -> pl.DataFrame:
-    """Withdraw the inferred changes that make their row break a constraint of the rules."""
+    """Withdraw the inferred changes that make their row break a constraint of the rules.
+
+    What a person has stated holds for plain respellings too.
+    """
     original, known = analysis.original, analysis.settings.knowledge
     constraints = known.constraints_on(set(original.dataset.names) - set(original.settings.ignore))
     constraints = [one for one in constraints if not one.is_waived(guidance.legitimate)]
     if not constraints:
         return cells
-    certain = edited(original.dataset, as_edits(cells.filter("accept", ~_IS_INFERRED)))
-    table = Checked(certain, known.profiles, original.resources)
+    stated = [one for one in known.stated if one in constraints]
     rejections = [*known.rejections, *guidance.rejections]
-    # A change may be safe only together with another, which is withdrawn or which `fix` leaves out.
-    for is_made in ("is_confident", "accept"):
-        while len(
-            unsafe := breaking_changes(
-                constraints, table, cells.filter(is_made, _IS_INFERRED), rejections
-            )
-        ):
-            cells = _refuse(cells, unsafe)
+    for kept, is_tested in ((stated, ~IS_TAUGHT), (constraints, _IS_INFERRED)):
+        if not kept:
+            continue
+        certain = edited(original.dataset, as_edits(cells.filter("accept", ~is_tested)))
+        table = known.checked(certain, original.resources)
+        # A change may be safe only together with another, which is withdrawn or `fix` leaves out.
+        for is_made in ("is_confident", "accept"):
+            while len(
+                unsafe := breaking_changes(
+                    kept, table, cells.filter(is_made, is_tested), rejections
+                )
+            ):
+                cells = _refuse(cells, unsafe)
     return cells
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from lowlift.constraints import Constraint
-from lowlift.constraints.tables import Checked
 from lowlift.detectors.candidates import Candidates
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.settings import Settings
@@ -17,7 +16,7 @@ def find_broken_constraints(table: ProfiledTable) -> Candidates:
     constraints = known.constraints_on(set(dataset.names) - set(settings.ignore))
     kinds = set(settings.evidence) - {"reference"}  # References have a detector of their own.
     constraints = [one for one in constraints if one.evidence in kinds]
-    checked = Checked(dataset, known.profiles, table.resources)
+    checked = known.checked(dataset, table.resources)
     found = find_violations(constraints, checked, known.rejections)
     indexes, pattern = np.unique(found["constraint"].to_numpy(), return_inverse=True)
     broken = [constraints[at] for at in indexes]

@@ -15,6 +15,7 @@ _NOTATION = re.compile(
 _LEAPS = ((1, 4), (-1, 100), (1, 400))
 _DAYS_BEFORE_1970 = 719_468  # since 1 March of the year 0
 _NO_SUCH_DAYS = ("02-30", "02-31", "04-31", "06-31", "09-31", "11-31")
+_FOURS = [f"{number:02}" for number in range(0, 100, 4)]
 
 
 def date_steps(notation: str) -> SqlSteps:
@@ -64,10 +65,13 @@ def _moment_steps(notation: str) -> SqlSteps:
     """Return the steps that give `moment`: the date as ISO text, or NULL for any other text."""
     found = None if _is_iso(notation) else _NOTATION.fullmatch(notation)
     steps = _reordered(found) if found else {"iso": "replace(plain, 't', ' ')"}
+    century, year = "substr(iso, 1, 2)", "substr(iso, 3, 2)"
+    is_leap = among(f"coalesce(nullif({year}, '00'), {century})", _FOURS)
     is_date = (
         f"{masked('substr(iso, 1, 11)')} IN ('9999-99-99', '9999-99-99 ') "
         "AND substr(iso, 6, 2) BETWEEN '01' AND '12' AND substr(iso, 9, 2) BETWEEN '01' AND '31' "
-        f"AND NOT {among('substr(iso, 6, 5)', _NO_SUCH_DAYS)}"
+        f"AND NOT {among('substr(iso, 6, 5)', _NO_SUCH_DAYS)} "
+        f"AND (substr(iso, 6, 5) <> '02-29' OR {is_leap})"
     )
     return steps | {"moment": f"CASE WHEN {is_date} THEN iso || ':00' END"}
 

@@ -29,6 +29,9 @@ class Listed(Domain, frozen=True):
         fits = Abbreviations.recognise if issubclass(cls, Abbreviations) else are_words
         return domain if domain and fits(cells) else None
 
+    def as_written(self, found: Domain) -> Domain:
+        return found if isinstance(found, Listed) and found.lexicon is self.lexicon else self
+
     @classmethod
     def _variants(cls) -> list[Self]:
         return [cls()]
