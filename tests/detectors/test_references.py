@@ -213,6 +213,15 @@ def test_rules_name_the_reference_from_their_own_folder(files, tmp_path, refused
     assert "a reference cannot be used" in refused("scan", table, "--rules", rules)
 
 
+def test_a_saved_reference_is_the_users_own_until_another_is_given(files, tmp_path):
+    table, towns, states = files
+    rules = tmp_path / "rules.toml"
+    lowlift.scan(table, reference=[towns, states], evidence=()).save_rules(rules)
+    with pytest.raises(LowliftError, match="rules of your own"):
+        lowlift.scan(table, evidence=()).save_rules(rules)
+    assert pairs_of(table, towns, rules=rules) == ["city with name of towns"]
+
+
 def test_a_dataframe_cannot_be_named(tmp_path):
     found = lowlift.scan(table := shops(("Z90", "atlantis", "NV")), reference=TOWNS, evidence=())
     assert lowlift.check(table, found.rules).rows == [0]

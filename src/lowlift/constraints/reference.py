@@ -10,7 +10,7 @@ import polars as pl
 from msgspec import structs
 
 from lowlift.arrays import Ints
-from lowlift.constraints.constraint import Constraint, Precedent, Profiles
+from lowlift.constraints.constraint import Constraint, Profiles
 from lowlift.constraints.sql_row import SqlRow
 from lowlift.constraints.tables import Checked
 from lowlift.constraints.valid_rows import ValidRows, is_unique, looked_up
@@ -207,11 +207,6 @@ class Reference(Constraint, frozen=True, tag="reference"):
                 "the rules cannot name a reference that is a dataframe or a pipe; "
                 "write it to a file, and give that as `reference`"
             )
-
-    @classmethod
-    def learn(cls, precedent: Precedent) -> Sequence[Self]:
-        """Those that the scan was given, however many rows break them."""
-        return list(cls.guess(precedent))
 
 
 class OpenReference(Reference, frozen=True, kw_only=True):

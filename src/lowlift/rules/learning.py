@@ -12,7 +12,7 @@ from lowlift.arrays import Floats
 from lowlift.constraints import CONSTRAINTS, Constraint, Dependency, Impossible
 from lowlift.constraints.constraint import Precedent
 from lowlift.constraints.implied import with_implied
-from lowlift.constraints.reference import OpenReference
+from lowlift.constraints.reference import OpenReference, Reference
 from lowlift.constraints.tables import Checked
 from lowlift.domains.profiles import ImpliedProfile, Profile, Role
 from lowlift.errors import LowliftError
@@ -64,7 +64,6 @@ def learn_rules(detection: Detection) -> Rules:
     )
     trust, noticed = _trust(dataset.height, detection), _noticed(detection.analysis)
     noticed = [one for one in noticed if kept.keys().isdisjoint(one.column_names)]
-    noticed += [one.closed() for one in known.constraints if isinstance(one, OpenReference)]
     precedent = Precedent(cleaned, _doubted(detection), trust, noticed, mined_size, rules.key)
     # What a person has said of some columns takes the place of what would be learned of them.
     said = {(type(one), one.column_names) for one in known.stated if not one.odd_values}
@@ -75,7 +74,10 @@ def learn_rules(detection: Detection) -> Rules:
         if (kind, one.column_names) not in said
     ]
     marked = with_constraints(rules, learned).as_learned()
-    return with_constraints(marked, [*known.stated, *learned])
+    # References are the user's too. The scan's own may have replaced some that the rules stated.
+    references = [one.closed() for one in known.constraints if isinstance(one, OpenReference)]
+    stated = [one for one in known.stated if not isinstance(one, Reference)]
+    return with_constraints(marked, [*stated, *references, *learned])
 
 
 def _kept_profiles(known: Knowledge, profiles: dict[str, Profile]) -> dict[str, Profile]:
