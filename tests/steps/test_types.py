@@ -73,6 +73,7 @@ def test_numbers_are_read(texts, name, type, plain):
         ("1 kg|2000 g|2 kg|7", "7"),
         ("1%|2%|0.3", "0.3"),
         ("1.5|2.5|3,5|1,250", "1,250"),
+        ("850|1.200", "1.200"),
     ],
 )
 def test_what_is_in_doubt_is_left_and_named(texts, left):
@@ -120,6 +121,7 @@ def test_rounding_is_exact_and_half_away_from_zero(numbers, decimals):
         ("03/04/20|25/04/20", {}, "2020-04-03|2020-04-25"),
         ("03/04/2020|5.6.2020", {"old": "%d/%m/%Y"}, "2020-04-03|2020-06-05"),
         ("1-Jan-55|1-Jan-99", {"years": (1950, 2000)}, "1955-01-01|1999-01-01"),
+        ("99/12/25|98/01/02|97/01/02|01/02/03", {}, "1999-12-25|1998-01-02|1997-01-02|2001-02-03"),
         ("43831|2020-01-02", {"old": "excel"}, "2020-01-01|2020-01-02"),
         ("2020-01-02T00:00:00", {}, "2020-01-02"),
     ],
@@ -134,6 +136,8 @@ def test_dates_are_read(texts, given, plain):
         ("01/02/2020|03/04/2020", "give 'from'"),
         ("25/02/2020|02/25/2020|03/04/2020", "give 'from'"),
         ("25/02/2020|26/02/2020|03-04-2020", "give 'from'"),
+        ("25/12/20|13/01/21|01/02/21|31/02/21", "in doubt"),
+        ("2020-01-01 10:00-11:00", "could not be read"),
         ("1-Jan-55", "give 'years'"),
         ("2020-01-01|43831", "could not be read"),
         ("2020-01-01|2020-02-30", "could not be read"),
@@ -146,6 +150,11 @@ def test_a_date_in_doubt_is_left(texts, advice):
     _, type, plain, said = run(ReadDate("x"), texts)
     assert (type, plain.split("|")[-1]) == (None, texts.split("|")[-1])
     assert advice in said
+
+
+def test_a_given_order_is_not_overruled():
+    plain = run(ReadDate("x", old="%d/%m/%Y"), "12/25/2020|01/02/2020 10:00")[2]
+    assert plain == "2020-12-25|01/02/2020 10:00"
 
 
 def test_times_and_zones_are_kept():
@@ -168,7 +177,12 @@ def test_a_proposer_can_ask_how_much_is_readable():
 
 
 @pytest.mark.parametrize(
-    "make", [lambda: ReadNumber("x", round=-1), lambda: ReadDate("x", old="dmy")]
+    "make",
+    [
+        lambda: ReadNumber("x", round=-1),
+        lambda: ReadDate("x", old="dmy"),
+        lambda: ReadDate("x", old="%F %R %Z"),
+    ],
 )
 def test_a_wrong_field_is_refused(make):
     with pytest.raises(lowlift.LowliftError, match="needs"):
@@ -185,6 +199,7 @@ def test_a_wrong_field_is_refused(make):
         ("x", "612 345 678|698 111 222"),
         ("x", "1234567890123456|5123"),
         ("x", "20250141|20251177|20253003"),
+        ("isbn13", "9.78045122238e+12|9.7804390235e+12"),
         ("x", "1.9|1.10|2.0"),
         ("x", "3.7.14|3.8.10|1.2.13"),
         ("x", "1650s|1990s"),

@@ -36,6 +36,8 @@ class ReadDate(ReadStep, frozen=True, tag="read date"):
     def _lacks(self) -> str | None:
         if self.old not in ("", SERIALS) and not is_date_format(self.old):
             return f"'from' as a date format such as %d/%m/%Y, or {SERIALS!r}"
+        if "%Z" in self.old:
+            return "'from' without %Z, since a zone's name, such as CST, does not tell its offset"
         if self.new and not can_write(self.new):
             return "'to' as a date format such as %Y-%m-%d"
         return lack_of_years(self.years)

@@ -1,5 +1,6 @@
 """Reading dates with their times of day and their zones."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
@@ -23,6 +24,7 @@ MOMENT = pl.Datetime("us")
 _FIRST_SERIAL, _LAST_SERIAL = 61, 2_958_465  # Before March 1900, spreadsheets disagree.
 _SERIAL_OF_1970 = (date(1970, 1, 1) - date(1899, 12, 30)).days
 _ZONE = r" ?(?:Z|UTC|GMT|(?:UTC|GMT)?[-+][01]\d(?::?[0-5]\d)?)$"
+_HOURS = r"^ \d\d?:\d\d ?-\d\d:\d\d$"  # 10:00-11:00 has no zone.
 
 
 class Moments(NamedTuple):
@@ -40,7 +42,7 @@ def read_moments(texts: pl.Series, notation: str = "", years: Sequence[int] = ()
     is_given = given.is_not_null()
     rest = _in_any_format(texts.set(is_given, ""), order_of(notation), years)
     moments = in_centuries(given.fill_null(rest.moments), is_given & ("%y" in notation), years)
-    has_zones = notation.endswith("z") and "%" in notation[-3:]
+    has_zones = re.search(r"%[:#]*z|%\+", notation)
     return Moments(
         moments,
         rest.offsets.set(is_given, 0) if has_zones else rest.offsets,
@@ -90,7 +92,7 @@ def _in_any_format(texts: pl.Series, order: str, years: Sequence[int]) -> Moment
 
 def _clocks(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The time since midnight, and the zone's offset, of what follows each day."""
-    zones = texts.str.extract(_ZONE, 0)
+    zones = texts.str.extract(_ZONE, 0).set(texts.str.contains(_HOURS), None)
     if zones.count():
         texts = texts.str.strip_suffix(zones.fill_null(""))
     times = texts.str.slice(1).str.to_time("%H:%M:%S%.f", strict=False)

@@ -8,10 +8,11 @@ from lowlift.domains.numbers.grammar import read
 
 FITTING_SHARE = 0.85
 SHORTEST_CODE = 5  # digits, if nothing but their fixed width shows it
-_DIALLED_OR_POSTED = "zip|postal|post ?code|phone|telephone|tel|mobile|fax"
+_CODES = "zip|postal|post ?code|phone|telephone|tel|mobile|fax|isbn|ean|upc"
 _QUANTITIES = "amount|count|total|sum|price|cost|salary|wage|income|revenue|value|population"
+_DIGITS = r"^(?:[0-9]{4,}(?:\.0)?|[0-9.]+[eE]\+[12][0-9])$"  # perhaps by way of a float
 _PADDED = r"^0[0-9]"
-_LONG = r"^(?:[0-9]{16,}|[0-9.]+E\+(?:1[5-9]|2[0-9]))$"  # as it is, or as a spreadsheet left it
+_LONG = r"^(?:[0-9]{16,}|[0-9.]+[eE]\+(?:1[5-9]|2[0-9]))$"  # as it is, or as a spreadsheet left it
 # Phone numbers with a country or in groups, and decades.
 _SHAPES = r"^(?:\+[0-9 ]{8,}|[0-9]{3}(?:[ .][0-9]{3}){2,}|(?:1[0-9]|20)[0-9]0s)$"
 
@@ -28,9 +29,9 @@ def are_labels(cells: Cells) -> bool:
 
 
 def _are_digit_codes(cells: Cells) -> bool:
-    if cells.share_matching(r"^[0-9]{4,}(?:\.0)?$") <= 0.5 or has_word(cells.name, _QUANTITIES):
+    if cells.share_matching(_DIGITS) <= 0.5 or has_word(cells.name, _QUANTITIES):
         return False
-    if has_word(cells.name, _DIALLED_OR_POSTED) or cells.values.str.contains(_LONG).any():
+    if has_word(cells.name, _CODES) or cells.values.str.contains(_LONG).any():
         return True
     # A scan also takes ranks and counters for codes, but those vary in width.
     width = cells.sample.str.len_bytes().mode().max()

@@ -18,6 +18,7 @@ from lowlift.domains.numbers.shapes import Shapes
 from lowlift.domains.numbers.units import Conversion, conversion, is_currency, unit_in, unit_key
 
 _FINISHED = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
+_MARK_IN_DOUBT = "with the decimal mark in doubt (give 'decimal')"
 _MULTIPLE_IN_A_HEADING = "k|m|mn|bn|000s?|(?:thousand|million|billion|lakh|crore)s?"
 
 type Readings = dict[int, Reading]  # by the code of a shape
@@ -35,6 +36,10 @@ def read_quantities(
     texts: pl.Series, counts: Ints, heading: str, given: str = "", mark: DecimalMark | None = None
 ) -> Quantities:
     """Read trimmed texts, in the `given` unit or else the column's own."""
+    if not mark and (may_be_grouped := _may_be_grouped(texts)).any():
+        return Quantities(
+            texts.set(may_be_grouped, None), given, False, {}, {_MARK_IN_DOUBT: may_be_grouped}
+        )
     if mark != "," and texts.str.contains(_FINISHED).all():
         return Quantities(texts, given, False, {}, {})
     shapes = Shapes.of(texts)
@@ -56,7 +61,7 @@ def read_quantities(
         ways[""] = Conversion()
     is_scaled = has_word(heading, _MULTIPLE_IN_A_HEADING) and not given
     doubted = {
-        "with the decimal mark in doubt (give 'decimal')": ambiguous,
+        _MARK_IN_DOUBT: ambiguous,
         "in a unit of several sizes (give 'unit' to convert)": {
             at for at in readings if _unit(readings[at]) in assumed
         },
@@ -87,6 +92,14 @@ def _unit(number: Reading) -> str:
 
 def _having(shapes: Shapes, codes: Collection[int]) -> pl.Series:
     return pl.Series(np.isin(shapes.codes, list(codes)))
+
+
+def _may_be_grouped(texts: pl.Series) -> pl.Series:
+    """Flag 1.200 beside 850: a program that wrote three decimals would have written 850.000."""
+    has_point = texts.str.contains(".", literal=True)
+    is_mixed = not has_point.all() and texts.filter(has_point).str.ends_with("0").any()
+    fits = r"^-?(?:0|[1-9][0-9]{0,2}(?:\.[0-9]{3})?)$"
+    return has_point & bool(is_mixed and texts.str.contains(fits).all())
 
 
 def _decimal_mark(shapes: Shapes) -> tuple[DecimalMark, set[int]]:
