@@ -19,6 +19,9 @@ from lowlift.domains.numbers.units import Conversion, conversion, is_currency, u
 
 _FINISHED = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
 _MARK_IN_DOUBT = "with the decimal mark in doubt (give 'decimal')"
+_SIZE_IN_DOUBT = "in a unit of several sizes (give 'unit' to convert)"
+_UNIT_IN_DOUBT = "with another unit, or one in doubt"
+_SHARE_IN_DOUBT = "that may be shares or percentages"
 _MULTIPLE_IN_A_HEADING = "k|m|mn|bn|000s?|(?:thousand|million|billion|lakh|crore)s?"
 
 type Readings = dict[int, Reading]  # by the code of a shape
@@ -32,40 +35,33 @@ class Quantities(NamedTuple):
     doubts: dict[str, pl.Series]  # why some numbers were not read, with flags for their texts
 
 
+class _Target(NamedTuple):
+    """The unit that a column is read in."""
+
+    unit: str
+    is_stated: bool
+    ways: dict[str, Conversion]  # to it, by spelling; "" is for bare numbers
+
+
 def read_quantities(
     texts: pl.Series, counts: Ints, heading: str, given: str = "", mark: DecimalMark | None = None
 ) -> Quantities:
     """Read trimmed texts, in the `given` unit or else the column's own."""
-    if not mark and (may_be_grouped := _may_be_grouped(texts)).any():
-        return Quantities(
-            texts.set(may_be_grouped, None), given, False, {}, {_MARK_IN_DOUBT: may_be_grouped}
-        )
+    if not mark and (is_doubted := _may_be_grouped(texts)).any():
+        doubts = {_MARK_IN_DOUBT: is_doubted}
+        return Quantities(texts.set(is_doubted, None), given, False, {}, doubts)
     if mark != "," and texts.str.contains(_FINISHED).all():
         return Quantities(texts, given, False, {}, {})
     shapes = Shapes.of(texts)
     mark, ambiguous = (mark, set[int]()) if mark else _decimal_mark(shapes)
     readings = _with_multiples_settled(shapes.readings[mark], given)
-    cells = shapes.totals(counts)
-    units = Counter[str]()
-    for at, one in readings.items():
-        units[_unit(one)] += cells[at]
-    spellings = _spellings(readings, units)
-    stated = given or (unit_in(heading, spellings) if spellings else "")
-    unit = stated or _usual_unit(spellings, units)
-    ways = {own: way for own in spellings if unit and (way := conversion(own, unit))}
+    unit, is_stated, ways = _target(readings, shapes.totals(counts), heading, given)
     assumed = {own for own, way in ways.items() if way.assumption and not given}
-    conversions = {own: way for own, way in ways.items() if own not in assumed}
-    is_mixed = any(way != Conversion() for way in ways.values())
-    # Among kilograms and pounds, a bare number may be either. Among 5M, it may be millions or not.
-    if stated or not (is_mixed or unit in MULTIPLES.keys() - {"m"}):
-        ways[""] = Conversion()
     is_scaled = has_word(heading, _MULTIPLE_IN_A_HEADING) and not given
     doubted = {
         _MARK_IN_DOUBT: ambiguous,
-        "in a unit of several sizes (give 'unit' to convert)": {
-            at for at in readings if _unit(readings[at]) in assumed
-        },
-        "with another unit, or one in doubt": {
+        _SIZE_IN_DOUBT: {at for at, one in readings.items() if _unit(one) in assumed},
+        _UNIT_IN_DOUBT: {
             at
             for at, one in readings.items()
             if _unit(one) not in ways or (one.multiple and is_scaled)
@@ -77,13 +73,29 @@ def read_quantities(
     if "" in ways:
         plain = _with_words(plain, texts)
     doubts = {why: _having(shapes, own) for why, own in doubted.items() if own}
-    if unit_key(unit) == "percent" and spellings and units[""] and not given:
-        is_bare = _having(shapes, {at for at in sure if not _unit(sure[at])})
-        size = plain.cast(pl.Float64).abs()
-        is_share = (is_bare & size.is_between(0, 1, "right")).fill_null(False)
-        plain, doubts["that may be shares or percentages"] = plain.set(is_share, None), is_share
-    others = {own: way for own, way in conversions.items() if way != Conversion()}
-    return Quantities(plain, unit, bool(unit) and not stated, others, doubts)
+    if unit_key(unit) == "percent" and not given:
+        is_bare = _having(shapes, [at for at, one in sure.items() if not one.has_unit])
+        is_share = (is_bare & plain.cast(pl.Float64).abs().is_between(0, 1, "right")).fill_null(
+            False
+        )
+        plain, doubts[_SHARE_IN_DOUBT] = plain.set(is_share, None), is_share
+    made = {own: way for own, way in ways.items() if way != Conversion() and own not in assumed}
+    return Quantities(plain, unit, bool(unit) and not is_stated, made, doubts)
+
+
+def _target(readings: Readings, cells: list[int], heading: str, given: str) -> _Target:
+    by_unit = Counter[str]()
+    for at, one in readings.items():
+        by_unit[_unit(one)] += cells[at]
+    spellings = _spellings(readings, by_unit)
+    stated = given or (unit_in(heading, spellings) if spellings else "")
+    unit = stated or _usual_unit(spellings, by_unit)
+    ways = {own: way for own in spellings if unit and (way := conversion(own, unit))}
+    is_mixed = any(way != Conversion() for way in ways.values())
+    # Among kilograms and pounds, a bare number may be either. Among 5M, it may be millions or not.
+    if stated or not (is_mixed or unit in MULTIPLES.keys() - {"m"}):
+        ways[""] = Conversion()
+    return _Target(unit, bool(stated), ways)
 
 
 def _unit(number: Reading) -> str:
