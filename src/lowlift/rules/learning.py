@@ -91,7 +91,9 @@ def _kept_profiles(known: Knowledge, profiles: dict[str, Profile]) -> dict[str, 
         except LowliftError:
             return False
 
-    stated = [*known.stated, *map(Impossible, [*known.impossible, *known.legitimate])]
+    declared = _named_in_combinations(known)  # `_check_labels_kept` guards these
+    combinations = (one for one in [*known.impossible, *known.legitimate] if one.keys() - declared)
+    stated = [*known.stated, *map(Impossible, combinations)]
     changed = (one for one in stated if not means_the_same(one))
     return {name: known.profiles[name] for one in changed for name in one.column_names}
 
@@ -123,7 +125,7 @@ def _profiles_after_steps(detection: Detection) -> list[Profile]:
 
 
 def _named_in_combinations(knowledge: Knowledge) -> set[str]:
-    """Of the columns that the rules leave undeclared, none needs labels."""
+    """The declared columns only, since the others are named by exact texts and need no labels."""
     named = {name for items in [*knowledge.impossible, *knowledge.legitimate] for name in items}
     return {name for name in named if not isinstance(knowledge.profiles.get(name), ImpliedProfile)}
 
