@@ -156,3 +156,12 @@ def test_columns_keep_their_types_in_a_file(database, follow, tmp_path):
     follow(database, DUPLICATES, MISSING, RENAME, COMPUTE).write(path := tmp_path / "out.parquet")
     day = "2024-01-02" if database.scheme == "sqlite" else date(2024, 1, 2)
     assert pl.read_parquet(path).drop("note").row(0) == (1, "ann", 0.5, day, 2)
+
+
+def test_a_row_with_json_over_several_lines_comes_back(database, follow):
+    database.run("""ALTER TABLE t ADD COLUMN more JSON;\nUPDATE t SET more = '[\n"\\\\''"]';\n""")
+    before = database.rows(query := "SELECT id, CAST(more AS TEXT) FROM t ORDER BY id")
+    done = follow(database, DUPLICATES)
+    database.run(script_of(done))
+    database.run(undo_script(database, done.changes))
+    assert database.rows(query) == before

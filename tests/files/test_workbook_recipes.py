@@ -264,3 +264,9 @@ def test_places_are_those_of_a_list(fates):
     inserted = iter(axis.new_places)
     places = [next(inserted) if at is None else axis.place(3 + at) for at in origins]
     assert places == list(range(3, 3 + len(origins)))
+
+
+def test_a_row_below_a_blank_one_comes_back_to_its_place(make):
+    original = make(lambda book, data, other: data.write_row("B9", ["Total", 10.5]))
+    out, _ = follow(original, DUPLICATES, {"do": "drop rows", "where": "name = 'Total'"})
+    assert typed_cells(undo(out)[0]) == typed_cells(original)

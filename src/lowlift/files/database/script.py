@@ -142,7 +142,7 @@ def _changing_rows(dialect: str, table: str, changes: Changes) -> Iterator[str]:
     for keys, olds, news in changes.updates:
         before = row_test(keys, olds, dialect)
         settings = ", ".join(
-            sql(t"{cell.column:name} = {value_sql(cell.text, cell.type, dialect):sql}")
+            sql(t"{cell.column:name} = {_new_value(cell, dialect):sql}")
             for cell in news
         )
         yield _Guard(f"{one} {before}")
@@ -151,7 +151,7 @@ def _changing_rows(dialect: str, table: str, changes: Changes) -> Iterator[str]:
     overriding = " OVERRIDING SYSTEM VALUE" * (dialect == "postgresql")
     for keys, cells in changes.inserts:
         names = sql(t"{[cell.column for cell in keys + cells]:name}")
-        values = ", ".join(value_sql(cell.text, cell.type, dialect) for cell in keys + cells)
+        values = ", ".join(_new_value(cell, dialect) for cell in keys + cells)
         yield _Guard(f"{none} {row_test(keys, [], dialect)}")
         source = f"SELECT {values} WHERE {is_going_on}"
         yield f"INSERT{or_rollback} INTO {table} ({names}){overriding} {source}"
@@ -219,6 +219,14 @@ def value_sql(text: str, cell_type: str | None, dialect: str) -> str:
     # Shells and editors change a file's line ends, so those in a text are written by their codes.
     function = "char" if dialect == "sqlite" else "chr"
     return literal(text, {one: f"{function}({ord(one)})" for one in "\r\n\x1a\0" if one in text})
+
+
+def _new_value(cell: Cell, dialect: str) -> str:
+    """PostgreSQL takes a literal for any type, such as JSON, but not an expression of text."""
+    if dialect == "postgresql" and cell.is_odd and re.search("[\r\n\x1a]", cell.text):
+        escapes = {"\\": "\\\\", "\r": r"\r", "\n": r"\n", "\x1a": r"\x1a"}
+        return "E" + literal(cell.text.translate(str.maketrans(escapes)))
+    return value_sql(cell.text, cell.type, dialect)
 
 
 def row_test(keys: list[Cell], cells: list[Cell], dialect: str) -> str:

@@ -207,4 +207,6 @@ class Sheet:
         except ValueError:
             return None
         serial = self._dates.to_excel(moment, self._epoch)
+        if serial < 0 and edit.type and self._epoch == self._dates.WINDOWS_EPOCH:
+            return repr(serial - 1)  # LibreOffice's dates before 1900 are read a day late.
         return repr(serial) if serial >= 0 else None

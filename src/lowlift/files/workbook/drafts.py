@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import polars as pl
 from lowlift.arrays import Flags, Ints
 from lowlift.errors import LowliftError
 from lowlift.files.export import EXACT_IN_A_SHEET, SHEET_ROWS
+from lowlift.files.outlines import Outline, former_outline
 from lowlift.files.source import Source
 from lowlift.files.workbook.archive import SheetPlan
 from lowlift.files.workbook.edits import CellEdit, Shape, plan_edits, shape_of, shapes_of
@@ -28,6 +30,10 @@ _SHEET_TYPES = {
 """As `Sheet.type_of` names them."""
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _WIDTHS: dict[CellType | None, int] = {"date": 11, "datetime": 19}  # In less, a date shows as ###.
+
+
+class SheetOutline(Outline):
+    gaps: list[int]  # as `Source.gaps`
 
 
 class TablePlace(NamedTuple):
@@ -54,7 +60,7 @@ class Planner:
         self.notes: list[str] = []
         numbers = source.row_numbers(np.arange(source.height))
         kept = [None if row == RESTORED else row for row in draft.rows.tolist()]
-        rows = Axis.of(numbers.tolist(), kept, SHEET_ROWS)
+        rows = _among_blank_rows(Axis.of(numbers.tolist(), kept, SHEET_ROWS), draft)
         origins = [one.origin for one in draft.columns]
         columns = Axis.of((place.columns + 1).tolist(), origins, SHEET_COLUMNS)
         self._moves = Moves(rows, columns, place.header_row, place.titles)
@@ -136,8 +142,9 @@ class Planner:
         if olds is None or column.type is None:
             return wanted
         # A number or a date that stays one keeps its format.
-        is_alike = shapes_of(self._source.table.columns[at].text(rows)) == shapes_of(texts)
-        stays = pl.Series(is_alike & ~retyped(olds, column.type)) & (wanted != "text")
+        held = self._source.table.columns[at].text(rows)
+        is_alike = (held == texts) | ((wanted != "text") & pl.Series(shapes_of(held) == shapes_of(texts)))
+        stays = is_alike & pl.Series(~retyped(olds, column.type)) & (texts != "")
         return olds.fill_null(wanted).zip_with(stays.fill_null(False), wanted)
 
     def _given_types(self, column: DraftColumn, texts: pl.Series) -> pl.Series:
@@ -162,6 +169,18 @@ class Planner:
         ):
             if text or type:
                 yield _typed_edit(place, number, text, type or "text")
+
+
+def _among_blank_rows(rows: Axis, draft: Draft) -> Axis:
+    """Give restored rows their former numbers, unless titles or blank rows have changed since."""
+    if (former := former_outline(draft, SheetOutline)) is None:
+        return rows
+    positions, is_restored = np.arange(draft.height), draft.rows == RESTORED
+    numbers = positions + 1 + np.searchsorted(former.gaps, positions, side="right")
+    present = numbers - np.cumsum(is_restored) + is_restored
+    if present[~is_restored].tolist() != rows.places:
+        return rows
+    return replace(rows, inserted=present[is_restored].tolist())
 
 
 def _typed_edit(column: int, row: int, text: str, type: str) -> CellEdit:

@@ -18,13 +18,12 @@ class ObstacleError(Exception):
 
 @dataclass(frozen=True)
 class Axis:
-    """The rows, or the columns, of a sheet, counted from 1. The table lies from `first` to `last`.
+    """The rows, or the columns, of a sheet, counted from 1. The table has some `places`.
 
     `inserted` has, in order, the old place before which each new one goes.
     """
 
-    first: int
-    last: int
+    places: Sequence[int]
     removed: Sequence[int]
     inserted: Sequence[int]
     limit: int
@@ -35,7 +34,15 @@ class Axis:
         kept = [None if at is None else places[at] for at in origins]
         previous = accumulate(kept, lambda last, own: own or last, initial=places[0] - 1)
         inserted = [(last or 0) + 1 for last, own in zip(previous, kept, strict=False) if not own]
-        return cls(places[0], places[-1], sorted(set(places) - set(kept)), inserted, limit)
+        return cls(places, sorted(set(places) - set(kept)), inserted, limit)
+
+    @property
+    def first(self) -> int:
+        return self.places[0]
+
+    @property
+    def last(self) -> int:
+        return self.places[-1]
 
     def __bool__(self) -> bool:
         return bool(self.removed or self.inserted)
@@ -60,7 +67,8 @@ class Axis:
         """The new places, by the old one of the neighbour whose formats they take."""
         models: dict[int, list[int]] = {}
         for before, place in zip(self.inserted, self.new_places, strict=True):
-            models.setdefault(max(before - 1, self.first), []).append(place)
+            neighbour = self.places[max(bisect_left(self.places, before) - 1, 0)]
+            models.setdefault(neighbour, []).append(place)
         return models
 
     def keeps_whole(self, start: int, end: int) -> bool:

@@ -27,7 +27,7 @@ from lowlift.files.workbook.styles import Styles
 from lowlift.files.workbook.tables import SheetTable
 
 _STRING = re.compile(r"<((?:\w+:)?si)\b(?:\s*/>|.*?</\1>)", re.S)
-_STRING_NUMBER = re.compile(r"""\st=["']s["'][^>]*>[^>]*?v>\s*(\d+)""")
+_STRING_NUMBER = re.compile(r"""\st=["']s["'].*?<(?:\w+:)?v\b[^>]*>\s*(\d+)""", re.S)
 
 
 def reshape(
@@ -115,7 +115,7 @@ def _follow_charts(package: Package, follower: Follower) -> None:
                 formula = follower.formula(text_of(element), "a chart", is_own=False)
                 if formula != text_of(element) and isinstance(element.parentNode, Element):
                     set_text(element, formula)
-                    for copy in elements(element.parentNode, "numCache", "strCache"):
+                    for copy in elements(element.parentNode, "numCache", "strCache", "multiLvlStrCache"):
                         discard(copy)
 
 

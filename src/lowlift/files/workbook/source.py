@@ -19,7 +19,7 @@ from lowlift.files.source import Source
 from lowlift.files.typed.text import MIDNIGHT, without_midnight
 from lowlift.files.workbook.archive import Book
 from lowlift.files.workbook.cells import Sheet
-from lowlift.files.workbook.drafts import Planner, TablePlace, retyped
+from lowlift.files.workbook.drafts import Planner, SheetOutline, TablePlace, retyped
 from lowlift.files.workbook.edits import CellEdit, plan_edits
 from lowlift.files.workbook.other_kinds import last_formula_row
 from lowlift.files.workbook.reading import SheetText, read_sheet, reread_sheet
@@ -111,6 +111,9 @@ class WorkbookSource(Source):
             return None
         cells = zip(self.row_numbers(rows).tolist(), self._places[columns].tolist(), strict=True)
         return pl.Series([sheet.type_of(*cell) for cell in cells], dtype=pl.String)
+
+    def outline(self, draft: Draft) -> SheetOutline:
+        return SheetOutline(self.gaps.tolist())
 
     def retyped_rows(self, draft: Draft, column: DraftColumn) -> Ints:
         at = np.full(draft.height, column.origin)
