@@ -165,3 +165,15 @@ def test_a_row_with_json_over_several_lines_comes_back(database, follow):
     database.run(script_of(done))
     database.run(undo_script(database, done.changes))
     assert database.rows(query) == before
+
+
+def test_what_duckdb_would_not_alter_is_refused(follow):
+    database = Duckdb()
+    database.run(TABLE)
+    database.run("CREATE TABLE early (note TEXT, id INT PRIMARY KEY);\n")
+    database.run("INSERT INTO early VALUES (NULL, 1);\n")
+    with pytest.raises(LowliftError, match="cannot drop note"):
+        script_of(follow(database, DROP, table="early"))
+    database.run("CREATE VIEW names AS SELECT name FROM t;\n")
+    with pytest.raises(LowliftError, match="cannot change its columns"):
+        script_of(follow(database, RENAME))

@@ -89,8 +89,8 @@ class ScriptPlanner:
             is_plain &= _PLAIN_TYPE.fullmatch(layout.declared_types[name]) is not None
             if not is_plain or name in self._source.key_columns:
                 raise self._refusal(
-                    f"a script cannot drop {shown(name)}, since an undo could not restore its key, "
-                    "constraint, default or type, or what depends on it"
+                    f"a script cannot drop {shown(name)}, since a key, index or view depends on "
+                    "it, or an undo could not restore its constraint, default or type"
                 )
         self._check_names(alteration.after)
         return alteration

@@ -61,15 +61,18 @@ class Duckdb(TypedEngine):
         views = self.rows("SELECT sql FROM duckdb_views() WHERE NOT internal")
         is_tied = bool(referrers or self.rows(f"SELECT 1 FROM duckdb_indexes() WHERE {own}"))
         is_tied |= any(columns_in(view, [table.name]) for (view,) in views)
+        # Nor does it drop a column that comes before one with a key.
+        linked = constrained("FOREIGN KEY")
+        droppable = columns[max(map(columns.index, [*unique, *linked]), default=0) :]
         return Layout(
             keys,
             unique,
-            constrained("FOREIGN KEY"),
+            linked,
             generated_columns(definition, columns),
             types,
             constrained("NOT NULL"),
             referrers,
-            plain_columns(definition, types, ()),
+            plain_columns(definition, types, ()).intersection(droppable),
             is_alterable=not is_tied,
         )
 

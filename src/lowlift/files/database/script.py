@@ -142,8 +142,7 @@ def _changing_rows(dialect: str, table: str, changes: Changes) -> Iterator[str]:
     for keys, olds, news in changes.updates:
         before = row_test(keys, olds, dialect)
         settings = ", ".join(
-            sql(t"{cell.column:name} = {_new_value(cell, dialect):sql}")
-            for cell in news
+            sql(t"{cell.column:name} = {_new_value(cell, dialect):sql}") for cell in news
         )
         yield _Guard(f"{one} {before}")
         yield f"UPDATE{or_rollback} {table} SET {settings} WHERE {before} AND {is_going_on}"

@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 from xml.sax.saxutils import escape
@@ -16,7 +16,7 @@ from lowlift.runtime.extras import import_extra
 
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _TAG_START = re.compile(r"(</?)(?:\w+:)?")
-_ROWS_AT_HAND = 64
+_ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 
 
 def escaped(text: str) -> str:
@@ -51,7 +51,6 @@ class Sheet:
         self._prefix = prefix = data[1] if data else ""
         rows = re.finditer(rf'<{prefix}row\b[^>]*?\sr="(\d+)"[^>]*>', xml)
         self._row_starts = {int(row[1]): row.end() for row in rows}
-        self._cells_in = lru_cache(_ROWS_AT_HAND)(self._parse_row)
         self._cell_pattern = re.compile(rf"\s*<{prefix}c\b([^>]*?)(?:/>|>(.*?)</{prefix}c>)", re.S)
         spans = re.finditer(rf'<{prefix}(mergeCell|f\b(?=[^>]*t="array"))[^>]*ref="([^"]+)"', xml)
         self._ranges = [(span[1], self._utils.range_boundaries(span[2])) for span in spans]
@@ -65,27 +64,27 @@ class Sheet:
         return "".join([*pieces, self.xml[copied:]])
 
     def _cell(self, row: int, column: int) -> Cell:
-        cells = self._cells_in(row)
-        if column in cells:
-            return cells[column]
-        end = max(
-            (own.stop for at, own in cells.items() if at < column), default=self._row_starts[row]
-        )
-        return Cell(end, end)
-
-    def _parse_row(self, row: int) -> dict[int, Cell]:
         if row not in self._row_starts:
             raise self._refusal(f"row {row} is stored without its number")
-        position, cells = self._row_starts[row], {}
+        position = self._near(row, column)
         while match := self._cell_pattern.match(self.xml, position):
-            attributes = dict(re.findall(r'(\w+)="([^"]*)"', match[1]))
+            attributes = dict(_ATTRIBUTE.findall(match[1]))
             if "r" not in attributes:
                 raise self._refusal(f"the cells of row {row} are stored without their addresses")
             found = self._utils.column_index_from_string(attributes["r"].rstrip("0123456789")) - 1
-            style, kind = attributes.get("s", ""), attributes.get("t", "n")
-            cells[found] = Cell(position, match.end(), style, kind, match[2] or "")
+            if found == column:
+                style, kind = attributes.get("s", ""), attributes.get("t", "n")
+                return Cell(position, match.end(), style, kind, match[2] or "")
+            if found > column:
+                break
             position = match.end()
-        return cells
+        return Cell(position, position)
+
+    def _near(self, row: int, column: int) -> int:
+        """Where a cell starts if it is stored in the usual way, or else where its row does."""
+        start, prefix = self._row_starts[row], self._prefix
+        tag = f'<{prefix}c r="{self._utils.get_column_letter(column + 1)}{row}"'
+        return max(self.xml.find(tag, start, self.xml.find(f"</{prefix}row>", start)), start)
 
     def _address(self, edit: CellEdit) -> str:
         return f"{self._utils.get_column_letter(edit.column + 1)}{edit.row}"

@@ -143,7 +143,9 @@ class Planner:
             return wanted
         # A number or a date that stays one keeps its format.
         held = self._source.table.columns[at].text(rows)
-        is_alike = (held == texts) | ((wanted != "text") & pl.Series(shapes_of(held) == shapes_of(texts)))
+        is_alike = (held == texts) | (
+            (wanted != "text") & pl.Series(shapes_of(held) == shapes_of(texts))
+        )
         stays = is_alike & pl.Series(~retyped(olds, column.type)) & (texts != "")
         return olds.fill_null(wanted).zip_with(stays.fill_null(False), wanted)
 

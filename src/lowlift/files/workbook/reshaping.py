@@ -115,7 +115,9 @@ def _follow_charts(package: Package, follower: Follower) -> None:
                 formula = follower.formula(text_of(element), "a chart", is_own=False)
                 if formula != text_of(element) and isinstance(element.parentNode, Element):
                     set_text(element, formula)
-                    for copy in elements(element.parentNode, "numCache", "strCache", "multiLvlStrCache"):
+                    for copy in elements(
+                        element.parentNode, "numCache", "strCache", "multiLvlStrCache"
+                    ):
                         discard(copy)
 
 
