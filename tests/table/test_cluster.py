@@ -11,6 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lowlift
+from lowlift import steps
 from lowlift.files import identifiers
 from lowlift.table.cluster import connect
 
@@ -169,6 +170,21 @@ def test_sound_identifiers_stay_on_the_workers(client, orders, tmp_path):
         lowlift.check(one, done.scan.rules, client=client) for one in (folder, orders)
     )
     assert checked.violations.equals(alone.violations)
+
+
+def test_the_workers_write_a_recipe_that_reads_withheld_identifiers(client, orders, tmp_path):
+    orders = orders.head(1200)
+    folder, out, log = in_parts(orders, tmp_path / "parts"), tmp_path / "out", tmp_path / "log.csv"
+    recipe = [
+        steps.DropDuplicates(),
+        steps.DropRows("\"order\" LIKE '%7'"),
+        steps.Recase("order", "lower"),
+    ]
+    done = lowlift.apply(folder, recipe, client=client)
+    assert "order" in done._job.dataset.withheld
+    done.write(out, changes=log)
+    assert lowlift.apply(out, log, undo=True, client=client).table.equals(orders)
+    assert done.table.equals(lowlift.apply(orders, recipe).table)
 
 
 @pytest.mark.parametrize("fault", ["repeats", "is padded"])

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from itertools import chain
 from typing import IO, Any
@@ -11,11 +11,12 @@ import numpy as np
 import polars as pl
 lazy import pyarrow
 
+from lowlift.arrays import Flags
 from lowlift.errors import LowliftError
 from lowlift.files.forms import Form
 from lowlift.files.typed.text import MIDNIGHT, series_text, value_text
 from lowlift.runtime.extras import import_extra
-from lowlift.table import Table
+from lowlift.table import Column
 from lowlift.table.coded import CodedTexts
 from lowlift.table.draft import CellType
 
@@ -45,17 +46,40 @@ def typed(cells: CodedTexts, type: CellType | None) -> pl.Series:
     return values.gather(cells.codes)
 
 
-def write_delimited(header: list[str], table: Table, form: Form, stream: IO[bytes]) -> None:
+def write_delimited(
+    header: list[str], columns: Sequence[Column | CodedTexts], form: Form, stream: IO[bytes]
+) -> None:
+    """A row of blanks gets quotes, without which it would be skipped in reading."""
     delimiter = "\t" if form is Form.TSV else ","
     names = io.StringIO()
     csv.writer(names, delimiter=delimiter).writerow(header)
     stream.write(names.getvalue().removesuffix("\r\n").encode() + b"\n")
-    step = max(1, _BATCH_CELLS // len(header))
-    for start in range(0, table.height, step):
-        batch = table.text(np.arange(start, min(start + step, table.height)))
-        text = io.BytesIO()
-        with_nulls(batch).write_csv(text, include_header=False, separator=delimiter)
+    step, height = max(1, _BATCH_CELLS // len(header)), len(columns[0].codes)
+    is_blank = are_blank_rows(columns, " \t\0")
+    for start in range(0, height, step):
+        rows = np.arange(start, min(start + step, height))
+        batch = pl.DataFrame({str(at): one.text(rows) for at, one in enumerate(columns)})
+        # Polars quotes an empty text, and no other blank.
+        are_quoted = batch.filter(is_blank[rows]).select(pl.any_horizontal(pl.all() == ""))
+        batch.select(
+            pl.when((pl.all() != "") | pl.Series(is_blank[rows])).then(pl.all())
+        ).write_csv(
+            text := io.BytesIO(),
+            include_header=False,
+            separator=delimiter,
+            quote_style="necessary" if are_quoted.to_series().all() else "non_numeric",
+        )
         stream.write(text.getbuffer())
+
+
+def are_blank_rows(columns: Sequence[Column | CodedTexts], blanks: str | None = None) -> Flags:
+    """Flag the rows that hold nothing but these characters, or else white space."""
+    is_blank = np.ones(len(columns[0].codes), np.bool_)
+    for column in columns:
+        is_blank &= (column.values.str.strip_chars(blanks) == "").to_numpy()[column.codes]
+        if not is_blank.any():
+            break
+    return is_blank
 
 
 def write_frame(frame: pl.DataFrame, form: Form, stream: IO[bytes]) -> None:

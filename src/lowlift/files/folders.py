@@ -72,12 +72,15 @@ def _parts_in(place: Path, root: Path, folder: Path) -> list[Part]:
         elif path.is_dir():
             raise LowliftError(f"{folder} holds the folder {within}, which is not named NAME=VALUE")
         elif _is_parquet(path):
-            pairs = (name.split("=", 1) for name in within.parent.parts)
-            labels = {unquote(key): unquote(text) * (text != _HIVE_NULL) for key, text in pairs}
-            parts.append(Part(path, within, labels))
+            parts.append(Part(path, within, labels_of(within)))
         elif path.stat().st_size and not _NO_DATA.fullmatch(path.name):
             raise LowliftError(f"{folder} holds {within}, which is no Parquet file; move it away")
     return parts
+
+
+def labels_of(within: Path) -> dict[str, str]:
+    pairs = (name.partition("=") for name in within.parent.parts)
+    return {unquote(key): unquote(text) * (text != _HIVE_NULL) for key, _, text in pairs}
 
 
 def _is_parquet(path: Path) -> bool:

@@ -11,8 +11,8 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
@@ -21,19 +21,23 @@ import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError, NoRowsError
-from lowlift.files import Data, Source, check_outputs, open_source
-from lowlift.files.folders import Part, find_parts
+from lowlift.files import Data, Source, check_outputs, export, open_source
+from lowlift.files.folders import Part, find_parts, labels_of
 from lowlift.files.forms import Form
 from lowlift.files.identifiers import Withholding, as_sent, choose_withheld, own_texts
+from lowlift.files.outlines import Outline
 from lowlift.files.outputs import PathName
 from lowlift.files.permissions import EVERYONE, Readers
+from lowlift.files.slices import PartOutline, PartsOutline, Slice, Span, sliced
+from lowlift.files.typed.libraries import ArrowColumn, TypedColumn
 from lowlift.files.typed.parsing import texts_as_stored
-from lowlift.files.typed.sources import TypedSource
+from lowlift.files.typed.sources import FrameSource, TypedSource
 from lowlift.table import Column, Edits
 from lowlift.table.cluster import ClusterShards
+from lowlift.table.coded import CodedTexts
 from lowlift.table.codes import recode
 from lowlift.table.dataset import Block, Dataset
-from lowlift.table.draft import Draft
+from lowlift.table.draft import RESTORED, Draft, DraftColumn
 from lowlift.table.encoding import sorted_codes
 from lowlift.table.shards import LocalShards, Shards, itself
 from lowlift.urls import is_url
@@ -168,8 +172,6 @@ class PartitionedSource(Source):
         readers: Readers = EVERYONE,
     ) -> None:
         """Write a new folder, with a Parquet file for each part that has rows."""
-        if isinstance(edits, Draft):
-            raise LowliftError("a table in parts cannot take a recipe's steps")
         folder = Path(path).resolve()
         check_outputs([], [path])
         if folder.exists() or str(path) == "-" or self.form_for(folder) is not Form.PARQUET:
@@ -181,20 +183,116 @@ class PartitionedSource(Source):
         hidden = Path(tempfile.mkdtemp(prefix=".lowlift-", dir=folder.parent))
         try:
             (staged := hidden / "parts").mkdir()
-            names = {
-                at: self._files[at].within if self._files else f"part.{at}.parquet"
-                for at in self._spans
-            }
-            tasks = {at: (own, staged / names[at]) for at, own in self._by_part(edits).items()}
-            for _, file in tasks.values():
-                file.parent.mkdir(parents=True, exist_ok=True)
-            self._open().derive_each(_write, tasks).map(itself)
+            if isinstance(edits, Draft):
+                self._write_slices(edits, staged)
+            else:
+                by_part = self._by_part(edits).items()
+                tasks = {at: (own, staged / self._part_name(at)) for at, own in by_part}
+                self._open().derive_each(_write, tasks).map(itself)
             for written in (staged, *staged.rglob("*")):
                 readers.restrict(written)
             also()
             staged.rename(folder)
         finally:
             shutil.rmtree(hidden, ignore_errors=True)
+
+    def column_type(self, at: int) -> str | None:
+        return self._column_types[at]
+
+    def logged_types(self, rows: Ints, at: int) -> pl.Series | None:
+        found = _by_rows(self._sources, self._spans, _logged_types, rows, at) if len(rows) else None
+        return found if found is not None and found.count() else None
+
+    def retyped_rows(self, draft: Draft, column: DraftColumn) -> Ints:
+        if not (column.cells or column.type):
+            return draft.rows[:0]
+        slices = self._slices(replace(draft, columns=(column,)))
+        found = self._sources.derive_each(_retyped_rows, slices).map(itself)
+        return np.concatenate(
+            [own + self._spans[at][0] for at, own in zip(slices, found, strict=True)]
+        )
+
+    def outline(self, draft: Draft) -> PartsOutline:
+        spans = self._named_spans()
+        outlines = self._sources.derive_each(_outline, sliced(draft, spans)).map(itself)
+        pairs = zip(spans.values(), outlines, strict=True)
+        return PartsOutline(
+            [PartOutline(one.name, one.stop - one.start, own) for one, own in pairs]
+        )
+
+    def finished(self, draft: Draft) -> Any:
+        slices = self._slices(draft)
+        if self.path is not None:
+            frames = self._sources.derive_each(_finished_parts, slices).map(itself)
+            return pl.concat(chain.from_iterable(frames), how="vertical_relaxed")
+        (meta,) = self._sources.derive_each(_meta, dict(islice(slices.items(), 1))).map(itself)
+        frame = self._frame.map_partitions(
+            _FinishPart(slices, meta), meta=meta, enforce_metadata=False
+        )
+        return frame.clear_divisions() if RESTORED in draft.rows else frame
+
+    def _write_slices(self, draft: Draft, folder: Path) -> None:
+        slices = self._slices(draft)
+        for one in chain.from_iterable(slices.values()):
+            self._require_labels(one)
+        tasks = {at: (own, folder) for at, own in slices.items()}
+        self._sources.derive_each(_write_slices, tasks).map(itself)
+
+    def _require_labels(self, part: Slice) -> None:
+        """What the folders' names say of a part's rows must stay true."""
+        for name, text in labels_of(Path(part.name)).items():
+            column = next((one for one in part.columns if one.name == name), None)
+            if not column or (column.cells and (column.cells.values != text).any()):
+                raise LowliftError(
+                    f"the names of the folders in {self.name} hold the column {name!r}, so no step "
+                    "can change, rename or drop it; compute a new column from it"
+                )
+
+    def _slices(self, draft: Draft) -> dict[int, list[Slice]]:
+        """The slices that have rows, with each column's type settled for all of them."""
+        settled = replace(draft, columns=tuple(self._settled(draft, one) for one in draft.columns))
+        slices = sliced(settled, self._named_spans()).items()
+        return {at: own for at, own in slices if len(own[0].rows)}
+
+    def _settled(self, draft: Draft, column: DraftColumn) -> DraftColumn:
+        """Name the type that holds the column's values in every part, as an undo would."""
+        if column.former_type:
+            return column
+        if column.origin is not None and not (column.cells or column.type):
+            is_mixed = self._is_untyped[:, column.origin].any()
+            return replace(
+                column, former_type=self.column_type(column.origin) if is_mixed else None
+            )
+        values = CodedTexts.of(draft.cells_of(column).values.unique(maintain_order=True))
+        alone = replace(column, cells=values, former_cell_types=None)
+        task = {
+            self._typed_part(column.origin or 0): Slice(
+                "", np.full(len(values.codes), RESTORED), (alone,)
+            )
+        }
+        (name,) = self._sources.derive_each(_finished_type, task).map(itself)
+        return replace(column, former_type=name)
+
+    def _typed_part(self, column: int) -> int:
+        return list(self._spans)[self._is_untyped[:, column].argmin()]
+
+    @cached_property
+    def _column_types(self) -> list[str]:
+        parts = [self._typed_part(at) for at in range(len(self.header))]
+        tasks = dict.fromkeys(parts, len(parts))
+        found = dict(zip(tasks, self._sources.derive_each(_types, tasks).map(itself), strict=True))
+        return [found[part][at] for at, part in enumerate(parts)]
+
+    def _part_name(self, at: int) -> str:
+        return str(self._files[at].within) if self._files else f"part.{at}.parquet"
+
+    def _named_spans(self) -> dict[int, Span]:
+        return {at: Span(self._part_name(at), *span) for at, span in self._spans.items()}
+
+    @cached_property
+    def _sources(self) -> Shards[Source | None]:
+        """The parts, read once more for all that a recipe and its log ask of them."""
+        return self._open()
 
     def _open(self) -> Shards[Source | None]:
         if self._files:
@@ -214,11 +312,13 @@ class PartitionedSource(Source):
         return by_part
 
 
-class _LabelledSource(TypedSource):
+class _LabelledSource(FrameSource):
     """A Parquet file, with an extra last column for each NAME=VALUE folder that it lies in."""
 
+    library = ArrowColumn
+
     def __init__(self, part: Part) -> None:
-        self._file = cast(TypedSource, open_source(part.path))
+        self._file = cast(FrameSource, open_source(part.path))
         self._labels = {
             name: text for name, text in part.labels.items() if name not in self._file.header
         }
@@ -236,6 +336,34 @@ class _LabelledSource(TypedSource):
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         self._file._write_as(form, edits, stream)
+
+    def typed_column(self, at: int) -> TypedColumn:
+        if at < len(self._file.header):
+            return self._file.typed_column(at)
+        column = self.table.columns[at]
+        return ArrowColumn.of(export.typed(CodedTexts(column.values, column.codes), None))
+
+    def outline(self, draft: Draft) -> Outline | None:
+        return self._file.outline(self._without_labels(draft))
+
+    def _write_draft(self, form: Form, draft: Draft, stream: IO[bytes]) -> None:
+        if not (own := self._without_labels(draft)).columns:
+            raise LowliftError("no column would be left but those in the folders' names")
+        self._file._write_draft(form, own, stream)
+
+    def _without_labels(self, draft: Draft) -> Draft:
+        columns = tuple(one for one in draft.columns if (one.origin or 0) < len(self._file.header))
+        return replace(draft, dataset=Dataset.from_table(self._file.table), columns=columns)
+
+
+class _FinishPart:
+    def __init__(self, slices: dict[int, list[Slice]], empty: Any) -> None:
+        self._slices, self._empty = slices, empty
+
+    def __call__(self, frame: Any, partition_info: Any = None) -> Any:
+        if not (own := self._slices.get(partition_info["number"])):
+            return self._empty
+        return sys.modules["pandas"].concat(_finished_parts(open_source(frame), own))
 
 
 class _EditPart:
@@ -303,11 +431,22 @@ def _fetch(
     sources: Shards[Source | None], spans: dict[int, tuple[int, int]], name: str, rows: Ints
 ) -> pl.Series:
     """The texts of some rows in a column that was left on the workers."""
+    return _by_rows(sources, spans, own_texts, rows, name)
+
+
+def _by_rows(
+    sources: Shards[Source | None],
+    spans: dict[int, tuple[int, int]],
+    ask: Callable[..., pl.Series],
+    rows: Ints,
+    column: str | int,
+) -> pl.Series:
+    """Ask each part about its own of some rows in a column, and put the answers in order."""
     places = {
         at: np.flatnonzero((rows >= start) & (rows < stop)) for at, (start, stop) in spans.items()
     }
-    tasks = {at: (rows[own] - spans[at][0], name) for at, own in places.items()}
-    texts = pl.concat(sources.derive_each(own_texts, tasks).map(itself))
+    tasks = {at: (rows[own] - spans[at][0], column) for at, own in places.items()}
+    texts = pl.concat(sources.derive_each(ask, tasks).map(itself))
     return texts.gather(np.argsort(np.concatenate(list(places.values()))))
 
 
@@ -319,5 +458,43 @@ def _edit(source: Source, edits: Edits) -> Any:
     return source.edited(edits)
 
 
-def _write(source: Source, task: tuple[Edits, Path]) -> None:
+def _write(source: Source, task: tuple[Edits | Draft, Path]) -> None:
+    task[1].parent.mkdir(parents=True, exist_ok=True)
     source.write(*task)
+
+
+def _write_slices(source: Source, task: tuple[list[Slice], Path]) -> None:
+    slices, folder = task
+    for one in slices:
+        _write(source, (one.draft(source), folder / one.name))
+
+
+def _finished_parts(source: Source, slices: list[Slice]) -> list[Any]:
+    return [source.finished(one.draft(source)) for one in slices]
+
+
+def _meta(source: Source, slices: list[Slice]) -> Any:
+    return _finished_parts(source, slices[:1])[0].head(0).copy()
+
+
+def _finished_type(source: FrameSource, part: Slice) -> str:
+    return source.finished_column(part.draft(source), part.columns[0]).type_name()
+
+
+def _types(source: FrameSource, width: int) -> list[str]:
+    return [source.column_type(at) for at in range(width)]
+
+
+def _logged_types(source: Source, task: tuple[Ints, int]) -> pl.Series:
+    found = source.logged_types(*task)
+    return pl.Series(dtype=pl.String).clear(len(task[0])) if found is None else found
+
+
+def _retyped_rows(source: Source, slices: list[Slice]) -> Ints:
+    (part,) = slices
+    return source.retyped_rows(part.draft(source), part.columns[0])
+
+
+def _outline(source: Source, slices: list[Slice]) -> str | None:
+    outline = source.outline(slices[0].draft(source))
+    return outline.as_text() if outline else None

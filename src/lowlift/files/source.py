@@ -19,6 +19,8 @@ from lowlift.files.origin import Origin
 from lowlift.files.outlines import LinesOutline, Outline
 from lowlift.files.outputs import PathName, atomic_output, check_outputs
 from lowlift.files.permissions import EVERYONE, Readers
+from lowlift.files.typed.finishing import finished_column
+from lowlift.files.typed.libraries import PolarsColumn
 from lowlift.table import Column, Edits, Table
 from lowlift.table.coded import CodedTexts
 from lowlift.table.draft import RESTORED, Draft, DraftColumn
@@ -219,7 +221,7 @@ class Source:
         if form is Form.XLSX:
             export.write_workbook(self.header, self._edited_polars(edits), stream)
         elif form in (Form.CSV, Form.TSV):
-            export.write_delimited(self.header, self.table.edited(edits), form, stream)
+            export.write_delimited(self.header, self.table.edited(edits).columns, form, stream)
         else:
             export.write_frame(self._edited_polars(edits), form, stream)
 
@@ -228,7 +230,8 @@ class Source:
         if form is Form.XLSX:
             export.write_workbook(self.header_of(draft), self._finished_polars(draft), stream)
         elif form in (Form.CSV, Form.TSV):
-            export.write_delimited(self.header_of(draft), draft.as_table(), form, stream)
+            columns = list(map(draft.cells_of, draft.columns))
+            export.write_delimited(self.header_of(draft), columns, form, stream)
         elif form is Form.SQL:
             raise LowliftError("a script cannot take a recipe's steps; write another form")
         else:
@@ -260,7 +263,7 @@ class Source:
 
     def _finished_polars(self, draft: Draft) -> pl.DataFrame:
         names = distinct_names(self.header_of(draft))
-        typed = (export.typed(draft.cells_of(one), one.type) for one in draft.columns)
+        typed = (finished_column(PolarsColumn, draft, one).values for one in draft.columns)
         return pl.DataFrame(dict(zip(names, typed, strict=True)))
 
     def _edited_polars(self, edits: Edits) -> pl.DataFrame:

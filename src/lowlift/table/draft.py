@@ -81,6 +81,11 @@ class Draft:
         is_removed[self.rows[self.rows != RESTORED]] = False
         return np.flatnonzero(is_removed)
 
+    def rows_among_restored(self, height: int) -> Ints:
+        """Each row's position, once the restored rows are appended to the input's `height` rows."""
+        is_restored = self.rows == RESTORED
+        return np.where(is_restored, height + np.cumsum(is_restored) - 1, self.rows)
+
     def position(self, name: str) -> int:
         return position_among(self.names, name)
 

@@ -11,6 +11,7 @@ from lowlift.files.delimited import kernels
 from lowlift.files.delimited.quoting import Habit, Quoting
 from lowlift.files.delimited.records import Dialect, RecordBlock
 from lowlift.files.delimited.splicing import NewTexts, Plan
+from lowlift.files.export import are_blank_rows
 from lowlift.files.outlines import LinesOutline, former_outline
 from lowlift.table.coded import CodedTexts
 from lowlift.table.draft import RESTORED, Draft, DraftColumn
@@ -124,11 +125,8 @@ class Planner:
         return self._quoting.header(names, self._origins.tolist(), len(self._source.header))
 
     def _blank_rows(self) -> Flags:
-        is_blank = self._draft.rows != RESTORED
-        for column in self._source.table.columns:
-            are_blank = self._quoting.are_blank(column.values).to_numpy()
-            is_blank &= are_blank[column.codes[self._draft.rows]]
-        return is_blank
+        is_blank = are_blank_rows(self._source.table.columns, self._quoting.blanks)
+        return np.asarray(is_blank[self._draft.rows])
 
     def _kept_ragged(self) -> tuple[Ints, Ints]:
         """The draft's rows that are ragged in the file, and their numbers of fields."""

@@ -42,9 +42,7 @@ class Quoting:
         self._layout = layout
         self._delimiter, self._backslashes = dialect or layout.head.dialect
         self._forces_quotes = re.compile(f'["\r\n{re.escape(self._delimiter)}]').search
-
-    def are_blank(self, texts: pl.Series) -> pl.Series:
-        return texts.str.strip_chars(" \t\0" + self._delimiter) == ""
+        self.blanks = " \t\0" + self._delimiter
 
     def traits(self, texts: pl.Series, habit: Habit) -> kernels.Bytes:
         """For each text, the flags by which the kernel decides on its quotes."""
@@ -62,7 +60,7 @@ class Quoting:
             kernels.QUOTED_BY_HABIT: is_habit,
             kernels.MAY_BE_BARE: ~has_separator & (~has('^ *"') | has(_PARTLY_QUOTED)),
             kernels.HAS_LINES: has_lines,
-            kernels.IS_BLANK: self.are_blank(texts),
+            kernels.IS_BLANK: texts.str.strip_chars(self.blanks) == "",
         }
         return np.bitwise_or.reduce([np.asarray(own) * np.uint8(bit) for bit, own in flags.items()])
 

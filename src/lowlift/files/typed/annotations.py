@@ -16,10 +16,22 @@ _SCHEMA = 2  # a field of the footer
 _TYPE, _LENGTH, _NAME, _CHILDREN = 1, 2, 4, 5  # fields of an element of the schema
 
 
-class _Element(NamedTuple):
-    """A column or a group. Its `annotation` is the part of the footer that follows its name."""
+class Annotation(NamedTuple):
+    """The part of the footer that follows the name of a column or a group, and how it is stored."""
 
-    storage: tuple[int, int, int]
+    stored_as: tuple[int, int, int]
+    content: bytes
+
+
+class Storage(NamedTuple):
+    """How a Parquet file stores one of the table's columns, which may have others within it."""
+
+    annotations: list[Annotation]
+    kinds: list[tuple[str, str]]  # the logical and the physical type of each leaf
+
+
+class _Element(NamedTuple):
+    stored_as: tuple[int, int, int]
     annotation: slice
 
 
@@ -30,19 +42,32 @@ def read_footer(file: IO[bytes]) -> bytes:
     return file.read(size)
 
 
-def write_annotated(written: bytes, original_footer: bytes, stream: IO[bytes]) -> None:
-    """Write a Parquet file, with the original annotation of each column that is stored alike."""
+def read_annotations(footer: bytes) -> list[list[Annotation]]:
+    """Those of each of the table's columns."""
+    return [
+        [Annotation(one.stored_as, footer[one.annotation]) for one in elements]
+        for elements in _columns(footer)
+    ]
+
+
+def write_annotated(written: bytes, originals: list[Storage | None], stream: IO[bytes]) -> None:
+    """Write a Parquet file, with the original annotations of each column that is stored alike."""
     footer = bytearray(read_footer(BytesIO(written)))
     stream.write(memoryview(written)[: -8 - len(footer)])
-    pairs = zip(_elements(original_footer), _elements(bytes(footer)), strict=True)
-    for old, new in reversed(list(pairs)):
-        if old.storage == new.storage:
-            footer[new.annotation] = original_footer[old.annotation]
+    pairs = [
+        pair
+        for original, elements in zip(originals, _columns(bytes(footer)), strict=True)
+        if original and len(original.annotations) == len(elements)
+        for pair in zip(original.annotations, elements, strict=True)
+    ]
+    for old, new in reversed(pairs):
+        if old.stored_as == new.stored_as:
+            footer[new.annotation] = old.content
     stream.write(footer + len(footer).to_bytes(4, "little") + b"PAR1")
 
 
-def _elements(footer: bytes) -> Iterator[_Element]:
-    """The schema's elements, but for the groups of one child, in which writers of lists differ."""
+def _columns(footer: bytes) -> list[list[_Element]]:
+    """Each column's elements, but for the groups of one child, in which writers of lists differ."""
     stream = BytesIO(footer)
     for field, kind in _fields(stream):
         if field == _SCHEMA:
@@ -50,13 +75,20 @@ def _elements(footer: bytes) -> Iterator[_Element]:
         _read(stream, kind)
     count, _ = _list_header(stream)
     _read(stream, _STRUCT)  # the root
+    columns: list[list[_Element]] = []
+    awaited = 0
     for _ in range(count - 1):
         values, ends = {}, {}
         for field, kind in _fields(stream):
             values[field], ends[field] = _read(stream, kind), stream.tell()
-        if (children := values.get(_CHILDREN, 0)) != 1:
-            storage = values.get(_TYPE, -1), values.get(_LENGTH, 0), children
-            yield _Element(storage, slice(ends[_NAME], stream.tell()))
+        if not awaited:
+            columns.append([])
+        children = values.get(_CHILDREN, 0)
+        awaited = max(awaited - 1, 0) + children
+        if children != 1:
+            stored_as = values.get(_TYPE, -1), values.get(_LENGTH, 0), children
+            columns[-1].append(_Element(stored_as, slice(ends[_NAME], stream.tell())))
+    return columns
 
 
 def _fields(stream: IO[bytes]) -> Iterator[tuple[int, int]]:

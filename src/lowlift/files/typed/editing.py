@@ -7,9 +7,10 @@ its type.
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,17 +19,23 @@ lazy import pyarrow
 
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
-from lowlift.files.typed.parsing import parse_value
+from lowlift.files.typed.parsing import parse_exactly, parse_value
 from lowlift.files.typed.text import pandas_as_polars, pandas_text
 from lowlift.table import Edits, Table
 
 # How undo gets a value of its old class back from its text, in a column of objects.
-_CLASSES: dict[str | None, Callable[[str], object]] = {
+CLASSES: dict[str | None, Callable[[str], object]] = {
     "str": str,
     "NoneType": lambda _: None,
     "bool": lambda text: text == "true",
-    **dict.fromkeys(["int", "int64", "int32"], int),
-    **dict.fromkeys(["float", "float64", "float32"], lambda text: float(text or "nan")),
+    "NAType": lambda _: sys.modules["pandas"].NA,
+    "NaTType": lambda _: sys.modules["pandas"].NaT,
+    "int": int,
+    "int64": np.int64,
+    "int32": np.int32,
+    "float": lambda text: float(text or "nan"),
+    "float64": lambda text: np.float64(text or "nan"),
+    "float32": lambda text: np.float32(text or "nan"),
     "Decimal": Decimal,
     "date": date.fromisoformat,
     "time": time.fromisoformat,
@@ -38,12 +45,16 @@ _CLASSES: dict[str | None, Callable[[str], object]] = {
 
 
 class ColumnEdit(NamedTuple):
-    """The edits to one column: append `new_texts`, and then take the cells at `selection`."""
+    """The edits to one column: append `new_texts`, and then take the cells at `selection`.
+
+    An undo also appends the `exact` values that a log gives by their types and texts.
+    """
 
     position: int
     name: str
     selection: Ints
     new_texts: list[str]
+    exact: Sequence[tuple[str, str]] = ()
 
     def refusal(self, text: str, dtype: object) -> LowliftError:
         value = repr(text) if text else "an empty cell"
@@ -90,47 +101,70 @@ def column_edits(table: Table, edits: Edits) -> Iterator[ColumnEdit]:
 def edit_polars(frame: pl.DataFrame, table: Table, edits: Edits) -> pl.DataFrame:
     columns = frame.get_columns()
     for edit in column_edits(table, edits):
-        series = columns[edit.position].alias("")  # Polars may take a name for a pattern.
-        if edit.new_texts:
-            series = pl.concat([series, _parsed(edit, series.dtype)])
-        columns[edit.position] = series.gather(edit.selection)
+        # Polars may take a name for a pattern.
+        columns[edit.position] = edited_polars(columns[edit.position].alias(""), edit)
     return pl.DataFrame(dict(zip(frame.columns, columns, strict=True)))
+
+
+def edited_polars(
+    series: pl.Series, edit: ColumnEdit, exact: Sequence[pl.Series] = ()
+) -> pl.Series:
+    parsed = [_parsed(edit, series.dtype)] if edit.new_texts else []
+    return pl.concat([series, *parsed, *exact]).gather(edit.selection)
 
 
 def edit_arrow(frame: Any, table: Table, edits: Edits) -> Any:
     for edit in column_edits(table, edits):
-        field, values = frame.field(edit.position), frame.column(edit.position)
-        if "" in edit.new_texts and not field.nullable:
-            raise edit.refusal("", f"{field.type} not null")
-        # Arrow cannot select from views, so they pass through the plain types.
-        plain = {"string_view": pyarrow.large_string(), "binary_view": pyarrow.large_binary()}
-        working = plain.get(str(field.type), field.type)
-        chunks = values.cast(working).chunks
-        if edit.new_texts:
-            chunks.append(_parsed_arrow(edit, field.with_type(working)))
-        selection = pl.Series(edit.selection).to_arrow()  # A NumPy array would import pandas.
-        values = pyarrow.chunked_array(chunks).take(selection).cast(field.type)
+        field = frame.field(edit.position)
+        values = edited_arrow(field, frame.column(edit.position), edit)
         frame = frame.set_column(edit.position, field, values)
     return frame
 
 
+def edited_arrow(field: Any, values: Any, edit: ColumnEdit, exact: Sequence[Any] = ()) -> Any:
+    if "" in edit.new_texts and not field.nullable:
+        raise edit.refusal("", f"{field.type} not null")
+    parsed = [_parsed_arrow(edit, field)] if edit.new_texts else []
+    exact = [one if one.type == field.type else one.cast(field.type) for one in exact]
+    whole = pyarrow.chunked_array([*values.chunks, *parsed, *exact], field.type)
+    return arrow_rows(whole, edit.selection)
+
+
+def arrow_rows(values: Any, rows: Ints) -> Any:
+    # Arrow cannot select from views, so they pass through the plain types.
+    plain = {"string_view": pyarrow.large_string(), "binary_view": pyarrow.large_binary()}
+    if working := plain.get(str(values.type)):
+        return arrow_rows(values.cast(working), rows).cast(values.type)
+    try:
+        return values.take(pl.Series(rows).to_arrow())  # A NumPy array would import pandas.
+    except pyarrow.ArrowNotImplementedError:
+        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
+        pieces = (values.slice(run[0], len(run)).chunks for run in runs if len(run))
+        return pyarrow.chunked_array(list(chain.from_iterable(pieces)), values.type)
+
+
 def edit_pandas(frame: Any, table: Table, edits: Edits) -> Any:
-    pandas, frame = sys.modules["pandas"], frame.copy()
+    frame = frame.copy()
     for edit in column_edits(table, edits):
-        series = frame.iloc[:, edit.position]
-        if isinstance(series.dtype, pandas.CategoricalDtype) and _can_grow(series.dtype):
-            series = series.cat.add_categories(
-                sorted({*edit.new_texts} - {"", *series.cat.categories})
-            )
-        if edit.new_texts:
-            series = pandas.concat([series, _parsed_pandas(edit, series)], ignore_index=True)
-        frame.isetitem(edit.position, series.take(edit.selection).set_axis(frame.index))
+        series = edited_pandas(frame.iloc[:, edit.position], edit)
+        frame.isetitem(edit.position, series.set_axis(frame.index))
     for row, at, text, kind in zip(
         edits.rows, edits.columns, edits.texts, edits.cell_types(), strict=True
     ):
-        if kind in _CLASSES and frame.dtypes.iloc[at] == np.dtype(object):
-            frame.iat[row, at] = _CLASSES[kind](text)
+        if kind in CLASSES and frame.dtypes.iloc[at] == np.dtype(object):
+            frame.iat[row, at] = CLASSES[kind](text)
     return frame
+
+
+def edited_pandas(series: Any, edit: ColumnEdit, exact: Sequence[Any] = ()) -> Any:
+    pandas = sys.modules["pandas"]
+    if isinstance(series.dtype, pandas.CategoricalDtype) and _can_grow(series.dtype):
+        series = series.cat.add_categories(sorted({*edit.new_texts} - {"", *series.cat.categories}))
+    parsed = [_parsed_pandas(edit, series)] if edit.new_texts else []
+    if parsed or exact:
+        more = [one.astype(series.dtype) for one in exact]
+        series = pandas.concat([series, *parsed, *more], ignore_index=True)
+    return series.take(edit.selection)
 
 
 def _parsed_arrow(edit: ColumnEdit, field: Any) -> Any:
@@ -177,8 +211,9 @@ def _parsed_pandas(edit: ColumnEdit, series: Any) -> Any:
 
 
 def _parsed(edit: ColumnEdit, dtype: pl.DataType) -> pl.Series:
-    if dtype in (pl.String, pl.Categorical):
-        return pl.Series([text or None for text in edit.new_texts], dtype=dtype)
+    texts = pl.Series(edit.new_texts, dtype=pl.String)
+    if (parsed := parse_exactly(texts, dtype)) is not None:
+        return parsed
     values = {text: parse_value(text, dtype) for text in dict.fromkeys(edit.new_texts)}
     for text, value in values.items():
         if text and value.has_nulls():

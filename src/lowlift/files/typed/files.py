@@ -1,8 +1,10 @@
 """Parquet, Arrow and Feather files. Each is read a column at a time, and again for writing."""
 
 import io
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import IO, Any
 
 import polars as pl
@@ -13,14 +15,19 @@ from pyarrow import feather, ipc, parquet
 from lowlift.errors import LowliftError
 from lowlift.files.forms import Form
 from lowlift.files.origin import Origin
-from lowlift.files.typed.annotations import read_footer, write_annotated
-from lowlift.files.typed.arrow import ArrowSource
+from lowlift.files.outlines import former_outline
+from lowlift.files.typed.annotations import Storage, read_annotations, read_footer, write_annotated
+from lowlift.files.typed.arrow import ArrowOutline, ArrowSource
+from lowlift.files.typed.libraries import ArrowColumn
+from lowlift.files.typed.metadata import Metadata
 from lowlift.files.typed.text import interval_text, values_text
 from lowlift.runtime.extras import first_line
 from lowlift.table import Edits
+from lowlift.table.draft import Draft
 
 # Spark's lz4 is Hadoop's, which Arrow reads but cannot write.
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "UNKNOWN": "SNAPPY", "LZ4_HADOOP": "SNAPPY"}
+_ARROW_SCHEMA = b"ARROW:schema"
 _NANOSECOND_YEARS = 1678, 2261
 _UNORDERED = ("Interval", "Geometry", "Geography")  # These must have no minimum or maximum.
 
@@ -30,6 +37,9 @@ class _ArrowFile(ArrowSource):
 
     def edited(self, edits: Edits) -> Any:
         return self._edited_polars(edits)
+
+    def finished(self, draft: Draft) -> Any:
+        return self._finished_polars(draft)
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
@@ -60,21 +70,22 @@ class FeatherSource(_ArrowFile):
             )
         super().__init__(frame, origin)
 
-    def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
+    def _write_arrow(
+        self, form: Form, frame: Any, stream: IO[bytes], draft: Draft | None = None
+    ) -> None:
         if form is Form.ARROW and self._is_stream:
-            frame = self._edited_arrow(edits)
             with ipc.new_stream(content := pa.BufferOutputStream(), frame.schema) as writer:
                 writer.write_table(frame)
             stream.write(content.getvalue())
         else:
-            super()._write_as(form, edits, stream)
+            super()._write_arrow(form, frame, stream)
 
 
 class ParquetSource(_ArrowFile):
     form = Form.PARQUET
 
     def __init__(self, origin: Origin) -> None:
-        self._file = origin
+        self._file, self._frame = origin, None
         with self._open() as stream:
             self._int96_unit = _int96_unit(stream, origin.name)
             file = self._parquet_file(stream)
@@ -100,22 +111,66 @@ class ParquetSource(_ArrowFile):
         return parquet.ParquetFile(stream, coerce_int96_timestamp_unit=self._int96_unit)
 
     def _whole(self) -> Any:
+        if self._frame is not None:
+            return self._frame
         with self._open() as stream:
             return self._parquet_file(stream).read()
 
-    def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
+    def typed_column(self, at: int) -> ArrowColumn:
+        self._frame = self._whole()  # A recipe and its log ask for each column several times.
+        return super().typed_column(at)
+
+    def outline(self, draft: Draft) -> ArrowOutline:
+        outline = super().outline(draft)
+        if outline.metadata is not None:
+            outline.storage = self._storage()
+        return outline
+
+    def _metadata(self) -> Metadata:
+        """The file's own, of which Arrow's schema shows only some."""
+        with self._open() as stream:
+            return dict(self._parquet_file(stream).metadata.metadata or {})
+
+    def _storage(self) -> list[Storage]:
+        with self._open() as stream:
+            return _storage_of(stream)
+
+    def _finished_storage(self, frame: Any, draft: Draft) -> list[Storage | None]:
+        """For each column, how it was stored if it is of its old type."""
+        own, former = self._storage(), former_outline(draft, ArrowOutline)
+        storage: list[Storage | None] = []
+        for at, (column, field) in enumerate(zip(draft.columns, frame.schema, strict=False)):
+            empty = ArrowColumn.empty(column.former_type or "")
+            if former and former.storage and empty and empty.values[0].type == field.type:
+                storage.append(former.storage[at])
+            elif column.origin is not None and self._keeps_type(column, field):
+                storage.append(own[column.origin])
+            else:
+                storage.append(_usual_storage(field) if pa.types.is_timestamp(field.type) else None)
+        return [*storage, *own[len(self.header) :]][: frame.num_columns]
+
+    def _write_arrow(
+        self, form: Form, frame: Any, stream: IO[bytes], draft: Draft | None = None
+    ) -> None:
         if form is not Form.PARQUET:
-            return super()._write_as(form, edits, stream)
+            metadata = dict(frame.schema.metadata or {})
+            metadata.pop(_ARROW_SCHEMA, None)
+            return super()._write_arrow(form, frame.replace_schema_metadata(metadata), stream)
         with self._open() as old:
-            metadata, footer = self._parquet_file(old).metadata, read_footer(old)
-        written = _written_like(self._edited_arrow(edits), metadata)
+            file = self._parquet_file(old).metadata
+        storage: list[Storage | None] = list(self._storage())
+        metadata = file.metadata or {}
+        if draft:
+            storage, metadata = self._finished_storage(frame, draft), _with_schema(frame.schema)
+        written = _written_like(frame, storage, file.row_group(0).column(0).compression, metadata)
         new = parquet.read_metadata(pa.BufferReader(written))
-        if len(_int96_paths(new.schema)) != len(_int96_paths(metadata.schema)):
+        kinds = [kind for one in storage if one for kind in one.kinds]
+        if len(_int96_paths(new.schema)) != sum(stored == "INT96" for _, stored in kinds):
             raise LowliftError(
                 f"{self.name} has INT96 timestamps and nested ones of another type, which cannot "
                 "be written to one Parquet file; write .arrow"
             )
-        write_annotated(written, footer, stream)
+        write_annotated(written, storage, stream)
         return None
 
 
@@ -124,31 +179,64 @@ def _kind(column: Any) -> str:
     return str(column.logical_type).partition("(")[0]
 
 
-def _written_like(frame: Any, metadata: Any) -> bytes:
+def _storage_of(stream: IO[bytes]) -> list[Storage]:
+    leaves, storage = iter(parquet.ParquetFile(stream).schema), []
+    for annotations in read_annotations(read_footer(stream)):
+        own = islice(leaves, sum(not one.stored_as[2] for one in annotations))
+        storage.append(Storage(annotations, [(_kind(one), one.physical_type) for one in own]))
+    return storage
+
+
+def _usual_storage(field: Any) -> Storage:
+    parquet.write_table(pa.schema([field]).empty_table(), content := io.BytesIO())
+    return _storage_of(content)[0]
+
+
+def _with_schema(schema: Any) -> Metadata:
+    """A schema's metadata, in which the copy of an older schema is brought up to date."""
+    metadata = dict(schema.metadata or {})
+    if stored := metadata.pop(_ARROW_SCHEMA, None):
+        older = {one.name: one.type for one in ipc.read_schema(pa.py_buffer(b64decode(stored)))}
+        # An INT96 timestamp is read with no time zone, which only that copy tells.
+        fields = (
+            one.with_type(older[one.name])
+            if pa.types.is_timestamp(one.type)
+            and getattr(older.get(one.name), "tz", None)
+            and not one.type.tz
+            else one
+            for one in schema
+        )
+        metadata[_ARROW_SCHEMA] = b64encode(pa.schema(fields, metadata).serialize())
+    return metadata
+
+
+def _written_like(
+    frame: Any, storage: list[Storage | None], codec: str, metadata: Metadata
+) -> bytes:
     """Write a table with the physical types, codec and metadata of the file that it came from."""
-    stored = list(metadata.schema)
-    codec = metadata.row_group(0).column(0).compression
+    kinds = [kind for one in storage if one for kind in one.kinds]
     # Arrow makes all timestamps INT96 or none, so the others go as the integers that they are.
-    moments = {one.path for one in stored if _kind(one) == "Timestamp"}
-    for at, name in enumerate(frame.column_names):
-        if name in moments and pa.types.is_timestamp(frame.field(at).type):
-            frame = frame.set_column(
-                at, frame.field(at).with_type(pa.int64()), frame.column(at).cast(pa.int64())
-            )
-    unordered = {one.path for one in stored if _kind(one) in _UNORDERED}
+    for at, (field, own) in enumerate(zip(frame.schema, storage, strict=True)):
+        if own and own.kinds[0][0] == "Timestamp" and pa.types.is_timestamp(field.type):
+            frame = frame.set_column(at, field.with_type(pa.int64()), frame[at].cast(pa.int64()))
+    ordered = [
+        name
+        for name, own in zip(frame.column_names, storage, strict=True)
+        if not own or not any(kind in _UNORDERED for kind, _ in own.kinds)
+    ]
     with parquet.ParquetWriter(
         content := pa.BufferOutputStream(),
         frame.schema,
         compression=_CODECS.get(codec, codec),
-        use_deprecated_int96_timestamps=bool(_int96_paths(stored)),
+        use_deprecated_int96_timestamps=any(stored == "INT96" for _, stored in kinds),
         store_decimal_as_integer=any(
-            _kind(one) == "Decimal" and one.physical_type.startswith("INT") for one in stored
+            kind == "Decimal" and stored.startswith("INT") for kind, stored in kinds
         ),
-        write_statistics=not unordered or [one.path for one in stored if one.path not in unordered],
+        write_statistics=len(ordered) == len(storage) or ordered,
         store_schema=False,
     ) as writer:
         writer.write_table(frame)
-        writer.add_key_value_metadata(metadata.metadata or {})
+        writer.add_key_value_metadata(metadata)
     return content.getvalue().to_pybytes()
 
 

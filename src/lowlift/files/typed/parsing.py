@@ -7,10 +7,11 @@ from decimal import Decimal
 
 import polars as pl
 
-from lowlift.files.typed.text import MIDNIGHT, series_text
+from lowlift.files.typed.text import MIDNIGHT, series_text, without_midnight
 
 NUMBER_TYPES = (pl.Int64(), pl.Float64())
 _YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")  # Other orders are ambiguous, as in 01/02/2024.
+_LAST_ZEROS = r"^(-?\d+)(?:(\.\d*[1-9])0*|\.0+)$"
 _OFFSET = re.compile(r":.*[-+Z]")
 
 
@@ -63,6 +64,56 @@ def _duration(text: str, dtype: pl.Duration) -> pl.Series | None:
     offset = re.sub(r" -?", "", text).replace("µ", "u")
     start = pl.Series([0], dtype=pl.Datetime(dtype.time_unit))
     return start.dt.offset_by(offset) - start
+
+
+def parse_exactly(texts: pl.Series, dtype: pl.DataType) -> pl.Series | None:
+    """Parse all texts, if each reads back the same but for the zeros that end a fraction."""
+    texts = texts.alias("").set(texts == "", None)
+    if not texts.count():
+        return pl.Series(dtype=dtype).clear(len(texts))
+    if dtype in (pl.String, pl.Categorical):
+        return texts.cast(dtype)
+    with suppress(pl.exceptions.PolarsError):
+        if (typed := _parse_all(texts, dtype)) is not None:
+            read = series_text(typed)
+            if dtype.is_numeric() and not read.equals(texts):
+                read, texts = (one.str.replace(_LAST_ZEROS, "$1$2") for one in (read, texts))
+            is_same = read.eq_missing(without_midnight(texts) if dtype.is_temporal() else texts)
+            return typed if is_same.all() else None
+    return None
+
+
+def _parse_all(texts: pl.Series, dtype: pl.DataType) -> pl.Series | None:
+    if dtype.is_integer():
+        return texts.str.replace(r"\.0+$", "").cast(dtype)
+    if dtype == pl.Binary and texts.str.contains(r"\x", literal=True).any():
+        return None  # It may spell a byte.
+    if dtype in (pl.Enum, pl.Binary) or dtype.is_decimal():
+        return texts.cast(dtype)
+    if dtype == pl.Time:
+        return texts.str.to_time("%H:%M:%S%.f")
+    if dtype == pl.Duration:
+        return pl.concat([parse_value(text or "", dtype) for text in texts])
+    return _cast(texts, dtype)
+
+
+def widened(texts: pl.Series, dtype: pl.DataType) -> pl.Series:
+    """The texts in the narrowest type that holds them and is akin to `dtype`, or else as text."""
+    wider: list[pl.DataType] = []
+    if isinstance(dtype, pl.Decimal):
+        places = (
+            texts.str.extract(r"\.(\d+)").str.len_bytes().fill_null(0).to_numpy().max(initial=0)
+        )
+        wider = [pl.Decimal(38, min(max(dtype.scale, int(places)), 38))]
+    elif dtype.is_numeric():
+        wider = list(NUMBER_TYPES[dtype.is_float() :])
+    elif dtype in (pl.Date, pl.Datetime):
+        zone = getattr(dtype, "time_zone", None)
+        wider = [dtype, pl.Datetime("us", zone), pl.Datetime("ns", zone)]
+    elif dtype in (pl.Boolean, pl.Time, pl.Duration):
+        wider = [dtype]
+    parsed = (parse_exactly(texts, one) for one in [*wider, pl.String()])
+    return next(one for one in parsed if one is not None)
 
 
 def typed_if_exact(text: pl.Series, dtypes: Sequence[pl.DataType]) -> pl.Series:

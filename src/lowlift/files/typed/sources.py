@@ -1,5 +1,6 @@
 """The base class of tables whose columns have types, and the sources for Polars and pandas."""
 
+import sys
 from collections.abc import Iterable
 from typing import IO, Any
 
@@ -8,14 +9,19 @@ import polars as pl
 
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
+from lowlift.files import export
 from lowlift.files.forms import Form
 from lowlift.files.header import check_width
 from lowlift.files.source import Source
+from lowlift.files.typed import pandas_labels
 from lowlift.files.typed.editing import edit_pandas, edit_polars, pandas_dtype
+from lowlift.files.typed.finishing import Held, are_unusual, finished_column, logged_types
+from lowlift.files.typed.libraries import PandasColumn, PolarsColumn, TypedColumn
 from lowlift.files.typed.parsing import texts_as_stored
 from lowlift.files.typed.text import pandas_as_polars, pandas_text, series_text
 from lowlift.runtime.extras import first_line
 from lowlift.table import Column, Edits
+from lowlift.table.draft import Draft, DraftColumn
 
 POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _NO_TEXT = r"\\x[0-9a-f]{2}"  # A control code, or a byte that is no UTF-8, is spelt as \xff.
@@ -52,7 +58,48 @@ class TypedSource(Source):
         return texts_as_stored(texts, self.dtypes[at], self.table.columns[at].values)
 
 
-class PolarsSource(TypedSource):
+class FrameSource(TypedSource):
+    """A table whose typed columns are at hand, in the classes of some `library`."""
+
+    library: type[TypedColumn]
+
+    def typed_column(self, at: int) -> TypedColumn:
+        raise NotImplementedError
+
+    def column_type(self, at: int) -> str:
+        return self.typed_column(at).type_name()
+
+    def logged_types(self, rows: Ints, at: int) -> pl.Series | None:
+        return logged_types(self._held(at), rows) if len(rows) else None
+
+    def retyped_rows(self, draft: Draft, column: DraftColumn) -> Ints:
+        if column.origin is None or not (column.cells or column.type or column.former_type):
+            return draft.rows[:0]
+        held = self._held(column.origin)
+        is_lost = are_unusual(held, draft.rows)
+        if is_lost.any() and held.typed.is_alike(self.finished_column(draft, column)):
+            is_lost &= self.changed_rows(draft, column)
+        return draft.rows[is_lost]
+
+    def finished_column(self, draft: Draft, column: DraftColumn) -> TypedColumn:
+        held = None if column.origin is None else self._held(column.origin)
+        return finished_column(self.library, draft, column, held, self.changed_rows(draft, column))
+
+    def _finished_polars(self, draft: Draft) -> pl.DataFrame:
+        """A column of a type that Polars lacks is given as its text."""
+        columns = {}
+        for name, column in zip(self.names_read_back(draft), draft.columns, strict=True):
+            typed = self.finished_column(draft, column).as_polars()
+            columns[name] = export.typed(draft.cells_of(column), None) if typed is None else typed
+        return pl.DataFrame(columns)
+
+    def _held(self, at: int) -> Held:
+        return Held(self.typed_column(at), self.table.columns[at])
+
+
+class PolarsSource(FrameSource):
+    library = PolarsColumn
+
     def __init__(self, frame: pl.DataFrame | pl.LazyFrame) -> None:
         self._lazy = isinstance(frame, pl.LazyFrame)
         self._frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame.clone()
@@ -68,8 +115,19 @@ class PolarsSource(TypedSource):
     def _edited_polars(self, edits: Edits) -> pl.DataFrame:
         return edit_polars(self._frame, self.table, edits)
 
+    def typed_column(self, at: int) -> PolarsColumn:
+        return PolarsColumn(self._frame.to_series(at))
 
-class PandasSource(TypedSource):
+    def finished(self, draft: Draft) -> Any:
+        frame, header = self._finished_polars(draft), self.header_of(draft)
+        if len(set(header)) == len(header):  # A blank name stays so.
+            frame.columns = header
+        return frame.lazy() if self._lazy else frame
+
+
+class PandasSource(FrameSource):
+    library = PandasColumn
+
     def __init__(self, frame: Any) -> None:
         self._frame = frame.copy(deep=False)
         labels = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
@@ -93,6 +151,24 @@ class PandasSource(TypedSource):
     def edited(self, edits: Edits) -> Any:
         return edit_pandas(self._frame, self.table, edits)
 
+    def typed_column(self, at: int) -> PandasColumn:
+        return PandasColumn(self._frame.iloc[:, at])
+
+    def outline(self, draft: Draft) -> pandas_labels.FrameOutline:
+        return pandas_labels.outline_of(self._frame, draft)
+
+    def finished(self, draft: Draft) -> Any:
+        columns = (self.finished_column(draft, one).values for one in draft.columns)
+        frame = sys.modules["pandas"].concat(
+            [one.reset_index(drop=True) for one in columns], axis=1
+        )
+        frame.index = pandas_labels.finished_index(self._frame.index, draft)
+        frame.columns = pandas_labels.finished_labels(
+            self._frame.columns, draft, self.header_of(draft), self.header
+        )
+        frame.attrs = self._frame.attrs
+        return frame
+
     def _edited_polars(self, edits: Edits) -> pl.DataFrame:
         columns = {}
         for name, (_, series) in zip(self.table.names, self.edited(edits).items(), strict=True):
@@ -101,12 +177,23 @@ class PandasSource(TypedSource):
         return pl.DataFrame(columns)
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
-        """Write the edited frame. Named index levels are data, and become the first columns."""
-        named = [at for at, name in enumerate(self._frame.index.names) if name is not None]
-        if not named:
+        if not self._named_levels:
             return super()._write_as(form, edits, stream)
-        frame = self.edited(edits).reset_index(named, allow_duplicates=True).reset_index(drop=True)
-        return PandasSource(frame)._write_as(form, Edits(np.arange(0), np.arange(0), []), stream)
+        return self._write_with_index(form, self.edited(edits), stream)
+
+    def _write_draft(self, form: Form, draft: Draft, stream: IO[bytes]) -> None:
+        if not self._named_levels:
+            return super()._write_draft(form, draft, stream)
+        return self._write_with_index(form, self.finished(draft), stream)
+
+    @property
+    def _named_levels(self) -> list[int]:
+        return [at for at, name in enumerate(self._frame.index.names) if name is not None]
+
+    def _write_with_index(self, form: Form, frame: Any, stream: IO[bytes]) -> None:
+        """Named index levels are data, and become the first columns."""
+        frame = frame.reset_index(self._named_levels, allow_duplicates=True).reset_index(drop=True)
+        PandasSource(frame)._write_as(form, Edits(np.arange(0), np.arange(0), []), stream)
 
 
 def as_pandas(frame: pl.DataFrame) -> Any:
