@@ -65,8 +65,13 @@ def first(table, **values):
     return table.with_row_index().filter(**values)["index"].to_list()
 
 
+def doubts(result):
+    """A scan's findings, without the steps."""
+    return result.findings.filter(pl.col("scope") != "step")
+
+
 def found(result, *names):
-    return sorted(result.findings.select("row", "column", *names).rows())
+    return sorted(doubts(result).select("row", "column", *names).rows())
 
 
 def respelled(values, beside=None, **options):
@@ -94,7 +99,7 @@ def likely(table, kind, least=0.5, **options):
 
 def reviewed(table, word, **options):
     """The findings, with the word from an expression in their `accept` column."""
-    findings = lowlift.scan(table, **options).findings
+    findings = doubts(lowlift.scan(table, **options))
     return findings.with_columns(accept=word.fill_null(pl.col("accept").cast(pl.String)))
 
 

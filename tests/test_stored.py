@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from people import doubts
 
 import lowlift
 from lowlift import CodePattern, Forbidden, Range, Rejection, Relation, steps
@@ -44,9 +45,9 @@ def test_version_1_files_about_timestamps_still_fit():
 
 def test_a_row_that_version_2_pinned_on_a_cell_stays_rejected():
     table = STORED / "repeats.csv"
-    assert lowlift.scan(table).findings["scope"].to_list() == ["row", "row"]
-    assert lowlift.scan(table, decisions=STORED / "findings_2_rows.csv").findings.is_empty()
-    assert lowlift.scan(table, rules=STORED / "rules_2_rows.json").findings.is_empty()
+    assert doubts(lowlift.scan(table))["scope"].to_list() == ["row", "row"]
+    assert doubts(lowlift.scan(table, decisions=STORED / "findings_2_rows.csv")).is_empty()
+    assert doubts(lowlift.scan(table, rules=STORED / "rules_2_rows.json")).is_empty()
 
 
 def test_every_part_of_version_2_opens_and_is_kept_in_the_present_version(tmp_path):

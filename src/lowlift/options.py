@@ -34,6 +34,7 @@ EvidenceName = Literal[
     "misplaced",
     "reference",
     "missing",
+    "step",
 ]
 Effect = Literal["respell", "fill", "replace"]
 FixName = Literal["respell", "fill", "replace", "all"]
@@ -263,6 +264,15 @@ class ScanOptions(RunOptions, total=False):
             "empty the missing markers. A unit goes into the column's name. Codes stay text."
         ),
     ]
+    accept: Annotated[
+        int | str | Sequence[int | str] | None,
+        Option(
+            "Make these of the steps that a scan with the same options proposes: their numbers, or "
+            "all.",
+            shell="Name them between commas, as in 1,3.",
+            typed_as=_TEXTS,
+        ),
+    ]
     source: Annotated[
         str | None,
         Option("The column that names who reported each row. Sources then vote on disagreements."),
@@ -352,7 +362,7 @@ class ScanOptions(RunOptions, total=False):
             "Look for only these kinds of finding.",
             OVERRIDES,
             shell="Name them between commas: spelling, format, group, combination, name, outlier, "
-            "relation, junk, misplaced, sentinel, text, duplicate, reference.",
+            "relation, junk, misplaced, sentinel, text, duplicate, reference, step.",
             typed_as=_TEXTS,
         ),
     ]

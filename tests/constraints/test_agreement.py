@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from databases import rows_by_sql
 from pages import embedded
+from people import doubts
 
 import lowlift
 from lowlift.constraints import CONSTRAINTS, Reference
@@ -66,7 +67,7 @@ def rules_with(tmp_path):
 def agreed_rows(table, rules):
     rows = lowlift.check(table, rules).rows
     assert rows_by_sql(table, rules) == rows
-    assert sorted(set(lowlift.scan(table, rules=rules).findings["row"])) == rows
+    assert sorted(set(doubts(lowlift.scan(table, rules=rules))["row"])) == rows
     return rows
 
 
@@ -123,8 +124,8 @@ def test_a_legitimate_combination_is_waived_everywhere(stock, rules_with):
 
 def test_a_scan_passes_over_what_it_was_not_asked_to_test(stock, rules_with):
     rules = rules_with("range")
-    assert lowlift.scan(stock.drop("price"), rules=rules).findings.is_empty()
-    assert lowlift.scan(stock, rules=rules, ignore=["price"]).findings.is_empty()
+    assert doubts(lowlift.scan(stock.drop("price"), rules=rules)).is_empty()
+    assert doubts(lowlift.scan(stock, rules=rules, ignore=["price"])).is_empty()
     assert lowlift.scan(stock, rules=rules, evidence=["spelling"]).findings.is_empty()
 
 

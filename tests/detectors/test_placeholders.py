@@ -1,6 +1,6 @@
 import polars as pl
 import pytest
-from people import first, listed, people, spoiled
+from people import doubts, first, listed, people, spoiled
 
 import lowlift
 
@@ -8,7 +8,7 @@ TOWNS = [f"{start}{end}" for start in ("Ash", "Brook", "Cole", "Dun") for end in
 
 
 def placeholders(values):
-    findings = lowlift.scan(pl.DataFrame({"other": "same", "value": values})).findings
+    findings = doubts(lowlift.scan(pl.DataFrame({"other": "same", "value": values})))
     return findings.filter(kind="sentinel")
 
 
@@ -49,5 +49,5 @@ def test_a_placeholder_is_suggested_only_as_the_spelling_of_itself():
     table = people(1500).with_columns(pl.col("state").replace("State A", "Unknown"))
     other, blank, typo = first(table, state="Unknown")[:3]
     dirty = spoiled(table, state={other: "State B", blank: "", typo: "Unknwon"})
-    findings = lowlift.scan(dirty).findings
+    findings = doubts(lowlift.scan(dirty))
     assert findings.filter(suggestion="Unknown")["value"].to_list() == ["Unknwon"]

@@ -6,6 +6,7 @@ import shutil
 import polars as pl
 import pytest
 from databases import TABLE, Sqlite, databases
+from people import doubts
 
 import lowlift
 from lowlift import LowliftError
@@ -45,7 +46,7 @@ def shops(*odd):
 
 def found_in(table, reference=(TOWNS, STATES), **options):
     options.setdefault("evidence", "reference")
-    findings = lowlift.scan(table, reference=reference, **options).findings
+    findings = doubts(lowlift.scan(table, reference=reference, **options))
     return findings.sort("row", "column")["row", "column", "suggestion", "confidence"].rows()
 
 

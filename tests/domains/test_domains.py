@@ -5,7 +5,7 @@ import msgspec
 import numpy as np
 import polars as pl
 import pytest
-from people import respelled
+from people import doubts, respelled
 
 import lowlift
 from lowlift import domains
@@ -77,13 +77,13 @@ def test_codes_and_mixed_units_are_no_amounts(forms):
 def test_dollars_are_numbers_and_their_outlier_is_listed():
     result = lowlift.scan(pl.DataFrame({"paid": [*DOLLARS, "$9,000,000.00"], "team": "a"}))
     assert (result.columns[0].role, result.columns[0].notation, result.key) == ("number", ".", None)
-    listed = result.findings.select("value", "kind", "accept").rows()
+    listed = doubts(result).select("value", "kind", "accept").rows()
     assert listed == [("$9,000,000.00", "outlier", False)]
 
 
 @pytest.mark.parametrize("other", ["€9,000,000.00", "9000000", "$12,50"])
 def test_another_unit_is_listed_and_never_compared(other):
-    findings = lowlift.scan(pl.DataFrame({"paid": [*DOLLARS, other]})).findings
+    findings = doubts(lowlift.scan(pl.DataFrame({"paid": [*DOLLARS, other]})))
     assert findings.select("value", "kind", "suggestion").rows() == [(other, "format", None)]
 
 
@@ -98,7 +98,7 @@ def test_a_broken_sum_is_mended_as_the_column_writes():
     table = pl.DataFrame({name: list(map(in_books, own)) for name, own in parts.items()})
     row = next(at for at, size in enumerate(total) if size < -2000)
     table[row, "total"] = in_books(10 * total[row])
-    findings = lowlift.scan(table).findings
+    findings = doubts(lowlift.scan(table))
     assert findings.select("row", "suggestion").rows() == [(row, in_books(total[row]))]
 
 

@@ -3,6 +3,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from people import doubts
 
 import lowlift
 
@@ -90,8 +91,8 @@ def test_only_an_identifier_becomes_the_key(form, is_key):
 
 def test_a_blank_column_can_be_the_key_or_have_rules(clean):
     blank = clean.with_columns(amount=None, work=None)
-    assert lowlift.scan(blank, key="work").findings.is_empty()
-    assert lowlift.scan(blank, rules=lowlift.scan(clean).rules).findings.is_empty()
+    assert doubts(lowlift.scan(blank, key="work")).is_empty()
+    assert doubts(lowlift.scan(blank, rules=lowlift.scan(clean).rules)).is_empty()
 
 
 def test_a_frequent_year_zero_is_listed(clean):

@@ -295,3 +295,18 @@ def test_a_plain_scan_loads_no_template_or_workbook_library(dirty_file):
     loaded = set(subprocess.run(arguments, capture_output=True, text=True).stdout.split())
     assert "lowlift.findings" in loaded
     assert not loaded & {"jinja2", "xlsxwriter", "openpyxl", "fastexcel"}
+
+
+def test_proposed_steps_are_accepted_and_rejected_on_the_page(open_page, download):
+    table = pl.DataFrame({"index": range(30), "<b>ram": ["8GB", "4GB", "16GB"] * 10})
+    page = open_page(table)
+    unit, counter = page.get_by_role("group", name="Proposed step").all()
+    expect(unit).to_contain_text("write <b>ram as plain numbers")
+    click(unit, "Reject")
+    click(counter, "Accept")
+    saved = download(page)
+    assert lowlift.apply(table, saved).table.columns == ["<b>ram"]
+    assert not lowlift.scan(table, decisions=saved).proposed
+    press(page, "u", "u")
+    page.locator("#file").set_input_files(saved)
+    expect(counter).to_have_attribute("data-state", "accepted")

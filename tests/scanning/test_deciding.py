@@ -2,7 +2,7 @@
 
 import polars as pl
 import pytest
-from people import spoiled
+from people import doubts, spoiled
 
 import lowlift
 from lowlift.detectors import catalogue
@@ -76,7 +76,7 @@ def test_a_finding_is_a_cell_a_row_or_a_cluster(found):
 
 def test_a_finding_about_a_row_does_not_compete_with_its_cells(clean):
     table = spoiled(clean, id={20: "oops"})
-    findings = lowlift.scan(pl.concat([table, table[20]])).findings.filter(row=len(clean))
+    findings = doubts(lowlift.scan(pl.concat([table, table[20]]))).filter(row=len(clean))
     assert {"row", "cell"} == set(findings["scope"])
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 import pytest
-from people import PLACES, first, found, spoiled
+from people import PLACES, doubts, first, found, spoiled
 from polars.testing import assert_frame_equal
 
 import lowlift
@@ -125,7 +125,7 @@ def test_a_missing_marker_can_be_the_right_value():
         for _ in range(3000)
     ]
     table = pl.DataFrame(rows, ["age", "place", "job"], orient="row")
-    findings = lowlift.scan(spoiled(table, job={first(table, age="Child")[0]: "Baker"})).findings
+    findings = doubts(lowlift.scan(spoiled(table, job={first(table, age="Child")[0]: "Baker"})))
     assert findings["column", "suggestion", "effect"].rows() == [("job", "?", "replace")]
     assert findings["confidence"][0] > 0.5
 
@@ -264,5 +264,6 @@ def test_an_unknown_column_in_an_option_suggests_the_nearest(clean, option):
 def test_the_result_does_not_depend_on_threads():
     one, many = (lowlift.scan(lowlift.example(), threads=n).findings for n in (1, 4))
     assert one.equals(many)
+    one = one.filter(pl.col("scope") != "step")
     assert one["confidence"].is_sorted(descending=True)
     assert not one.select("row", "column").is_duplicated().any()

@@ -5,6 +5,7 @@ import naive
 import numpy as np
 import polars as pl
 import pytest
+from people import doubts
 from tables import frame
 
 import lowlift
@@ -68,7 +69,7 @@ def odd_table(seed):
 def test_any_table_is_cleaned_in_just_the_logged_cells_and_can_be_restored(seed, tmp_path):
     table = odd_table(seed)
     result = lowlift.clean(table, fix="all")
-    cleaned, findings = result.table.fill_null(""), result.scan.findings
+    cleaned, findings = result.table.fill_null(""), doubts(result.scan)
     differing = {
         (row, table.columns[at])
         for row, at in np.argwhere(table.to_numpy() != cleaned.to_numpy()).tolist()

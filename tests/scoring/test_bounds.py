@@ -1,5 +1,6 @@
 import numpy as np
 import polars as pl
+from people import doubts
 
 import lowlift
 
@@ -13,7 +14,7 @@ def accounts(seed=0):
 
 def scan(holder, region, **others):
     table = pl.DataFrame({"holder": [f"H{at:04}" for at in holder], "region": region, **others})
-    return lowlift.scan(table, fix="all").findings
+    return doubts(lowlift.scan(table, fix="all"))
 
 
 def test_a_value_that_many_groups_fall_back_on_is_not_changed():
@@ -46,5 +47,5 @@ def test_a_likely_value_fills_no_blank():
     own = rng.choice(regions, 4000)
     partner = np.where(rng.random(4000) < 0.94, own, rng.choice(regions, 4000))
     partner[rng.random(4000) < 0.03] = ""
-    findings = lowlift.scan(pl.DataFrame({"own": own, "partner": partner})).findings
+    findings = doubts(lowlift.scan(pl.DataFrame({"own": own, "partner": partner})))
     assert "fill" not in findings["effect"]

@@ -4,7 +4,7 @@ from collections import Counter
 
 import polars as pl
 import pytest
-from people import reviewed, saved, spoiled
+from people import doubts, reviewed, saved, spoiled
 
 import lowlift
 
@@ -27,7 +27,7 @@ def test_no_rejected_finding_of_any_kind_is_raised_again(messy, tmp_path):
     decisions = reviewed(messy, pl.lit("no"))
     assert decisions["kind"].n_unique() >= 8
     rules = saved(messy, decisions, tmp_path)
-    again = lowlift.scan(messy, rules=rules, fix="all").findings
+    again = doubts(lowlift.scan(messy, rules=rules, fix="all"))
     assert again.join(decisions, on=["row", "column"], how="semi").is_empty()
 
 

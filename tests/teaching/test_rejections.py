@@ -5,7 +5,7 @@ from collections import Counter
 
 import polars as pl
 import pytest
-from people import first, reviewed, saved, spoiled
+from people import doubts, first, reviewed, saved, spoiled
 
 import lowlift
 from lowlift.detectors import catalogue
@@ -22,7 +22,7 @@ def towns(*odd):
 
 
 def changes(table, **options):
-    findings = lowlift.scan(table, fix="all", **options).findings
+    findings = doubts(lowlift.scan(table, fix="all", **options))
     return set(findings["value", "suggestion"].rows())
 
 
@@ -77,7 +77,7 @@ def test_another_group_does_not_propose_what_a_rejected_one_did(clean, tmp_path,
     table = spoiled(clean, city=dict.fromkeys(rows, clean["city"].max()))
     rules = saved(table, reviewed(table, pl.when(column="city").then(NO)), tmp_path)
     also_propose(rows[:1], "city", clean[rows[0], "city"], ("work", "city"))
-    findings = lowlift.scan(table, rules=rules).findings
+    findings = doubts(lowlift.scan(table, rules=rules))
     assert findings.filter(column="city").is_empty()
 
 

@@ -12,9 +12,10 @@ from lowlift.files.origin import Origin
 from lowlift.files.outputs import PathName, is_stream
 from lowlift.findings import read_decisions
 from lowlift.findings.matching import matched_changes
+from lowlift.findings.steps import IS_PROPOSED
 from lowlift.findings.undoing import is_sealed_by
 from lowlift.rules import Rules
-from lowlift.teaching.examples import read_examples
+from lowlift.teaching.examples import answers_in, open_examples
 
 _HEADER = b"row,key,column,value,suggestion,"
 _FINDING = ("row", "column", "value", "confidence", "effect")
@@ -51,8 +52,9 @@ def keep_findings_from_a_table(path: PathName) -> None:
 
 def keep_examples(path: PathName, job: Job) -> None:
     def has_corrections() -> bool:
-        answers, _ = read_examples(path, job.source, job.dataset)
-        return (answers["value"] != answers["truth"]).any()
+        examples = open_examples(path, job.source, job.dataset)
+        answers, _ = answers_in(examples, job.dataset)
+        return bool(examples.new_names) or (answers["value"] != answers["truth"]).any()
 
     _refuse(path, has_corrections, "holds corrected rows")
 
@@ -65,8 +67,7 @@ def keep_decisions(path: PathName, findings: pl.DataFrame, is_confident: pl.Seri
         if old.said.is_not_null().any() or old.findings["confidence"].has_nulls():
             return True
         # Only a person accepts a proposed step, or writes a word for it.
-        is_proposed = pl.col("confidence") < 1
-        if len(old.steps.filter(pl.col("said").is_not_null() | (pl.col("accept") & is_proposed))):
+        if len(old.steps.filter(pl.col("said").is_not_null() | (pl.col("accept") & IS_PROPOSED))):
             return True
         new = findings.with_columns(is_confident=is_confident)
         both = old.findings.join(new, on=_FINDING, nulls_equal=True, suffix="_new")

@@ -12,6 +12,7 @@ from lowlift.api.finishing import dropping_steps, follow, notes_on
 from lowlift.api.job import PLAIN_IDENTIFIERS, Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
 from lowlift.api.overwriting import keep_decisions, keep_own_rules
+from lowlift.api.proposing import Offer
 from lowlift.api.references import References
 from lowlift.domains.profiles import Profile
 from lowlift.evidence.profiled import ProfiledTable
@@ -22,7 +23,7 @@ from lowlift.findings import locate, read_decisions, write_findings
 from lowlift.findings.cells import as_edits
 from lowlift.findings.patterns import Pattern
 from lowlift.findings.rejections import Rejection
-from lowlift.findings.steps import accepted_steps, done_lines
+from lowlift.findings.steps import accepted_steps, done_lines, rejected_steps
 from lowlift.options import Frame, RunOptions, ScanOptions, Table
 from lowlift.phrases import name_items, shown
 from lowlift.rules import Rules
@@ -34,9 +35,10 @@ from lowlift.scanning.analysis import analyse
 from lowlift.scanning.deciding import Detection, decide
 from lowlift.scanning.recipes import giving_way_to, without_settled
 from lowlift.signatures import documented
-from lowlift.steps import Fix, SetTypes, Trim
+from lowlift.steps import Fix, SetTypes, Step, Trim
 from lowlift.steps.recipe import Finished, Recipe
-from lowlift.teaching.examples import read_examples, refuse_strangers
+from lowlift.teaching.adopting import adopted_steps
+from lowlift.teaching.examples import Examples, answers_in, open_examples, refuse_strangers
 from lowlift.teaching.outcomes import notes_on_examples
 from lowlift.teaching.reviews import read_review
 from lowlift.teaching.teacher import guide, with_examples
@@ -62,6 +64,7 @@ class ScanResult:
     _job: Job
     _detection: Detection
     _findings: pl.DataFrame
+    _offer: Offer
     _shown_steps: tuple[Fix, ...] = ()  # by the examples
     _notes: tuple[str, ...] = ()
     _finished: Finished | None = None  # by the recipe, after the accepted findings
@@ -69,8 +72,18 @@ class ScanResult:
     @property
     def _all_findings(self) -> pl.DataFrame:
         """The findings about cells, rows and clusters, and then the steps."""
+        return pl.concat([self._findings, self._step_lines])
+
+    @property
+    def _step_lines(self) -> pl.DataFrame:
+        """The recipe's steps, and then those that are proposed."""
         done = self._finished.done if self._finished else []
-        return pl.concat([self._findings, done_lines(done, len(self._detection.patterns) + 1)])
+        proposed = self._offer.lines(self._job.source, self._first_proposed_pattern)
+        return pl.concat([done_lines(done, len(self._detection.patterns) + 1), proposed])
+
+    @property
+    def _first_proposed_pattern(self) -> int:
+        return len(self._detection.patterns) + len(self.done) + 1
 
     @cached_property
     @fork_safe
@@ -105,6 +118,12 @@ class ScanResult:
         return [one.describe() for one in self._finished.done] if self._finished else []
 
     @property
+    @fork_safe
+    def proposed(self) -> dict[int, str]:
+        """The steps that could finish the table, in words, by the numbers that `accept` takes."""
+        return {number: one.reason for number, one in enumerate(self._offer.proposals, 1)}
+
+    @property
     def columns(self) -> list[Profile]:
         """What was decided about each column, and why."""
         return self._detection.analysis.profiles
@@ -119,9 +138,11 @@ class ScanResult:
         )
 
     @property
+    @fork_safe
     def patterns(self) -> dict[int, Pattern]:
-        """The patterns by their number in the findings, the weightiest first."""
-        return self._detection.patterns
+        """The patterns by their number in the findings, the weightiest first, then proposals."""
+        proposed = enumerate(self._offer.proposals, self._first_proposed_pattern)
+        return self._detection.patterns | {number: one.pattern for number, one in proposed}
 
     @property
     @fork_safe
@@ -149,7 +170,7 @@ class ScanResult:
         job = self._job
         rules = learn_rules(self._detection)
         steps = tuple(self._finished.recipe.steps) if self._finished else ()
-        return replace(rules, steps=steps, _readers=job.readers)
+        return replace(rules, steps=steps, declined=self._offer.declined, _readers=job.readers)
 
     @fork_safe
     def write(self, path: PathName, *, overwrite: bool = False) -> None:
@@ -210,10 +231,10 @@ class ScanResult:
             self._findings,
         )
         show = [show] if isinstance(show, str) else show
-        write_report(Subject(*parts, is_applied), path, show, job.readers)
+        write_report(Subject(*parts, self._step_lines, is_applied), path, show, job.readers)
 
     def __repr__(self) -> str:
-        return f"<{len(self._findings):,} findings in {len(self.patterns):,} patterns>"
+        return f"<{len(self._findings):,} findings in {len(self._detection.patterns):,} patterns>"
 
     @fork_safe
     def _repr_html_(self) -> str:
@@ -248,6 +269,7 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     inputs = rules, decisions, examples = tuple(running.pop(name, None) for name in _TAUGHT_BY)
     drop, types = running.pop("drop", None), running.pop("types", False)
     references = References.read(running.pop("reference", None), running.pop("pair", None))
+    accept = running.pop("accept", None)
     given = {field.name: running.pop(field.name, None) for field in fields(Settings)}
     known = None if rules is None else Rules.read(rules)
     reviewed = None if decisions is None else read_decisions(decisions)
@@ -269,8 +291,9 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     table, learned = ProfiledTable.of(job.dataset, settings, job.resources), list[Fix]()
     table, paired = references.added_to(table)
     notes += paired
-    if examples is not None:
-        corrected, passed_over = read_examples(examples, job.source, job.dataset)
+    opened = None if examples is None else open_examples(examples, job.source, job.dataset)
+    if opened:
+        corrected, passed_over = answers_in(opened, job.dataset)
         table, notes = with_examples(table, corrected), [*notes, *passed_over]
         learned = [
             one for one in table.settings.knowledge.steps if one not in settings.knowledge.steps
@@ -288,15 +311,42 @@ def scan(data: Table, **options: Unpack[ScanOptions]) -> ScanResult:
     recipe = (known.recipe if known else Recipe()).between(
         dropping_steps(drop, asked_to_ignore), [*accepted, *typing]
     )
-    detection, finished = _followed_by(recipe, detection, job)
+    declined = [
+        *(known.declined if known else ()),
+        *(rejected_steps(reviewed.steps) if reviewed else ()),
+    ]
+    detection, offer = _with_offer(recipe, detection, job, declined, opened, accept)
+    finished = offer.finished
     notes += notes_on(finished, job)
     return ScanResult(
-        job, detection, _located(detection, job), tuple(learned), tuple(notes), finished
+        job, detection, _located(detection, job), offer, tuple(learned), tuple(notes), finished
     )
 
 
 def _located(detection: Detection, job: Job) -> pl.DataFrame:
     return locate(detection.named_cells, job.source, job.dataset, detection.analysis.key)
+
+
+def _with_offer(
+    recipe: Recipe,
+    detection: Detection,
+    job: Job,
+    declined: list[Step],
+    examples: Examples | None,
+    accept: Any,
+) -> tuple[Detection, Offer]:
+    """Follow the recipe, and then the proposals that the examples show or that are accepted."""
+
+    def follow_with(steps: list[Step]) -> tuple[Detection, Offer]:
+        followed, finished = _followed_by(recipe.between((), steps), detection, job)
+        respelled = detection.analysis.respelled
+        return followed, Offer(respelled, finished, tuple(dict.fromkeys(declined)))
+
+    followed, offer = follow_with([])
+    if adopted := adopted_steps(examples, offer.proposals, offer.bench) if examples else []:
+        followed, offer = follow_with(adopted)
+    chosen = offer.chosen(accept)
+    return follow_with([*adopted, *chosen]) if chosen else (followed, offer)
 
 
 def _followed_by(

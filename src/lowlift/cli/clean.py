@@ -41,4 +41,11 @@ def clean(
         page = records.report or "the page that --report FILE.html writes"
         closing.append(f"Left for review: {counted(len(result.review), 'finding')}; see {page}.")
         closing += describe_waiting(result.scan)
-    summarize_scan(result.scan, closing, outputs, is_applied=True, verbose=verbose)
+    summarize_scan(
+        result.scan,
+        closing,
+        outputs,
+        is_applied=True,
+        verbose=verbose,
+        has_accepted=bool(options.get("accept")),
+    )

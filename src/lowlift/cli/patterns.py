@@ -59,7 +59,7 @@ class Listing:
 
     def _pattern(self, number: int, findings: pl.DataFrame) -> list[str]:
         own = findings.filter(pl.col("confidence") >= WORTH_A_LOOK)
-        pattern = self.found.patterns[number]
+        pattern = self.found._detection.patterns[number]
         alike = ["row"] if pattern.scope == "row" else ["column", "value", "suggestion"]
         examples = own.unique(alike, keep="first", maintain_order=True).head(EXAMPLES)
         rows = self.found._job.dataset.rows_text(np.array(examples["position"]))

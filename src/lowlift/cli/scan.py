@@ -42,4 +42,11 @@ def scan(
         closing.append(f"Wrote all the findings to {output}.")
     elif len(found._findings):
         closing.append("To see them all, use lowlift review, or add -o findings.csv.")
-    summarize_scan(found, closing, outputs, is_applied=False, verbose=verbose)
+    summarize_scan(
+        found,
+        closing,
+        outputs,
+        is_applied=False,
+        verbose=verbose,
+        has_accepted=bool(options.get("accept")),
+    )

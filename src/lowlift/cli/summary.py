@@ -113,6 +113,20 @@ def describe_steps(done: list[str], is_applied: bool) -> list[str]:
     return [heading, *(part for line in done for part in wrapped(line, 4, 2)), ""] * bool(done)
 
 
+def describe_proposed(found: ScanResult) -> list[str]:
+    if not found.proposed:
+        return []
+    lines = ["Steps that could finish the table"]
+    for number, reason in found.proposed.items():
+        lines += wrapped(f"{number}. {reason}", indent=len(f"{number}. "))
+    some = ",".join(map(str, list(found.proposed)[:2]))
+    return [
+        *lines,
+        f"To make some, give clean the same options and --accept {some}, or --accept all.",
+        "",
+    ]
+
+
 def describe_changed(result: ApplyResult | CleanResult) -> str:
     """How the table differs from the input, as the start of a sentence."""
     changed = result._changed
@@ -186,6 +200,7 @@ def summarize_scan(
     *,
     is_applied: bool,
     verbose: bool,
+    has_accepted: bool,
 ) -> None:
     notice(*found.notes)
     lines = [
@@ -194,6 +209,8 @@ def summarize_scan(
         *describe_respellings(found, is_applied),
         *describe_steps(found.done, is_applied),
         *Listing.of(found, is_applied, _stream(outputs).isatty()).lines(),
+        # Once some are accepted, the rest have other numbers, which that option could not take.
+        *(() if has_accepted else describe_proposed(found)),
         *(describe_columns(found) if verbose else ()),
         *closing,
     ]

@@ -50,7 +50,7 @@ def is_personal(column: ProfiledColumn) -> bool:
         return True
     if _are_most([text for text in texts if _is_card_number(text)], texts):
         return True
-    return _are_issued_numbers(texts, len(column.values)) or _are_names_of_people(texts)
+    return _are_issued_numbers(texts, len(column.values)) or are_names_of_people(texts)
 
 
 def personal_columns(dataset: Dataset, columns: Sequence[ProfiledColumn]) -> set[int]:
@@ -98,7 +98,7 @@ def _are_issued_numbers(texts: list[str], distinct: int) -> bool:
     return bool(spread > max(10.0 ** (width - 3), 20 * distinct))
 
 
-def _are_names_of_people(texts: list[str]) -> bool:
+def are_names_of_people(texts: list[str]) -> bool:
     names = [text for text in texts if _NAME.fullmatch(text)]
     if not _are_most(names, texts):
         return False

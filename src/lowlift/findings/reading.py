@@ -16,7 +16,7 @@ from lowlift.files.origin import Origin
 from lowlift.files.typed.text import pandas_text
 from lowlift.findings.escaping import is_respelling, may_be_mangled, unescaped
 from lowlift.findings.schema import SCHEMA
-from lowlift.findings.steps import STEP
+from lowlift.findings.steps import IS_PROPOSED, STEP
 from lowlift.options import ReadOptions
 from lowlift.phrases import counted, shown
 
@@ -77,6 +77,12 @@ def read_decisions(data: Data) -> Decisions:
     findings = _with_scopes(findings)
     findings = findings.cast(SCHEMA).with_columns(given.select(pl.col("^type$").cast(pl.String)))
     said = word.replace_strict(_SAID, default=None, return_dtype=pl.String)
+    # To set the whole column to true is to accept the suggested cells, and not to drop columns.
+    is_wholesale = (findings["accept"] & said.is_null()).all() and not is_step.all()
+    if is_wholesale and (proposed := len(findings.filter(IS_PROPOSED))):
+        passed = f"passed over {counted(proposed, 'proposed step')}"
+        notes.append(f"{passed}, since every finding has true; write yes to accept one")
+        findings = findings.with_columns(accept=~IS_PROPOSED.fill_null(False))
     return Decisions(
         findings.filter(~is_step),
         said.filter(~is_step),

@@ -8,13 +8,18 @@ import polars as pl
 from lowlift.findings.schema import SCHEMA
 from lowlift.steps import Step
 from lowlift.steps.recipe import Done
-from lowlift.steps.stored import parse_step, step_text
+from lowlift.steps.stored import parse_steps, step_text
 
 STEP = "step"
 """The `kind` of every line that is about a step, and the `scope` of the line that is the step."""
 
+PROPOSED_CONFIDENCE = 0.25  # An offer claims no error, so no filter for likely ones may take it in.
+IS_PROPOSED = (pl.col("scope") == STEP) & (pl.col("confidence") < 1)
 
-def step_lines(steps: Sequence[Step], first_pattern: int, **fields: Any) -> pl.DataFrame:
+
+def step_lines(
+    steps: Sequence[Step | Sequence[Step]], first_pattern: int, **fields: Any
+) -> pl.DataFrame:
     """A line for each step. Their patterns' numbers keep them in order, even in a sorted sheet."""
     given = {
         "kind": STEP,
@@ -37,5 +42,13 @@ def done_lines(done: Iterable[Done], first_pattern: int) -> pl.DataFrame:
 
 
 def accepted_steps(lines: pl.DataFrame) -> list[Step]:
-    accepted = lines.filter("accept", scope=STEP).sort("pattern", maintain_order=True)
-    return [parse_step(text or "") for text in accepted["step"]]
+    return _steps_in(lines.filter("accept"))
+
+
+def rejected_steps(lines: pl.DataFrame) -> list[Step]:
+    return _steps_in(lines.filter(IS_PROPOSED, said="no"))
+
+
+def _steps_in(lines: pl.DataFrame) -> list[Step]:
+    own = lines.filter(scope=STEP).sort("pattern", maintain_order=True)
+    return [step for text in own["step"] for step in parse_steps(text or "")]

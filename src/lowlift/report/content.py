@@ -9,6 +9,7 @@ import polars as pl
 from lowlift.arrays import Flags, Ints
 from lowlift.findings.cells import WHOLE_ROW
 from lowlift.findings.escaping import BLANK, NEEDS_ESCAPE
+from lowlift.findings.steps import IS_PROPOSED
 from lowlift.findings.storage import as_stored
 from lowlift.options import WORTH_A_LOOK
 from lowlift.report.clusters import preferred_name_cells
@@ -31,10 +32,12 @@ def page_content(subject: Subject, show: Sequence[str] | None) -> dict[str, Any]
     peers = peers.with_columns(peer=np.searchsorted(rows, peers["peer"]))
     row_places = np.searchsorted(rows, finding_rows)
     bins, by_column = histograms(subject)
-    stored = as_stored(pl.concat([subject.findings, spare]), subject.source.legacy_encoding)
+    lines = pl.concat([subject.findings, spare, subject.steps])
+    stored = as_stored(lines, subject.source.legacy_encoding)
     return {
         "findings": stored.to_dict(as_series=False),
         "listed": len(subject.findings),
+        "proposed": lines.select(IS_PROPOSED).to_series().arg_true().to_list(),
         "rowPlaces": row_places.tolist(),
         "peers": dict(peers.group_by("finding", maintain_order=True).agg("peer").rows()),
         "bins": bins,

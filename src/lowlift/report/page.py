@@ -17,6 +17,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lowlift.files import atomic_output
 from lowlift.files.outputs import PathName
 from lowlift.files.permissions import OWNER_ONLY, Readers
+from lowlift.findings.steps import IS_PROPOSED
 from lowlift.phrases import counted, roughly, shown
 from lowlift.report import charts
 from lowlift.report.content import page_content
@@ -33,6 +34,7 @@ SCRIPTS = (
     "filters",
     "finding",
     "cards",
+    "steps",
     "keys",
     "main",
 )
@@ -52,6 +54,7 @@ def write_report(
     page = template.render(
         subject=subject,
         name=Path(subject.source.name).name,  # The full path could be private.
+        has_proposals=not subject.steps.filter(IS_PROPOSED).is_empty(),
         has_whole_rows=show is None,
         pictures=cross_tables(subject),
         sweep=charts.sweep(subject),

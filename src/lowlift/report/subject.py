@@ -27,6 +27,7 @@ class Subject:
     settings: Settings
     detection: Detection
     findings: pl.DataFrame
+    steps: pl.DataFrame  # the findings that are steps: those of the recipe, and proposed ones
     is_applied: bool
     hidden: frozenset[str] = frozenset()  # columns of which only suspect cells may be shown
 

@@ -37,6 +37,7 @@ class RuleSet:
     lessons: Sequence[Fix | Rejection] = ()
     steps: Sequence[Step] = ()
     learned: frozenset[str] = field(default=frozenset(), kw_only=True)  # each one's `checksum`
+    declined: Sequence[Step] = ()
     _places: frozendict[Step, str] = field(default=frozendict(), kw_only=True, compare=False)
 
     @property
@@ -108,6 +109,7 @@ class RuleSet:
             *self.rejections,
             *self.steps,
             *(one.for_writing(self.columns) for one in self.stated),
+            *self.declined,
         ]
         for step in self.fixes:
             if isinstance(step, Rename):

@@ -72,6 +72,7 @@ class Document[AnyFix: Fix, AnyStep: Step, AnyConstraint: Constraint, AnyDomain:
     legitimate: Sequence[Combination] = ()
     fixes: Sequence[AnyFix] = ()
     rejected: Sequence[Rejection] = ()
+    declined: Sequence[AnyStep] = ()
     columns: Sequence[StoredColumn[AnyDomain]] = ()
     constraints: Sequence[AnyConstraint] = ()
     learned: str = ""  # a checksum of each constraint that a scan wrote, to tell them from others
@@ -87,6 +88,7 @@ def as_document(rules: RuleSet) -> Document[Fix, Step, Constraint, Domain]:
         steps=rules.steps,
         fixes=rules.fixes,
         rejected=rules.rejections,
+        declined=rules.declined,
         columns=[
             StoredColumn.of(one, rules.values.get(one.name))
             for one in rules.columns.values()
@@ -118,6 +120,7 @@ def as_rules(document: Document[Fix, Step, Constraint, Domain]) -> RuleSet:
         lessons=[*document.fixes, *document.rejected],
         steps=tuple(document.steps),
         learned=frozenset(document.learned.split()),
+        declined=tuple(document.declined),
     )
     return with_constraints(rules, (one.after_reading(columns) for one in document.constraints))
 

@@ -40,6 +40,8 @@ class Rules(RuleSet):
         The saved fixes, and the findings that are not to be raised again.
     steps : sequence of Step
         The recipe: the steps that follow the fixes, in order.
+    declined : sequence of Step
+        The proposed steps that a person has rejected, and that are not to be proposed again.
 
     Examples
     --------

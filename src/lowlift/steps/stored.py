@@ -1,6 +1,6 @@
 """A step as plain data: as a findings table holds it, and as a person may abbreviate it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Union
 
 import msgspec
@@ -14,13 +14,17 @@ from lowlift.steps.step import Texts
 _SINGULAR_AND_PLURAL = {"column": "columns", "columns": "column"}
 
 
-def step_text(step: Step) -> str:
+def step_text(step: Step | Sequence[Step]) -> str:
+    """Steps that go together are a list."""
+    step = step[0] if isinstance(step, Sequence) and len(step) == 1 else step
     return msgspec.json.encode(step, enc_hook=dict).decode()
 
 
-def parse_step(text: str) -> Step:
+def parse_steps(text: str) -> list[Step]:
+    any_step: Any = Union[*FIXES, *STEPS]
     try:
-        return msgspec.json.decode(text, type=Union[*FIXES, *STEPS])
+        parsed = msgspec.json.decode(text, type=any_step | list[any_step])
+        return parsed if isinstance(parsed, list) else [parsed]
     except msgspec.MsgspecError as error:
         raise LowliftError(f"{shown(text)} is no step: {error}") from None
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -39,11 +40,18 @@ def as_stored(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def read_examples(data: Data, source: Source, dataset: Dataset) -> tuple[pl.DataFrame, list[str]]:
-    """Return an answer for each cell of the examples, and notes for the user.
+class Examples(NamedTuple):
+    """The examples as they were given: their rows' positions, and their cells by column."""
 
-    The examples may leave out columns. Changes that a spreadsheet may have made are skipped.
-    """
+    name: str
+    rows: Ints
+    columns: dict[str, pl.Series]
+    new_names: list[str]  # of the columns that the table lacks
+    left_out: list[str]
+    is_file: bool
+
+
+def open_examples(data: Data, source: Source, dataset: Dataset) -> Examples:
     is_file = isinstance(data, str | os.PathLike)
     name = os.fspath(data) if is_file else "the examples"
     opened = open_source(data)
@@ -52,10 +60,27 @@ def read_examples(data: Data, source: Source, dataset: Dataset) -> tuple[pl.Data
     if len(given) > MOST_EXAMPLES:
         raise LowliftError(f"{name} has {len(given):,} rows; examples may have {MOST_EXAMPLES:,}")
     rows = _positions(given.to_series().alias(""), name, source)
+    columns = {
+        one.name if one.name in dataset.names else one.name.removeprefix("'"): one.alias("")
+        for one in given[:, 1:]
+    }
+    new_names = [one for one in columns if one not in dataset.names]
+    left_out = [one for one in dataset.names if one not in columns]
+    return Examples(name, rows, columns, new_names, left_out, is_file)
+
+
+def answers_in(examples: Examples, dataset: Dataset) -> tuple[pl.DataFrame, list[str]]:
+    """Return an answer for each cell of the examples, and notes for the user.
+
+    The examples may leave out columns. Changes that a spreadsheet may have made are skipped.
+    """
+    name, rows, is_file = examples.name, examples.rows, examples.is_file
     held = dataset.rows_text(rows)
     lines, respelt = [], []
-    for typed in given[:, 1:]:
-        at = dataset.position(typed.name if typed.name in held else typed.name.removeprefix("'"))
+    for heading, typed in examples.columns.items():
+        if heading in examples.new_names:
+            continue
+        at = dataset.position(heading)
         for row, value, text in zip(rows.tolist(), held.to_series(at), typed, strict=True):
             text = _unescaped(text) if is_file and text != value else text
             is_respelt = text != value and is_spreadsheet_form(value, text)

@@ -1,11 +1,11 @@
 import polars as pl
-from people import likely, people, spoiled
+from people import doubts, likely, people, spoiled
 
 import lowlift
 
 
 def reasons(table):
-    return lowlift.scan(table).findings["reason"].to_list()
+    return doubts(lowlift.scan(table))["reason"].to_list()
 
 
 def test_a_value_of_another_column_is_listed_among_fixed_categories():

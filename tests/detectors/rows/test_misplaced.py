@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from people import likely, spoiled
+from people import doubts, likely, spoiled
 
 import lowlift
 from benchmarks.tables import sales
@@ -71,7 +71,7 @@ def test_a_header_or_a_total_is_one_finding():
     table = sales(300)["product", "quantity", "net"]
     totals = ["Total", *(f"{table[name].cast(float).sum():.2f}" for name in ("quantity", "net"))]
     strays = pl.DataFrame([table.columns, totals], table.columns, orient="row")
-    findings = lowlift.scan(pl.concat([table, strays])).findings.filter(
+    findings = doubts(lowlift.scan(pl.concat([table, strays]))).filter(
         pl.col("row") >= 300, accept=False
     )
     assert findings["row", "reason"].rows() == [

@@ -2,6 +2,7 @@ import random
 
 import polars as pl
 import pytest
+from people import doubts
 from world import COUNTRIES, EANS, IBANS, ISSNS, PHONES, STATES
 
 import lowlift
@@ -24,7 +25,7 @@ def only_standards(monkeypatch):
 
 def listed(**columns):
     """The suggestion for each value that is listed at 0.5 or more. None may be applied."""
-    findings = lowlift.scan(pl.DataFrame(columns)).findings
+    findings = doubts(lowlift.scan(pl.DataFrame(columns)))
     findings = findings.filter(pl.col("confidence") >= 0.5)
     assert not findings["accept"].any()
     return dict(findings["value", "suggestion"].rows())

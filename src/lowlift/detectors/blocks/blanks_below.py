@@ -23,21 +23,23 @@ NEARLY_ALL = 0.9
 
 
 def find_blanks_below(table: ProfiledTable) -> Candidates:
-    """Suggest the value above for the blanks in the columns that name the groups.
+    """Suggest the value above for the blanks in the columns that name the groups."""
+    if not (naming := table.cached(find_naming_columns)):
+        return Candidates.none()
+    is_blank = np.concatenate([_is_blank(column) for column in table.columns])
+    starts = _filled_rows(table, naming[0])
+    return Candidates.concatenate(_candidates(table, at, starts, is_blank) for at in naming)
 
-    Those columns come first, as in a report, though a column that numbers the rows may precede.
-    """
+
+def find_naming_columns(table: ProfiledTable) -> list[int]:
+    """They come first, as in a report, though a column that numbers the rows may precede."""
     columns = list(_gapped_columns(table))
     if not columns:
-        return Candidates.none()
+        return []
     items = table.dataset.take(np.arange(min(table.dataset.height, SCREENED_ROWS)))
     is_blank = np.concatenate([_is_blank(column) for column in table.columns])
     items = items[~is_blank[items[:, columns[0] :]].all(axis=1)]
-    naming = _naming_columns(table, columns, items, ~is_blank[items])
-    if not naming:
-        return Candidates.none()
-    starts = _filled_rows(table, naming[0])
-    return Candidates.concatenate(_candidates(table, at, starts, is_blank) for at in naming)
+    return _naming_columns(table, columns, items, ~is_blank[items])
 
 
 def _is_blank(column: ProfiledColumn) -> Flags:

@@ -20,35 +20,42 @@ def find_duplicates(table: ProfiledTable) -> Candidates:
 
     A finding's `donor_row` is the earlier row.
     """
-    dataset, profiles, key = table.dataset, table.profiles, table.key
-    used = [at for at, profile in enumerate(profiles) if profile.role is not Role.IGNORED]
-    counts, height = [dataset.counts[at] for at in used], dataset.height
-    has_identifiers = any(name not in table.settings.ignore for name in dataset.withheld)
-    if not used or has_identifiers or min(own.max() for own in counts) == 1:
+    if any(name not in table.settings.ignore for name in table.dataset.withheld):
         return Candidates.none()
-    # The pairs of equal rows that independent columns would give.
-    expected = height**2 / 2 * np.prod([((own / height) ** 2).sum() for own in counts])
-    if (
-        CHANCE_FACTOR * expected > RARE_SHARE * height
-        and key is None
-        and expected > NEGLIGIBLE_PAIRS
-    ):
-        return Candidates.none()
-    rows, firsts = _repeats(dataset, used)
-    # Correlated columns give more repeats than that, so without a key only rare repeats count.
-    is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
-    if not (is_telling or key is not None or expected < NEGLIGIBLE_PAIRS):
-        return Candidates.none()
+    used = [at for at, profile in enumerate(table.profiles) if profile.role is not Role.IGNORED]
+    rows, firsts = unlikely_repeats(table, used, table.key is not None)
     fault = "the row repeats an earlier one"
     return Candidates.of_rows(rows, "duplicate", fault, Verdict.ODD, donor_row=firsts)
 
 
-def _repeats(dataset: Dataset, columns: list[int]) -> tuple[Ints, Ints]:
-    """Return the rows that repeat an earlier one in these columns, and the original of each."""
+def unlikely_repeats(table: ProfiledTable, columns: list[int], has_key: bool) -> tuple[Ints, Ints]:
+    """The rows that repeat an earlier one in these columns, beyond chance, and their originals."""
+    dataset, none = table.dataset, np.empty(0, np.int64)
+    counts, height = [dataset.counts[at] for at in columns], dataset.height
+    if not columns or min(own.max() for own in counts) == 1:
+        return none, none
+    # The pairs of equal rows that independent columns would give.
+    expected = height**2 / 2 * np.prod([((own / height) ** 2).sum() for own in counts])
+    is_beyond_chance = has_key or expected < NEGLIGIBLE_PAIRS
+    if not is_beyond_chance and CHANCE_FACTOR * expected > RARE_SHARE * height:
+        return none, none
+    rows, firsts = table.cached_for(
+        columns, find_repeats, lambda: find_repeats(dataset, columns, _alike(dataset, columns))
+    )
+    # Correlated columns give more repeats than that, so without a key only rare repeats count.
+    is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
+    return (rows, firsts) if is_telling or is_beyond_chance else (none, none)
+
+
+def _alike(dataset: Dataset, columns: list[int]) -> Ints:
+    """The rows that share their hash with another. That only chooses the rows to compare."""
     hashes = np.concatenate(dataset.blocks.map(hash_rows, dict.fromkeys(columns)))
     ordered = np.sort(hashes)
-    rows = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))
-    # Equal hashes only choose the rows to compare.
+    return np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))
+
+
+def find_repeats(dataset: Dataset, columns: list[int], rows: Ints) -> tuple[Ints, Ints]:
+    """Those of some rows that repeat an earlier one in these columns, and the original of each."""
     items = np.ascontiguousarray(dataset.take(rows)[:, columns])
     _, firsts, at = np.unique(
         items.view(f"V{4 * len(columns)}").ravel(), return_index=True, return_inverse=True

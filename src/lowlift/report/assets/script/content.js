@@ -1,6 +1,7 @@
 // What the scan found. A finding is known by its place in `findings`, which holds them by column,
 // as the cells of the file that the page downloads. Those after the `listed` ones are the cells
-// that hold a cluster's preferred name; they count only once a person picks another name.
+// that hold a cluster's preferred name; they count only once a person picks another name. Last
+// come the steps.
 
 const packed = document.getElementById("content");
 
@@ -37,6 +38,10 @@ export function textIn(field, place) {
 
 export function isAboutRow(place) {
   return findings.scope[place] === "row";
+}
+
+export function isStep(place) {
+  return findings.scope[place] === "step";
 }
 
 export function isLocked(place) {

@@ -6,6 +6,7 @@ import {
   findings,
   groupedBy,
   isLocked,
+  isStep,
   unescaped,
 } from "./content.js";
 import { ACCEPTED, OPEN, REJECTED, decisionOn, record } from "./decisions.js";
@@ -35,7 +36,7 @@ function asField(cell) {
 
 export function download() {
   const places = everyPlace.filter(
-    (place) => place < content.listed || decisionOn(place)?.state === ACCEPTED,
+    (place) => place < content.listed || isStep(place) || decisionOn(place)?.state === ACCEPTED,
   );
   const lines = [FIELDS, ...places.map(asStored)].map((row) => `${row.map(asField).join(",")}\n`);
   const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
@@ -72,7 +73,8 @@ function loadedDecision(line, place) {
   const suggestion = seal ? decodeURIComponent(seal) : unescaped(line.suggestion);
   const isTyped = suggestion !== null && suggestion !== unescaped(findings.suggestion[place]);
   const state = stateIn(line.accept.trim().toLowerCase(), place);
-  if (!state || (state === ACCEPTED && (isLocked(place) || suggestion === null))) return undefined;
+  const isBarred = !isStep(place) && (isLocked(place) || suggestion === null);
+  if (!state || (state === ACCEPTED && isBarred)) return undefined;
   return { state, text: isTyped ? suggestion : undefined, alone: state !== OPEN };
 }
 
@@ -82,10 +84,10 @@ export async function load(file) {
   const needed = ["row", "column", "kind", "suggestion", "accept", "fingerprint"];
   if (!lines.length || !needed.every((name) => name in lines[0]))
     return `${file.name} has no findings.`;
-  const nameOf = ({ row, column, kind, fingerprint }) =>
-    [row, column, kind, fingerprint.split("/")[0]].join("\n");
+  const nameOf = ({ row, column, kind, fingerprint, step }) =>
+    [row, column, kind, fingerprint.split("/")[0], step].join("\n");
   const cellsOf = (place) =>
-    Object.fromEntries(needed.map((name) => [name, findings[name][place]]));
+    Object.fromEntries([...needed, "step"].map((name) => [name, findings[name][place]]));
   const placesByName = groupedBy(everyPlace, (place) => nameOf(cellsOf(place)));
   const known = lines.filter((line) => placesByName.has(nameOf(line)));
   const changes = known.map((line) => {

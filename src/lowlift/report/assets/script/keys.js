@@ -3,7 +3,7 @@ import { ACCEPTED, OPEN, REJECTED, undo } from "./decisions.js";
 import { filters } from "./filters.js";
 import { controls } from "./finding.js";
 
-const STOPS = "article header, .finding, .more";
+const STOPS = "article header, .finding, .step, .more";
 
 function move(from, step) {
   const stops = [...document.querySelectorAll(STOPS)];

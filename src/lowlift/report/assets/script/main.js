@@ -7,6 +7,7 @@ import { download, load } from "./files.js";
 import { selectedCards, setUpFilters } from "./filters.js";
 import { controls } from "./finding.js";
 import { setUpKeys } from "./keys.js";
+import { drawSteps } from "./steps.js";
 
 const FIRST_CARDS = 25;
 const byId = (id) => document.getElementById(id);
@@ -22,7 +23,7 @@ function drawCards() {
 
 /** A decided finding stays where it is, so that nothing moves under the pointer. */
 function redrawDecisions() {
-  for (const view of document.querySelectorAll("article header, .finding"))
+  for (const view of document.querySelectorAll("article header, .finding, .step"))
     controls.get(view).redraw();
   byId("tally").textContent = describeTally(listedPlaces);
   byId("undo").disabled = !canUndo();
@@ -37,6 +38,7 @@ async function loadChosenFile() {
 setUpFilters(drawCards);
 setUpKeys();
 drawCards();
+drawSteps();
 redrawDecisions();
 decisionEvents.addEventListener("change", redrawDecisions);
 byId("undo").onclick = undo;

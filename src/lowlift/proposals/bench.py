@@ -1,0 +1,130 @@
+"""The table for which steps are proposed, and on which they are tried."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+import polars as pl
+
+from lowlift.arrays import Ints
+from lowlift.domains.column import ProfiledColumn
+from lowlift.domains.profiles import Role
+from lowlift.evidence.profiled import ProfiledTable
+from lowlift.evidence.settings import Settings
+from lowlift.table import Column, Table
+from lowlift.table.dataset import Dataset
+from lowlift.table.draft import Draft, DraftColumn
+from lowlift.text.searching import contains
+
+TRIED_ROWS = 10_000
+FINISHED_ROWS = 50_000  # of a table that a recipe has changed, which must be profiled again
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    """`origins` has each row's position in the input, if a recipe has come between."""
+
+    table: ProfiledTable
+    origins: Ints | None = None
+    is_partial: bool = False  # whether `table` has only the first rows
+    _new_names: set[str] = field(default_factory=set)
+    _texts: dict[ProfiledColumn, pl.Series] = field(default_factory=dict)
+
+    @classmethod
+    def after(cls, draft: Draft, scanned: ProfiledTable) -> Bench:
+        """The table that a recipe has made of the scanned one."""
+        rows = draft.rows[:FINISHED_ROWS]
+
+        def texts(column: DraftColumn) -> pl.Series:
+            if column.cells is not None:
+                return column.cells.text(np.arange(len(rows)))
+            assert column.origin is not None
+            return draft.dataset.column_text(rows, column.origin)
+
+        def renamed(names: Sequence[str]) -> list[str]:
+            origins = set(map(draft.dataset.position, names))
+            return [one.name for one in draft.columns if one.origin in origins]
+
+        columns = (Column.from_text(texts(one).alias(one.name)) for one in draft.columns)
+        old = scanned.settings
+        settings = Settings(
+            key=next(iter(renamed([old.key] if old.key else [])), None),
+            ignore=renamed(old.ignore),
+            protect=renamed(old.protect),
+            missing=old.missing,
+            evidence=old.evidence,
+        )
+        dataset = Dataset.from_table(Table(tuple(columns)))
+        table = ProfiledTable.of(dataset, settings, replace(scanned.resources, progress=None))
+        return cls(table, rows, len(rows) < draft.height)
+
+    @property
+    def height(self) -> int:
+        return self.table.dataset.height
+
+    def may_change(self, name: str) -> bool:
+        settings = self.table.settings
+        return name not in (*settings.ignore, *settings.protect, settings.key)
+
+    def open_columns(self) -> Iterator[tuple[str, ProfiledColumn]]:
+        """The columns that hold something, and that a step may change, with their names."""
+        for column in self.table.columns:
+            if column.profile.role is not Role.IGNORED and self.may_change(column.profile.name):
+                yield column.profile.name, column
+
+    def texts(self, column: ProfiledColumn) -> pl.Series:
+        """A sample of a column's cells, trimmed, and without those that stand for no value."""
+        if column not in self._texts:
+            stand_ins = set(column.texts.gather(np.flatnonzero(column.is_placeholder)))
+            texts = [text.strip() for text in column.sample if text not in stand_ins]
+            self._texts[column] = pl.Series(texts, dtype=pl.String)
+        return self._texts[column]
+
+    def new_names(
+        self, source: str, words: Sequence[str], are_clear: bool = False
+    ) -> tuple[str, ...]:
+        """Free names for the parts of a column, in the style of its own.
+
+        Words that `are_clear` by themselves follow the column's name only if they are taken.
+        """
+        names = self.table.dataset.names
+        gap = " " if " " in source or (source.istitle() and "_" not in source) else "_"
+        style = str.upper if source.isupper() else str.title if source.istitle() else str
+        taken = {_bare(name) for name in (*names, *self._new_names)}
+        starts = [""] * are_clear + [source + gap]
+        for attempt in count():
+            start = starts[attempt] if attempt < len(starts) else f"{source}{gap}{attempt}{gap}"
+            new = tuple(start + style(word.replace(" ", gap)) for word in words)
+            if taken.isdisjoint(map(_bare, new)):
+                break
+        self._new_names.update(new)
+        return new
+
+    @cached_property
+    def tried_rows(self) -> Ints:
+        """All the rows or, of a long table, a sample."""
+        is_long = self.height > TRIED_ROWS
+        return np.sort(self.table.sample[:TRIED_ROWS]) if is_long else np.arange(self.height)
+
+    def draft(self, rows: Ints, names: Sequence[str]) -> Draft:
+        """A table in this process, of some rows in their order, and at least these columns."""
+        dataset = self.table.dataset
+        if len(rows) == self.height:
+            return Draft.of(dataset)
+        columns = (
+            Column.from_text(dataset.column_text(rows, at).alias(name))
+            for at, name in enumerate(dataset.names)
+            if name in names
+        )
+        return Draft.of(Dataset.from_table(Table(tuple(columns))))
+
+
+def share_matching(texts: pl.Series, pattern: str) -> float:
+    return float(contains(texts, pattern).sum() / max(len(texts), 1))
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[ _]", "", name.lower())
