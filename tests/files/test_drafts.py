@@ -129,6 +129,13 @@ def test_what_a_text_file_cannot_take_is_refused(saved, tmp_path, formula, messa
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_blank_row_survives_in_another_format_or_is_refused(saved):
+    path, recipe = saved("n,a,b\n1,x,y\n,x,\n"), [steps.DropColumns("a")]
+    with pytest.raises(lowlift.LowliftError, match="row 3 would be blank"):
+        there_and_back(path, recipe, ".xlsx")
+    assert cells(open_source(there_and_back(path, recipe, ".tsv")[1])) == cells(open_source(path))
+
+
 def test_json_values_keep_their_spelling(saved):
     before = '{"n":2,"k":[1.0],"v":"5"}\n{"n":1.0,"v":"7","a":{"b": 1e3}}\n'
     out, back = there_and_back(saved(before, "in.jsonl"), [DROP, steps.Compute("v", "v * 1")])

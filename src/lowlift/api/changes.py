@@ -103,6 +103,8 @@ class ChangedTable:
             keep_findings_from_a_table(path)
             if changes is not None:
                 keep_log(changes, path, job)
+        if changes is not None and self._finished:
+            job.source.require_undoable(self._finished.draft, Path(path))
         job.resources.report("Writing")
 
         def write_log() -> None:

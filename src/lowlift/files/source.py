@@ -210,6 +210,17 @@ class Source:
                     self._write_as(form, edits, stream)
             also()
 
+    def require_undoable(self, draft: Draft, path: Path) -> None:
+        """A sheet's blank rows are skipped in reading, so an undo would miss them."""
+        if self.form_for(path) is not Form.XLSX:
+            return
+        is_blank = export.are_blank_rows(list(map(draft.cells_of, draft.columns)))
+        if len(numbers := self.row_numbers(draft.rows[is_blank])):
+            raise LowliftError(
+                f"row {numbers[0]} would be blank in {path}, so the steps could not be undone; "
+                "drop the empty rows, write .csv or .parquet, or do without the log"
+            )
+
     def form_for(self, path: Path) -> Form:
         form = requested_form(path, self.path if self.origin else None, self.form)
         if form is Form.SQL and self.form is not Form.SQL:
