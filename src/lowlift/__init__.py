@@ -17,7 +17,8 @@ lazy from lowlift.api.mine import Itemset, MineResult, almost_forbidden, mine
 lazy from lowlift.api.repair import Candidate, RepairResult, repair
 lazy from lowlift.api.review import ReviewResult, review
 lazy from lowlift.api.sample import SampleResult, sample
-lazy from lowlift.api.scan import ScanResult, scan
+lazy from lowlift.api.scan import scan
+lazy from lowlift.api.scan_result import ScanResult
 lazy from lowlift.api.sweep import sweep
 lazy from lowlift.constraints import CodePattern, Forbidden, Range, Relation
 lazy from lowlift.domains import Domain

@@ -57,7 +57,7 @@ def test_a_doubt_is_left_and_named():
     days = ["25/03/2024", "03/25/2024", "03/04/2024"]
     table, (note,) = run(ReformatDates("day", "%d/%m/%Y", "%Y-%m-%d"), day=days)
     assert table["day"] == ["2024-03-25", *days[1:]]
-    assert "left 1 cell with dates whose order" in note and note.endswith("03/04/2024 in row 2")
+    assert "left 1 cell with dates whose order" in note and note.endswith("03/04/2024 (row 2)")
 
 
 def test_set_missing():
@@ -101,7 +101,7 @@ def test_a_part_may_take_the_place_of_its_column():
     table = after(Split("city", ",", ["city", "state"]), city=["Boston, MA", "Oslo", "n/a"])
     assert table == {"city": ["Boston", "Oslo", "n/a"], "state": ["MA", "", ""]}
     table, notes = run(Extract("a", r"\d+"), a=["8GB", "lots"])
-    assert table["a"] == ["8", "lots"] and "no match in 1 cell, such as lots in row 1" in notes[0]
+    assert table["a"] == ["8", "lots"] and "no match in 1 cell, such as lots (row 1)" in notes[0]
 
 
 def test_fill_down():
@@ -115,7 +115,7 @@ def test_a_group_fills_only_what_it_agrees_on():
     trades = ["NULL", "food", "", "cars", "oil", "art", "", ""]
     table, (note,) = run(FillFromGroup("trade", "firm"), firm=firms, trade=trades)
     assert table["trade"] == ["food", *trades[1:]]
-    assert note.endswith("left 1 cell whose group has several values in row 2")
+    assert note.endswith("left 1 cell whose group has several values (row 2)")
 
 
 def test_drop_duplicates():
@@ -189,6 +189,8 @@ def test_conditions():
         (lambda: Extract("age", "(a"), "a regular expression"),
         (lambda: Extract("age", "(a)(b)"), "a column in 'into' for each group"),
         (lambda: ReplacePattern("age", "a", "$1"), "a group in brackets"),
+        (lambda: Recase(["age", "name"], "upper"), "needs 'column' as one text"),
+        (lambda: SetMissing(values=[-1]), "needs 'values' as texts"),
         (lambda: SetMissing(where="age = 'x'"), "'columns' or 'values'"),
     ],
 )

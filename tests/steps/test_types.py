@@ -246,7 +246,7 @@ def test_the_option_types_a_file_and_is_undone(tmp_path, monkeypatch, command):
     Path("raw.csv").write_text(RAW)
     done = command("clean", "raw.csv", "--types", "-o", "out.csv", "--changes", "log.csv")
     said = str(done.notices)
-    assert "age stays text, for 1 cell that could not be read, such as <5 in row 4" in said
+    assert "age stays text, for 1 cell that could not be read, such as <5 (row 4)" in said
     assert Path("out.csv").read_text().splitlines()[:2] == [
         "ram (GB),day,ok,zip,age,note",
         '8,2020-03-25,true,02134,"1,000",',

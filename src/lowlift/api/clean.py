@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Unpack
 
 from lowlift.api.changes import ChangedTable
-from lowlift.api.scan import ScanResult, scan
+from lowlift.api.scan import scan
+from lowlift.api.scan_result import ScanResult
 from lowlift.files.outputs import PathName
 from lowlift.options import Frame, ScanOptions, Table
 from lowlift.runtime.forking import fork_safe

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from lowlift.api.scan import ScanResult, scan
+from lowlift.api.scan import scan
+from lowlift.api.scan_result import ScanResult
 from lowlift.files.outputs import PathName
 from lowlift.options import Option, ScanOptions, Table
 from lowlift.signatures import documented

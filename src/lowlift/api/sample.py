@@ -9,7 +9,8 @@ import polars as pl
 
 from lowlift.api.notebook import compact_table
 from lowlift.api.overwriting import keep_examples
-from lowlift.api.scan import ScanResult, scan
+from lowlift.api.scan import scan
+from lowlift.api.scan_result import ScanResult
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files.outputs import PathName

@@ -1,5 +1,6 @@
 """What every step can do. Each kind of step has a file beside this one."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import msgspec
@@ -30,9 +31,15 @@ class Step(
     """
 
     def __post_init__(self) -> None:
-        for name in _listing_fields(type(self)):
-            given = getattr(self, name)
-            force_setattr(self, name, (given,) if isinstance(given, str) else tuple(given))
+        for field in _fields(type(self)):
+            given = getattr(self, field.name)
+            if field.type is Texts:
+                texts = tuple(given) if isinstance(given, Iterable) else (given,)
+                if not all(isinstance(text, str) for text in texts):
+                    raise LowliftError(f"{self._title()} needs {field.name!r} as texts")
+                force_setattr(self, field.name, (given,) if isinstance(given, str) else texts)
+            elif field.type is str and not isinstance(given, str):
+                raise LowliftError(f"{self._title()} needs {field.name!r} as one text")
         if needed := self._lacks():
             raise LowliftError(f"{self._title()} needs {needed}")
 
@@ -78,6 +85,4 @@ class ColumnStep(Step, frozen=True):
         return f"{super()._title()} for {self.column!r}"
 
 
-@cache
-def _listing_fields(kind: type[Step]) -> list[str]:
-    return [one.name for one in fields(kind) if one.type is Texts]
+_fields = cache(fields)
