@@ -261,7 +261,8 @@ class ScanOptions(RunOptions, total=False):
         bool,
         Option(
             "Give numbers, dates and truth values real types, or in a text file plain forms, and "
-            "empty the missing markers. A unit goes into the column's name. Codes stay text."
+            "empty the missing markers. A unit goes into the column's name. Codes stay text.",
+            default=False,
         ),
     ]
     accept: Annotated[

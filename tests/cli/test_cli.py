@@ -92,3 +92,11 @@ def test_help_loads_neither_numba_nor_polars():
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "--tau" in printed
     assert not {"numba", "polars", "numpy"} & set(printed.split())
+
+
+def test_every_option_has_a_default_of_its_type():
+    """Cyclopts validates the defaults too, if the user's environment has Pydantic."""
+    for command in COMMANDS:
+        for parameter, option in declared_parameters(command):
+            if option and parameter.annotation is bool:
+                assert parameter.default is False, parameter.name

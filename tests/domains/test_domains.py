@@ -115,7 +115,7 @@ def test_rules_keep_the_unit(tmp_path):
     (column,) = json.loads(path.read_bytes())["columns"]
     assert column["domain"] == {"kind": "amounts", "prefix": "$"}
     later = pl.DataFrame({"paid": ["$20.00", "$9,000,000", "€9,000,000", "($50.00)"]})
-    assert lowlift.check(later, path).rows == [1, 3]
+    assert lowlift.check(later, path).rows == [1, 2, 3]  # The euros are outside the domain.
 
 
 @pytest.mark.parametrize(

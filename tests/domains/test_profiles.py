@@ -92,7 +92,8 @@ def test_only_an_identifier_becomes_the_key(form, is_key):
 def test_a_blank_column_can_be_the_key_or_have_rules(clean):
     blank = clean.with_columns(amount=None, work=None)
     assert doubts(lowlift.scan(blank, key="work")).is_empty()
-    assert doubts(lowlift.scan(blank, rules=lowlift.scan(clean).rules)).is_empty()
+    found = doubts(lowlift.scan(blank, rules=lowlift.scan(clean).rules))
+    assert set(found["column", "kind"].rows()) == {("amount", "missing"), ("work", "missing")}
 
 
 def test_a_frequent_year_zero_is_listed(clean):

@@ -23,8 +23,9 @@ def export(
     output
         Where to write, in place of standard output.
     """
+    check_outputs([rules], [output])
     known = lowlift.Rules.read(rules)
-    check_outputs([rules, *known.reference_files], [output])
+    check_outputs(known.reference_files, [output])
     exported = lowlift.export(known, to, table=table)
     with atomic_output(output or "-", Readers.of([rules])) as temporary:
         temporary.write_bytes(exported.encode())
