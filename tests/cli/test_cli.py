@@ -6,6 +6,9 @@ import sys
 import polars as pl
 import pytest
 
+from lowlift.cli import COMMANDS
+from lowlift.signatures import declared_parameters
+
 
 def test_mine_prints_json_lines(command, adult):
     done = command("mine", adult, "--tau", "0.01", "--format", "jsonl")
