@@ -18,7 +18,7 @@ from files.helpers import cells
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
-from pyarrow import parquet
+from pyarrow import feather, parquet
 
 import lowlift
 from lowlift import steps
@@ -256,3 +256,81 @@ def test_a_dask_frame_gives_what_pandas_does():
     finished, back = undone(dd.from_pandas(frame, npartitions=3), IN_PARTS)
     pd.testing.assert_frame_equal(finished.compute(), lowlift.apply(frame, IN_PARTS).table)
     pd.testing.assert_frame_equal(back.compute(), frame)
+
+
+def test_a_log_is_refused_if_a_named_index_would_become_a_column(tmp_path):
+    frame = pd.DataFrame({"id": ["p", "q", "r"], "n": [1, 2, 3], "a": ["x", "y", "z"]})
+    out, log = tmp_path / "out.parquet", tmp_path / "log.csv"
+    done = lowlift.apply(frame.set_index("id"), [DROP])
+    with pytest.raises(lowlift.LowliftError, match="the index 'id' would become a column"):
+        done.write(out, log)
+    assert not out.exists()
+    done.write(out)
+    assert pl.read_parquet(out).columns == ["id", "n", "a"]
+    lowlift.apply(frame, [DROP]).write(out, log)
+    assert lowlift.apply(out, log, undo=True).table.to_pandas().equals(frame)
+
+
+def test_an_arrow_table_and_its_file_take_a_recipe_and_are_undone(tmp_path):
+    columns = {
+        "n": pa.array([1, 2, 3], pa.int8()),
+        "a": pa.array(["x", "y", None]).dictionary_encode(),
+        "b": pa.array(["", None, "z"], pa.string_view()),
+        "c": pa.array([[1], [2, None], None]),
+        "d": pa.array([1, 2, None], pa.timestamp("ns", "Europe/Paris")),
+    }
+    table = pa.table(columns, metadata={"from": "here"})
+    recipe = [DROP, steps.Recase("a", "upper"), steps.DropColumns("b"), steps.Compute("e", "n * 2")]
+    finished, back = undone(table, recipe)
+    assert finished.select(["a", "e"]).to_pydict() == {"a": ["X", None], "e": [2, 6]}
+    feather.write_feather(table, path := tmp_path / "in.arrow")
+    for restored in (back, feather.read_table(there_and_back(path, recipe)[1])):
+        assert restored.schema.equals(table.schema, check_metadata=True)
+        assert restored.drop_columns("d").to_pydict() == table.drop_columns("d").to_pydict()
+        assert restored["d"].equals(table["d"])
+
+
+UNTYPED = pl.DataFrame(
+    {
+        "name": ["ann", "bo", "cy", "bo", "di", "ed"],
+        "fee": ["$1.50", "$2", "N/A", "$2", "$3.25", "$4.10"],
+        "size": ["1.50", "2", "3", "2", "4.25", "1e-7"],
+        "at": [f"2024-01-02 0{hour}:00:00" for hour in (0, 1, 2, 1, 3, 4)],
+        "code": ["007", "010", "020", "010", "030", "040"],
+    }
+)
+
+
+@pytest.mark.parametrize("form", [".xlsx", ".parquet", ".jsonl"])
+def test_real_types_in_another_format_are_undone_to_the_same_texts(tmp_path, form):
+    UNTYPED.write_csv(path := tmp_path / "in.csv")
+    out, back = there_and_back(path, [steps.SetTypes()], form)
+    assert cells(open_source(out))[0] == ["ann", "1.5", "1.5", "2024-01-02", "007"]
+    assert back.read_bytes() == path.read_bytes()
+
+
+def test_an_undo_refuses_another_number_in_a_typed_output(tmp_path):
+    UNTYPED.write_csv(path := tmp_path / "in.csv")
+    out, _ = there_and_back(path, [steps.SetTypes()], ".jsonl")
+    out.write_text(out.read_text().replace("3.25", "3.5"))
+    with pytest.raises(lowlift.LowliftError, match=r"holds 3\.5, not 3\.25"):
+        lowlift.apply(out, tmp_path / "log.csv", undo=True)
+
+
+def test_parts_take_drop_and_types_as_a_whole_table_does(tmp_path):
+    dask = pytest.importorskip("dask.dataframe")
+    options = {"drop": "duplicates", "types": True}
+    expected = lowlift.clean(UNTYPED, **options).table
+    (folder := tmp_path / "in").mkdir()
+    for at, part in enumerate(UNTYPED.iter_slices(2)):
+        part.write_parquet(folder / f"part-{at}.parquet")
+    frame = dask.from_pandas(UNTYPED.to_pandas(), npartitions=3)
+    for name, data in {"folder": folder, "frame": frame}.items():
+        out, log = tmp_path / name, tmp_path / f"{name}.csv"
+        lowlift.clean(data, **options).write(out, log)
+        assert_frame_equal(pl.read_parquet(out), expected)
+        assert_frame_equal(lowlift.apply(out, log, undo=True).table, UNTYPED)
+    with pytest.raises(lowlift.LowliftError, match="the index 'id' would become a column"):
+        lowlift.apply(frame.rename_axis("id"), [steps.SetTypes()]).write(
+            tmp_path / "o", log.with_stem("o")
+        )

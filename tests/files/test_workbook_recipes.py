@@ -1,7 +1,10 @@
 """A recipe on a workbook changes the sheet itself, and all that refers to its cells follows."""
 
+import base64
 import json
+import re
 from datetime import date, datetime
+from io import BytesIO
 from zipfile import ZipFile
 
 import openpyxl
@@ -55,10 +58,12 @@ def make(tmp_path):
     return made
 
 
-def follow(path, *recipe, output="out.xlsx", **options):
+def follow(path, *recipe, output="out.xlsx", is_logged=True, **options):
     (steps := path.with_name("recipe.json")).write_text(json.dumps({"steps": recipe}))
     done = lowlift.apply(path, steps, **options)
-    done.write(path.with_name(output), path.with_name("log.csv"), overwrite=True)
+    done.write(
+        path.with_name(output), path.with_name("log.csv") if is_logged else None, overwrite=True
+    )
     return path.with_name(output), done.notes
 
 
@@ -72,8 +77,8 @@ def sheet(path, name="R&D", **options):
     return openpyxl.load_workbook(path, **options)[name]
 
 
-def typed_cells(path):
-    cells = (cell for row in sheet(path).rows for cell in row if cell.value is not None)
+def typed_cells(path, name="R&D"):
+    cells = (cell for row in sheet(path, name).rows for cell in row if cell.value is not None)
     return {one.coordinate: (one.value, one.data_type, one.number_format) for one in cells}
 
 
@@ -182,13 +187,22 @@ def test_formulas_in_the_table_move_and_are_worked_out_again(make):
     for row in (6, 7):
         xml = xml.replace(f"<f>C{row}/SUM(C$4:C$7)</f>", '<f t="shared" si="0"/>')
     path.write_bytes(with_parts(ZipFile(path), {part: xml}))
-    out, notes = follow(path, DUPLICATES, DROP)
+    out, notes = follow(path, DUPLICATES, DROP, is_logged=False)
     assert [one.value for one in sheet(out)["E"][3:]] == [
         f"=B{at}/SUM(B$4:B$6)" for at in (4, 5, 6)
     ]
     assert sheet(out, data_only=True)["E6"].value == pytest.approx(4 / 8.5)
-    assert "removed 1 formula; an undo restores only results" in notes
-    assert open_source(undo(out)[0]).table.text().equals(open_source(path).table.text())
+    assert "removed 1 formula" in notes
+
+
+@pytest.mark.parametrize(("step", "cell"), [(DUPLICATES, "F5"), (DROP | {"column": "share"}, "F4")])
+def test_a_log_is_refused_if_a_formula_would_be_lost(make, step, cell):
+    path = make(add_formulas)
+    with pytest.raises(LowliftError, match=f"remove the formula in {cell}, which an undo"):
+        follow(path, step)
+    assert not path.with_name("out.xlsx").exists()
+    follow(path, step, output="out.csv")
+    assert typed_cells(undo(follow(path, DROP)[0])[0]) == typed_cells(path)
 
 
 def test_a_step_on_a_formula_is_refused_and_other_formats_have_results(make):
@@ -236,7 +250,7 @@ def formula(text):
 def test_what_cannot_follow_is_refused_and_csv_is_not(make, extend, step, fault):
     path = make(extend)
     with pytest.raises(LowliftError, match=f"({fault}).*write .csv or .parquet"):
-        follow(path, step, header_row=3)
+        follow(path, step, header_row=3, is_logged=False)
     assert not path.with_name("out.xlsx").exists()
     follow(path, step, output="out.csv", header_row=3)
 
@@ -270,3 +284,59 @@ def test_a_row_below_a_blank_one_comes_back_to_its_place(make):
     original = make(lambda book, data, other: data.write_row("B9", ["Total", 10.5]))
     out, _ = follow(original, DUPLICATES, {"do": "drop rows", "where": "name = 'Total'"})
     assert typed_cells(undo(out)[0]) == typed_cells(original)
+
+
+def test_a_picture_moves_with_its_cell_and_is_not_lost_with_it(make):
+    dot = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNg"
+    dot += "AAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+    image = {"image_data": BytesIO(base64.b64decode(dot))}
+    path = make(lambda book, data, other: data.insert_image("C6", "dot.png", image))
+
+    def anchor(path):
+        xml = ZipFile(path).read("xl/drawings/drawing1.xml").decode()
+        return re.findall(r"<xdr:(?:col|row)>(\d+)", xml)[:2]
+
+    out, _ = follow(path, DUPLICATES, DROP)
+    assert (anchor(out), anchor(undo(out)[0])) == (["1", "4"], ["2", "5"])
+    assert ZipFile(out).read("xl/media/image1.png") == base64.b64decode(dot)
+    with pytest.raises(LowliftError, match="the picture in C6 would lose its cell"):
+        follow(path, {"do": "drop rows", "where": "name = 'bo'"})
+
+
+EARLY = [
+    "1850-03-04",
+    "1899-12-29 06:00:00",
+    "1899-12-31",
+    "1900-01-01",
+    "1900-02-28",
+    "1900-03-01",
+]
+
+
+@needs_libreoffice
+def test_early_dates_of_libreoffice_are_read_and_restored(tmp_path):
+    lines = (f"{at},{day}\n" for at, day in enumerate(EARLY))
+    (text := tmp_path / "in.csv").write_text("".join(["n,day\n", *lines]))
+    path = resaved(text, "xlsx", "CSV:44,34,76,1,,0,false,true")
+    assert open_source(path).table.text()["day"].to_list() == EARLY
+    back, _ = undo(follow(path, DROP | {"column": "day"})[0])
+    assert open_source(back).table.text()["day"].to_list() == EARLY
+    assert typed_cells(back, "in") == typed_cells(path, "in")
+
+
+@pytest.mark.parametrize(
+    ("from_1904", "expected"),
+    [
+        (False, ["1845-03-28", "1899-12-28 18:00:00", "12:00:00", "1900-01-02"]),
+        (True, ["1849-03-29", "1903-12-30 18:00:00", "12:00:00", "1904-01-03"]),
+    ],
+)
+def test_a_negative_serial_counts_true_days(tmp_path, from_1904, expected):
+    with xlsxwriter.Workbook(path := tmp_path / "in.xlsx", {"date_1904": from_1904}) as book:
+        data, day = book.add_worksheet("R&D"), book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
+        data.write_row("A1", ["n", "day"])
+        data.write_column("A2", range(5))
+        data.write_column("B2", [-20_000, -1.25, 0.5, 2], day)
+        data.write("B6", "1850-01-01 00:00:00")
+    assert open_source(path).table.text()["day"].to_list() == [*expected, "1850-01-01 00:00:00"]
+    assert typed_cells(undo(follow(path, DROP | {"column": "day"})[0])[0]) == typed_cells(path)

@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from itertools import chain
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ lazy import pyarrow
 from lowlift.arrays import Flags
 from lowlift.errors import LowliftError
 from lowlift.files.forms import Form
-from lowlift.files.typed.text import MIDNIGHT, series_text, value_text
+from lowlift.files.typed.text import series_text, value_text, with_midnight
 from lowlift.runtime.extras import import_extra
 from lowlift.table import Column
 from lowlift.table.coded import CodedTexts
@@ -41,9 +41,16 @@ def typed(cells: CodedTexts, type: CellType | None) -> pl.Series:
         case "date":
             values = values.str.to_date("%Y-%m-%d")
         case "datetime":
-            whole = values.str.replace(r"^[\d-]+$", f"${{0}}{MIDNIGHT}")
-            values = whole.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us")
+            values = with_midnight(values).str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us")
     return values.gather(cells.codes)
+
+
+def are_respelt(cells: CodedTexts, type: CellType | None) -> Flags:
+    """Flag the values that some format gives back in another spelling, such as 1.5 for 1.50."""
+    if type not in ("integer", "number", "datetime"):
+        return np.zeros(len(cells.values), np.bool_)
+    read_back = series_text(typed(CodedTexts.of(cells.values), type)).fill_null("")
+    return ((read_back != cells.values) | cells.values.str.contains("e", literal=True)).to_numpy()
 
 
 def write_delimited(
@@ -61,15 +68,40 @@ def write_delimited(
         batch = pl.DataFrame({str(at): one.text(rows) for at, one in enumerate(columns)})
         # Polars quotes an empty text, and no other blank.
         are_quoted = batch.filter(is_blank[rows]).select(pl.any_horizontal(pl.all() == ""))
-        batch.select(
-            pl.when((pl.all() != "") | pl.Series(is_blank[rows])).then(pl.all())
-        ).write_csv(
-            text := io.BytesIO(),
+        write_csv(
+            batch.select(pl.when((pl.all() != "") | pl.Series(is_blank[rows])).then(pl.all())),
+            stream,
             include_header=False,
             separator=delimiter,
             quote_style="necessary" if are_quoted.to_series().all() else "non_numeric",
         )
-        stream.write(text.getbuffer())
+
+
+def write_csv(frame: pl.DataFrame, stream: IO[bytes], **options: Any) -> None:
+    relay = _Relay(stream)
+    try:
+        frame.write_csv(cast(IO[bytes], relay), **options)
+    finally:
+        if relay.failure:
+            raise relay.failure from None
+
+
+class _Relay:
+    """Passes bytes on to a stream, and keeps its error, which Polars would blame on the data."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.failure: OSError | None = None
+
+    def write(self, content: bytes) -> int:
+        try:
+            return self._stream.write(content)
+        except OSError as error:
+            self.failure = error
+            raise
+
+    def flush(self) -> None:
+        """The stream's owner does that. Each flush would make a compressed file differ."""
 
 
 def are_blank_rows(columns: Sequence[Column | CodedTexts], blanks: str | None = None) -> Flags:

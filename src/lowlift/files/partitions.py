@@ -14,47 +14,30 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Ints
-from lowlift.errors import LowliftError, NoRowsError
-from lowlift.files import Data, Source, check_outputs, export, open_source
-from lowlift.files.folders import Part, find_parts, labels_of
+from lowlift.errors import LowliftError
+from lowlift.files import Data, Source, check_outputs, part_work
+from lowlift.files.folders import find_parts, labels_of
 from lowlift.files.forms import Form
-from lowlift.files.identifiers import Withholding, as_sent, choose_withheld, own_texts
-from lowlift.files.outlines import Outline
+from lowlift.files.identifiers import Withholding, choose_withheld, own_texts
 from lowlift.files.outputs import PathName
 from lowlift.files.permissions import EVERYONE, Readers
 from lowlift.files.slices import PartOutline, PartsOutline, Slice, Span, sliced
-from lowlift.files.typed.libraries import ArrowColumn, TypedColumn
+from lowlift.files.typed.pandas_labels import require_unnamed
 from lowlift.files.typed.parsing import texts_as_stored
-from lowlift.files.typed.sources import FrameSource, TypedSource
 from lowlift.table import Column, Edits
 from lowlift.table.cluster import ClusterShards
 from lowlift.table.coded import CodedTexts
-from lowlift.table.codes import recode
 from lowlift.table.dataset import Block, Dataset
 from lowlift.table.draft import RESTORED, Draft, DraftColumn
 from lowlift.table.encoding import sorted_codes
 from lowlift.table.shards import LocalShards, Shards, itself
 from lowlift.urls import is_url
-
-
-class _Summary(NamedTuple):
-    """What one part sends back: its columns' names, distinct values, counts and types."""
-
-    header: list[str]
-    names: list[str]
-    values: list[pl.Series]
-    counts: list[Ints]
-    dtypes: list[pl.DataType]
-    unjudged_columns: Sequence[int]
-
-    def is_blank(self, at: int) -> bool:
-        return self.values[at].head(2).to_list() == [""]
 
 
 def is_partitioned(data: Data) -> bool:
@@ -96,7 +79,9 @@ class PartitionedSource(Source):
         withheld: list[str] = []
         if withholding and isinstance(sources, ClusterShards):
             withheld, self.notes = choose_withheld(sources, withholding)
-        summaries = {at: one for at, one in enumerate(sources.map(_summarise, withheld)) if one}
+        summaries = {
+            at: one for at, one in enumerate(sources.map(part_work.summarise, withheld)) if one
+        }
         if not summaries:
             raise LowliftError(f"{self.name} has no rows")
         first, *others = summaries.values()
@@ -126,7 +111,7 @@ class PartitionedSource(Source):
             at: (start, own, withheld)
             for (at, (start, _)), *own in zip(self._spans.items(), *codes, strict=True)
         }
-        blocks = sources.derive_each(_block, layouts)
+        blocks = sources.derive_each(part_work.block, layouts)
         fetchers = {name: partial(_fetch, sources, self._spans, name) for name in withheld}
         self.dataset = Dataset(first.names, list(values), list(counts), blocks, fetchers)
 
@@ -147,16 +132,16 @@ class PartitionedSource(Source):
 
     def digest(self) -> str:
         """The SHA-256 of the parts' digests."""
-        return hashlib.sha256("".join(self._open().map(_digest)).encode()).hexdigest()
+        return hashlib.sha256("".join(self._open().map(part_work.digest)).encode()).hexdigest()
 
     def edited(self, edits: Edits) -> Any:
         """Return the edited table: a Dask dataframe if it was one, or else a Polars dataframe."""
         by_part = self._by_part(edits)
         if self.path is None:
             return self._frame.map_partitions(
-                _EditPart(by_part), meta=self._frame._meta, enforce_metadata=False
+                part_work.EditPart(by_part), meta=self._frame._meta, enforce_metadata=False
             )
-        frames = self._open().derive_each(_edit, by_part).map(itself)
+        frames = self._open().derive_each(part_work.edit, by_part).map(itself)
         typed = (
             frame.drop(pl.selectors.by_index(np.flatnonzero(flags).tolist()))
             for frame, flags in zip(frames, self._is_untyped, strict=True)
@@ -188,7 +173,7 @@ class PartitionedSource(Source):
             else:
                 by_part = self._by_part(edits).items()
                 tasks = {at: (own, staged / self._part_name(at)) for at, own in by_part}
-                self._open().derive_each(_write, tasks).map(itself)
+                self._open().derive_each(part_work.write, tasks).map(itself)
             for written in (staged, *staged.rglob("*")):
                 readers.restrict(written)
             also()
@@ -196,25 +181,33 @@ class PartitionedSource(Source):
         finally:
             shutil.rmtree(hidden, ignore_errors=True)
 
+    def require_undoable(self, draft: Draft, path: Path) -> None:
+        if self.path is None:
+            require_unnamed(self._frame._meta.index, path)
+
     def column_type(self, at: int) -> str | None:
         return self._column_types[at]
 
     def logged_types(self, rows: Ints, at: int) -> pl.Series | None:
-        found = _by_rows(self._sources, self._spans, _logged_types, rows, at) if len(rows) else None
+        found = (
+            _by_rows(self._sources, self._spans, part_work.logged_types, rows, at)
+            if len(rows)
+            else None
+        )
         return found if found is not None and found.count() else None
 
     def retyped_rows(self, draft: Draft, column: DraftColumn) -> Ints:
         if not (column.cells or column.type):
             return draft.rows[:0]
         slices = self._slices(replace(draft, columns=(column,)))
-        found = self._sources.derive_each(_retyped_rows, slices).map(itself)
+        found = self._sources.derive_each(part_work.retyped_rows, slices).map(itself)
         return np.concatenate(
             [own + self._spans[at][0] for at, own in zip(slices, found, strict=True)]
         )
 
     def outline(self, draft: Draft) -> PartsOutline:
         spans = self._named_spans()
-        outlines = self._sources.derive_each(_outline, sliced(draft, spans)).map(itself)
+        outlines = self._sources.derive_each(part_work.outline, sliced(draft, spans)).map(itself)
         pairs = zip(spans.values(), outlines, strict=True)
         return PartsOutline(
             [PartOutline(one.name, one.stop - one.start, own) for one, own in pairs]
@@ -223,11 +216,13 @@ class PartitionedSource(Source):
     def finished(self, draft: Draft) -> Any:
         slices = self._slices(draft)
         if self.path is not None:
-            frames = self._sources.derive_each(_finished_parts, slices).map(itself)
+            frames = self._sources.derive_each(part_work.finished_parts, slices).map(itself)
             return pl.concat(chain.from_iterable(frames), how="vertical_relaxed")
-        (meta,) = self._sources.derive_each(_meta, dict(islice(slices.items(), 1))).map(itself)
+        (meta,) = self._sources.derive_each(
+            part_work.empty_frame, dict(islice(slices.items(), 1))
+        ).map(itself)
         frame = self._frame.map_partitions(
-            _FinishPart(slices, meta), meta=meta, enforce_metadata=False
+            part_work.FinishPart(slices, meta), meta=meta, enforce_metadata=False
         )
         return frame.clear_divisions() if RESTORED in draft.rows else frame
 
@@ -236,7 +231,7 @@ class PartitionedSource(Source):
         for one in chain.from_iterable(slices.values()):
             self._require_labels(one)
         tasks = {at: (own, folder) for at, own in slices.items()}
-        self._sources.derive_each(_write_slices, tasks).map(itself)
+        self._sources.derive_each(part_work.write_slices, tasks).map(itself)
 
     def _require_labels(self, part: Slice) -> None:
         """What the folders' names say of a part's rows must stay true."""
@@ -270,7 +265,7 @@ class PartitionedSource(Source):
                 "", np.full(len(values.codes), RESTORED), (alone,)
             )
         }
-        (name,) = self._sources.derive_each(_finished_type, task).map(itself)
+        (name,) = self._sources.derive_each(part_work.finished_type, task).map(itself)
         return replace(column, former_type=name)
 
     def _typed_part(self, column: int) -> int:
@@ -280,7 +275,13 @@ class PartitionedSource(Source):
     def _column_types(self) -> list[str]:
         parts = [self._typed_part(at) for at in range(len(self.header))]
         tasks = dict.fromkeys(parts, len(parts))
-        found = dict(zip(tasks, self._sources.derive_each(_types, tasks).map(itself), strict=True))
+        found = dict(
+            zip(
+                tasks,
+                self._sources.derive_each(part_work.column_types, tasks).map(itself),
+                strict=True,
+            )
+        )
         return [found[part][at] for at, part in enumerate(parts)]
 
     def _part_name(self, at: int) -> str:
@@ -296,11 +297,11 @@ class PartitionedSource(Source):
 
     def _open(self) -> Shards[Source | None]:
         if self._files:
-            return _shards(self._files, self._client).derive(_open_part)
+            return _shards(self._files, self._client).derive(part_work.open_part)
         parts = self._frame.to_delayed()
         if self._client is None:
-            return LocalShards([_open_part(part.compute()) for part in parts])
-        return ClusterShards(self._client, self._client.compute(parts)).derive(_open_part)
+            return LocalShards([part_work.open_part(part.compute()) for part in parts])
+        return ClusterShards(self._client, self._client.compute(parts)).derive(part_work.open_part)
 
     def _by_part(self, edits: Edits) -> dict[int, Edits]:
         by_part = {}
@@ -312,76 +313,13 @@ class PartitionedSource(Source):
         return by_part
 
 
-class _LabelledSource(FrameSource):
-    """A Parquet file, with an extra last column for each NAME=VALUE folder that it lies in."""
-
-    library = ArrowColumn
-
-    def __init__(self, part: Part) -> None:
-        self._file = cast(FrameSource, open_source(part.path))
-        self._labels = {
-            name: text for name, text in part.labels.items() if name not in self._file.header
-        }
-        codes = np.zeros(self._file.height, np.int32)
-        labels = [Column(name, pl.Series([text]), codes) for name, text in self._labels.items()]
-        header = [*self._file.header, *self._labels]
-        super().__init__(self._file.origin, header, [*self._file.table.columns, *labels])
-        self.form = self._file.form
-        self.dtypes = [*self._file.dtypes, *(pl.String() for _ in labels)]
-        self.unjudged_columns = self._file.unjudged_columns
-
-    def edited(self, edits: Edits) -> Any:
-        labels = {name: pl.lit(text or None, pl.String) for name, text in self._labels.items()}
-        return self._file.edited(edits).with_columns(**labels)
-
-    def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
-        self._file._write_as(form, edits, stream)
-
-    def typed_column(self, at: int) -> TypedColumn:
-        if at < len(self._file.header):
-            return self._file.typed_column(at)
-        column = self.table.columns[at]
-        return ArrowColumn.of(export.typed(CodedTexts(column.values, column.codes), None))
-
-    def outline(self, draft: Draft) -> Outline | None:
-        return self._file.outline(self._without_labels(draft))
-
-    def _write_draft(self, form: Form, draft: Draft, stream: IO[bytes]) -> None:
-        if not (own := self._without_labels(draft)).columns:
-            raise LowliftError("no column would be left but those in the folders' names")
-        self._file._write_draft(form, own, stream)
-
-    def _without_labels(self, draft: Draft) -> Draft:
-        columns = tuple(one for one in draft.columns if (one.origin or 0) < len(self._file.header))
-        return replace(draft, dataset=Dataset.from_table(self._file.table), columns=columns)
-
-
-class _FinishPart:
-    def __init__(self, slices: dict[int, list[Slice]], empty: Any) -> None:
-        self._slices, self._empty = slices, empty
-
-    def __call__(self, frame: Any, partition_info: Any = None) -> Any:
-        if not (own := self._slices.get(partition_info["number"])):
-            return self._empty
-        return sys.modules["pandas"].concat(_finished_parts(open_source(frame), own))
-
-
-class _EditPart:
-    def __init__(self, edits: dict[int, Edits]) -> None:
-        self._edits = edits
-
-    def __call__(self, frame: Any, partition_info: Any = None) -> Any:
-        edits = self._edits.get(partition_info["number"])
-        return open_source(frame).edited(edits) if edits and edits.texts else frame
-
-
 def _shards(values: Sequence[Any], client: Any) -> Shards[Any]:
     if client is None:
         return LocalShards(values)
     return ClusterShards.of(client, values)
 
 
-def _merge(summaries: list[_Summary], column: int) -> tuple[pl.Series, Ints, list[Codes]]:
+def _merge(summaries: list[part_work.Summary], column: int) -> tuple[pl.Series, Ints, list[Codes]]:
     """Merge a column's values over the parts.
 
     Return the whole table's values and counts, and for each part a map from its codes to the new.
@@ -396,35 +334,6 @@ def _merge(summaries: list[_Summary], column: int) -> tuple[pl.Series, Ints, lis
         values, codes = sorted_codes(values)
         counts = counts[np.argsort(codes)]
     return values, counts, np.split(codes, np.cumsum(list(map(len, own_values)))[:-1])
-
-
-def _open_part(part: Any) -> Source | None:
-    try:
-        return _LabelledSource(part) if isinstance(part, Part) else open_source(part)
-    except NoRowsError:
-        return None
-
-
-def _summarise(source: Source | None, withheld: list[str]) -> _Summary | None:
-    if source is None:
-        return None
-    columns = [as_sent(one, withheld) for one in source.table.columns]
-    return _Summary(
-        source.header,
-        source.table.names,
-        [one.values for one in columns],
-        [one.counts for one in columns],
-        cast(TypedSource, source).dtypes,
-        source.unjudged_columns,
-    )
-
-
-def _block(source: Source, layout: tuple[int, list[Codes], list[str]]) -> Block:
-    start, new_codes, withheld = layout
-    columns = (as_sent(one, withheld) for one in source.table.columns)
-    return Block(
-        start, [recode(one.codes, new) for new, one in zip(new_codes, columns, strict=True)]
-    )
 
 
 def _fetch(
@@ -448,53 +357,3 @@ def _by_rows(
     tasks = {at: (rows[own] - spans[at][0], column) for at, own in places.items()}
     texts = pl.concat(sources.derive_each(ask, tasks).map(itself))
     return texts.gather(np.argsort(np.concatenate(list(places.values()))))
-
-
-def _digest(source: Source | None) -> str:
-    return source.digest() if source else ""
-
-
-def _edit(source: Source, edits: Edits) -> Any:
-    return source.edited(edits)
-
-
-def _write(source: Source, task: tuple[Edits | Draft, Path]) -> None:
-    task[1].parent.mkdir(parents=True, exist_ok=True)
-    source.write(*task)
-
-
-def _write_slices(source: Source, task: tuple[list[Slice], Path]) -> None:
-    slices, folder = task
-    for one in slices:
-        _write(source, (one.draft(source), folder / one.name))
-
-
-def _finished_parts(source: Source, slices: list[Slice]) -> list[Any]:
-    return [source.finished(one.draft(source)) for one in slices]
-
-
-def _meta(source: Source, slices: list[Slice]) -> Any:
-    return _finished_parts(source, slices[:1])[0].head(0).copy()
-
-
-def _finished_type(source: FrameSource, part: Slice) -> str:
-    return source.finished_column(part.draft(source), part.columns[0]).type_name()
-
-
-def _types(source: FrameSource, width: int) -> list[str]:
-    return [source.column_type(at) for at in range(width)]
-
-
-def _logged_types(source: Source, task: tuple[Ints, int]) -> pl.Series:
-    found = source.logged_types(*task)
-    return pl.Series(dtype=pl.String).clear(len(task[0])) if found is None else found
-
-
-def _retyped_rows(source: Source, slices: list[Slice]) -> Ints:
-    (part,) = slices
-    return source.retyped_rows(part.draft(source), part.columns[0])
-
-
-def _outline(source: Source, slices: list[Slice]) -> str | None:
-    outline = source.outline(slices[0].draft(source))
-    return outline.as_text() if outline else None

@@ -20,6 +20,7 @@ import polars as pl
 
 from lowlift.arrays import Ints
 from lowlift.files import Source
+from lowlift.files.export import are_respelt
 from lowlift.files.typed.text import without_midnight
 from lowlift.findings.schema import SCHEMA
 from lowlift.findings.steps import STEP, done_lines
@@ -113,7 +114,12 @@ class _Log:
         """The step that changed each cell's text, or else the last that may have retyped it."""
         assert column.origin is not None
         changers = self._finished.cell_changers.get(column.origin)
-        if not len(rows := self._source.retyped_rows(self._draft, column)):
+        rows = self._source.retyped_rows(self._draft, column)
+        if column.type:
+            cells = self._draft.cells_of(column)
+            respelt = cells.rows_where(are_respelt(cells, column.type))
+            rows = np.concatenate([rows, self._draft.rows[respelt]])
+        if not len(rows):
             return changers
         if changers is None:
             changers = np.full(self._draft.dataset.height, NO_STEP, np.int32)

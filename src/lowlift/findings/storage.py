@@ -13,7 +13,7 @@ from lowlift.files import atomic_output, export
 from lowlift.files.compression import open_output
 from lowlift.files.forms import Form, requested_form
 from lowlift.files.permissions import EVERYONE, Readers
-from lowlift.findings.escaping import BLANK, escaped, seals
+from lowlift.findings.escaping import BLANK, NEEDS_ESCAPE, escaped, seals
 from lowlift.runtime.extras import import_extra
 
 _SHEET_WIDTHS = {"column": 20, "value": 24, "suggestion": 24, "reason": 80, "fingerprint": 18}
@@ -29,7 +29,11 @@ def as_stored(
     """
     if encoding:
         findings = findings.with_columns(encoding=pl.lit(encoding))
-    stored = findings.with_columns(escaped(pl.col(pl.String))).with_columns(
+    # Few columns have any text to escape, and looking is cheaper than rewriting.
+    needs = findings.select(pl.col(pl.String).str.contains(NEEDS_ESCAPE).any())
+    stored = findings.with_columns(
+        escaped(pl.col([one.name for one in needs if one.item()]))
+    ).with_columns(
         pl.col("key", "suggestion").replace("", BLANK), pl.col("value").replace("", None)
     )
     if not is_sealed:
@@ -64,11 +68,9 @@ def write_cells(parts: Sequence[pl.DataFrame], path: Path, readers: Readers) -> 
             # Without a byte-order mark, Excel takes the file to be in its own code page.
             if str(path) != "-" and not all(map(_is_ascii, parts)):
                 stream.write(BOM_UTF8)
+            separator = "\t" if form is Form.TSV else ","
             for at, part in enumerate(parts):
-                text = io.BytesIO()
-                separator = "\t" if form is Form.TSV else ","
-                part.write_csv(text, separator=separator, include_header=not at)
-                stream.write(text.getbuffer())
+                export.write_csv(part, stream, separator=separator, include_header=not at)
         else:
             export.write_frame(pl.concat(parts), form, stream)
 

@@ -10,6 +10,8 @@ import polars as pl
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files import Source
+from lowlift.files.forms import Form
+from lowlift.files.typed.parsing import are_same_values
 from lowlift.findings.log import has_keys, order_hash
 from lowlift.findings.matching import refuse
 from lowlift.findings.rekeying import matched_by_key
@@ -138,6 +140,8 @@ def _require_unchanged(lines: pl.DataFrame, cells: CodedTexts, source: Source, a
     lines = lines.with_columns(held=cells.text(lines["position"].to_numpy()))
     other = lines.filter(pl.col("held") != pl.col("suggestion"))
     # The file may have its own way to write the text, such as 1.5 for 1.50.
+    if source.form not in (Form.CSV, Form.TSV):
+        other = other.filter(~are_same_values(other["held"], other["suggestion"]))
     stale = other.filter(source.as_stored(at, other["suggestion"]).ne_missing(other["held"]))
     if len(stale):
         refuse(stale, f"holds {shown(stale['held'][0])}, not {shown(stale['suggestion'][0])}")

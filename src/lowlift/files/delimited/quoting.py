@@ -43,15 +43,26 @@ class Quoting:
         self._delimiter, self._backslashes = dialect or layout.head.dialect
         self._forces_quotes = re.compile(f'["\r\n{re.escape(self._delimiter)}]').search
         self.blanks = " \t\0" + self._delimiter
+        markers = "|".join(_MISSING)
+        self._unusual = rf'["\r\n\x{ord(self._delimiter):02x}]|^([ \t\x00]+|{markers})$'
 
     def traits(self, texts: pl.Series, habit: Habit) -> kernels.Bytes:
         """For each text, the flags by which the kernel decides on its quotes."""
+        if self._backslashes and habit.values:
+            self._refuse_backslashes(texts)
+        traits = np.full(len(texts), kernels.MAY_BE_BARE, np.uint8)
+        traits |= np.uint8(kernels.QUOTED_BY_HABIT * habit.values)
+        rows = texts.str.contains(self._unusual).arg_true().to_numpy()
+        traits[rows] = self._unusual_traits(texts.gather(rows), habit)
+        return traits
+
+    def _unusual_traits(self, texts: pl.Series, habit: Habit) -> kernels.Bytes:
         has = texts.str.contains
         has_lines = has("[\r\n]")
         has_separator = has_lines | has(self._delimiter, literal=True)
         needs_quotes = has_separator | has('"', literal=True)
         if self._backslashes:
-            self._refuse_backslashes(texts.filter(needs_quotes | habit.values))
+            self._refuse_backslashes(texts.filter(needs_quotes))
         is_habit = np.full(len(texts), habit.values)
         for marker, is_quoted in zip(_MISSING, habit[1:], strict=True):
             is_habit[(texts == marker).to_numpy()] = is_quoted

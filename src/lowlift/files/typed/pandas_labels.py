@@ -1,6 +1,7 @@
 """The index and the column labels of a pandas frame, through a recipe and its undo."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,15 @@ def outline_of(frame: Any, draft: Draft) -> FrameOutline:
             "the dataframe has labels that no log can hold, so the steps could not be undone; "
             "reset its index and name its columns, or do without the log"
         ) from None
+
+
+def require_unnamed(index: Any, path: Path) -> None:
+    """A file has the named levels as columns, of which the log knows nothing."""
+    if names := [name for name in index.names if name is not None]:
+        raise LowliftError(
+            f"the index {names[0]!r} would become a column of {path}, so the steps could not be "
+            "undone; call reset_index() first, or do without the log"
+        )
 
 
 def finished_labels(labels: Any, draft: Draft, header: list[str], given: list[str]) -> Any:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import polars as pl
 
-from lowlift.files.typed.text import MIDNIGHT, series_text, without_midnight
+from lowlift.files.typed.text import series_text, with_midnight, without_midnight
 
 NUMBER_TYPES = (pl.Int64(), pl.Float64())
 _YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")  # Other orders are ambiguous, as in 01/02/2024.
@@ -28,6 +28,17 @@ def texts_as_stored(texts: pl.Series, dtype: pl.DataType, held: pl.Series) -> pl
         None if one.has_nulls() or dtype == pl.Binary else series_text(one)[0] for one in values
     ]
     return texts.replace(new, pl.Series(stored, dtype=pl.String)) if len(new) else texts
+
+
+def are_same_values(texts: pl.Series, others: pl.Series) -> pl.Series:
+    """Flag the pairs that spell one number or one moment."""
+    is_same = pl.repeat(False, len(texts), eager=True)
+    for parse in (
+        lambda own: own.cast(pl.Float64, strict=False),
+        lambda own: with_midnight(own).str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False),
+    ):
+        is_same |= (parse(texts) == parse(others)).fill_null(False)
+    return is_same
 
 
 def parse_value(text: str, dtype: pl.DataType) -> pl.Series:
@@ -130,8 +141,9 @@ def _cast(text: pl.Series, dtype: pl.DataType) -> pl.Series | None:
     if dtype == pl.Boolean:
         return text == "true"
     if isinstance(dtype, pl.Datetime):
-        moments = text.str.replace(r"^([^ ]+)$", f"${{1}}{MIDNIGHT}")
-        return moments.str.to_datetime(time_unit=dtype.time_unit, time_zone=dtype.time_zone)
+        return with_midnight(text).str.to_datetime(
+            time_unit=dtype.time_unit, time_zone=dtype.time_zone
+        )
     if dtype.is_decimal():
         return text.str.to_decimal(inference_length=len(text))
     if dtype == pl.Date:

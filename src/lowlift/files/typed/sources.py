@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -156,6 +157,10 @@ class PandasSource(FrameSource):
 
     def outline(self, draft: Draft) -> pandas_labels.FrameOutline:
         return pandas_labels.outline_of(self._frame, draft)
+
+    def require_undoable(self, draft: Draft, path: Path) -> None:
+        super().require_undoable(draft, path)
+        pandas_labels.require_unnamed(self._frame.index, path)
 
     def finished(self, draft: Draft) -> Any:
         columns = (self.finished_column(draft, one).values for one in draft.columns)

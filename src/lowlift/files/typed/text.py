@@ -45,6 +45,10 @@ def _datetime_text(series: pl.Series, dtype: pl.Datetime) -> pl.Series:
     return series.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(MIDNIGHT)
 
 
+def with_midnight(texts: pl.Series) -> pl.Series:
+    return texts.str.replace(r"^[^ ]+$", f"${{0}}{MIDNIGHT}")
+
+
 def without_midnight(texts: pl.Series) -> pl.Series:
     return texts.str.replace(rf"^(\d{{4}}-\d\d-\d\d){MIDNIGHT}$", "$1")
 

@@ -12,11 +12,12 @@ from typing import NamedTuple
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
 from lowlift.files.workbook.cells import Sheet
+from lowlift.files.workbook.dates import Calendar
 from lowlift.files.workbook.edits import CellEdit
 from lowlift.files.workbook.formulas import with_current_results
-from lowlift.files.workbook.grid import moved_rows
 from lowlift.files.workbook.moves import Moves, ObstacleError
 from lowlift.files.workbook.package import Package
+from lowlift.files.workbook.references import box_of, box_text
 from lowlift.files.workbook.reshaping import forget_removed, reshape, set_widths
 from lowlift.files.workbook.structure import UNSOUND, WORKBOOK, shared_strings, sheet_part
 from lowlift.files.workbook.styles import Styles
@@ -45,10 +46,9 @@ class Book:
         self._place = f"{origin.name} (sheet {name!r})"
         with self._refusing():
             self._package = Package(self._original)
-            self._part, self._styles = (
-                sheet_part(self._package.archive, name),
-                Styles(self._package),
-            )
+            self._part = sheet_part(self._package.archive, name)
+            self._styles = Styles(self._package)
+            self._calendar = Calendar.of(self._package[WORKBOOK])
             self.sheet = self._open_sheet()
 
     def edited(self, edits: list[CellEdit], is_kept: bool) -> bytes:
@@ -68,16 +68,17 @@ class Book:
             return self._original, ()
         self.sheet.check_editable(plan.edits)
 
-        def moved(part: str, xml: str) -> str:
-            return moved_rows(xml, moves, self._styles) if moves and part == self._part else xml
+        def moved(part: str, address: str) -> str | None:
+            if part != self._part:
+                return address
+            cell = moves.cell(*box_of(address)[:2])
+            return box_text(cell * 2) if cell else None
 
         with self._refusing():
             package[self._part] = self.sheet.edited(plan.edits)
-            doubts = (
-                reshape(package, self._name, moves, plan.names, self._styles)
-                if moves or plan.names
-                else []
-            )
+            doubts: Sequence[str] = ()
+            if moves or plan.names:
+                doubts = reshape(package, self._name, moves, plan.names, self._styles)
             if plan.new_cells:
                 package[self._part] = self._open_sheet().edited(plan.new_cells)
             if moves.columns or plan.widths:
@@ -86,9 +87,8 @@ class Book:
             return with_current_results(self._original, self._content(), moved), doubts
 
     def _open_sheet(self) -> Sheet:
-        from_1904 = re.search(r'date1904="(1|true)"', self._package[WORKBOOK]) is not None
         strings = shared_strings(self._package.archive).decode()
-        return Sheet(self._package[self._part], self._place, from_1904, self._styles, strings)
+        return Sheet(self._package[self._part], self._place, self._calendar, self._styles, strings)
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:

@@ -1,16 +1,20 @@
 """Replacing cells in the XML of a sheet."""
 
 import re
+from bisect import bisect_left
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from lowlift.errors import LowliftError
 from lowlift.files.export import check_fits_cell
+from lowlift.files.workbook.dates import Calendar
 from lowlift.files.workbook.edits import CellEdit, Shape, shape_of
+from lowlift.files.workbook.markup import CELL
 from lowlift.files.workbook.rich_text import Run, reworded, runs_in
+from lowlift.files.workbook.structure import Box, special_ranges
 from lowlift.files.workbook.styles import Styles
 from lowlift.runtime.extras import import_extra
 
@@ -22,6 +26,17 @@ _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 def escaped(text: str) -> str:
     """Spell by their codes the characters that XML cannot hold."""
     return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+@lru_cache(1024)
+def _style_and_type(attributes: str) -> tuple[str, str]:
+    named = dict(_ATTRIBUTE.findall(attributes))
+    return named.get("s", ""), named.get("t", "n")
+
+
+def _holds(box: Box, edit: CellEdit) -> bool:
+    left, top, right, bottom = box
+    return top <= edit.row <= bottom and left <= edit.column + 1 <= right
 
 
 class Cell(NamedTuple):
@@ -41,19 +56,17 @@ class Sheet:
     """The XML of one sheet. Rows count from 1, and columns from 0."""
 
     def __init__(
-        self, xml: str, name: str, from_1904: bool, styles: Styles, shared_strings: str
+        self, xml: str, name: str, calendar: Calendar, styles: Styles, shared_strings: str
     ) -> None:
         self.xml, self.name, self._shared_xml, self._styles = xml, name, shared_strings, styles
         self._utils = import_extra("openpyxl.utils", "excel")
-        self._dates = import_extra("openpyxl.utils.datetime", "excel")
-        self._epoch = self._dates.MAC_EPOCH if from_1904 else self._dates.WINDOWS_EPOCH
+        self._calendar = calendar
         data = re.search(r"<(\w+:|)sheetData\b", xml)
         self._prefix = prefix = data[1] if data else ""
         rows = re.finditer(rf'<{prefix}row\b[^>]*?\sr="(\d+)"[^>]*>', xml)
         self._row_starts = {int(row[1]): row.end() for row in rows}
-        self._cell_pattern = re.compile(rf"\s*<{prefix}c\b([^>]*?)(?:/>|>(.*?)</{prefix}c>)", re.S)
-        spans = re.finditer(rf'<{prefix}(mergeCell|f\b(?=[^>]*t="array"))[^>]*ref="([^"]+)"', xml)
-        self._ranges = [(span[1], self._utils.range_boundaries(span[2])) for span in spans]
+        self._cell_start, self._row_end = f'<{prefix}c r="', f"</{prefix}row>"
+        self._letters_in = re.compile(f"{self._cell_start}([A-Z]+)").findall
 
     def edited(self, edits: list[CellEdit]) -> str:
         pieces, copied = [], 0
@@ -67,24 +80,28 @@ class Sheet:
         if row not in self._row_starts:
             raise self._refusal(f"row {row} is stored without its number")
         position = self._near(row, column)
-        while match := self._cell_pattern.match(self.xml, position):
-            attributes = dict(_ATTRIBUTE.findall(match[1]))
-            if "r" not in attributes:
+        while match := CELL.match(self.xml, position):
+            before, letters, _, after, content = match.groups("")
+            if not letters:
                 raise self._refusal(f"the cells of row {row} are stored without their addresses")
-            found = self._utils.column_index_from_string(attributes["r"].rstrip("0123456789")) - 1
+            found = self._utils.column_index_from_string(letters) - 1
             if found == column:
-                style, kind = attributes.get("s", ""), attributes.get("t", "n")
-                return Cell(position, match.end(), style, kind, match[2] or "")
+                return Cell(position, match.end(), *_style_and_type(before + after), content)
             if found > column:
                 break
             position = match.end()
         return Cell(position, position)
 
     def _near(self, row: int, column: int) -> int:
-        """Where a cell starts if it is stored in the usual way, or else where its row does."""
-        start, prefix = self._row_starts[row], self._prefix
-        tag = f'<{prefix}c r="{self._utils.get_column_letter(column + 1)}{row}"'
-        return max(self.xml.find(tag, start, self.xml.find(f"</{prefix}row>", start)), start)
+        """Where the cell starts, or one before it, if stored in the usual way; or else the row."""
+        xml, start, utils = self.xml, self._row_starts[row], self._utils
+        stop = xml.find(self._row_end, start)
+        letters = utils.get_column_letter(column + 1)
+        if (found := xml.find(f'{self._cell_start}{letters}{row}"', start, stop)) < 0:
+            held = self._letters_in(xml, start, stop)
+            if earlier := bisect_left(held, column + 1, key=utils.column_index_from_string):
+                found = xml.find(f'{self._cell_start}{held[earlier - 1]}{row}"', start, stop)
+        return max(found, start)
 
     def _address(self, edit: CellEdit) -> str:
         return f"{self._utils.get_column_letter(edit.column + 1)}{edit.row}"
@@ -96,18 +113,13 @@ class Sheet:
         return f"<{self._prefix}f" in cell.content
 
     def check_editable(self, edits: list[CellEdit]) -> None:
+        arrays, merged = special_ranges(self.xml.encode())
         for edit in edits:
-            self._check_editable(edit, self._cell(edit.row, edit.column))
-
-    def _check_editable(self, edit: CellEdit, cell: Cell) -> None:
-        is_formula = self._has_formula(cell)
-        for kind, (left, top, right, bottom) in self._ranges:
-            if top <= edit.row <= bottom and left <= edit.column + 1 <= right:
-                is_formula |= kind == "f"
-                if kind == "mergeCell" and (top, left) != (edit.row, edit.column + 1):
-                    raise self._refusal(f"{self._address(edit)} is hidden in a merged cell")
-        if is_formula:
-            raise self._refusal(f"changing {self._address(edit)} would lose its formula")
+            if any(_holds(box, edit) and box[:2] != (edit.column + 1, edit.row) for box in merged):
+                raise self._refusal(f"{self._address(edit)} is hidden in a merged cell")
+            is_in_array = any(_holds(box, edit) for box in arrays)
+            if is_in_array or self._has_formula(self._cell(edit.row, edit.column)):
+                raise self._refusal(f"changing {self._address(edit)} would lose its formula")
 
     def type_of(self, row: int, column: int) -> str | None:
         """Name a cell's type for the undo log, or return None if it is empty or cannot be found.
@@ -116,9 +128,11 @@ class Sheet:
         format, which is what marks a date.
         """
         try:
-            cell = self._cell(row, column)
+            return self._type(self._cell(row, column))
         except LowliftError:
             return None
+
+    def _type(self, cell: Cell) -> str | None:
         if cell.type == "e":
             return re.sub("<[^>]*>", "", cell.content)
         if not cell.content:
@@ -131,22 +145,24 @@ class Sheet:
         """Return the cell with a type that `type_of` named, and with that number format."""
         kind, _, number_format = wanted.partition(" ")
         if kind != "number":
-            return cell._replace(type="b" if kind == "boolean" else "s")
-        return cell._replace(type="n", style=self._styles.with_format(cell.style, number_format))
+            return Cell(cell.start, cell.stop, cell.style, "b" if kind == "boolean" else "s")
+        return Cell(cell.start, cell.stop, self._styles.with_format(cell.style, number_format), "n")
 
     def _replacement(self, edit: CellEdit, cell: Cell) -> str:
         """Return the XML of the edited cell."""
-        model = self._cell(edit.model, edit.column)
-        if edit.type and (not edit.text or edit.type != self.type_of(edit.model, edit.column)):
-            model, edit = self._of_type(cell, edit.type), edit._replace(keeps_shape=False)
-            shape = shape_of(edit.text) if edit.shape == Shape.TEXT else edit.shape
-            kind, content = self._new_content(edit._replace(shape=shape), model, cell)
+        model = cell if edit.model == edit.row else self._cell(edit.model, edit.column)
+        keeps_shape = edit.keeps_shape
+        if edit.type and (not edit.text or edit.type != self._type(model)):
+            model, keeps_shape = self._of_type(cell, edit.type), False
+            if edit.shape == Shape.TEXT and model.type != "s":
+                edit = edit._replace(shape=shape_of(edit.text))
+            kind, content = self._new_content(edit, model, cell)
         elif edit.text and edit.model_holds_text and self._is_lendable(model):
             kind, content = model.type, model.content
         else:
             kind, content = self._new_content(edit, model, cell)
         # Only its style makes a number a date, so a cell of another shape takes the model's.
-        restyled = kind == "n" and content and not (edit.keeps_shape and cell.type == "n")
+        restyled = kind == "n" and content and not (keeps_shape and cell.type == "n")
         style = model.style if restyled else cell.style
         attributes = f'r="{self._address(edit)}"' + (f' s="{style}"' if style else "")
         return f'<{self._prefix}c {attributes} t="{kind}">{content}</{self._prefix}c>'
@@ -162,7 +178,7 @@ class Sheet:
     def _runs(self, cell: Cell) -> list[Run]:
         if cell.type == "s" and (number := re.search(r">(\d+)<", cell.content)):
             return runs_in(self._shared_strings[int(number[1])])
-        return runs_in(cell.content)
+        return runs_in(cell.content) if cell.content else []
 
     def _new_content(self, edit: CellEdit, model: Cell, cell: Cell) -> tuple[str, str]:
         """Return the `t` attribute and inner XML for a text, typed like `model` if possible."""
@@ -178,7 +194,7 @@ class Sheet:
 
     def _string(self, text: str, old_runs: list[Run]) -> str:
         prefix = self._prefix
-        if not any(run.text for run in old_runs):
+        if not old_runs or not any(run.text for run in old_runs):
             return f'<{prefix}t xml:space="preserve">{escape(escaped(text))}</{prefix}t>'
         # The shared strings may give the namespace another prefix than the sheet does.
         return "".join(
@@ -205,7 +221,8 @@ class Sheet:
             moment = datetime.fromisoformat(text)
         except ValueError:
             return None
-        serial = self._dates.to_excel(moment, self._epoch)
-        if serial < 0 and edit.type and self._epoch == self._dates.WINDOWS_EPOCH:
-            return repr(serial - 1)  # LibreOffice's dates before 1900 are read a day late.
-        return repr(serial) if serial >= 0 else None
+        if moment.tzinfo:
+            return None
+        # Excel cannot show a negative date, so only a cell that had one gets one.
+        serial = self._calendar.serial(moment)
+        return repr(serial) if serial >= 1 or (edit.type and not 0 <= serial < 1) else None

@@ -104,7 +104,7 @@ class Planner:
 
     def _note_removed_formulas(self) -> None:
         if count := sum(not self._moves.cell(at + 1, row) for row, at in self._place.formulas):
-            self.notes.append(f"removed {counted(count, 'formula')}; an undo restores only results")
+            self.notes.append(f"removed {counted(count, 'formula')}")
 
     def _edits(self, column: DraftColumn, at: int, place: int) -> Iterator[CellEdit]:
         """The edits to the cells that the sheet has."""

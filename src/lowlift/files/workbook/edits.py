@@ -27,6 +27,7 @@ _PATTERNS = {
     Shape.MOMENT: r"\d{4}-\d\d-\d\d|(\d{4}-\d\d-\d\d \d\d|-?\d\d+):\d\d:\d\d(\.\d+)?",
     Shape.BOOLEAN: "true|false",
 }
+_ANY_SHAPE = re.compile("|".join(f"(?P<{shape.name}>{one})" for shape, one in _PATTERNS.items()))
 
 
 class CellEdit(NamedTuple):
@@ -67,8 +68,8 @@ def plan_edits(
 
 
 def shape_of(text: str) -> Shape:
-    shapes = (shape for shape, pattern in _PATTERNS.items() if re.fullmatch(pattern, text))
-    return next(shapes, Shape.TEXT)
+    found = _ANY_SHAPE.fullmatch(text)
+    return Shape[found.lastgroup] if found and found.lastgroup else Shape.TEXT
 
 
 def shapes_of(texts: pl.Series) -> Ints:

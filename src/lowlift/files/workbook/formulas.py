@@ -13,11 +13,10 @@ from io import BytesIO
 from xml.sax.saxutils import unescape
 from zipfile import ZipFile
 
+from lowlift.files.workbook.markup import CELL, CellMatch, address_of, formula_cells, with_cells
 from lowlift.files.workbook.structure import has_formulas, with_parts
 from lowlift.runtime.extras import import_extra
 
-_CELL = re.compile(r'<((?:\w+:)?c)\b[^>]*?\sr="(\w+)"[^>]*(?<!/)>.*?</\1>', re.S)
-_FORMULA = re.compile(r"<(\w+:)?f\b")
 _ARRAY = re.compile(r'<(?:\w+:)?f\b(?=[^>]*t="(?:array|dataTable)")[^>]*ref="([^"]+)"')
 _RESULT = re.compile(r"<((?:\w+:)?(?:v|is))>(.*?)</\1>", re.S)
 _TYPE = re.compile(r'\st="\w+"')
@@ -28,23 +27,34 @@ type Cells = dict[str, str]
 
 
 def with_current_results(
-    original: bytes, changed: bytes, moved: Callable[[str, str], str] = lambda part, xml: xml
+    original: bytes,
+    changed: bytes,
+    moved: Callable[[str, str], str | None] = lambda part, address: address,
 ) -> bytes:
     """Return the `changed` workbook with no result that was saved for the `original` cells.
 
-    `moved` gives the XML of an original sheet with its cells where they now are.
+    `moved` gives the new address of an original cell, if it is still there.
     """
     archive = ZipFile(BytesIO(changed))
     parts = [one for one in archive.namelist() if re.search(r"sheets/[^/]+\.xml$", one)]
-    sheets = {part: xml.decode() for part in parts if has_formulas(xml := archive.read(part))}
+    sheets = {part: own.decode() for part in parts if has_formulas(own := archive.read(part))}
     if not sheets:
         return changed
     moment = _saved_at(archive)
-    before, after = (_worked_out(content, sheets, moment) for content in (original, changed))
-    before = {part: moved(part, xml) for part, xml in before.items()}
-    current = {
-        part: _current(xml, before.get(part), after.get(part)) for part, xml in sheets.items()
-    }
+    after = _worked_out(changed, sheets, moment)
+    saved, new = (
+        {part: _computed_cells(xml) for part, xml in own.items()} for own in (sheets, after)
+    )
+    if after and all(_have_same_results(saved[part], new[part]) for part in sheets):
+        return changed
+    before = _worked_out(original, sheets, moment) if after else {}
+    current = {}
+    for part, xml in sheets.items():
+        if part in before:
+            old = {moved(part, at) or "": one for at, one in _computed_cells(before[part]).items()}
+            current[part] = _with_cells(after[part], _overruled(saved[part], old, new[part]))
+        else:
+            current[part] = _with_cells(xml, {at: _emptied(one) for at, one in saved[part].items()})
     return with_parts(archive, current)
 
 
@@ -66,11 +76,14 @@ def _worked_out(content: bytes, parts: Iterable[str], moment: datetime) -> dict[
     return {part: archive.read(part).decode() for part in parts}
 
 
-def _current(xml: str, before: str | None, after: str | None) -> str:
-    saved = _computed_cells(xml)
-    if before is None or after is None:
-        return _with_cells(xml, {address: _emptied(cell) for address, cell in saved.items()})
-    old, new = _computed_cells(before), _computed_cells(after)
+def _have_same_results(saved: Cells, new: Cells) -> bool:
+    return saved.keys() == new.keys() and all(
+        _are_alike(_result(cell), _result(new[address])) for address, cell in saved.items()
+    )
+
+
+def _overruled(saved: Cells, old: Cells, new: Cells) -> Cells:
+    """The cells that do not take the engine's `new` result, given its `old` one."""
     overruled = {}
     for address, cell in saved.items():
         was = _result(old.get(address, ""))
@@ -78,18 +91,28 @@ def _current(xml: str, before: str | None, after: str | None) -> str:
             overruled[address] = _emptied(cell)
         elif was == _result(new.get(address, "")):
             overruled[address] = cell
-    return _with_cells(after, overruled)
+    return overruled
+
+
+def _find_computed(xml: str) -> list[CellMatch]:
+    formulas = [one for one in formula_cells(xml) if address_of(one)]
+    if not (spans := [span for one in formulas for span in _ARRAY.findall(one[0])]):
+        return formulas
+    rows_of = import_extra("openpyxl.utils", "excel").rows_from_range
+    computed = {one for span in spans for row in rows_of(span) for one in row}
+    computed.update(map(address_of, formulas))
+    return [one for one in CELL.finditer(xml) if one["content"] and address_of(one) in computed]
 
 
 def _computed_cells(xml: str) -> Cells:
-    rows_of = import_extra("openpyxl.utils", "excel").rows_from_range
-    in_arrays = {one for span in _ARRAY.findall(xml) for row in rows_of(span) for one in row}
-    cells = _CELL.finditer(xml)
-    return {one[2]: one[0] for one in cells if one[2] in in_arrays or _FORMULA.search(one[0])}
+    return {address_of(one): one[0] for one in _find_computed(xml)}
 
 
 def _with_cells(xml: str, cells: Cells) -> str:
-    return _CELL.sub(lambda cell: cells.get(cell[2], cell[0]), xml)
+    found = _find_computed(xml)
+    if not cells.keys() <= set(map(address_of, found)):  # An array has become smaller.
+        found = list(CELL.finditer(xml))
+    return with_cells(xml, found, lambda cell: cells.get(address_of(cell), cell[0]))
 
 
 def _emptied(cell: str) -> str:

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from html import unescape
 from xml.sax.saxutils import escape
 
+from lowlift.files.workbook.markup import CELL, formula_cells, with_cells
 from lowlift.files.workbook.moves import Moves, ObstacleError
 from lowlift.files.workbook.references import Follower, box_of, box_text, copied
 from lowlift.files.workbook.structure import column_of
 from lowlift.files.workbook.styles import GENERAL, Styles
 from lowlift.runtime.extras import import_extra
 
-_ROW = re.compile(r"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.S)
-_CELL = re.compile(r"<((?:\w+:)?)c\b([^>]*?)(?:/>|>(.*?)</\1c>)", re.S)
+_ROW = re.compile(r"<((?:\w+:)?)row\b([^>]*?)(/?)>")
 _FORMULA = re.compile(r"<((?:\w+:)?f)\b([^>]*?)(?:/>|>([^<]*)</\1>)")
 _PLACE = re.compile(r'\sr="([A-Z]*)(\d+)"')
 _UNLENT = re.compile(r'\s(?:hidden|collapsed)="\w+"')
+_NO_ADDRESSES = "some cells are stored without their addresses"
+
+type _Cells = dict[int, tuple[str, str]]
+"""By column, a cell's attributes other than its address, and its content."""
 
 
 def split_sheet(xml: str) -> tuple[str, str, str]:
@@ -34,7 +39,7 @@ def with_formulas_following(rows: str, sheet: str, follower: Follower) -> str:
     def rewrite(cell: re.Match[str]) -> str:
         if not (found := _FORMULA.search(cell[0])):
             return cell[0]
-        column, row = _place(cell[2])
+        column, row = _place(cell[0])
         tag, attributes, formula = found[1], found[2], unescape(found[3] or "")
         owner = f"the formula in {box_text((column, row) * 2)} of sheet {sheet!r}"
         if number := re.search(r'\ssi="(\d+)"', attributes):
@@ -51,7 +56,7 @@ def with_formulas_following(rows: str, sheet: str, follower: Follower) -> str:
         formula = escape(follower.formula(formula, owner, is_own))
         return cell[0].replace(found[0], f"<{tag}{attributes}>{formula}</{tag}>")
 
-    return _CELL.sub(rewrite, rows) if _FORMULA.search(rows) else rows
+    return with_cells(rows, formula_cells(rows), rewrite)
 
 
 def _moved_array(span: str, is_array: bool, owner: str, moves: Moves) -> str:
@@ -66,13 +71,13 @@ def _moved_array(span: str, is_array: bool, owner: str, moves: Moves) -> str:
 def moved_rows(xml: str, moves: Moves, styles: Styles) -> str:
     """Move a sheet's cells. Inserted ones are empty, with the formats of their neighbours."""
     before, data, after = split_sheet(xml)
-    rows = {}
-    for row in _ROW.finditer(data):
-        prefix, number = row[1], _place(row[2])[1]
+    rows, mover = {}, _CellMover(moves, styles)
+    for prefix, attributes, content in _rows_in(data):
+        number = _place(attributes)[1]
         if moves.rows.removes(number) and number not in moves.rows.models:
             continue
-        attributes = re.sub(r'\s(?:r|spans)="[^"]*"', "", row[2])
-        cells = dict(_moved_cells(row[3] or "", number, moves, styles))
+        attributes = re.sub(r'\s(?:r|spans)="[^"]*"', "", attributes)
+        cells = mover.moved(content, number)
         if not moves.rows.removes(number):
             place = moves.rows.place(number)
             rows[place] = _row(prefix, place, attributes, cells)
@@ -82,39 +87,67 @@ def moved_rows(xml: str, moves: Moves, styles: Styles) -> str:
     return "".join([before, *(rows[place] for place in sorted(rows)), after])
 
 
-def _moved_cells(
-    xml: str, row: int, moves: Moves, styles: Styles
-) -> Iterator[tuple[int, tuple[str, str]]]:
-    """Yield each cell's new column, other attributes and content. The last for a column wins."""
-    columns, title = moves.columns, None
-    for cell in _CELL.finditer(xml):
-        column, kept = _place(cell[2])[0], (_PLACE.sub("", cell[2]), cell[3] or "")
-        if moves.is_title(column, row):
-            title = kept
-        elif not columns.removes(column):
-            yield columns.place(column), kept
-        elif row < moves.header_row and cell[3]:
-            address = box_text((column, row) * 2)
-            raise ObstacleError(f"{address}, above the table, would be lost with its column")
-        for place in columns.models.get(column, ()) if row >= moves.header_row else ():
-            yield place, (_styled(styles.with_format(_style(cell[2]), GENERAL)), "")
-    if title:
-        yield columns.first, title
+def _rows_in(data: str) -> Iterator[tuple[str, str, str]]:
+    """Each row's namespace prefix, attributes and content."""
+    stop = 0
+    while row := _ROW.search(data, stop):
+        stop = row.end() if row[3] else data.index(f"</{row[1]}row", row.end())
+        yield row[1], row[2], data[row.end() : stop]
 
 
-def _row(prefix: str, number: int, attributes: str, cells: dict[int, tuple[str, str]]) -> str:
+class _CellMover:
+    """Moves the cells within their rows. What goes by the column or the style is found once."""
+
+    def __init__(self, moves: Moves, styles: Styles) -> None:
+        self._moves, self._styles = moves, styles
+        self._fate, self._blank = cache(self._find_fate), cache(self._find_blank)
+
+    def moved(self, xml: str, row: int) -> _Cells:
+        moves, cells, title = self._moves, {}, None
+        is_above = row < moves.header_row
+        for before, letters, _, after, content in CELL.findall(xml):
+            column, place, new_neighbours = self._fate(letters)
+            if is_above and moves.is_title(column, row):
+                title = before + after, content
+            elif place:
+                cells[place] = before + after, content
+            elif is_above and content:
+                raise ObstacleError(
+                    f"{letters}{row}, above the table, would be lost with its column"
+                )
+            for neighbour in () if is_above else new_neighbours:
+                cells[neighbour] = self._blank(before + after), ""
+        if title:
+            cells[moves.columns.first] = title
+        return cells
+
+    def _find_fate(self, letters: str) -> tuple[int, int | None, list[int]]:
+        """A column's number, its new one, and the new columns that take its formats."""
+        if not letters:
+            raise ObstacleError(_NO_ADDRESSES)
+        columns, column = self._moves.columns, column_of(letters.encode()) + 1
+        place = None if columns.removes(column) else columns.place(column)
+        return column, place, columns.models.get(column, [])
+
+    def _find_blank(self, attributes: str) -> str:
+        return _styled(self._styles.with_format(_style(attributes), GENERAL))
+
+
+def _row(prefix: str, number: int, attributes: str, cells: _Cells) -> str:
     letters = import_extra("openpyxl.utils", "excel").get_column_letter
-    pieces = (
-        f'<{prefix}c r="{letters(column)}{number}"{own}'
-        + (f">{content}</{prefix}c>" if content else "/>")
+    start, row, end = f'<{prefix}c r="', f'{number}"', f"</{prefix}c>"
+    pieces = [
+        f"{start}{letters(column)}{row}{own}>{content}{end}"
+        if content
+        else f"{start}{letters(column)}{row}{own}/>"
         for column, (own, content) in sorted(cells.items())
-    )
+    ]
     return f'<{prefix}row r="{number}"{attributes}>{"".join(pieces)}</{prefix}row>'
 
 
 def _place(attributes: str) -> tuple[int, int]:
     if not (found := _PLACE.search(attributes)):
-        raise ObstacleError("some cells are stored without their addresses")
+        raise ObstacleError(_NO_ADDRESSES)
     return column_of(found[1].encode()) + 1, int(found[2])
 
 

@@ -1,7 +1,9 @@
 """The text of a sheet's cells."""
 
 from collections.abc import Mapping
+from io import BytesIO
 from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 import numpy as np
 import polars as pl
@@ -9,7 +11,8 @@ import polars as pl
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files.origin import Origin
-from lowlift.files.typed.text import MIDNIGHT, series_text
+from lowlift.files.typed.text import series_text
+from lowlift.files.workbook.dates import MAY_BE_MISSPELT, Calendar
 from lowlift.files.workbook.other_kinds import (
     read_durations,
     read_xls_shifted_texts,
@@ -17,6 +20,7 @@ from lowlift.files.workbook.other_kinds import (
 )
 from lowlift.files.workbook.structure import (
     UNSOUND,
+    WORKBOOK,
     Structure,
     compacted,
     read_structure,
@@ -26,7 +30,6 @@ from lowlift.files.workbook.structure import (
 from lowlift.runtime.extras import first_line, import_extra
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-_DAY_ZERO = "^(1899-12-31|1904-01-01) "
 
 
 class SheetText(NamedTuple):
@@ -91,8 +94,9 @@ def _read(book: Any, content: bytes, name: str, place: str) -> SheetText:
     sheet = load("string")
     pairs = zip(pl.DataFrame(sheet), pl.DataFrame(load("float")), strict=True)
     texts = [_exact_text(*pair) for pair in pairs]
-    if any(text.str.contains(f"{_DAY_ZERO}|{MIDNIGHT}$").any() for text in texts):
-        texts = list(map(_short_moments, texts, pl.DataFrame(load("duration")), strict=True))
+    if any(text.str.contains(MAY_BE_MISSPELT).any() for text in texts):
+        calendar = Calendar.of(ZipFile(BytesIO(content)).read(WORKBOOK).decode() if is_xlsx else "")
+        texts = list(map(calendar.as_shown, texts, pl.DataFrame(load("duration")), strict=True))
     rows = dense.rows[: sheet.height] if dense else np.arange(1, sheet.height + 1)
     places = [column.absolute_index for column in sheet.selected_columns]
     columns = dict(zip(dense.columns[places].tolist() if dense else places, texts, strict=True))
@@ -109,15 +113,6 @@ def _exact_text(text: pl.Series, numbers: pl.Series) -> pl.Series:
     rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
     exact = series_text(numbers).zip_with(rounded, text) if rounded.any() else text
     return exact.fill_null("")
-
-
-def _short_moments(text: pl.Series, durations: pl.Series) -> pl.Series:
-    """Drop midnight from dates, and the dummy date from times of day: fastexcel gives both in full.
-
-    Only such cells can also be read as `durations`, which tells them from text that looks alike.
-    """
-    short = text.str.replace(_DAY_ZERO, "").str.strip_suffix(MIDNIGHT)
-    return short.zip_with(durations.is_not_null(), text)
 
 
 def _respell(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -23,6 +24,7 @@ from lowlift.files.workbook.drafts import Planner, SheetOutline, TablePlace, ret
 from lowlift.files.workbook.edits import CellEdit, plan_edits
 from lowlift.files.workbook.other_kinds import last_formula_row
 from lowlift.files.workbook.reading import SheetText, read_sheet, reread_sheet
+from lowlift.files.workbook.references import box_text
 from lowlift.files.workbook.structure import Box, Structure
 from lowlift.options import ReadOptions
 from lowlift.phrases import counted, shown
@@ -120,6 +122,22 @@ class WorkbookSource(Source):
         if column.type is None or (types := self.cell_types(draft.rows, at)) is None:
             return super().retyped_rows(draft, column)
         return draft.rows[retyped(types, column.type)]
+
+    def require_undoable(self, draft: Draft, path: Path) -> None:
+        """A log holds no formula, since a spreadsheet would run whatever was put in its place."""
+        super().require_undoable(draft, path)
+        if self.form_for(path) is not Form.XLSX or not self._structure.formulas:
+            return
+        kept = {one.origin for one in draft.columns}
+        for at, place in enumerate(self._places.tolist()):
+            numbers = self.row_numbers(draft.removed_rows if at in kept else np.arange(self.height))
+            lost = numbers[_are_computed(self._structure, numbers, np.full(len(numbers), place))]
+            if len(lost):
+                address = box_text((place + 1, int(lost[0])) * 2)
+                raise LowliftError(
+                    f"{self.name}: the steps remove the formula in {address}, which an undo could "
+                    "not restore; write .csv or .parquet, or do without the log"
+                )
 
     def _write_as(self, form: Form, edits: Edits, stream: IO[bytes]) -> None:
         if form is Form.XLSX:

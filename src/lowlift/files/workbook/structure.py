@@ -25,6 +25,7 @@ MOST_XML_BYTES = 4 << 30
 # Limits on the rectangle around a sheet's values, since fastexcel holds every cell of it.
 SMALL_AREA, MOST_AREA, AREA_A_CELL = 2_000_000, 20_000_000, 30
 
+FORMULA_TAG = r"f(?<=[<:]f)[ >/]"  # A search is far quicker if it starts with a plain letter.
 _ADDRESS = re.compile(rb'( r=")([A-Z]*)(\d+)(?=")')
 _CELL = rb'<(?:\w+:)?c\b[^>]*?\sr="([A-Z]+)(\d+)"'
 _FORMULA = re.compile(
@@ -111,11 +112,20 @@ def with_digits_shown(content: bytes, sheet: str) -> bytes:
 
 
 def has_formulas(xml: bytes) -> bool:
-    return re.search(rb"[<:]f[ >/]", xml) is not None
+    return re.search(FORMULA_TAG.encode(), xml) is not None
+
+
+def special_ranges(xml: bytes) -> tuple[list[Box], list[Box]]:
+    """The ranges of a sheet's array formulas, and those of its merged cells."""
+    box_of = import_extra("openpyxl.utils", "excel").range_boundaries
+    spans = _RANGE.findall(xml) if b't="array"' in xml or b"mergeCell" in xml else []
+    return (
+        [box_of(span.decode()) for kind, span in spans if kind == b"f"],
+        [box_of(span.decode()) for kind, span in spans if kind != b"f"],
+    )
 
 
 def read_structure(content: bytes, xml: bytes) -> Structure:
-    utils = import_extra("openpyxl.utils", "excel")
     formulas, unsaved = set(), []
     for letters, row, value in _FORMULA.findall(xml) if has_formulas(xml) else ():
         formulas.add(cell := (int(row), column_of(letters)))
@@ -130,13 +140,12 @@ def read_structure(content: bytes, xml: bytes) -> Structure:
         if unsaved
         else set()
     )
-    spans = _RANGE.findall(xml) if formulas or b"mergeCell" in xml else []
-    boxes = [(kind, utils.range_boundaries(span.decode())) for kind, span in spans]
+    arrays, merged = special_ranges(xml)
     return Structure(
         formulas,
         [cell for cell in unsaved if cell not in empty],
-        [box for kind, box in boxes if kind == b"f"],
-        [box for kind, box in boxes if kind != b"f"],
+        arrays,
+        merged,
         _durations(content, xml),
     )
 
