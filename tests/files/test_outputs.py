@@ -1,4 +1,5 @@
 import errno
+import io
 import os
 import stat
 import subprocess
@@ -9,7 +10,7 @@ import polars as pl
 import pytest
 
 from lowlift.errors import LowliftError
-from lowlift.files import atomic_output, check_outputs, outputs
+from lowlift.files import atomic_output, check_outputs, export, outputs
 
 
 @pytest.fixture(params=["unnamed", "hidden"])
@@ -103,3 +104,13 @@ for name in ["a.csv", "a.csv.gz", "a.parquet", "a.xlsx"]:
     done = subprocess.run([sys.executable, "-Bc", script], cwd=tmp_path, capture_output=True)
     assert done.stdout.count(b"File too large\n") == 4
     assert not list(tmp_path.iterdir())
+
+
+def test_a_stream_that_fails_under_the_csv_writer_gives_its_own_error():
+    class Full(io.BytesIO):
+        def write(self, content):
+            raise OSError(errno.ENOSPC, "full")
+
+    with pytest.raises(OSError, match="full") as caught:
+        export.write_csv(pl.DataFrame({"a": ["x"]}), Full())
+    assert caught.value.errno == errno.ENOSPC
