@@ -1,6 +1,7 @@
 """Each family of proposals, beside a look-alike for which nothing may be proposed."""
 
 from itertools import combinations
+from operator import mul
 
 import polars as pl
 import pytest
@@ -10,6 +11,7 @@ from lowlift.evidence.settings import Settings
 from lowlift.proposals import bench
 from lowlift.proposals.catalogue import MOST_PROPOSALS, propose
 from lowlift.runtime.resources import Resources
+from lowlift.steps import SetMissing
 from lowlift.steps.recipe import Recipe, finish
 from lowlift.table import Table
 from lowlift.table.dataset import Dataset
@@ -36,7 +38,7 @@ AMOUNTS = [f"{100 + row * 37 % 61}.5" for row in ROWS]
 
 
 def profiled(columns, **settings):
-    frame = pl.DataFrame(columns).cast(pl.String)
+    frame = pl.DataFrame(columns, strict=False).cast(pl.String)
     dataset = Dataset.from_table(Table.from_text(frame))
     return ProfiledTable.of(dataset, Settings(**settings), Resources(1, None, None))
 
@@ -68,6 +70,17 @@ def cycled(values):
         ("city", [*cycled(CITIES)[:57], *["???Reno"] * 3], "???Reno -> Reno"),
         ("firm", [f"{one} and Sons\n3.5" for one in PEOPLE], "a line below"),
         ("by", [*map(str.upper, PEOPLE[:25]), *PEOPLE[25:]], "in title case: 25 cells"),
+        ("by", [f"Writtenby:{one}" for one in CITIES] * 6, "Writtenby:Boston -> Boston"),
+        ("page", [f"{one} - Wikipedia" for one in CITIES] * 6, "- Wikipedia after each"),
+        ("stars", [f"{row % 5}.5 out of 5 stars{row} ratings" for row in ROWS], "-> 1.5 | 1"),
+        ("part", [f"Season {row // 9} Episode {row % 9}" for row in ROWS], "part_episode"),
+        ("time", [f"{row % 9 + 1} hrs and {row} mins" for row in ROWS], "0 mins -> 60"),
+        ("sold", cycled(["10,000+", "500+", "1,000+"]), "without the +: 60 cells"),
+        ("price", cycled(["0", "0", "$4.99", "0", "$1.50"]), "$4.99 -> 4.99"),
+        ("count", [*range(57), *["ERROR"] * 3], "word ERROR in count: 3 cells"),
+        ("issued", [*range(1800, 1857), "1879 [1878]", "[1880?]", "1881, 82"], "[1878] -> 1879"),
+        ("at", [f"{row} Elm St, {CITIES[row % 10]}" for row in ROWS], "into street, city"),
+        ("unit\nprice ", cycled(CITIES), "line breaks from the columns' names"),
     ],
 )
 def test_a_column_gets_its_step(name, cells, words):
@@ -89,6 +102,15 @@ def test_a_column_gets_its_step(name, cells, words):
         ("colours", cycled([f"red, {one}" for one in ("blue", "green", "pink")])),
         ("countries", [*cycled(["France", "Spain", "Peru"])[:57], *["France, Spain"] * 3]),
         ("firm", cycled(["IBM", "NASA", "BBC", *PEOPLE[:12]])),
+        ("term", [f"GO:00{row}" for row in ROWS]),
+        ("ages", [f"{row} to {row + 4} years" for row in range(0, 300, 5)]),
+        ("rooms", cycled(["1", "2", "3", "4", "5+"])),
+        ("fee", [*range(57), *["Free"] * 3]),
+        ("grade", [*cycled(range(1, 9))[:57], *["KG"] * 3]),
+        ("season", [*range(1900, 1950), *(f"19{row}/{row + 1}" for row in range(50, 60))]),
+        ("decade", [f"1{row + 30}0s" for row in ROWS]),
+        ("at", [f"{row} Elm St, Flat {row}" for row in ROWS]),
+        ("title", [*PEOPLE[:57], *["Madame de ***"] * 3]),
     ],
 )
 def test_a_look_alike_gets_none(name, cells):
@@ -103,6 +125,64 @@ def members():
 def test_copies_are_found_apart_from_a_counter():
     table = pl.concat([members(), members()[:1]]).with_row_index()
     assert "apart from index: 1 row" in proposed(table)[0].reason
+
+
+def test_copies_are_found_apart_from_a_unique_id():
+    table = members().with_columns(tax=pl.col("fee") + "1", due=pl.col("fee") + "2").drop("email")
+    table = pl.concat([table, table[:1]]).with_columns(
+        pl.col("by").alias("to"), pl.col("amount").alias("paid") + "3"
+    )
+    ids = pl.Series("sale_id", [f"S{row * 7919 % 9973:04}" for row in range(61)])
+    assert proposed(table.insert_column(0, ids))[0].steps[0].ignore == ("sale_id",)
+    assert not proposed({"sale_id": ids[:60], "city": cycled(CITIES), "size": cycled("SML")})
+
+
+def test_a_word_among_numbers_is_emptied_elsewhere_unless_it_is_usual_there():
+    sizes = [*(f"{row + 1}.5M" for row in range(44)), "14k", "Misplaced", *["Varies"] * 14]
+    columns = {"size": sizes, "city": [*cycled(CITIES)[:57], *["Varies"] * 3]}
+    words, numbers = proposed(columns | {"plan": cycled(["Varies", "Fixed"])})
+    assert words.steps == (SetMissing(("size", "city"), "Varies"),)
+    assert "45 cells, such as 1.5M -> 1500000" in numbers.reason
+
+
+@pytest.mark.parametrize("gap", ["", "ERROR"])
+def test_a_product_gives_missing_and_wrong_cells(gap):
+    counts, prices = [row % 7 + 2 for row in range(200)], [row % 11 + 3 for row in range(200)]
+    right = {
+        "count": counts,
+        "unit price": prices,
+        "total": list(map(mul, counts, prices, strict=True)),
+    }
+    right = {name: list(map(str, cells)) for name, cells in right.items()}
+    columns = {name: list(cells) for name, cells in right.items()}
+    columns["total"][:3], columns["count"][3] = [gap, gap, "1"], gap
+    table = profiled(columns | {"buyer": [f"B{row}x" for row in range(200)]})
+    steps = [step for one in propose(bench.Bench(table)) for step in one.steps]
+    draft = finish(Draft.of(table.dataset), Recipe(steps)).draft
+    assert {name: draft.cells(name).text().to_list() for name in right} == right
+
+
+@pytest.mark.parametrize(
+    ("cells", "pattern"),
+    [
+        ([f"${row + 50}K-${row + 90}K (est.)" for row in ROWS], r"(\S+)-(\S+)"),
+        ([f"HD {row + 900}x600" for row in ROWS], r"([\d.,]+)x([\d.,]+)"),
+        ([f"${row + 50}K-${row + 90}K(est.)" for row in ROWS], r"(\$\d+K)-(\$\d+K)"),
+    ],
+)
+def test_patterns_are_short(cells, pattern):
+    assert proposed({"text": cells, "amount": AMOUNTS})[0].steps[0].pattern == pattern
+
+
+def test_a_column_of_one_value_goes_unless_it_names_the_delivery():
+    alike = {"kind": "book", "month": "2024-03", "shop_id": "7", "source": "shop"}
+    columns = {name: [value] * 60 for name, value in alike.items()}
+    (only,) = proposed(columns | {"city": cycled(CITIES), "amount": AMOUNTS})
+    assert only.steps[0].columns == ("kind", "source")
+
+
+def test_names_that_would_become_equal_stay():
+    assert not proposed({"city": cycled(CITIES), "city ": AMOUNTS})
 
 
 def test_repeats_that_chance_explains_stay():

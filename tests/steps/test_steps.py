@@ -20,6 +20,7 @@ from lowlift.steps import (
     ReplacePattern,
     SetMissing,
     Split,
+    TidyNames,
 )
 
 
@@ -32,6 +33,12 @@ def run(*steps, **columns):
 
 def after(*steps, **columns):
     return run(*steps, **columns)[0]
+
+
+def test_names_are_tidied_unless_two_would_be_equal():
+    assert list(after(TidyNames(), **{" unit\nprice ": ["1"], "b": ["2"]})) == ["unit price", "b"]
+    with pytest.raises(lowlift.LowliftError, match="there is a column 'b' already"):
+        after(TidyNames(), **{"b ": ["1"], "b": ["2"]})
 
 
 def test_each_step_runs_once_and_in_order():

@@ -44,6 +44,10 @@ def run(step, texts, name="x"):
         ("8GB|8GB|16 gb|4", "x (GB)", "integer", "8|8|16|4"),
         ("1.37kg|1kg|2 KG|500 g|1 lb", "x (kg)", "number", "1.37|1|2|0.5|0.45359237"),
         ("12.0 oz|1 oz|16 ounces|8 oz.", "x (oz)", "integer", "12|1|16|8"),
+        ("2 hrs and 20 mins|1h 5m|45m|3 hrs", "x (min)", "integer", "140|65|45|180"),
+        ("5'11\"|6' 2\"|6'", "x (in)", "integer", "71|74|72"),
+        ("180cm|175cm|5'11\"", "x (cm)", "number", "180|175|180.34"),
+        ("7 lb 8 oz|6 lb", "x (oz)", "integer", "120|96"),
         ("12%|7.5 %|30", "x (%)", "number", "12|7.5|30"),
         ("9007199254740993|1", "x", "integer", "9007199254740993|1"),
         ("0.30000000000000004|41.878113599999999", "x", "number", None),
@@ -56,11 +60,20 @@ def test_numbers_are_read(texts, name, type, plain):
     assert run(ReadNumber("x"), texts)[:3] == (name, type, plain or texts)
 
 
+def test_one_slip_does_not_put_the_decimal_mark_in_doubt():
+    texts = "|".join(["1,250", "3,5", *(f"{whole}.5" for whole in range(25))])
+    assert run(ReadNumber("x"), texts)[2].startswith("1250|3,5|0.5")
+
+
 @pytest.mark.parametrize(
     ("texts", "left"),
     [
         ("1|2|5-10", "5-10"),
         ("1|2|<5", "<5"),
+        ("1h 5m|2h 5m|90", "90"),
+        ("1h 5m|2h 5m|5m 1h", "5m 1h"),
+        ("1 min|2 min|4'30\"", "4'30\""),
+        ("1 year 2 months|5 months|1 year 3 days", "1 year 3 days"),
         ("1|2|o", "o"),
         ("1|2|12A", "12A"),
         ("1|2|5 kg", "5 kg"),

@@ -1,10 +1,12 @@
 """The table for which steps are proposed, and on which they are tried."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, filterfalse, islice
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,6 +16,7 @@ from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.settings import Settings
+from lowlift.proposals.words import has_mostly_digits, repeated_words
 from lowlift.table import Column, Table
 from lowlift.table.dataset import Dataset
 from lowlift.table.draft import Draft, DraftColumn
@@ -31,7 +34,7 @@ class Bench:
     origins: Ints | None = None
     is_partial: bool = False  # whether `table` has only the first rows
     _new_names: set[str] = field(default_factory=set)
-    _texts: dict[ProfiledColumn, pl.Series] = field(default_factory=dict)
+    _known: dict[tuple[object, ProfiledColumn], Any] = field(default_factory=dict)
 
     @classmethod
     def after(cls, draft: Draft, scanned: ProfiledTable) -> Bench:
@@ -77,11 +80,25 @@ class Bench:
 
     def texts(self, column: ProfiledColumn) -> pl.Series:
         """A sample of a column's cells, trimmed, and without those that stand for no value."""
-        if column not in self._texts:
-            stand_ins = set(column.texts.gather(np.flatnonzero(column.is_placeholder)))
-            texts = [text.strip() for text in column.sample if text not in stand_ins]
-            self._texts[column] = pl.Series(texts, dtype=pl.String)
-        return self._texts[column]
+        return self.cached(_texts, column)
+
+    def figures(self, column: ProfiledColumn) -> list[str]:
+        """The same without a few repeated words, if most cells have digits, and otherwise none."""
+        return self.cached(_figures, column)
+
+    def words(self, column: ProfiledColumn) -> Ints:
+        """The codes of the words that `figures` leaves out."""
+        return self.cached(_words, column)
+
+    def column(self, name: str) -> ProfiledColumn:
+        return self.table.columns[self.table.dataset.position(name)]
+
+    def cached[Result](
+        self, function: Callable[[Bench, ProfiledColumn], Result], column: ProfiledColumn
+    ) -> Result:
+        if (function, column) not in self._known:
+            self._known[function, column] = function(self, column)
+        return self._known[function, column]
 
     def new_names(
         self, source: str, words: Sequence[str], are_clear: bool = False
@@ -120,6 +137,32 @@ class Bench:
             if name in names
         )
         return Draft.of(Dataset.from_table(Table(tuple(columns))))
+
+
+def _texts(_: Bench, column: ProfiledColumn) -> pl.Series:
+    return pl.Series(_sample_without(column, np.empty(0, np.int64)), dtype=pl.String)
+
+
+def _words(_: Bench, column: ProfiledColumn) -> Ints:
+    return repeated_words(column)
+
+
+def _figures(bench: Bench, column: ProfiledColumn) -> list[str]:
+    return _sample_without(column, bench.words(column)) if has_mostly_digits(column) else []
+
+
+def _sample_without(column: ProfiledColumn, codes: Ints) -> list[str]:
+    left_out = {
+        column.texts[int(code)] for code in (*codes, *np.flatnonzero(column.is_placeholder))
+    }
+    return [text.strip() for text in column.sample if text not in left_out]
+
+
+def nearly_all(texts: list[str], fits: Callable[[str], object], share: float) -> bool:
+    """Whether this share of the texts fit. For most columns, the first few settle it."""
+    misfits = filterfalse(fits, texts)
+    allowed = len(texts) - math.ceil(share * len(texts))
+    return bool(texts) and next(islice(misfits, allowed, None), None) is None
 
 
 def share_matching(texts: pl.Series, pattern: str) -> float:

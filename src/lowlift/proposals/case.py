@@ -24,6 +24,8 @@ def one_letter_case(bench: Bench) -> Iterator[Idea]:
     for name, column in bench.open_columns():
         if not isinstance(column.profile.domain, Words) or len(column.values) < FEWEST_VALUES:
             continue
+        if not _may_mix_cases(set(column.sample)):
+            continue
         texts = bench.texts(column).unique()
         names = texts.filter(contains(texts, _NAME))
         names = names.filter(names.str.to_uppercase() != names.str.to_lowercase())
@@ -35,3 +37,10 @@ def one_letter_case(bench: Bench) -> Iterator[Idea]:
         if sorted([title, upper, lower])[1] >= LEAST_SHARE:
             case = "upper" if upper > 2 / 3 else "lower" if lower > 2 / 3 else "title"
             yield Idea((Recase(name, case),), f"write all of {shown(name)} in {case} case", (name,))
+
+
+def _may_mix_cases(texts: set[str]) -> bool:
+    """A quick test. Of two styles, one is upper or lower case, but not nearly all are in it."""
+    names = [text for text in texts if not text.isalnum()]
+    cases = [sum(map(is_in_case, names)) for is_in_case in (str.isupper, str.islower)]
+    return any(LEAST_SHARE * len(texts) / 4 <= count < len(names) for count in cases)

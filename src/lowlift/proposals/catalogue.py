@@ -4,15 +4,18 @@ from collections.abc import Sequence
 
 from lowlift.proposals.bench import Bench
 from lowlift.proposals.case import one_letter_case
-from lowlift.proposals.columns import idle_columns
+from lowlift.proposals.columns import idle_columns, untidy_names
 from lowlift.proposals.decorations import decorations
 from lowlift.proposals.fills import fills_from_above, fills_from_groups
+from lowlift.proposals.formulas import computed_cells
+from lowlift.proposals.labels import labels
 from lowlift.proposals.missing import stand_ins
 from lowlift.proposals.pairs import pairs_of_numbers
 from lowlift.proposals.parts import parts_of_texts
 from lowlift.proposals.proposal import Family, Idea, Proposal, is_settled
 from lowlift.proposals.quantities import dates, numbers
 from lowlift.proposals.rows import copies, empty_rows, stray_rows
+from lowlift.proposals.templates import numbers_in_templates, years_with_additions
 from lowlift.proposals.trying import tried
 from lowlift.steps import Step
 
@@ -26,13 +29,18 @@ FAMILIES: list[Family] = [
     copies,
     stand_ins,
     decorations,
+    labels,
     one_letter_case,
     fills_from_groups,
+    computed_cells,
     parts_of_texts,
     pairs_of_numbers,
+    numbers_in_templates,
+    years_with_additions,
     dates,
     numbers,
     idle_columns,
+    untidy_names,
 ]
 """In the order of a recipe. Only the last ones rename or drop a column, so any subset can run."""
 

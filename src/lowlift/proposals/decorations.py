@@ -1,6 +1,8 @@
 """Dropping what some cells of a column have around their value, and the others lack."""
 
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -8,26 +10,44 @@ import polars as pl
 from lowlift.arrays import Ints
 from lowlift.domains.cells import LONG_TEXT
 from lowlift.domains.column import ProfiledColumn
-from lowlift.domains.numbers.grammar import any_of
 from lowlift.domains.words import Words
 from lowlift.phrases import shown
 from lowlift.proposals.bench import Bench
+from lowlift.proposals.patterns import MOST_VALUES, literal, removal, shortest
 from lowlift.proposals.places import is_region, region_noun
 from lowlift.proposals.proposal import Idea
 from lowlift.steps import ReplacePattern
 from lowlift.text.searching import contains
 
 FEWEST_CELLS = 3
-MOST_VALUES = 20_000  # that are looked at
+GLANCED = 50  # values
 MOST_DECORATED = 0.3
 LEAST_TWINNED = 0.5  # the share of the decorated values that the column also has bare
 _SEPARATOR = r"\s*(?:[,/\\]| - )\s*"
+_SEPARATORS = re.compile(_SEPARATOR)
 _ANY_MARK = r"^[?*~^]|[*†‡\]]$|[\n,/\\]| - "
-# What each is called, its pattern, and the largest share of the cells that may have it.
+
+
+class Mark(NamedTuple):
+    what: str
+    signs: str  # of which a text must have one, which is quick to see
+    pattern: str
+    simpler: tuple[str, ...]  # patterns that may do the same
+    least: float = 0  # share of the cells
+    most: float = MOST_DECORATED
+
+
 _MARKS = [
-    ("the marks before", r"^[?*~^]+\s*\b", MOST_DECORATED),
-    ("the footnote marks after", r"\b\s*(?:[*†‡]+|(?:\[[0-9a-z]{1,2}\])+)$", MOST_DECORATED),
-    ("the number on a line below", r"\s*\n\s*\d[\d.,]*\s*$", 1.0),
+    Mark("the marks before", "?*~^", r"^[?*~^]+\s*\b", (r"^\?+", r"^\*+", r"^[?*~^]+ *")),
+    # Among thousands of texts, a few end in a star for reasons of their own.
+    Mark(
+        "the footnote marks after",
+        "*†‡]",
+        r"\b(?:[*†‡]+|\s+[*†‡]|\s*(?:\[[0-9a-z]{1,2}\])+)$",
+        (r"\*+$", r" *[*†‡]+$", r" *\[\w\w?\]"),
+        least=0.005,
+    ),
+    Mark("the number on a line below", "\n", r"\s*\n\s*\d[\d.,]*\s*$", (r"\n[\d.]+$",), most=1),
 ]
 
 
@@ -40,9 +60,14 @@ def decorations(bench: Bench) -> Iterator[Idea]:
         if (counts := column.known_counts[codes]).sum() < FEWEST_CELLS:
             continue
         marked, rows = column.texts.gather(codes), column.known_counts[:MOST_VALUES].sum()
-        for what, pattern, most in _MARKS:
-            if FEWEST_CELLS <= counts[contains(marked, pattern).to_numpy()].sum() <= most * rows:
-                yield _idea(name, pattern, f"drop {what} the values of {shown(name)}")
+        seen = set("".join(marked.to_list()))
+        for what, signs, pattern, simpler, least, most in _MARKS:
+            if seen.isdisjoint(signs):
+                continue
+            cells = counts[contains(marked, pattern).to_numpy()].sum()
+            if max(FEWEST_CELLS, least * rows) <= cells <= most * rows:
+                short = shortest(pattern, simpler, column, removal)
+                yield _idea(name, short, f"drop {what} the values of {shown(name)}")
         if counts.sum() <= MOST_DECORATED * rows and (
             ending := _ending_of_places(column, codes, bench)
         ):
@@ -60,6 +85,9 @@ def _idea(name: str, pattern: str, text: str) -> Idea:
 
 def _ending_of_places(column: ProfiledColumn, codes: Ints, bench: Bench) -> str | None:
     """A pattern for the `, MA` of `Boston, MA`, where most cells are as bare as `Boston`."""
+    lasts = {_SEPARATORS.split(text)[-1] for text in column.texts.gather(codes[:GLANCED]).to_list()}
+    if not any(map(is_region, lasts)):
+        return None
     parts = column.texts.gather(codes).str.extract_groups(
         rf"^(?<place>.+?){_SEPARATOR}(?<ending>.+)$"
     )
@@ -76,4 +104,7 @@ def _ending_of_places(column: ProfiledColumn, codes: Ints, bench: Bench) -> str 
     # In `France, Spain` the ending is one more item of a list.
     if region_noun(bench.texts(column)):
         return None
-    return f"{_SEPARATOR}{any_of(regions)}$"
+    listed = f"({'|'.join(map(literal, regions))})$"
+    gaps, endings = (", ", ", ?", " ?[,/] ?", _SEPARATOR), (listed, "[A-Z]{2}$")
+    simpler = (gap + ending for gap in gaps for ending in endings)
+    return shortest(_SEPARATOR + listed, simpler, column, removal)

@@ -1,5 +1,6 @@
 """Emptying markers such as NULL, and placeholders such as -1 and Unknown."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,8 +12,15 @@ from lowlift.domains.placeholders import WORDS
 from lowlift.phrases import some_values
 from lowlift.proposals.bench import Bench
 from lowlift.proposals.proposal import Idea
+from lowlift.proposals.quantities import reading_of
+from lowlift.proposals.templates import template_of
+from lowlift.proposals.words import MOST_WORDS, tells_an_amount
 from lowlift.steps import SetMissing
 from lowlift.text.shapes import fit_masks, mask_of
+
+FEWEST_NUMBERS = 5  # Beside fewer, a word is one more grade of a scale.
+# In another column, a word that is short, or far commoner, is likely a true value.
+SHORTEST_SHARED, MOST_SHARED, MOST_TIMES = 4, 0.2, 3
 
 type Chosen = dict[ProfiledColumn, Flags]
 """For some columns, which of their values to empty."""
@@ -28,9 +36,38 @@ def stand_ins(bench: Bench) -> Iterator[Idea]:
         is_word = column.is_placeholder.copy()
         is_word[is_word] = column.texts.filter(is_word).str.contains(WORDS)
         marks[column], words[column] = column.is_placeholder & ~is_word, is_word
-    for noun, flags in (("marker", markers), ("placeholder", marks), ("placeholder", words)):
+    sorts = [("marker", markers), ("placeholder", marks), ("placeholder", words)]
+    for noun, flags in [*sorts, ("word", _words_for_numbers(bench))]:
         if chosen := {column: own for column, own in flags.items() if own.any()}:
             yield _idea(noun, chosen, bench)
+
+
+def _words_for_numbers(bench: Bench) -> Chosen:
+    """A few words among numbers or dates, and the same where other columns have them as seldom."""
+    chosen: Chosen = {}
+    cells = Counter[str]()
+    for name, column in bench.open_columns():
+        if len(set(bench.figures(column))) >= FEWEST_NUMBERS:
+            words = column.texts_by_code(bench.words(column)).items()
+            # A repeated header is a stray row.
+            own = {at: one for at, one in words if not tells_an_amount(one) and one != name}
+            if own and _holds_numbers(column, bench):
+                chosen[column] = np.isin(np.arange(len(column.values)), list(own))
+                cells.update({word: int(column.counts[code]) for code, word in own.items()})
+    if len({word.strip().lower() for word in cells}) > MOST_WORDS:
+        return {}
+    shared = [word for word in cells if len(word) >= SHORTEST_SHARED]
+    for _, column in bench.open_columns() if shared else ():
+        for code in column.texts.is_in(shared).arg_true():
+            most = min(MOST_SHARED * column.known_rows, MOST_TIMES * cells[column.texts[code]])
+            if column.counts[code] <= most:
+                chosen.setdefault(column, np.zeros(len(column.values), np.bool_))[code] = True
+    return chosen
+
+
+def _holds_numbers(column: ProfiledColumn, bench: Bench) -> bool:
+    is_measured = bench.table.dataset.position(column.profile.name) in bench.table.measured_columns
+    return is_measured or any(bench.cached(way, column) for way in (reading_of, template_of))
 
 
 def _markers(column: ProfiledColumn, bench: Bench) -> Flags:

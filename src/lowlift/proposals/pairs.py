@@ -1,5 +1,6 @@
 """Taking two numbers out of one text: a range, a size, or a point on the map."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +11,8 @@ from lowlift.domains.headings import has_word
 from lowlift.domains.numbers.grammar import CURRENCY_SIGNS, EXTRAS, Grammar
 from lowlift.domains.profiles import Role
 from lowlift.phrases import shown, some_values
-from lowlift.proposals.bench import Bench, share_matching
+from lowlift.proposals.bench import Bench, nearly_all, share_matching
+from lowlift.proposals.patterns import groups, literal, shortest
 from lowlift.proposals.proposal import Idea
 from lowlift.steps import Extract, ReadNumber
 
@@ -18,9 +20,11 @@ NEARLY_ALL = 0.9
 FEWEST_VALUES = 5
 _NUMBER = r"(?:0|[1-9]\d*(?:,\d{3})*)(?:\.\d+)?"
 _AMOUNT = rf"[{CURRENCY_SIGNS}]?{_NUMBER}[kKM]?"
-_RANGE = rf"^\s*({_AMOUNT}) ?(?:[-–]|to) ?({_AMOUNT})(?:[\s(]\D*)?$"
+_RANGE = rf"^\s*({_AMOUNT}) ?(?:[-–~]|to) ?({_AMOUNT})(?:[\s(]\D*)?$"
 _SIZE = rf"^[^\d]*(?:\d\pL\D*)?\b({_NUMBER}) ?[x×] ?({_NUMBER})\s*$"
 _POINT = r"^\s*[(\[]?(-?[1-8]?\d\.\d{3,}), ?(-?1?\d?\d\.\d{3,})[)\]]?\s*$"
+_SEPARATOR = r"[0-9][kKM]?( ?(?:[-–~x×]|to) ?|, ?(?=-?[0-9]+\.[0-9]{3}))"
+_GAP = re.compile(rf"{_SEPARATOR}[-{CURRENCY_SIGNS}]?[0-9]")
 _WORDS = {_RANGE: ("min", "max"), _SIZE: ("width", "height"), _POINT: ("latitude", "longitude")}
 
 
@@ -32,9 +36,10 @@ def pairs_of_numbers(bench: Bench) -> Iterator[Idea]:
             or len(column.values) < FEWEST_VALUES
         ):
             continue
-        texts = bench.texts(column)
-        if share_matching(texts, "[0-9][^0-9]+[0-9]") < NEARLY_ALL:
+        figures = bench.figures(column)
+        if not nearly_all(figures, _GAP.search, NEARLY_ALL):
             continue
+        texts = pl.Series(figures)
         pattern = next((one for one in _WORDS if share_matching(texts, one) >= NEARLY_ALL), None)
         if pattern is None or (pattern == _POINT and _has_coordinates(bench)):
             continue
@@ -43,8 +48,25 @@ def pairs_of_numbers(bench: Bench) -> Iterator[Idea]:
         if pattern == _RANGE and (may_be_codes or not _are_ranges(texts)):
             continue
         names = bench.new_names(name, _WORDS[pattern], are_clear=pattern == _POINT)
-        steps = (Extract(name, pattern, names), *map(ReadNumber, names))
+        short = shortest(pattern, _simpler(pattern, figures), column, groups)
+        steps = (Extract(name, short, names), *map(ReadNumber, names))
         yield Idea(steps, f"take {some_values(names)} out of {shown(name)}", (name,))
+
+
+def _simpler(pattern: str, texts: list[str]) -> Iterator[str]:
+    """Patterns with only the separators that occur. None can match a mere part of a number."""
+    gaps = {found[1] for found in map(_GAP.search, texts) if found}
+    signs = "".join(sorted(set("".join(texts)) & set(CURRENCY_SIGNS)))
+    prices = [rf"({literal(sign)}\d+{multiple})" for sign in signs for multiple in "kKM"]
+    parts = {
+        _RANGE: [r"(\S+)", *prices, rf"([{signs}\d.,]+[kKM]?)"],
+        _SIZE: [r"([\d.,]+)"],
+        _POINT: [r"(-?[\d.]+)"],
+    }
+    marks = "|".join(sorted({gap.strip() for gap in gaps}))
+    for gap in (*gaps, f" ?(?:{marks}) ?" if "|" in marks else f" ?{marks} ?"):
+        for part in parts[pattern]:
+            yield from (part + gap + part, f"^{part}{gap}{part}", f"{part}{gap}{part}$")
 
 
 def _has_coordinates(bench: Bench) -> bool:

@@ -8,7 +8,7 @@ import polars as pl
 from lowlift.domains.headings import has_word, heading_words
 from lowlift.domains.personal import are_names_of_people
 from lowlift.phrases import shown, some_values
-from lowlift.proposals.bench import Bench, share_matching
+from lowlift.proposals.bench import Bench, nearly_all, share_matching
 from lowlift.proposals.places import are_streets, region_noun
 from lowlift.proposals.proposal import Idea
 from lowlift.steps import Split
@@ -37,7 +37,7 @@ def _has_parts(texts: pl.Series, separator: str, count: int) -> bool:
 
 
 def _at_commas(name: str, texts: pl.Series, bench: Bench) -> Split | None:
-    if share_matching(texts, ",") < NEARLY_ALL:
+    if not nearly_all(texts.to_list(), lambda text: "," in text, NEARLY_ALL):
         return None
     count = next((one for one in range(2, MOST_PARTS + 1) if _has_parts(texts, ",", one)), 0)
     if not count:
@@ -58,13 +58,19 @@ def _parts_of_address(parts: list[pl.Series]) -> list[str]:
     while len(rest) > 1 and (noun := _last_noun(rest[-1])) and noun not in words:
         words.insert(0, noun)
         rest.pop()
-    if not words or len(rest) > 2:
+    if len(rest) > 2 or not (words or _are_towns(rest[-1])):
         return []
     if are_streets(rest[0]):
         return ["street", "city"][: len(rest)] + words
     if len(rest) == 2:
         return []
     return ["county" if share_matching(rest[0], "(?i) county$") > 0.5 else "city", *words]
+
+
+def _are_towns(texts: pl.Series) -> bool:
+    """Whether these may be the towns after some streets: words that repeat, and no flat."""
+    are_words = share_matching(texts, r"^\pL[\pL .'-]{2,}$") >= NEARLY_ALL
+    return are_words and texts.n_unique() <= len(texts) / 2 and not are_streets(texts)
 
 
 def _last_noun(texts: pl.Series) -> str | None:
@@ -88,8 +94,7 @@ def _of_person(name: str, texts: pl.Series, bench: Bench) -> Split | None:
 
 def _are_people(name: str, texts: pl.Series, bench: Bench) -> bool:
     """Whether the column lists people, one to a row, whose names the table lacks in parts."""
-    names = bench.table.dataset.names
-    column = bench.table.columns[names.index(name)]
+    names, column = bench.table.dataset.names, bench.column(name)
     return (
         has_word(name, r"\w*name")
         and len(column.values) > bench.height / 2

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from lowlift.arrays import Flags, Ints
-from lowlift.detectors.rows.duplicates import find_repeats, unlikely_repeats
+from lowlift.detectors.rows.duplicates import expected_repeats, find_repeats, unlikely_repeats
+from lowlift.detectors.rows.stray_rows import strays_of
 from lowlift.domains import Emails
+from lowlift.domains.headings import heads_labels
 from lowlift.domains.profiles import Role
-from lowlift.domains.stray_rows import find_strays
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.phrases import shown, some_values
 from lowlift.proposals.bench import Bench
@@ -19,12 +20,13 @@ from lowlift.table.dataset import Block
 
 MOST_COPIES = 0.1  # With no key to show otherwise, more are events that happen to be alike.
 MOST_NUMBERED_COPIES = 0.02  # the same, where each has an id of its own
+NEGLIGIBLE_NUMBERED_PAIRS = 1e-6  # so few, since columns are seldom independent
 LEAST_AGREEMENT = 0.6  # of their other cells, for two rows to be one record
 
 
 def stray_rows(bench: Bench) -> Iterator[Idea]:
     dataset = bench.table.dataset
-    strays = find_strays(dataset, bench.table.columns, dataset.names)
+    strays = bench.table.cached(strays_of)
     rows = np.unique(np.concatenate([strays.headers, strays.totals, strays.bare_totals]))
     if len(rows):
         yield Idea((DropStray(),), DropStray().describe(), tuple(dataset.names), rows)
@@ -45,6 +47,9 @@ def copies(bench: Bench) -> Iterator[Idea]:
         apart = f", apart from {some_values(counters)}" * bool(counters)
         text = f"drop the rows that repeat an earlier one{apart}"
         yield Idea((DropDuplicates(ignore=_left_out(table)),), text, names, rows)
+    if (key := _unique_id(table)) and len(own := _copies_apart_from(key, table)) > len(rows):
+        text = f"drop the rows that repeat an earlier one in all but their {shown(key)}"
+        yield Idea((DropDuplicates(ignore=(*_left_out(table), key)),), text, names, own)
     for at, column in enumerate(table.columns):
         is_identifier = at == table.key or isinstance(column.profile.domain, Emails)
         if is_identifier and len(own := _repeated_records(table, at)) > len(rows):
@@ -57,9 +62,9 @@ def _left_out(table: ProfiledTable) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*table.cached(find_counters), *table.settings.ignore]))
 
 
-def _content(table: ProfiledTable) -> list[int]:
+def _content(table: ProfiledTable, *without: str) -> list[int]:
     """The columns that tell rows apart, or none if one has an identifier for each row."""
-    dataset, left_out = table.dataset, _left_out(table)
+    dataset, left_out = table.dataset, (*_left_out(table), *without)
     if set(dataset.withheld) - set(left_out):
         return []
     filled = (at for at, one in enumerate(table.profiles) if one.role is not Role.IGNORED)
@@ -87,6 +92,23 @@ def _copies(table: ProfiledTable) -> Ints:
     has_ids = not all(map(heads_row_numbers, table.cached(find_counters)))
     most = (MOST_NUMBERED_COPIES if has_ids else MOST_COPIES) * table.dataset.height
     return rows if has_key or len(rows) <= most else rows[:0]
+
+
+def _unique_id(table: ProfiledTable) -> str | None:
+    """The key, if it is no counter, never repeats, and is headed as an id rather than a name."""
+    if table.key is None or (name := table.dataset.names[table.key]) in _left_out(table):
+        return None
+    is_unique = name in table.dataset.withheld or table.columns[table.key].counts.max() == 1
+    return name if is_unique and heads_labels(name) else None
+
+
+def _copies_apart_from(key: str, table: ProfiledTable) -> Ints:
+    """Only where the other cells could not agree by chance in even one pair of rows."""
+    content, height = _content(table, key), table.dataset.height
+    if not content or expected_repeats(table.dataset, content) >= NEGLIGIBLE_NUMBERED_PAIRS:
+        return np.empty(0, np.int64)
+    rows, _ = unlikely_repeats(table, content, has_key=False)
+    return rows if len(rows) <= MOST_NUMBERED_COPIES * height else rows[:0]
 
 
 def _repeated_records(table: ProfiledTable, at: int) -> Ints:

@@ -10,7 +10,7 @@ from lowlift.errors import LowliftError
 from lowlift.phrases import counted, roughly, shown, shown_apart
 from lowlift.proposals.bench import Bench
 from lowlift.proposals.proposal import Idea, Proposal
-from lowlift.steps import DropColumns
+from lowlift.steps import DropColumns, TidyNames
 from lowlift.steps.recipe import NO_STEP, Finished, Recipe, finish
 
 EXAMPLES = 2
@@ -34,7 +34,7 @@ def run(idea: Idea | Proposal, bench: Bench, rows: Ints) -> Finished | None:
 
 def tried(idea: Idea, bench: Bench) -> Proposal | None:
     """Return the proposal, unless its steps fail or do nothing."""
-    if isinstance(idea.steps[0], DropColumns):
+    if isinstance(idea.steps[0], DropColumns | TidyNames):
         return _proposal(idea, bench, idea.text, _at_cell(0, idea.columns[0], bench))
     rows = bench.tried_rows
     is_sampled = len(rows) < bench.height

@@ -1,7 +1,7 @@
 """Changes to a table that can be shown, applied, stored and replayed."""
 
 from lowlift.steps.case import Recase
-from lowlift.steps.columns import DropColumns, RenameColumn
+from lowlift.steps.columns import DropColumns, RenameColumn, TidyNames
 from lowlift.steps.compute import Compute
 from lowlift.steps.cut import Cut
 from lowlift.steps.dates import ReformatDates
@@ -57,6 +57,7 @@ STEPS: list[type[Step]] = [
     DropStray,
     DropRows,
     RenameColumn,
+    TidyNames,
     DropColumns,
     Split,
     Compute,
@@ -99,5 +100,6 @@ __all__ = [
     "SetTypes",
     "Split",
     "Step",
+    "TidyNames",
     "Trim",
 ]

@@ -21,6 +21,30 @@ class RenameColumn(ColumnStep, frozen=True, tag="rename column"):
         return draft.with_column(self.column, replace(column, name=self.new))
 
 
+class TidyNames(Step, frozen=True, tag="tidy names"):
+    """Trims each column's name, and writes any gap or line break within it as one space."""
+
+    def _words(self) -> str:
+        return "drop stray spaces and line breaks from the columns' names"
+
+    @staticmethod
+    def tidied(name: str) -> str:
+        """Return the name as this step writes it.
+
+        Parameters
+        ----------
+        name : str
+            A column's name. One that has only spaces stays.
+        """
+        return " ".join(name.split()) or name
+
+    def run(self, draft: Draft) -> Draft:
+        for name in draft.names:
+            if (new := self.tidied(name)) != name:
+                draft = RenameColumn(name, new).run(draft)
+        return draft
+
+
 class DropColumns(Step, frozen=True, tag="drop columns"):
     columns: Texts
 

@@ -34,8 +34,7 @@ def unlikely_repeats(table: ProfiledTable, columns: list[int], has_key: bool) ->
     counts, height = [dataset.counts[at] for at in columns], dataset.height
     if not columns or min(own.max() for own in counts) == 1:
         return none, none
-    # The pairs of equal rows that independent columns would give.
-    expected = height**2 / 2 * np.prod([((own / height) ** 2).sum() for own in counts])
+    expected = expected_repeats(dataset, columns)
     is_beyond_chance = has_key or expected < NEGLIGIBLE_PAIRS
     if not is_beyond_chance and CHANCE_FACTOR * expected > RARE_SHARE * height:
         return none, none
@@ -45,6 +44,12 @@ def unlikely_repeats(table: ProfiledTable, columns: list[int], has_key: bool) ->
     # Correlated columns give more repeats than that, so without a key only rare repeats count.
     is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
     return (rows, firsts) if is_telling or is_beyond_chance else (none, none)
+
+
+def expected_repeats(dataset: Dataset, columns: list[int]) -> float:
+    """The pairs of equal rows that independent columns would give."""
+    chances = [((dataset.counts[at] / dataset.height) ** 2).sum() for at in columns]
+    return float(dataset.height**2 / 2 * np.prod(chances))
 
 
 def _alike(dataset: Dataset, columns: list[int]) -> Ints:

@@ -1,7 +1,7 @@
 """Rows that are not data: a repeated header, or a total."""
 
 from lowlift.detectors.candidates import Candidates
-from lowlift.domains.stray_rows import find_strays
+from lowlift.domains.stray_rows import Strays, find_strays
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.scoring.verdicts import Verdict
 
@@ -11,7 +11,7 @@ FEWEST_ROWS = 8
 def find_stray_rows(table: ProfiledTable) -> Candidates:
     if table.dataset.height < FEWEST_ROWS:
         return Candidates.none()
-    strays = find_strays(table.dataset, table.columns, table.dataset.names)
+    strays = table.cached(strays_of)
     return Candidates.concatenate(
         Candidates.of_rows(rows, "misplaced", fault, verdict)
         for rows, fault, verdict in [
@@ -20,3 +20,7 @@ def find_stray_rows(table: ProfiledTable) -> Candidates:
             (strays.likely_totals, "the row seems to be a total", Verdict.LIKELY),
         ]
     )
+
+
+def strays_of(table: ProfiledTable) -> Strays:
+    return find_strays(table.dataset, table.columns, table.dataset.names)

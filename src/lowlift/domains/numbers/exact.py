@@ -22,11 +22,11 @@ def scaled(texts: pl.Series, factor: Fraction, offset: Fraction) -> pl.Series:
         results = moved.cast(pl.String).str.strip_chars_end("0").str.strip_suffix(".")
         results = results.set(texts.str.len_bytes() > max(MOST_ZEROS + power, 0), None)
     rest = results.is_null().arg_true()
-    singly = [_scaled(text, factor, offset) for text in texts.gather(rest)]
+    singly = [scaled_text(text, factor, offset) for text in texts.gather(rest)]
     return results.scatter(rest, pl.Series(singly, dtype=pl.String))
 
 
-def _scaled(text: str, factor: Fraction, offset: Fraction) -> str:
+def scaled_text(text: str, factor: Fraction, offset: Fraction) -> str:
     number = Fraction(text) * factor + offset
     context = Context(prec=max(EXACT_DIGITS, len(Decimal(text).as_tuple().digits)))
     result = context.divide(number.numerator, number.denominator).normalize(context)

@@ -14,14 +14,14 @@ _DIGITS = r"^(?:[0-9]{4,}(?:\.0)?|[0-9.]+[eE]\+[12][0-9])$"  # perhaps by way of
 _PADDED = r"^0[0-9]"
 _LONG = r"^(?:[0-9]{16,}|[0-9.]+[eE]\+(?:1[5-9]|2[0-9]))$"  # as it is, or as a spreadsheet left it
 # Phone numbers with a country or in groups, and decades.
-_SHAPES = r"^(?:\+[0-9 ]{8,}|[0-9]{3}(?:[ .][0-9]{3}){2,}|(?:1[0-9]|20)[0-9]0s)$"
+LABEL_SHAPES = r"^(?:\+[0-9 ]{8,}|[0-9]{3}(?:[ .][0-9]{3}){2,}|(?:1[0-9]|20)[0-9]0s)$"
 
 
 def are_labels(cells: Cells) -> bool:
     return (
         heads_labels(cells.name)
         or bool(cells.values.str.contains(_PADDED).any())
-        or cells.share_matching(_SHAPES) > FITTING_SHARE
+        or cells.share_matching(LABEL_SHAPES) > FITTING_SHARE
         or _are_digit_codes(cells)
         or _are_versions(cells)
         or _have_odd_letters(cells)

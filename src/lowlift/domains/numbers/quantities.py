@@ -12,11 +12,13 @@ from lowlift.arrays import Ints
 from lowlift.domains.cells import STRAY_SHARE
 from lowlift.domains.headings import has_word
 from lowlift.domains.numbers.amounts import has_true_unit
+from lowlift.domains.numbers.compounds import in_single_units
 from lowlift.domains.numbers.exact import from_words, scaled
 from lowlift.domains.numbers.grammar import MULTIPLES, DecimalMark, Reading
 from lowlift.domains.numbers.shapes import Shapes
 from lowlift.domains.numbers.units import Conversion, conversion, is_currency, unit_in, unit_key
 
+OUTWEIGH_ONE = 20  # Among so many texts that show the decimal mark, one with the other is a slip.
 _FINISHED = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
 _MARK_IN_DOUBT = "with the decimal mark in doubt (give 'decimal')"
 _SIZE_IN_DOUBT = "in a unit of several sizes (give 'unit' to convert)"
@@ -52,10 +54,12 @@ def read_quantities(
         return Quantities(texts.set(is_doubted, None), given, False, {}, doubts)
     if mark != "," and texts.str.contains(_FINISHED).all():
         return Quantities(texts, given, False, {}, {})
-    shapes = Shapes.of(texts)
+    shapes = Shapes.of(singles := in_single_units(texts))
     mark, ambiguous = (mark, set[int]()) if mark else _decimal_mark(shapes)
     readings = _with_multiples_settled(shapes.readings[mark], given)
-    unit, is_stated, ways = _target(readings, shapes.totals(counts), heading, given)
+    unit, is_stated, ways = _target(
+        readings, shapes.totals(counts), heading, given, has_compounds=not singles.equals(texts)
+    )
     assumed = {own for own, way in ways.items() if way.assumption and not given}
     is_scaled = has_word(heading, _MULTIPLE_IN_A_HEADING) and not given
     doubted = {
@@ -83,7 +87,9 @@ def read_quantities(
     return Quantities(plain, unit, bool(unit) and not is_stated, made, doubts)
 
 
-def _target(readings: Readings, cells: list[int], heading: str, given: str) -> _Target:
+def _target(
+    readings: Readings, cells: list[int], heading: str, given: str, has_compounds: bool
+) -> _Target:
     by_unit = Counter[str]()
     for at, one in readings.items():
         by_unit[_unit(one)] += cells[at]
@@ -91,7 +97,7 @@ def _target(readings: Readings, cells: list[int], heading: str, given: str) -> _
     stated = given or (unit_in(heading, spellings) if spellings else "")
     unit = stated or _usual_unit(spellings, by_unit)
     ways = {own: way for own in spellings if unit and (way := conversion(own, unit))}
-    is_mixed = any(way != Conversion() for way in ways.values())
+    is_mixed = has_compounds or any(way != Conversion() for way in ways.values())
     # Among kilograms and pounds, a bare number may be either. Among 5M, it may be millions or not.
     if stated or not (is_mixed or unit in MULTIPLES.keys() - {"m"}):
         ways[""] = Conversion()
@@ -119,7 +125,9 @@ def _decimal_mark(shapes: Shapes) -> tuple[DecimalMark, set[int]]:
     points, commas, texts = shapes.readings["."], shapes.readings[","], shapes.totals()
     for_point = sum(texts[at] for at in points.keys() - commas)
     for_comma = sum(texts[at] for at in commas.keys() - points)
-    is_contradicted = min(for_point, for_comma) > STRAY_SHARE * (for_point + for_comma)
+    deciding = for_point + for_comma
+    slips = max(STRAY_SHARE * deciding, deciding >= OUTWEIGH_ONE)
+    is_contradicted = min(for_point, for_comma) > slips
     both = points.keys() & commas if is_contradicted else set()
     return "," if for_comma > for_point else ".", {at for at in both if points[at] != commas[at]}
 
