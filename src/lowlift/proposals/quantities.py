@@ -17,15 +17,22 @@ from lowlift.domains.numbers.units import is_measure
 from lowlift.phrases import shown, some_values
 from lowlift.proposals.bench import Bench, nearly_all
 from lowlift.proposals.proposal import Idea
-from lowlift.steps import ReadDate, ReadNumber, ReplaceEnd, Step
+from lowlift.steps import Fix, ReadDate, ReadNumber, ReplaceEnd, ReplacePattern, Step
 from lowlift.steps.reading import Parsed
 
 NEARLY_ALL = 0.95
 FEWEST_CHANGED = 3
+MOST_NOTED = 0.8
 ROWS_AN_ADDED_VALUE = 50  # so that, if they cannot be read, they do not block the rest
 _MEASURED = re.compile(r"[0-9][0-9.,]* ?([A-Za-z]+)\.?")
 # What no unit can be: a mark or a scale, as in `10,000+` and `4.5 out of 5 stars`.
 _ENDING = re.compile(r"[0-9][0-9.,]*( ?[+★☆]|/-|(?: out of | ?/ ?)(?:5|10|100)(?: [a-z]+)?)")
+_FOOTNOTES = r"(\[\w\w?\])+$"
+
+
+class Ending(NamedTuple):
+    step: Fix  # that drops it
+    what: str
 
 
 class Reading(NamedTuple):
@@ -51,10 +58,10 @@ def numbers(bench: Bench) -> Iterator[Idea]:
     alike: dict[tuple[bool, str], dict[str, Reading]] = defaultdict(dict)
     for name, column in bench.open_columns():
         if reading := bench.cached(reading_of, column):
-            alike[reading.is_renamed, reading.ending.strip()][name] = reading
+            alike[reading.is_renamed, reading.ending][name] = reading
     for (is_renamed, ending), readings in alike.items():
         text = f"write {some_values(list(readings))} as plain numbers"
-        text += f", without the {shown(ending)}" * bool(ending)
+        text += f", without the {ending}" * bool(ending)
         text += ", with the unit in the column's name" * is_renamed
         steps = tuple(step for one in readings.values() for step in one.steps)
         yield Idea(steps, text, tuple(readings))
@@ -70,13 +77,16 @@ def reading_of(bench: Bench, column: ProfiledColumn) -> Reading | None:
         if not dressed or all(re.match(LABEL_SHAPES, text) for text in texts):
             return None
         texts = [*texts, *dressed]
-    ending = _shared_ending(texts)
+    ending = _shared_ending(name, texts) or _footnotes(name, texts)
     if not (ending or domain.is_quantity or _are_measures(name, texts)):
         return None
     step = ReadNumber(name)
-    parsed = _parsed(step, [text.removesuffix(ending) for text in texts], is_changed=bool(ending))
-    steps = (ReplaceEnd(name, ending), step) if ending else (step,)
-    return Reading(steps, bool(parsed.unit), ending) if parsed else None
+    if not ending:
+        parsed = _parsed(step, texts)
+        return parsed and Reading((step,), bool(parsed.unit))
+    cells = pl.Series(texts)
+    parsed = _parsed(step, ending.step.rewritten(cells).fill_null(cells).to_list(), is_changed=True)
+    return parsed and Reading((ending.step, step), bool(parsed.unit), ending.what)
 
 
 def _dressed_values(column: ProfiledColumn, bench: Bench) -> list[str]:
@@ -91,12 +101,21 @@ def _are_dressed(texts: pl.Series) -> pl.Series:
     return texts.cast(pl.Float64, strict=False).is_null()
 
 
-def _shared_ending(texts: list[str]) -> str:
+def _shared_ending(name: str, texts: list[str]) -> Ending | None:
     """An ending that nearly all have. Where only the highest is `5+`, the mark tells something."""
     if not nearly_all(texts, _ENDING.fullmatch, NEARLY_ALL):
-        return ""
+        return None
     endings = Counter(found[1] for found in map(_ENDING.fullmatch, texts) if found)
-    return next((one for one, cells in endings.items() if cells >= NEARLY_ALL * len(texts)), "")
+    ending, cells = endings.most_common(1)[0]
+    is_shared = cells >= NEARLY_ALL * len(texts)
+    return Ending(ReplaceEnd(name, ending), shown(ending.strip())) if is_shared else None
+
+
+def _footnotes(name: str, texts: list[str]) -> Ending | None:
+    """References after some numbers, as in `1,200[4]`. If all have one, they may be codes."""
+    noted = sum(bool(re.search(rf"\d{_FOOTNOTES}", text)) for text in texts if text.endswith("]"))
+    is_fitting = 0 < noted <= MOST_NOTED * len(texts)
+    return Ending(ReplacePattern(name, _FOOTNOTES), "footnote marks") if is_fitting else None
 
 
 def _are_measures(name: str, texts: list[str]) -> bool:
