@@ -22,7 +22,10 @@ def blocks(page, language):
 
 
 @pytest.mark.usefixtures("threaded_children")
-@pytest.mark.parametrize("page", ["tutorial.md", pytest.param("pipeline.md", marks=NEEDS_SQLITE)])
+@pytest.mark.parametrize(
+    "page",
+    ["tutorial.md", "recipes.md", "records.md", pytest.param("pipeline.md", marks=NEEDS_SQLITE)],
+)
 def test_a_page_runs_and_prints_what_it_says(page, tmp_path):
     page = f"docs/{page}"
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]

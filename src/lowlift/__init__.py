@@ -12,6 +12,7 @@ from lowlift.signatures import documented
 lazy from lowlift.api.apply import ApplyResult, apply
 lazy from lowlift.api.check import CheckResult, check
 lazy from lowlift.api.clean import CleanResult, clean
+lazy from lowlift.api.dedupe import DedupeResult, dedupe
 lazy from lowlift.api.export import Exported, export
 lazy from lowlift.api.mine import Itemset, MineResult, almost_forbidden, mine
 lazy from lowlift.api.repair import Candidate, RepairResult, repair
@@ -34,6 +35,7 @@ __all__ = [
     "CheckResult",
     "CleanResult",
     "CodePattern",
+    "DedupeResult",
     "Domain",
     "Exported",
     "Forbidden",
@@ -59,6 +61,7 @@ __all__ = [
     "apply",
     "check",
     "clean",
+    "dedupe",
     "example",
     "export",
     "mine",

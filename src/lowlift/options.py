@@ -145,6 +145,37 @@ WatchedTau = Annotated[
         typed_as=str | None,
     ),
 ]
+EntityColumns = Annotated[
+    Sequence[str] | None,
+    Option(
+        "The columns that describe the entity. By default, all that can tell.",
+        shell=_REPEATED,
+        typed_as=_TEXTS,
+    ),
+]
+RecordSource = Annotated[
+    str | None, Option("The column that names each row's source, which holds an entity only once.")
+]
+Merge = Annotated[
+    bool,
+    Option("Keep one row of each sure group, with the best value of each cell, and add no column."),
+]
+GroupDecisions = Annotated[
+    Any,
+    Option(
+        "The groups of an earlier run on this table, with a person's yes or no.",
+        python="Give a path or a dataframe.",
+        typed_as=Path | None,
+    ),
+]
+MatchingRules = Annotated[
+    Any,
+    Option(
+        "Rules that dedupe has saved, for their columns and answers.",
+        python=_RULES,
+        typed_as=Path | None,
+    ),
+]
 Tolerance = Annotated[
     int | str,
     Option("How many rows may break the rules: a number, or a share such as 0.1%.", typed_as=str),

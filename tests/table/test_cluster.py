@@ -11,6 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import lowlift
+from benchmarks.people import people, with_copies
 from lowlift import steps
 from lowlift.files import identifiers
 from lowlift.table.cluster import connect
@@ -202,3 +203,13 @@ def test_a_reference_equals_one_machine(client, table, folder):
     expected = lowlift.scan(table, **options).findings
     assert expected.filter(row=77)["suggestion"].to_list() == ["T7"]
     assert_frame_equal(lowlift.scan(folder, client=client, **options).findings, expected)
+
+
+def test_dedupe_equals_one_machine(client):
+    table = with_copies(people(300), 0.3)[0].with_columns(id=pl.format("M{}", pl.int_range(390)))
+    expected = lowlift.dedupe(table, merge=True)
+    done = lowlift.dedupe(
+        dd.from_pandas(table.to_pandas(), npartitions=3), merge=True, client=client
+    )
+    assert done.table.compute().to_numpy().tolist() == list(map(list, expected.table.rows()))
+    assert done.findings["row", "reason"].equals(expected.findings["row", "reason"])

@@ -14,6 +14,7 @@ from lowlift.cli import (
     apply,
     check,
     clean,
+    dedupe,
     example,
     export,
     mine,
@@ -41,6 +42,7 @@ app = App(
 COMMANDS: list[Callable[..., int | None]] = [
     scan.scan,
     clean.clean,
+    dedupe.dedupe,
     review.review,
     sample.sample,
     apply.apply,

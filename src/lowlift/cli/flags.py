@@ -109,5 +109,13 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "pruning": _pruning,
     "weights": _weights,
 }
-_NAMED = {*ScanOptions.__annotations__, "max_size", "top", "safety", "save_rules", "overwrite"}
+_NAMED = {
+    *ScanOptions.__annotations__,
+    "on",
+    "max_size",
+    "top",
+    "safety",
+    "save_rules",
+    "overwrite",
+}
 """The keywords that messages name."""

@@ -19,7 +19,8 @@ from lowlift.cli.terminal import (
     wrapped,
 )
 from lowlift.phrases import counted, cut, shown
-lazy from lowlift import ApplyResult, CheckResult, CleanResult, ScanResult
+lazy from lowlift import ApplyResult, CheckResult, ScanResult
+lazy from lowlift.api.changes import ChangedTable
 lazy from lowlift.cli.patterns import Listing
 lazy from lowlift.table.draft import Draft
 
@@ -31,10 +32,10 @@ MOST_LESSONS = 4
 
 def show(lines: list[str], beside: Iterable[Path | None]) -> None:
     """Print to standard output, unless one of the outputs goes there."""
-    print(*lines, sep="\n", file=_stream(beside))
+    print(*lines, sep="\n", file=stream_beside(beside))
 
 
-def _stream(beside: Iterable[Path | None]) -> TextIO:
+def stream_beside(beside: Iterable[Path | None]) -> TextIO:
     return sys.stderr if "-" in map(str, beside) else sys.stdout
 
 
@@ -127,7 +128,7 @@ def describe_proposed(found: ScanResult) -> list[str]:
     ]
 
 
-def describe_changed(result: ApplyResult | CleanResult) -> str:
+def describe_changed(result: ChangedTable) -> str:
     """How the table differs from the input, as the start of a sentence."""
     changed = result._changed
     if not isinstance(changed, Draft):
@@ -208,7 +209,7 @@ def summarize_scan(
         *describe_learned(found),
         *describe_respellings(found, is_applied),
         *describe_steps(found.done, is_applied),
-        *Listing.of(found, is_applied, _stream(outputs).isatty()).lines(),
+        *Listing.of(found, is_applied, stream_beside(outputs).isatty()).lines(),
         # Once some are accepted, the rest have other numbers, which that option could not take.
         *(() if has_accepted else describe_proposed(found)),
         *(describe_columns(found) if verbose else ()),

@@ -40,6 +40,7 @@ from lowlift.detectors.rows.misplaced.borrowed import find_borrowed_pairs, find_
 from lowlift.detectors.rows.misplaced.detector import MISPLACED_FEATURES, find_misplaced_cells
 from lowlift.detectors.rows.misplaced.places import find_stray_places
 from lowlift.detectors.rows.ragged_rows import find_ragged_rows
+from lowlift.detectors.rows.same_entities import find_same_entities
 from lowlift.detectors.rows.stray_rows import find_stray_rows
 from lowlift.detectors.spelling.accents import find_dropped_accents
 from lowlift.detectors.spelling.characters import find_damaged_characters
@@ -149,6 +150,7 @@ DETECTORS = [
     Detector(find_stray_places, ("junk",)),
     Detector(find_oddities, ("text", "format")),
     Detector(find_duplicates, ("duplicate",)),
+    Detector(find_same_entities, ("duplicate",)),
     Detector(find_ragged_rows, ("misplaced",)),
     Detector(find_other_names, ("name",), Judging.OWN_FOREST, NAME_FEATURES),
     Detector(find_outliers, ("outlier",), Judging.OWN_FOREST, OUTLIER_FEATURES),

@@ -5,6 +5,7 @@ from lowlift.steps.columns import DropColumns, RenameColumn, TidyNames
 from lowlift.steps.compute import Compute
 from lowlift.steps.cut import Cut
 from lowlift.steps.dates import ReformatDates
+from lowlift.steps.dedupe import Dedupe
 from lowlift.steps.ending import DropEnd
 from lowlift.steps.fill import FillDown, FillFromGroup
 from lowlift.steps.fix import Fix
@@ -56,6 +57,7 @@ STEPS: list[type[Step]] = [
     DropEmpty,
     DropStray,
     DropRows,
+    Dedupe,
     RenameColumn,
     TidyNames,
     DropColumns,
@@ -70,6 +72,7 @@ __all__ = [
     "STEPS",
     "Compute",
     "Cut",
+    "Dedupe",
     "DropColumns",
     "DropDuplicates",
     "DropEmpty",

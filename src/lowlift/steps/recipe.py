@@ -99,24 +99,33 @@ def finish(draft: Draft, recipe: Recipe, protected: Collection[str] = ()) -> Fin
     return finished
 
 
+def by_one_step(draft: Draft, step: Step, after: Draft) -> Finished:
+    """For a caller that has run a step itself, and so has seen more of its work."""
+    finished = Finished(Recipe([step]), draft, [], _by_no_step(draft))
+    _record(finished, step, after)
+    return finished
+
+
 def _record(finished: Finished, step: Step, after: Draft) -> None:
     """Compare the table before and after a step, so that no step need report on itself."""
     before, index = finished.draft, len(finished.done)
     if removed_rows := before.height - after.height:
+        kept = np.searchsorted(before.rows, after.rows)
         is_removed = np.ones(before.height, np.bool_)
-        is_removed[np.searchsorted(before.rows, after.rows)] = False
+        is_removed[kept] = False
         finished.removers[before.rows[is_removed]] = index
-    olds, news = ({_identity(one): one for one in own.columns} for own in (before, after))
+    may_change_cells = step.merges_rows or not removed_rows
+    formers, news = ({_identity(one): one for one in own.columns} for own in (before, after))
     changed_cells = changed_columns = 0
-    for identity in olds | news:
-        old, new = olds.get(identity), news.get(identity)
+    for identity in formers | news:
+        old, new = formers.get(identity), news.get(identity)
         if not (old and new and (old.name, old.type) == (new.name, new.type)):
             changed_columns += 1
             if isinstance(identity, int):
                 finished.column_changers[identity] = index
-        # A step that drops rows changes no cells.
-        if old and new and new.cells and new.cells is not old.cells and not removed_rows:
-            rows = after.rows[new.cells.rows_unlike(before.cells_of(old))]
+        if old and new and new.cells and new.cells is not old.cells and may_change_cells:
+            olds = before.cells_of(old)
+            rows = after.rows[new.cells.rows_unlike(olds.take(kept) if removed_rows else olds)]
             changed_cells += len(rows)
             if isinstance(identity, int) and len(rows):
                 finished.cell_changers.setdefault(identity, _by_no_step(after))[rows] = index

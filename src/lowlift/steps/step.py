@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from typing import ClassVar
 
 import msgspec
 from msgspec.structs import fields, force_setattr
@@ -29,6 +30,8 @@ class Step(
     >>> step.action, step.describe()
     ('case', 'city: write in upper case')
     """
+
+    merges_rows: ClassVar[bool] = False  # It may both drop rows and change the cells of others.
 
     def __post_init__(self) -> None:
         for field in _fields(type(self)):

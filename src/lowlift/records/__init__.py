@@ -1,0 +1,1 @@
+"""Finding the records that are the same thing. Start at `matching.py`."""
