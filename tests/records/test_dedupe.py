@@ -222,3 +222,11 @@ def test_the_next_years_edition_is_not_merged():
     editions = table[:3].with_columns(pl.col("year") + 1)
     done = lowlift.dedupe(pl.concat([table, editions, table[10:40]]), merge=True)
     assert done.table.height == 203
+
+
+def test_a_couple_with_one_address_is_not_merged():
+    table = people(300).drop("born")
+    partners = table[:5].with_columns(first_name=pl.lit("Quentin"))
+    assert (
+        lowlift.dedupe(pl.concat([table, partners, table[10:40]]), merge=True).table.height == 305
+    )

@@ -59,6 +59,7 @@ def _are_gainsaid(judge: Judge, pairs: Ints, levels: Levels) -> Flags:
         return differs.any(axis=1)
     is_gainsaid = differs[:, [one.column.holds_years for one in fields]].any(axis=1)
     if judge.are_people:
+        is_gainsaid |= judge.relatives.may_be(pairs, levels)
         return is_gainsaid | (levels[:, [one.is_date for one in fields]] == DIFFERENT).any(axis=1)
     is_gainsaid |= differs[:, [one.is_quantity for one in fields]].any(axis=1)
     # A thing's own name mostly comes before its maker or its address.

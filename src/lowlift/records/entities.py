@@ -17,7 +17,8 @@ from lowlift.records.confidence import pair_confidences
 from lowlift.records.fields import ABSENT, fields_of
 from lowlift.records.grouping import MOST_SCORE, MOST_SOURCES
 from lowlift.records.judging import Judge
-from lowlift.records.matching import Answers, Matching, match
+from lowlift.records.learning import Answers
+from lowlift.records.matching import Matching, match
 from lowlift.records.pairs import halves, paired
 from lowlift.records.table import Records
 from lowlift.runtime.resources import Resources
@@ -80,8 +81,7 @@ class Entities:
         np.maximum.at(members, ends, chances)
         links = np.bincount(ends, minlength=self.height).clip(1)
         members = (members + np.bincount(ends, chances, self.height) / links) / 2
-        members[np.concatenate(halves(pairs[np.isposinf(scores)]))] = 1
-        weakest, best = np.ones(self.height), matching.best_scores(Resources()).clip(max=0)
+        weakest, best = np.ones(self.height), matching.best_scores().clip(max=0)
         np.minimum.at(weakest, matching.entities, members)
         alone, grouped = (
             self._by_row(1 / (1 + np.exp(best))),

@@ -41,7 +41,7 @@ class Judge:
         return has_names or any(one.is_given_name or one.is_email for one in fields)
 
     @cached_property
-    def _relatives(self) -> Relatives:
+    def relatives(self) -> Relatives:
         return Relatives(self.records)
 
     @cached_property
@@ -71,7 +71,7 @@ class Judge:
         """The highest score that each pair may have, whatever the weights say."""
         ceilings = (self.likeness(levels) - LEAST_LIKENESS) * SCORE_PER_LIKENESS
         is_open = ceilings > 0
-        is_open[is_open] = self._relatives.are_apart(pairs[is_open], levels[is_open])
+        is_open[is_open] = self.relatives.are_apart(pairs[is_open], levels[is_open])
         return np.where(is_open, -MOST_SCORE, ceilings)
 
     def are_parted(self, levels: Levels) -> Flags:

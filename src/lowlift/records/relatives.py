@@ -34,15 +34,20 @@ class Relatives:
         ]
 
     def are_apart(self, pairs: Ints, levels: Levels) -> Flags:
-        is_apart = np.zeros(len(pairs), np.bool_)
         is_open = ~(levels[:, self._proofs] == EQUAL).any(axis=1)
+        is_open[is_open] = self.may_be(pairs[is_open], levels[is_open])
+        return is_open
+
+    def may_be(self, pairs: Ints, levels: Levels) -> Flags:
+        """Whether they differ as relatives do. A couple may even share an e-mail address."""
+        is_apart = np.zeros(len(pairs), np.bool_)
         for at in self._names:
-            own = np.flatnonzero(is_open & (levels[:, at] != MISSING) & (levels[:, at] < EQUAL))
+            own = np.flatnonzero((levels[:, at] != MISSING) & (levels[:, at] < EQUAL))
             is_apart[own] |= _are_other_people(
                 *map(self._records.texts.gather, self._held(pairs[own], at))
             )
         for at, years in self._years.items():
-            own = np.flatnonzero(is_open & (levels[:, at] != MISSING) & (levels[:, at] < CLOSE))
+            own = np.flatnonzero((levels[:, at] != MISSING) & (levels[:, at] < CLOSE))
             ones, others = (
                 years[one - self._records.offsets[at]] for one in self._held(pairs[own], at)
             )

@@ -112,7 +112,7 @@ def _related(alone: Weights, sample: Sample, others: Floats) -> Floats:
     is_unlike = (weights < -AGAINST).sum(axis=1) >= FEWEST_AGAINST
     order = np.argsort(alone.in_others[:, CLOSE : EQUAL + 1].sum(axis=1), kind="stable")
     for (place, given), agreement in product(enumerate(order), (PARTIAL, FULL)):
-        own = np.flatnonzero(_AGREEMENTS[levels[:, given]] == agreement)
+        own = np.flatnonzero((_AGREEMENTS[levels[:, given]] == agreement) & (others > 0))
         rest, counted = totals[own] - weights[own, given], others[own]
         own_levels, own_weights, is_own_unlike = levels[own].T, weights[own].T, is_unlike[own]
         for field in order[place + 1 :]:
