@@ -1,6 +1,6 @@
 import polars as pl
 import pytest
-from people import listed, respelled
+from people import doubts, listed, respelled
 
 import lowlift
 
@@ -47,7 +47,7 @@ def test_two_readings_or_a_unit_are_listed(usual, text, suggestion):
 def test_a_unit_is_dropped_only_if_the_bare_numbers_seem_to_have_it_too():
     def suggestions(heading, *texts):
         table = pl.DataFrame({heading: [*(f"{at}.5" for at in range(100, 300)), *texts]})
-        return lowlift.scan(table).findings.sort("row")["suggestion"].to_list()
+        return doubts(lowlift.scan(table)).sort("row")["suggestion"].to_list()
 
     assert suggestions("area (sqft)", "150 sqft", "130Acres") == ["150", None]
     assert suggestions("price", "$150", "$170", "$190") == ["150", "170", "190"]

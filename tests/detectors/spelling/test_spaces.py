@@ -1,6 +1,6 @@
 import polars as pl
 import pytest
-from people import listed, respelled
+from people import doubts, listed, respelled
 
 import lowlift
 
@@ -44,7 +44,7 @@ def test_a_space_after_every_separator_is_the_style_of_the_file(clean, tmp_path)
     table = clean.clone()
     table[1, "work"], table[2, "joined"] = table[1, "work"] + " ", "5 March 2014"
     (path := tmp_path / "a.csv").write_text(table.write_csv().replace(",", ", "))
-    changes = lowlift.clean(path).scan.findings.select("row", "suggestion").sort("row")
+    changes = doubts(lowlift.clean(path).scan).select("row", "suggestion").sort("row")
     assert changes.rows() == [(3, f" {clean[1, 'work']}"), (4, " 2014-03-05")]
 
 
