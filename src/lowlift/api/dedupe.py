@@ -62,7 +62,7 @@ class DedupeResult(ChangedTable):
     @property
     def entities(self) -> int:
         """How many entities the rows stand for."""
-        return int(np.count_nonzero(self._entities.firsts == np.arange(self._entities.height)))
+        return int(np.count_nonzero(self._entities.are_first))
 
     @property
     @fork_safe

@@ -16,7 +16,7 @@ LEAST_IMPORTANCE = 0.02
 def describe_groups(result: DedupeResult, is_on_screen: bool) -> list[str]:
     entities = result._entities
     rows = counted(entities.height, "row")
-    leaders = np.flatnonzero((entities.firsts == np.arange(entities.height)) & (entities.sizes > 1))
+    leaders = np.flatnonzero(entities.are_first & (entities.sizes > 1))
     if not len(leaders):
         return [f"Found no duplicates among the {rows}.", ""]
     leaders = leaders[np.argsort(-entities.confidences[leaders], kind="stable")]

@@ -17,7 +17,7 @@ type HashedPairs = list[tuple[str, str]]
 
 def group_findings(entities: Entities, source: Source, dataset: Dataset) -> pl.DataFrame:
     """A line for each row that is one entity with an earlier row. Each group is a pattern."""
-    rows = np.flatnonzero(entities.firsts != np.arange(entities.height))
+    rows = np.flatnonzero(~entities.are_first)
     if not (entities.matching and len(rows)):
         return SCHEMA.to_frame()
     # A column that stayed on a cluster has no text here.

@@ -15,6 +15,7 @@ from lowlift.records.fields import Measure
 from lowlift.records.pairs import halves
 from lowlift.records.table import Records
 from lowlift.runtime.jit import helper, kernel
+from lowlift.table.encoding import unsorted_codes
 
 type Levels = NDArray[np.uint8]
 """A line for each pair of records, and a column for each field."""
@@ -56,9 +57,8 @@ class Values(NamedTuple):
             own, stamps = starts[first : last + 1], np.zeros(TRIGRAMS, np.int32)
             _weigh_trigrams(data, own, stamps, weights[at], sizes[first:last])
         numbers = np.concatenate([one.numbers for one in records.fields])
-        identities = texts.cast(pl.Categorical(pl.Categories.random())).to_physical()
-        as_codes = identities.to_numpy().astype(np.int32)
-        return cls(data, starts, numbers, sizes, _models(texts), as_codes, weights, measures)
+        identities = unsorted_codes(texts).to_numpy().astype(np.int32)
+        return cls(data, starts, numbers, sizes, _models(texts), identities, weights, measures)
 
 
 def compare(records: Records, values: Values, pairs: Ints) -> Levels:

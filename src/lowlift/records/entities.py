@@ -50,9 +50,14 @@ class Entities:
         return self._by_row(firsts[entities])
 
     @property
+    def are_first(self) -> Flags:
+        """Flag the first row of each entity."""
+        return self.firsts == np.arange(self.height)
+
+    @property
     def numbers(self) -> Ints:
         """Each row's entity, counted from 1 in the order of the rows."""
-        return np.cumsum(self.firsts == np.arange(self.height))[self.firsts]
+        return np.cumsum(self.are_first)[self.firsts]
 
     @cached_property
     def sizes(self) -> Ints:
@@ -105,7 +110,7 @@ class Entities:
 
     def importance(self) -> dict[str, float]:
         """Each column's share of the evidence for the groups, the greatest first."""
-        copies = np.flatnonzero(self.firsts != np.arange(self.height))
+        copies = np.flatnonzero(~self.are_first)
         if not (matching := self.matching) or not len(copies):
             return {}
         pairs = paired(self.ranks[copies], self.ranks[self.firsts[copies]])

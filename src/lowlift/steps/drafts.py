@@ -13,6 +13,7 @@ from lowlift.phrases import counted, shown
 from lowlift.table.coded import CodedTexts
 from lowlift.table.dataset import Dataset
 from lowlift.table.draft import Draft
+from lowlift.table.encoding import unsorted_codes
 
 
 def profiled(draft: Draft, names: Sequence[str] = ()) -> tuple[Dataset, list[ProfiledColumn]]:
@@ -47,8 +48,7 @@ def equality_codes(draft: Draft, names: Sequence[str]) -> pl.DataFrame:
         cells = draft.cells(name)
         # The input's values are distinct already, unless they stayed on a cluster.
         if draft.column(name).cells or draft.dataset.withheld:
-            numbers = cells.values.cast(pl.Categorical(pl.Categories.random())).to_physical()
-            codes[str(at)] = numbers.gather(cells.codes)
+            codes[str(at)] = unsorted_codes(cells.values).gather(cells.codes)
         else:
             codes[str(at)] = pl.Series(cells.codes)
     return pl.DataFrame(codes)

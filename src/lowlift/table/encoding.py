@@ -16,13 +16,17 @@ def sorted_codes(text: pl.Series) -> tuple[pl.Series, Codes]:
     if len(text) <= FEW_TEXTS:
         values, codes = sorted_few(text.to_list())
         return values.alias(text.name), codes
-    # A private set of categories numbers the values from 0, in order of first appearance.
-    unsorted = text.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
+    unsorted = unsorted_codes(text).to_numpy()
     values = text.gather(example_rows(unsorted, int(unsorted.max()) + 1))
     order = values.arg_sort()
     ranks = np.empty(len(values), np.int32)
     ranks[order.to_numpy()] = np.arange(len(values), dtype=np.int32)
     return values.gather(order), recode(unsorted, ranks)
+
+
+def unsorted_codes(text: pl.Series) -> pl.Series:
+    """Number the distinct texts from 0, in order of first appearance, by private categories."""
+    return text.cast(pl.Categorical(pl.Categories.random())).to_physical()
 
 
 def sorted_few(cells: list[str]) -> tuple[pl.Series, Codes]:

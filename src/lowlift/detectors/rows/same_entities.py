@@ -36,7 +36,7 @@ def find_same_entities(table: ProfiledTable) -> Candidates:
     if not (records := records_of([columns[at] for at in used], codes, False, None)):
         return Candidates.none()
     entities = find_entities(records, False, (), (), table.resources)
-    rows = np.flatnonzero(entities.are_sure & (entities.firsts != np.arange(dataset.height)))
+    rows = np.flatnonzero(entities.are_sure & ~entities.are_first)
     # Another detector lists exact copies.
     rows = rows[(dataset.take(rows) != dataset.take(entities.firsts[rows]))[:, used].any(axis=1)]
     fault = "the row seems to be the same thing as an earlier one"
