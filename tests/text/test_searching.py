@@ -1,7 +1,8 @@
 import polars as pl
 import pytest
 
-from lowlift.text.searching import _ASCII_CLASSES, contains
+from lowlift.domains import Lists
+from lowlift.text.searching import _ASCII_CLASSES, _READ_DIFFERENTLY, contains
 
 ASCII = [*map(chr, range(128)), r"\w", "", None]
 SETTINGS = ["{}", "(?i){}", "[{}.]", "[^{}.]", "[{}&&[^W]]", r"\\{}"]
@@ -13,3 +14,30 @@ def test_a_search_finds_what_polars_finds(setting, texts):
     texts = pl.Series(texts)
     for pattern in [*map(setting.format, _ASCII_CLASSES), r"\\w"]:
         assert contains(texts, pattern).equals(texts.str.contains(pattern)), pattern
+
+
+READ_ALIKE = [text for text in map(chr, range(0x10000)) if not _READ_DIFFERENTLY.search(text)]
+PATTERNS = [
+    *_ASCII_CLASSES,
+    *(r"\s", r"\pN", r"\b", "^.$", "^$", r"[\pL&&[^W]]", r"(?i)[a-zà-ÿж]", "(?i)ss"),
+    "(?i-u:s|k|i)",
+]
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_one_text_is_searched_as_many_are(pattern):
+    found = [contains(pl.Series([text]), pattern).item() for text in READ_ALIKE]
+    assert found == pl.Series(READ_ALIKE).str.contains(pattern).to_list()
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern"), [("a\n", "a$"), ("İ", "(?i)i"), ("\u0131", "(?i)I"), ("\ua7ce", r"\pL")]
+)
+def test_what_python_reads_differently_is_left_to_polars(text, pattern):
+    texts = pl.Series([text])
+    assert contains(texts, pattern).equals(texts.str.contains(pattern))
+
+
+def test_a_search_that_would_backtrack_for_ever_ends():
+    texts = pl.Series(["a" + ",word" * 60 + " b", "a,word"])
+    assert contains(texts, Lists.pattern).to_list() == [False, True]

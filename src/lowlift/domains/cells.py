@@ -76,4 +76,4 @@ def sample_by_rows(values: pl.Series, counts: Ints) -> pl.Series:
         chosen = low[np.argpartition(hashes[low], size)[:size]]
         return values.gather(chosen).sort()
     rows = np.linspace(1, int(counts.sum()), min(SAMPLE_VALUES, int(counts.sum())))
-    return values.gather(np.searchsorted(counts.cumsum(), rows))
+    return values[np.searchsorted(counts.cumsum(), rows)]

@@ -21,6 +21,7 @@ from lowlift.domains.roles import text_role
 from lowlift.domains.sentinels import find_sentinels
 from lowlift.table.dataset import Dataset
 from lowlift.text.rewritings import Rewriting
+from lowlift.text.searching import contains
 from lowlift.text.words import WordList
 
 MARGIN_SHARE = 0.9
@@ -165,17 +166,21 @@ class ProfiledColumn:
     @cached_property
     def unusual(self) -> Ints:
         """The codes of the texts with odd spaces, escapes or characters beyond ASCII."""
-        return np.flatnonzero(self.texts.str.contains(_UNUSUAL).to_numpy())
+        return np.flatnonzero(contains(self.texts, _UNUSUAL).to_numpy())
+
+    @cached_property
+    def _unusual_texts(self) -> pl.Series:
+        return self.texts[self.unusual]
 
     def unusual_matching(self, pattern: str) -> dict[int, str]:
         """The unusual texts in which a regular expression finds a match, by code."""
         if not len(self.unusual):
             return {}
-        is_match = self.texts.gather(self.unusual).str.contains(pattern).to_numpy()
+        is_match = contains(self._unusual_texts, pattern).to_numpy()
         return self.texts_by_code(self.unusual[is_match])
 
     def texts_by_code(self, codes: Ints) -> dict[int, str]:
-        return dict(zip(codes.tolist(), self.texts.gather(codes).to_list(), strict=True))
+        return dict(zip(codes.tolist(), self.texts[codes].to_list(), strict=True))
 
     def held_among(self, texts: Sequence[str]) -> set[str]:
         """Return those of the given texts that occur in the column."""
@@ -189,7 +194,7 @@ def find_margins(dataset: Dataset) -> list[Margins]:
     """
 
     def rows_matching(at: int, pattern: str) -> int:
-        return int(dataset.counts[at][dataset.values[at].str.contains(pattern).to_numpy()].sum())
+        return int(dataset.counts[at][contains(dataset.values[at], pattern).to_numpy()].sum())
 
     def is_spaced(at: int, pattern: str) -> bool:
         spaced, filled = rows_matching(at, pattern), rows_matching(at, "(?s).")

@@ -9,6 +9,7 @@ from lowlift.domains.personal import is_personal
 from lowlift.domains.profiles import Role
 from lowlift.domains.roles import profile_column
 from lowlift.table import Column
+from lowlift.text.searching import contains
 from lowlift.text.shapes import fit_masks
 
 # An identifier is one word with a digit. Streets, e-mail and web addresses, names and 12kg are not.
@@ -38,7 +39,7 @@ def holds_plain_identifiers(column: Column) -> bool:
         return False
     if masks := profiled.masks:
         return fit_masks(column.values, masks).all()
-    return column.values.str.contains(r"^[\w/#.{}-]+$").all() and not len(profiled.unusual)
+    return contains(column.values, r"^[\w/#.{}-]+$").all() and not len(profiled.unusual)
 
 
 def _are_identifiers(sample: list[str]) -> bool:

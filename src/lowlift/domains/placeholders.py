@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags, Ints
+from lowlift.text.searching import contains
 
 _NO_ANSWER = (
     "unknown|unavailable|undefined|unspecified|no (?:data|information|value)"
@@ -37,13 +38,13 @@ def find_placeholders(texts: pl.Series, is_known: Flags) -> Ints:
 
     Among numbers, whether -1 or 9999 is one depends on its size: see `find_sentinels`.
     """
-    is_found = texts.str.contains(_ANY).to_numpy() & is_known
+    is_found = contains(texts, _ANY).to_numpy() & is_known
     codes = np.flatnonzero(is_found)
     if not len(codes):
         return codes
     others = texts.filter(is_known & ~is_found)
     for stand_ins, sort in _SORTS.items():
-        is_own = texts.gather(codes).str.contains(rf"(?i)^\s*(?:{stand_ins})\s*$").to_numpy()
-        if is_own.any() and others.str.contains(sort).sum() >= OWN_SORT_SHARE * len(others):
+        is_own = contains(texts.gather(codes), rf"(?i)^\s*(?:{stand_ins})\s*$").to_numpy()
+        if is_own.any() and contains(others, sort).sum() >= OWN_SORT_SHARE * len(others):
             codes = codes[~is_own]
     return codes

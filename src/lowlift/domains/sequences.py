@@ -4,7 +4,7 @@ from typing import Self
 
 from lowlift.domains.cells import Cells
 from lowlift.domains.verbatim import Verbatim
-from lowlift.text.words import WordList
+from lowlift.text.words import ENGLISH, WordList
 
 MOST_WORDS = 0.1
 
@@ -21,4 +21,6 @@ class Sequences(Verbatim, frozen=True, tag="sequences"):
             return None
         # Typos are no words either, but are in few rows.
         texts = cells.sample.to_list()
+        if ENGLISH.share_known(texts) >= MOST_WORDS:  # This saves loading the other languages.
+            return None
         return domain if WordList.fitting(set(texts)).share_known(texts) < MOST_WORDS else None

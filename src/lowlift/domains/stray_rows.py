@@ -8,6 +8,7 @@ import numpy as np
 from lowlift.arrays import Codes, Flags, Ints
 from lowlift.domains.column import ProfiledColumn
 from lowlift.table.dataset import Dataset
+from lowlift.text.searching import contains
 
 _TOTAL = r"(?i)^\W*((grand |sub ?-?)?totals?|sum|summe|gesamt|totaal|totale)\W*$"
 MOST_TOTALS = 0.05  # A label such as "Total" in a larger share of the rows is a category.
@@ -38,7 +39,7 @@ def _headers(dataset: Dataset, columns: Columns, header: Sequence[str]) -> Ints:
     items = [
         code + dataset.offsets[at]
         for at, column in enumerate(columns)
-        for code in column.texts.is_in([header[at]]).arg_true()
+        for code in np.flatnonzero((column.texts == header[at]).to_numpy())
         if column.counts[code] < dataset.height / 4
     ]
     rows, hits = np.unique(dataset.rows_with(np.array(items, np.int32))[0], return_counts=True)
@@ -81,7 +82,7 @@ def _labels(dataset: Dataset, columns: Columns) -> Codes:
     items = [
         code + dataset.offsets[at]
         for at, column in enumerate(columns[:3])
-        for code in column.values.str.contains(_TOTAL).arg_true()
+        for code in np.flatnonzero(contains(column.values, _TOTAL).to_numpy())
         if column.counts[code] <= most
     ]
     return np.array(items, np.int32)

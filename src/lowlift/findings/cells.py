@@ -44,7 +44,9 @@ class SuspectCells:
     cells: pl.DataFrame
 
     def __post_init__(self) -> None:
-        cells = self.cells[self._columns(self.cells)]
+        cells, columns = self.cells, self._columns(self.cells)
+        if cells.columns != columns:
+            cells = cells[columns]
         if cells.dtypes[: len(self.SCHEMA)] != self.SCHEMA.dtypes():
             raise TypeError(f"{type(self).__name__} cannot hold {cells.schema}")
         object.__setattr__(self, "cells", cells)

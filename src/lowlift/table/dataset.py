@@ -92,7 +92,7 @@ class Dataset:
         return np.searchsorted(self.offsets, items, side="right") - 1
 
     def texts_of(self, items: Codes) -> pl.Series:
-        return self._texts.gather(items)
+        return self._texts[items]
 
     def named(self, itemsets: Codes) -> list[dict[str, str]]:
         """Turn each itemset, a row of items padded with -1, into a dict from column to value."""
@@ -108,6 +108,8 @@ class Dataset:
     def take(self, rows: Ints) -> Codes:
         """The items of some rows, as a matrix."""
         items = np.empty((len(rows), len(self.names)), np.int32)
+        if not len(rows):  # On a cluster, asking would be a round trip.
+            return items
         for owned, codes in self.blocks.map(_take, rows, range(len(self.names))):
             items[owned] = codes + self.offsets[:-1]
         return items

@@ -15,7 +15,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from lowlift.text.searching import are_few_and_ascii, for_ascii
+from lowlift.text.searching import contains, suited_to
 
 MASK_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
 _LONGEST = 40  # The characters beyond these tell little more.
@@ -54,16 +54,16 @@ def sketches_of(texts: pl.Series) -> pl.Series:
     A number keeps its sign and the count of its whole digits: -12.5 gives `#-99`. Other texts keep
     their first few runs, as 9 for digits, W for a long word and w for a short one.
     """
-    suited = for_ascii if are_few_and_ascii(texts) else str
+    suited = suited_to(texts)
     text = pl.col("text").str.strip_chars().str.head(_LONGEST)
-    number = text.str.replace(r"[.,]\d+$", "").str.replace_all(r"\d", "9")
+    number = text.str.replace(suited(r"[.,]\d+$"), "").str.replace_all(suited(r"\d"), "9")
     words = (
-        text.str.replace_all(r"\d+", "9")
+        text.str.replace_all(suited(r"\d+"), "9")
         .str.replace_all(suited(r"\pL{4,}"), "W")
         .str.replace_all(suited(r"[\pL&&[^W]]+W?"), "w")
         .str.head(4)
     )
-    is_number = text.str.contains(r"^-?\d+([.,]\d+)?$")
+    is_number = text.str.contains(suited(r"^-?\d+([.,]\d+)?$"))
     sketch = pl.when(is_number).then("#" + number).otherwise(words)
     return texts.alias("text").to_frame().select(sketch).to_series()
 
@@ -81,7 +81,7 @@ def outline_pattern(outline: str, digits: str = r"\d+") -> str:
 
 def fit_masks(texts: pl.Series, masks: Iterable[str]) -> pl.Series:
     """Whether each text has one of the masks."""
-    return texts.str.contains(f"^(?:{'|'.join(map(mask_pattern, masks))})$")
+    return contains(texts, f"^(?:{'|'.join(map(mask_pattern, masks))})$")
 
 
 def without_widths(mask: str) -> str:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import takewhile
+from itertools import count, takewhile
 
 lazy import wordfreq
 
@@ -92,4 +92,7 @@ def _zipf(word: str, language: str, size: str) -> float:
 
 @cache
 def _frequencies(language: str, size: str) -> Mapping[str, float]:
-    return wordfreq.get_frequency_dict(language, size)
+    """As `wordfreq.get_frequency_dict` gives, without its slow search for the nearest language."""
+    buckets = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
+    frequencies = map(wordfreq.cB_to_freq, count(0, -1))
+    return {word: one for words, one in zip(buckets, frequencies, strict=False) for word in words}

@@ -10,6 +10,7 @@ from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.dates.readings import MONTH_NAMES
 from lowlift.scoring.verdicts import Verdict
+from lowlift.text.searching import contains
 
 MOST_VALUES = 200
 _MONTHS = [name[:3] for name in MONTH_NAMES]
@@ -39,7 +40,7 @@ class Range(NamedTuple):
 @by_column
 def find_dated_ranges(column: ProfiledColumn) -> Iterator[Suspect]:
     """Find dates among ranges. One that fills a gap between the others gets its range back."""
-    if len(column.values) > MOST_VALUES or not column.texts.str.contains(r"\d-|-\d").any():
+    if len(column.values) > MOST_VALUES or not contains(column.texts, r"\d-|-\d").any():
         return
     texts = [text.strip().lower() for text in column.texts]
     readings = {code: own for code, text in enumerate(texts) if (own := _readings(text))}

@@ -13,6 +13,7 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import counted, shown
 from lowlift.scoring.verdicts import Verdict
+from lowlift.text.searching import contains
 
 FEWEST_STEPS = 4
 RARE_ROWS, COMMON_ROWS = 3, 10
@@ -49,7 +50,7 @@ def _countings(column: ProfiledColumn) -> Iterator[Floats]:
     is_date = column.profile.domain.is_date
     if is_date:
         yield column.quantities
-    if column.texts.str.contains(r"\d").sum() > FEWEST_STEPS:
+    if contains(column.texts, r"\d").sum() > FEWEST_STEPS:
         parts = column.texts.str.extract_groups(_YEAR if is_date else _LAST_NUMBER).struct.unnest()
         wording = pl.concat_str("before", "after", separator="\0").rank("dense") * 1e12 * 2
         yield (

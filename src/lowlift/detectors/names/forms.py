@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from lowlift.detectors.names.vocabulary import UNIMPORTANT
+from lowlift.text.searching import suited_to
 
 LONGEST_NAME = 150
 
@@ -22,24 +23,26 @@ def name_forms(counts: pl.DataFrame) -> pl.DataFrame:
     `bag` sorted. `signature` has the numbers and signs, on which two names of one thing must agree.
     """
     text, tokens, words = pl.col("text"), pl.col("tokens"), pl.col("words")
+    suited = suited_to(counts["text"])
     plain = (
         text.str.to_lowercase()
         .str.normalize("NFKD")
         .str.replace_all(r"[\u{300}-\u{36f}'’]", "")
-        .str.replace_all(r"(^|[^\pL])(\pL)\.(\pL)\.(?:(\pL)\.?)?", "$1$2$3$4 ")
+        .str.replace_all(suited(r"(^|[^\pL])(\pL)\.(\pL)\.(?:(\pL)\.?)?"), "$1$2$3$4 ")
         .str.replace_all("&", " and ", literal=True)
     )
     # In 12A, the letter is part of the number.
-    numbers = r"\d+(?:[.,]\d+)*(?: ?\pL\b)?"
+    numbers = suited(r"\d+(?:[.,]\d+)*(?: ?\pL\b)?")
     signs = r"[<>=+#%$€£*?≤≥±♀♂]|^-|-$"
     signature = text.str.to_lowercase().str.extract_all(f"{numbers}|{signs}").list.join("|")
     content = tokens.list.filter(~pl.element().is_in(sorted(UNIMPORTANT)))
     return (
         counts.lazy()
-        .filter(pl.col("rows") > 0, text.str.len_bytes() <= LONGEST_NAME, text.str.contains(r"\pL"))
+        .filter(pl.col("rows") > 0, text.str.len_bytes() <= LONGEST_NAME)
+        .filter(text.str.contains(suited(r"\pL")))
         .sort("rows", "text", descending=[True, False])
         .with_columns(
-            tokens=plain.str.extract_all(r"[\pL\pM\pN]+"),
+            tokens=plain.str.extract_all(suited(r"[\pL\pM\pN]+")),
             signature=signature.str.replace_all(" ", "", literal=True),
         )
         .with_columns(words=pl.when(content.list.len() > 0).then(content).otherwise(tokens))

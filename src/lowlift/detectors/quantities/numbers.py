@@ -13,6 +13,7 @@ from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import DropZeros, Fix, ReformatNumbers
 from lowlift.steps.numbers import NUMBER_STYLES
 from lowlift.text.rewritings import Rewriting
+from lowlift.text.searching import contains
 
 FEWEST_FRACTIONS = 4  # Fewer, as in 1,2 and 2,3, may be lists.
 LIST_FACTOR = 10
@@ -27,7 +28,7 @@ def find_number_formats(column: ProfiledColumn) -> Iterator[Suspect]:
     profile, style = column.profile, column.number_style
     if column.is_text or not style or not style.numbers or _has_unclear_mark(style):
         return
-    is_odd = ~column.texts.str.contains(style.pattern).to_numpy() & ~column.is_missing
+    is_odd = ~contains(column.texts, style.pattern).to_numpy() & ~column.is_missing
     plain: dict[int, str] = {}
     doubtful: dict[int, str] = {}
     with_unit: dict[int, Reading] = {}
@@ -70,7 +71,7 @@ def find_idle_fractions(column: ProfiledColumn) -> list[Suspect]:
     if column.is_text or column.profile.domain.notation != "." or not column.number_style:
         return []
     # Three zeros may be a group of thousands.
-    codes = np.flatnonzero(column.texts.str.contains(r"^-?\d+\.00?$").to_numpy())
+    codes = np.flatnonzero(contains(column.texts, r"^-?\d+\.00?$").to_numpy())
     if not 0 < column.counts[codes].sum() <= IDLE_SHARE * column.known_rows or np.any(
         column.parsed % 1 > 0
     ):

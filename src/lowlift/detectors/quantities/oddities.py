@@ -11,6 +11,7 @@ from lowlift.detectors.suspects import Suspect, by_column, one_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.phrases import shown
 from lowlift.scoring.verdicts import Verdict
+from lowlift.text.searching import contains
 from lowlift.text.shapes import outline_of, outline_pattern
 
 USUAL_SHAPE_SHARE = 0.9
@@ -50,7 +51,7 @@ def _verdict(column: ProfiledColumn, codes: Ints) -> Verdict:
 
 def _among_quantities(column: ProfiledColumn) -> dict[str, Ints]:
     unread = np.flatnonzero(np.isnan(column.parsed) & ~column.is_missing)
-    has_digit = column.values.gather(unread).str.contains(r"\d").to_numpy()
+    has_digit = contains(column.values.gather(unread), r"\d").to_numpy()
     return {"text": unread[~has_digit], "format": unread[has_digit]}
 
 
@@ -65,10 +66,12 @@ def _other_outlines(column: ProfiledColumn) -> Ints:
     )
     if len(counts) < 10 or shaped.total() < USUAL_SHAPE_SHARE * len(sample):
         return np.empty(0, np.int64)
-    outlines = (outline_of(re.sub(_THOUSANDS, "9", text)) for text in shaped.elements())
-    ((outline, count),) = Counter(outlines).most_common(1)
+    outlines = Counter[str]()
+    for text, rows in shaped.items():
+        outlines[outline_of(re.sub(_THOUSANDS, "9", text))] += rows
+    ((outline, count),) = outlines.most_common(1)
     if count < USUAL_SHAPE_SHARE * len(sample):
         return np.empty(0, np.int64)
     is_rare = (counts > 0) & (counts <= 10 + counts.sum() / 1000)
     pattern = f"^{outline_pattern(outline, digits=_THOUSANDS)}$"
-    return np.flatnonzero(~column.texts.str.contains(pattern).to_numpy() & is_rare)
+    return np.flatnonzero(~contains(column.texts, pattern).to_numpy() & is_rare)

@@ -7,6 +7,7 @@ import numpy as np
 from lowlift.detectors.suspects import Suspect, by_column, for_review, one_pattern
 from lowlift.domains.column import ProfiledColumn
 from lowlift.scoring.verdicts import Verdict
+from lowlift.text.searching import contains
 from lowlift.text.shapes import mask_of
 
 MOST_SHARE = 0.2  # of the distinct values. With more, exponents are the column's own notation.
@@ -18,7 +19,7 @@ _AS_TYPED = r"^[1-9](?:[.,][0-9]+)?E\+?[0-9]{1,3}$"
 @by_column
 def find_exponents(column: ProfiledColumn) -> list[Suspect]:
     # Among codes with letters, 1E5 is as good as 1F5.
-    is_exponent = column.texts.str.contains(_AS_SHOWN if column.is_text else _AS_TYPED).to_numpy()
+    is_exponent = contains(column.texts, _AS_SHOWN if column.is_text else _AS_TYPED).to_numpy()
     if not 0 < is_exponent.sum() <= max(MOST_SHARE * len(is_exponent), 1):
         return []
     if column.profile.domain.is_quantity:

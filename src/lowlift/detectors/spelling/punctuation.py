@@ -9,6 +9,7 @@ from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.text.forms import STRAY_MARK
 from lowlift.text.rewritings import Rewriting
+from lowlift.text.searching import contains
 
 _MARKS = ".,'’\"–-"
 _GAP = f"[ {_MARKS}]"
@@ -32,7 +33,7 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
     """
     if not column.is_text or column.spelling_role is Role.KEY:
         return []
-    if not column.texts.str.contains(f"[{_MARKS}]").any():
+    if not contains(column.texts, f"[{_MARKS}]").any():
         return []
     text = pl.col("text")
     alike = (

@@ -17,6 +17,7 @@ from lowlift.scoring.features import declare
 from lowlift.table.sampling import rank_in_run
 from lowlift.text.edits import nearby
 from lowlift.text.rewritings import Rewriting
+from lowlift.text.searching import contains
 
 LEAST_RATIO = 3
 MOST_COMPARISONS = 5_000_000
@@ -40,7 +41,7 @@ def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
         return
     rare = np.flatnonzero((counts > 0) & (counts * LEAST_RATIO <= counts.max()))
     if not column.is_text:  # One number is no misspelling of another.
-        rare = rare[column.texts.gather(rare).str.contains(r"\p{L}").to_numpy()]
+        rare = rare[contains(column.texts.gather(rare), r"\p{L}").to_numpy()]
     if not len(rare):
         return
     codes, anchors, shares = _likeliest_anchors(column, rare)

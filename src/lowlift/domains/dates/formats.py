@@ -51,7 +51,7 @@ def parse_exactly(values: pl.Series, notation: str) -> Floats:
     # A format with %Y also reads 08-11-16, as the year 8.
     early = np.flatnonzero(seconds < _YEAR_1000)
     if len(early):
-        is_date[early] &= text.gather(early).str.contains(r"\d{4}").to_numpy()
+        is_date[early] &= contains(text.gather(early), r"\d{4}").to_numpy()
     return np.where(is_date, seconds, np.nan)
 
 

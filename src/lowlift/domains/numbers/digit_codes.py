@@ -39,7 +39,7 @@ def _are_codes(cells: Cells, digits: pl.Series, numbers: Floats) -> bool:
     is_planned = seen > 2 * by_chance + 3 or 10 * seen + 5 < by_chance
     is_planned |= bool(np.ptp(np.nanpercentile(numbers, [25, 75])) < np.nanmedian(numbers) / 100)
     is_fixed = is_long or (width > 4 and is_planned and not is_round)
-    return bool(is_fixed or digits.str.contains(r"^0\d\d").any())
+    return bool(is_fixed or contains(digits, r"^0\d\d").any())
 
 
 def _repeats(sample: Floats, counts: Ints) -> tuple[float, float]:

@@ -22,6 +22,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Floats
+from lowlift.text.searching import contains
 
 type DecimalMark = Literal[".", ","]
 type Extra = Literal["brackets", "lakhs", "multiples", "typographic"]
@@ -113,9 +114,9 @@ class Grammar(NamedTuple):
         numbers = np.full(len(texts), np.nan) if has_unit else self._parse_ungrouped(texts)
         # Most columns have nothing left for the slower way.
         if len(rest := np.flatnonzero(np.isnan(numbers))):
-            rest = rest[texts.gather(rest).str.contains(self.pattern).fill_null(False).to_numpy()]
+            rest = rest[np.flatnonzero(contains(texts[rest], self.pattern).to_numpy())]
         if len(rest):
-            numbers[rest] = self._parse_fitting(texts.gather(rest))
+            numbers[rest] = self._parse_fitting(texts[rest])
         return numbers
 
     def _parse_ungrouped(self, texts: pl.Series) -> Floats:
@@ -127,7 +128,7 @@ class Grammar(NamedTuple):
     def _parse_fitting(self, texts: pl.Series) -> Floats:
         if self.prefix:
             texts = texts.str.replace(self.prefix, "", literal=True).str.strip_chars_start()
-        is_negative = texts.str.contains(f"^[-({TYPESET_MINUS}]").to_numpy()
+        is_negative = contains(texts, f"^[-({TYPESET_MINUS}]").to_numpy()
         digits = texts.str.strip_chars(f"(){SPACES}{self.signs}").str.strip_suffix(self.suffix)
         digits = digits.str.replace_many(list(self.group_marks), [""])
         if "multiples" in self.extras:  # As an exponent, since 1.1 * 1e6 is not quite 1.1e6.

@@ -5,6 +5,7 @@ from lowlift.domains.headings import has_word, heads_labels
 from lowlift.domains.numbers.amounts import has_true_unit
 from lowlift.domains.numbers.digit_codes import DigitCodes
 from lowlift.domains.numbers.grammar import read
+from lowlift.text.searching import contains
 
 FITTING_SHARE = 0.85
 SHORTEST_CODE = 5  # digits, if nothing but their fixed width shows it
@@ -20,7 +21,7 @@ LABEL_SHAPES = r"^(?:\+[0-9 ]{8,}|[0-9]{3}(?:[ .][0-9]{3}){2,}|(?:1[0-9]|20)[0-9
 def are_labels(cells: Cells) -> bool:
     return (
         heads_labels(cells.name)
-        or bool(cells.values.str.contains(_PADDED).any())
+        or bool(contains(cells.values, _PADDED).any())
         or cells.share_matching(LABEL_SHAPES) > FITTING_SHARE
         or _are_digit_codes(cells)
         or _are_versions(cells)
@@ -31,7 +32,7 @@ def are_labels(cells: Cells) -> bool:
 def _are_digit_codes(cells: Cells) -> bool:
     if cells.share_matching(_DIGITS) <= 0.5 or has_word(cells.name, _QUANTITIES):
         return False
-    if has_word(cells.name, _CODES) or cells.values.str.contains(_LONG).any():
+    if has_word(cells.name, _CODES) or contains(cells.values, _LONG).any():
         return True
     # A scan also takes ranks and counters for codes, but those vary in width.
     width = cells.sample.str.len_bytes().mode().max()

@@ -15,6 +15,7 @@ from lowlift.domains.numbers.sql import number_steps
 from lowlift.domains.sentinels import SENTINEL_NUMBERS
 from lowlift.domains.sql import SqlSteps
 from lowlift.text.rewritings import Proof, Rewriting
+from lowlift.text.searching import contains
 
 FEWEST_EXTRAS = 2  # A single (12) among plain numbers may be anything.
 FEWEST_TEXTS = 3
@@ -48,7 +49,7 @@ class Numbers(Domain, frozen=True, tag="numbers"):
         extras = (
             extra
             for extra in tried
-            if unread[mark].str.contains(Grammar(mark, [extra]).pattern).sum() >= FEWEST_EXTRAS
+            if contains(unread[mark], Grammar(mark, [extra]).pattern).sum() >= FEWEST_EXTRAS
         )
         return cls(mark, tuple(extras))
 

@@ -16,6 +16,7 @@ from lowlift.domains.profiles import Profile
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.relations import guesses
 from lowlift.evidence.relations.guesses import Sample
+from lowlift.text.searching import contains
 
 SAMPLE_ROWS, FEWEST_ROWS = 3000, 30
 MOST_COLUMNS = 250
@@ -60,7 +61,7 @@ def values_of(table: ProfiledTable, relation: Relation, name: str) -> Floats:
         if relation.kind == "copy":
             return as_compared_texts(column.values, column.is_missing)
         numbers = column.texts.str.extract(r"(\d+(\.\d+)?)").cast(pl.Float64, strict=False)
-        return numbers.to_numpy() - 0.5 * column.texts.str.contains("(?i)<|less|under").to_numpy()
+        return numbers.to_numpy() - 0.5 * contains(column.texts, "(?i)<|less|under").to_numpy()
 
     if column.profile.is_quantity:
         return column.quantities

@@ -9,6 +9,7 @@ import polars as pl
 from lowlift.arrays import Flags, Floats
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
+from lowlift.text.searching import contains
 
 ODD_SHARE = 0.03
 MOST_SKETCHED = 100_000  # In a column with more values, a cell is odd only if it is blank.
@@ -56,7 +57,7 @@ def odd_values(model: ColumnModel, sketches: pl.Series | None) -> Flags:
     is_odd = column.is_missing.copy()
     if sketches is not None:
         usual = [sketch for sketch, share in model.sketches.items() if share > ODD_SHARE / 2]
-        is_usual = sketches.is_in(usual) | (column.is_serial & sketches.str.contains("^#9+$"))
+        is_usual = sketches.is_in(usual) | (column.is_serial & contains(sketches, "^#9+$"))
         is_odd |= ~is_usual.to_numpy()
     if column.profile.role is Role.CATEGORY:
         typical_rows = (column.counts**2).sum() / column.counts.sum()
