@@ -1,11 +1,13 @@
 """Databases to test on. PostgreSQL takes part if LOWLIFT_TEST_POSTGRESQL has a server's URL."""
 
+import atexit
 import os
 import sqlite3
 import subprocess
 import tempfile
 import uuid
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -59,20 +61,35 @@ class Sqlite:
     @contextmanager
     def holding(self, name, table):
         self.load(name, table)
-        yield
-        self.run(f"DROP TABLE {quoted(name)};\n")
+        try:
+            yield
+        finally:
+            self.run(f"DROP TABLE {quoted(name)};\n")
 
 
 class Duckdb(Sqlite):
     scheme = "duckdb"
 
     def connect(self):
-        return duckdb.connect(str(self.path))
+        return duckdb.connect(str(self.path), config={"threads": 1})
 
     def load(self, name, table):
         with self.connect() as connection:
             connection.register("given", table.to_arrow())
             connection.execute(f"CREATE TABLE {quoted(name)} AS SELECT * FROM given")
+
+
+class DuckdbInMemory(Duckdb):
+    def __init__(self):
+        self.connect = duckdb.connect(config={"threads": 1}).cursor
+
+
+@cache
+def _kept_connection(url):
+    """Connecting takes far longer than a test's queries do."""
+    connection = dbapi.connect(url, autocommit=True)
+    atexit.register(connection.close)
+    return connection
 
 
 class Postgresql(Sqlite):
@@ -81,12 +98,20 @@ class Postgresql(Sqlite):
     scheme = "postgresql"
 
     def __init__(self):
-        schema = f"test_{uuid.uuid4().hex}"
-        self.url = f"{POSTGRESQL}?options=-csearch_path%3D{schema}"
-        self.run(f"CREATE SCHEMA {schema};")
+        self.schema = f"test_{uuid.uuid4().hex}"
+        self.url = f"{POSTGRESQL}?options=-csearch_path%3D{self.schema}"
+        with self._cursor() as cursor:
+            cursor.execute(f"CREATE SCHEMA {self.schema}")
+
+    def _cursor(self):
+        """In a session that all share whose URLs differ only in the schema."""
+        cursor = _kept_connection(self.url.replace(self.schema, "public")).cursor()
+        if self.schema in self.url:
+            cursor.execute(f"SET search_path = {self.schema}")
+        return cursor
 
     def rows(self, query):
-        with dbapi.connect(self.url) as connection, connection.cursor() as cursor:
+        with self._cursor() as cursor:
             cursor.execute(query.strip().rstrip(";"))
             return cursor.fetchall()
 
@@ -94,7 +119,7 @@ class Postgresql(Sqlite):
         subprocess.run(["psql", "-qX", self.url], input=script.encode(), capture_output=True)
 
     def load(self, name, table):
-        with dbapi.connect(self.url, autocommit=True) as connection, connection.cursor() as cursor:
+        with self._cursor() as cursor:
             cursor.adbc_ingest(name, table.to_arrow(compat_level=pl.CompatLevel.oldest()))
 
 
@@ -105,12 +130,17 @@ def databases():
     return [kind() for kind in KINDS]
 
 
+@cache
+def _shared_databases():
+    return [DuckdbInMemory() if kind is Duckdb else kind() for kind in KINDS]
+
+
 def rows_by_sql(table, rules):
     """The rows that SQLite returns, once DuckDB and any PostgreSQL have returned the same."""
     query, table = lowlift.export(rules, "sql", table=TABLE), table.with_row_index()
     table = table.with_columns(pl.col("index").cast(pl.Int64))
     found = []
-    for database in databases():
+    for database in _shared_databases():
         with database.holding(TABLE, table):
             found.append(sorted(row[0] for row in database.rows(query)))
     assert found[1:] == found[:-1]

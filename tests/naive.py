@@ -7,6 +7,7 @@ import math
 import random
 from collections import Counter
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, product
 
 
@@ -27,18 +28,24 @@ def random_table(seed, most_rows=70, most_columns=5):
 
 
 def supports(rows):
-    return Counter(
-        frozenset(items)
-        for row in rows
-        for size in range(1, len(row) + 1)
-        for items in combinations(enumerate(row), size)
-    )
+    support = Counter()
+    for row, repeats in Counter(map(tuple, rows)).items():
+        for itemset in itemsets_in(row):
+            support[itemset] += repeats
+    return support
+
+
+@lru_cache(4096)
+def itemsets_in(row):
+    sizes = range(1, len(row) + 1)
+    return [frozenset(items) for size in sizes for items in combinations(enumerate(row), size)]
 
 
 def splits(itemset):
-    for size in range(1, len(itemset)):
-        for part in map(frozenset, combinations(itemset, size)):
-            yield part, itemset - part
+    """In this order, the parts are each other's rest from both ends."""
+    sizes = range(1, len(itemset))
+    parts = [frozenset(part) for size in sizes for part in combinations(itemset, size)]
+    return zip(parts, reversed(parts), strict=True)
 
 
 def lifts(rows):
@@ -53,7 +60,8 @@ def lifts(rows):
 
 
 def forbidden(rows, tau):
-    return {itemset for itemset, lift in lifts(rows).items() if lift <= Fraction(tau)}
+    tau = Fraction(tau)
+    return {itemset for itemset, lift in lifts(rows).items() if lift <= tau}
 
 
 def holds(row, itemset):
@@ -91,7 +99,8 @@ def similarity(rows, one, other, name="lin", weights=None):
     weights = weights or [1] * len(one)
     above = below = 0
     for column, weight in enumerate(weights):
-        p, q = (sum(row[column] == own[column] for row in rows) / len(rows) for own in (one, other))
+        values = [row[column] for row in rows]
+        p, q = (values.count(own[column]) / len(rows) for own in (one, other))
         is_match = one[column] == other[column]
         if name == "lin":
             above += weight * 2 * math.log(p if is_match else p + q)

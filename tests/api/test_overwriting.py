@@ -7,8 +7,9 @@ import pytest
 @pytest.fixture(autouse=True)
 def table(dirty, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    padded = dirty.with_columns(pl.col("shift").replace("late", "late "))
-    pl.concat([padded[:20], dirty[20:]]).write_csv("in.csv")
+    table = dirty.drop("id", "office", "city", "remark")  # Their many values only take time.
+    padded = table.with_columns(pl.col("shift").replace("late", "late "))
+    pl.concat([padded[:20], table[20:]]).write_csv("in.csv")
 
 
 @pytest.fixture

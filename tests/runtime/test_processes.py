@@ -28,18 +28,22 @@ def refusal(_):
     return str(error.value)
 
 
-def test_calls_from_several_threads(tmp_path):
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    return work(tmp_path_factory.mktemp("alone") / "out.csv")
+
+
+def test_calls_from_several_threads(expected, tmp_path):
     with ThreadPoolExecutor(3) as pool:
         results = list(pool.map(work, [tmp_path / f"{at}.csv" for at in range(3)]))
-    assert results == [work(tmp_path / "alone.csv")] * 3
+    assert results == [expected] * 3
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize(
     "method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
 )
-def test_calls_from_other_processes(method, tmp_path):
-    expected = work(tmp_path / "here.csv")
+def test_calls_from_other_processes(method, expected, tmp_path):
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert pool.apply_async(work, [tmp_path / "there.csv"]).get(120) == expected
         assert "tau must be" in pool.apply_async(refusal, [None]).get(120)

@@ -155,7 +155,8 @@ def in_parts(table, folder):
 @pytest.fixture
 def orders(table, monkeypatch):
     monkeypatch.setattr(identifiers, "MOST_SENT", 1000)
-    return table.select(pl.format("A-{}", pl.col("id") + 10**6).alias("order"), *table.columns[:6])
+    order = pl.format("A-{}", pl.col("id") + 10**6).alias("order")
+    return table.head(7000).select(order, *table.columns[:6])
 
 
 def test_sound_identifiers_stay_on_the_workers(client, orders, tmp_path):
