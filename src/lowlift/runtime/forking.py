@@ -5,6 +5,7 @@ Polars was loaded before the fork, each call runs in a fresh interpreter and its
 pickled.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -65,3 +66,4 @@ def _serve() -> None:
     except (LowliftError, TypeError) as error:
         reply = error, None  # type: ignore[assignment]
     pickle.dump(reply, sys.stdout.buffer)
+    gc.freeze()  # The caller would wait while the libraries' objects are collected at exit.
