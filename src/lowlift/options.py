@@ -176,6 +176,17 @@ MatchingRules = Annotated[
         typed_as=Path | None,
     ),
 ]
+Port = Annotated[
+    int, Option("The port to serve on, as for an SSH tunnel. By default any that is free.")
+]
+WorkPath = Annotated[
+    Any,
+    Option(
+        "The file that keeps your decisions. By default there is one for each table, among your "
+        "own settings. Name a new one to start afresh.",
+        typed_as=Path | None,
+    ),
+]
 Tolerance = Annotated[
     int | str,
     Option("How many rows may break the rules: a number, or a share such as 0.1%.", typed_as=str),

@@ -14,11 +14,14 @@ from lowlift.table.draft import Draft
 def follow(recipe: Recipe, job: Job, edits: Edits, protected: Collection[str] = ()) -> Finished:
     """Make the edits, and then the recipe's steps."""
     job.resources.report("Following the recipe")
+    return finish(first_draft(job, edits, protected), recipe, protected)
+
+
+def first_draft(job: Job, edits: Edits | None, protected: Collection[str]) -> Draft:
     settled = {at for at, name in enumerate(job.dataset.names) if name in protected}
-    draft = replace(
+    return replace(
         Draft.of(job.dataset, edits), settled=frozenset(settled | job.source.typed_columns)
     )
-    return finish(draft, recipe, protected)
 
 
 def notes_on(finished: Finished | None, job: Job) -> list[str]:

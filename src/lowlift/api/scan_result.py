@@ -25,7 +25,8 @@ from lowlift.runtime.forking import fork_safe
 from lowlift.scanning.deciding import Detection
 from lowlift.steps import Fix
 from lowlift.steps.recipe import Finished
-lazy from lowlift.report import Subject, write_report
+lazy from lowlift.reviewing.report.page import write_report
+lazy from lowlift.reviewing.report.subject import Subject
 
 
 @dataclass(frozen=True, repr=False)

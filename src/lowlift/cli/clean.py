@@ -8,7 +8,7 @@ from lowlift.cli.common import Output, Overwrite, Verbose, running
 from lowlift.cli.records import NO_RECORDS, Records
 from lowlift.cli.summary import describe_changed, describe_waiting, summarize_scan
 from lowlift.options import ScanOptions, Table
-from lowlift.phrases import counted
+lazy from lowlift.findings.faults import Tally
 
 
 def clean(
@@ -39,7 +39,8 @@ def clean(
     closing = [f"{describe_changed(result)} and wrote {output}."]
     if len(result.review):
         page = records.report or "the page that --report FILE.html writes"
-        closing.append(f"Left for review: {counted(len(result.review), 'finding')}; see {page}.")
+        left = Tally.of(result.scan._findings).describe_left()
+        closing.append(f"Left for review: {left}; see {page}.")
         closing += describe_waiting(result.scan)
     summarize_scan(
         result.scan,

@@ -117,5 +117,6 @@ _NAMED = {
     "safety",
     "save_rules",
     "overwrite",
+    "work",
 }
 """The keywords that messages name."""

@@ -1,5 +1,6 @@
 """Notices and progress, which go to standard error, and plain aligned tables."""
 
+import math
 import shutil
 import sys
 import textwrap
@@ -98,6 +99,8 @@ class _ProgressBar:
     def __init__(self, stack: ExitStack) -> None:
         self._stack, self._start = stack, time.monotonic()
         self._bar: Any = None
+        # A live review goes on working, and reporting, when its bar is gone.
+        stack.callback(setattr, self, "_start", math.inf)
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if self._bar is None and time.monotonic() > self._start + QUIET_SECONDS:

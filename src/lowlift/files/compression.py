@@ -105,6 +105,12 @@ def plain_name(path: Path) -> str:
     return path.stem if path.suffix.lower() in BY_SUFFIX else path.name
 
 
+def split_name(path: Path) -> tuple[str, str]:
+    """A file's name as its stem and its extensions, such as `sales` and `.csv.gz`."""
+    stem = Path(plain_name(path)).stem
+    return stem, path.name.removeprefix(stem)
+
+
 @contextmanager
 def open_output(temporary: Path, final: Path) -> Iterator[IO[bytes]]:
     """Open `temporary` for writing, with the compression that the name of `final` asks for."""

@@ -23,6 +23,14 @@ from lowlift.table.draft import CellType
 SHEET_ROWS, SHEET_CELL_CHARACTERS = 1_048_576, 32_767
 _BATCH_CELLS = 2_000_000
 EXACT_IN_A_SHEET = 10**15
+_PLAIN_FORMS: dict[CellType, str] = {
+    "text": "(?s).*",
+    "integer": r"-?(0|[1-9]\d*)",
+    "number": r"-?(0|[1-9]\d{0,14})(\.\d+)?(e[-+]?\d{1,2})?",
+    "boolean": "true|false",
+    "date": r"\d{4}-\d\d-\d\d",
+    "datetime": r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d{1,6})?)?",
+}
 
 
 def with_nulls(text: pl.DataFrame) -> pl.DataFrame:
@@ -43,6 +51,17 @@ def typed(cells: CodedTexts, type: CellType | None) -> pl.Series:
         case "datetime":
             values = with_midnight(values).str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us")
     return values.gather(cells.codes)
+
+
+def are_plain(texts: pl.Series, type: CellType) -> bool:
+    """Whether all texts are blank, or values of a type in its plain form."""
+    if not texts.str.contains(f"^(?:{_PLAIN_FORMS[type]})?$").all():
+        return False
+    try:
+        typed(CodedTexts.of(texts), type)
+    except pl.exceptions.InvalidOperationError:  # 31 April, or a number that is too long
+        return False
+    return True
 
 
 def are_respelt(cells: CodedTexts, type: CellType | None) -> Flags:

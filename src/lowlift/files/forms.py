@@ -106,5 +106,9 @@ def requested_form(output: Path, input_path: Path | None, input_form: Form) -> F
     return _BY_EXTENSION[extension]
 
 
+def names_a_table(path: Path) -> bool:
+    return _extension(path) in (*_BY_EXTENSION, *_TEXT_EXTENSIONS, ".xlsm")
+
+
 def _extension(path: Path) -> str:
     return Path(plain_name(path).lower()).suffix

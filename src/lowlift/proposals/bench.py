@@ -19,7 +19,7 @@ from lowlift.evidence.settings import Settings
 from lowlift.proposals.words import has_mostly_digits, repeated_words
 from lowlift.table import Column, Table
 from lowlift.table.dataset import Dataset
-from lowlift.table.draft import Draft, DraftColumn
+from lowlift.table.draft import Draft
 from lowlift.text.searching import contains
 
 TRIED_ROWS = 10_000
@@ -37,21 +37,18 @@ class Bench:
     _known: dict[tuple[object, ProfiledColumn], Any] = field(default_factory=dict)
 
     @classmethod
-    def after(cls, draft: Draft, scanned: ProfiledTable) -> Bench:
+    def after(cls, draft: Draft, scanned: ProfiledTable, most_rows: int = FINISHED_ROWS) -> Bench:
         """The table that a recipe has made of the scanned one."""
-        rows = draft.rows[:FINISHED_ROWS]
-
-        def texts(column: DraftColumn) -> pl.Series:
-            if column.cells is not None:
-                return column.cells.text(np.arange(len(rows)))
-            assert column.origin is not None
-            return draft.dataset.column_text(rows, column.origin)
+        rows = draft.rows[:most_rows]
+        places = np.arange(len(rows))
 
         def renamed(names: Sequence[str]) -> list[str]:
             origins = set(map(draft.dataset.position, names))
             return [one.name for one in draft.columns if one.origin in origins]
 
-        columns = (Column.from_text(texts(one).alias(one.name)) for one in draft.columns)
+        columns = (
+            Column.from_text(draft.texts(one, places).alias(one.name)) for one in draft.columns
+        )
         old = scanned.settings
         settings = Settings(
             key=next(iter(renamed([old.key] if old.key else [])), None),

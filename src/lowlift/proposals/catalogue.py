@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lowlift.findings.steps import STEP
 from lowlift.proposals.bench import Bench
 from lowlift.proposals.case import one_letter_case
 from lowlift.proposals.columns import idle_columns, untidy_names
@@ -49,7 +50,7 @@ def propose(
     bench: Bench, declined: Sequence[Step] = (), done: Sequence[Step] = ()
 ) -> list[Proposal]:
     """The steps that an analyst would likely want, in the order in which to make them."""
-    if bench.height < FEWEST_ROWS:
+    if bench.height < FEWEST_ROWS or STEP not in bench.table.settings.evidence:
         return []
     ideas: list[tuple[int, Idea]] = []
     for family in FAMILIES:

@@ -32,7 +32,8 @@ class Proposal:
     """An idea that has worked. `row`, a position in the input, `column` and `value` show it."""
 
     steps: tuple[Step, ...]
-    reason: str
+    aim: str
+    reason: str  # the aim, with a count and examples
     columns: tuple[str, ...]
     row: int
     column: str
@@ -43,7 +44,7 @@ class Proposal:
         return Pattern(STEP, self.reason, self.columns, scope="step")
 
 
-def is_settled(idea: Idea, declined: Sequence[Step], done: Sequence[Step]) -> bool:
+def is_settled(idea: Idea | Proposal, declined: Sequence[Step], done: Sequence[Step]) -> bool:
     """Whether a person has rejected it, or the recipe has it.
 
     A later file gives a slightly different step, so an overlap with a rejected one is enough.

@@ -78,7 +78,8 @@ def _at_cell(row: int, name: str, bench: Bench) -> Example:
 
 def _proposal(idea: Idea, bench: Bench, reason: str, example: Example) -> Proposal:
     origin = int(example.row if bench.origins is None else bench.origins[example.row])
-    return Proposal(idea.steps, reason, idea.columns, origin, example.column, example.old)
+    shown_by = origin, example.column, example.old
+    return Proposal(idea.steps, idea.text, reason, idea.columns, *shown_by)
 
 
 def _scope(bench: Bench) -> str:

@@ -12,7 +12,7 @@ from msgspec import json, structs
 from rapidfuzz.distance import Indel
 
 from lowlift.constraints import Constraint, Dependency, Forbidden, Impossible, OneOf, Reference
-from lowlift.domains.profiles import Combination, Profile
+from lowlift.domains.profiles import Combination, ImpliedProfile, Profile
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.findings.rejections import Rejection
 from lowlift.phrases import counted
@@ -81,6 +81,10 @@ class RuleSet:
     def needed_columns(self) -> list[str]:
         named = {name for one in self.constraints for name in one.column_names}
         return [name for name in self.columns if name in named]
+
+    @property
+    def declares_columns(self) -> bool:
+        return not all(isinstance(one, ImpliedProfile) for one in self.columns.values())
 
     @property
     def other_tables(self) -> list[str]:

@@ -129,5 +129,6 @@ def _named_columns(document: Document[Fix, Step, Constraint, Domain]) -> Iterato
     return chain(
         filter(None, [document.key]),
         *((one.column, *one.other_columns) for one in document.fixes),
-        *((one.column, *one.where, *one.columns) for one in document.rejected),
+        # A review's recipe declares no columns, and yet has rejections.
+        *((one.column, *one.where, *one.columns) for one in document.rejected if document.columns),
     )

@@ -50,6 +50,8 @@ def _inline(part: object) -> str:
         given = ((name, value) for name, value in part.items() if value is not None)
         return "{" + ", ".join(f"{_toml_key(name)} = {_inline(own)}" for name, own in given) + "}"
     if isinstance(part, list | tuple):
+        if len(part) > 1 and isinstance(part[0], list | tuple):  # Pairs may be thousands.
+            return "[\n" + "".join(f"    {_inline(pair)},\n" for pair in part) + "  ]"
         return f"[{', '.join(map(_inline, part))}]"
     if isinstance(part, str) and part.isprintable() and "'" not in part and {*part} & {*'"\\'}:
         return f"'{part}'"  # A formula or a pattern then needs no escapes.

@@ -28,6 +28,12 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_note_fork)
 
 
+def refuse_after_fork(work: str) -> None:
+    """For work whose result cannot come back from a fresh interpreter."""
+    if _has_lost_threads:
+        raise LowliftError(f"{work} cannot be used in a forked process; spawn it")
+
+
 def fork_safe[**Arguments, Result](
     function: Callable[Arguments, Result],
 ) -> Callable[Arguments, Result]:
@@ -41,7 +47,7 @@ def fork_safe[**Arguments, Result](
         if not _has_lost_threads:
             return function(*args, **kwargs)
         if kwargs.get("choose") or kwargs.get("client"):
-            raise LowliftError("choose and client cannot be used in a forked process; spawn it")
+            refuse_after_fork("choose and client")
         kwargs.pop("progress", None)
         request = pickle.dumps((f"{function.__module__}:{function.__qualname__}", args, kwargs))
         command = [sys.executable, "-P", "-c", f"import {__name__}; {__name__}._serve()"]

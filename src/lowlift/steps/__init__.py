@@ -12,6 +12,7 @@ from lowlift.steps.fix import Fix
 from lowlift.steps.fractions import DropNoise, DropZeros
 from lowlift.steps.keep import Keep
 from lowlift.steps.layout import Layout
+from lowlift.steps.mapping import Map
 from lowlift.steps.missing import SetMissing
 from lowlift.steps.move import Move
 from lowlift.steps.numbers import ReformatNumbers
@@ -24,6 +25,7 @@ from lowlift.steps.replace import Replace, ReplaceEnd, ReplaceStart
 from lowlift.steps.rows import DropDuplicates, DropEmpty, DropRows, DropStray
 from lowlift.steps.set_types import SetTypes
 from lowlift.steps.step import Step
+from lowlift.steps.tagged import DropTagged, MergeTagged, SetCells
 from lowlift.steps.trim import Trim
 
 FIXES: list[type[Fix]] = [
@@ -48,6 +50,8 @@ FIXES: list[type[Fix]] = [
 
 STEPS: list[type[Step]] = [
     SetMissing,
+    Map,
+    SetCells,
     Extract,
     FillDown,
     FillFromGroup,
@@ -57,7 +61,9 @@ STEPS: list[type[Step]] = [
     DropEmpty,
     DropStray,
     DropRows,
+    DropTagged,
     Dedupe,
+    MergeTagged,
     RenameColumn,
     TidyNames,
     DropColumns,
@@ -80,6 +86,7 @@ __all__ = [
     "DropNoise",
     "DropRows",
     "DropStray",
+    "DropTagged",
     "DropZeros",
     "Extract",
     "FillDown",
@@ -87,6 +94,8 @@ __all__ = [
     "Fix",
     "Keep",
     "Layout",
+    "Map",
+    "MergeTagged",
     "Move",
     "ReadDate",
     "ReadNumber",
@@ -99,6 +108,7 @@ __all__ = [
     "ReplaceEnd",
     "ReplacePattern",
     "ReplaceStart",
+    "SetCells",
     "SetMissing",
     "SetTypes",
     "Split",

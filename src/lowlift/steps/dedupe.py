@@ -1,9 +1,12 @@
 """Marking or merging the rows that are the same thing."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
+from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files.typed.text import series_text
 from lowlift.phrases import some_values
@@ -12,7 +15,7 @@ from lowlift.records.merging import ballots, best_rows, better_cells
 from lowlift.records.table import Records
 from lowlift.runtime.resources import Resources
 from lowlift.steps.drafts import are_missing, profiled
-from lowlift.steps.step import Step, Texts
+from lowlift.steps.step import Pairs, Step, Texts
 from lowlift.table.coded import CodedTexts
 from lowlift.table.draft import Draft, whole_column
 
@@ -32,8 +35,8 @@ class Dedupe(Step, frozen=True, tag="dedupe"):
     on: Texts = ()
     source: str = ""
     merge: bool = False
-    same: tuple[tuple[str, str], ...] = ()
-    different: tuple[tuple[str, str], ...] = ()
+    same: Pairs = ()
+    different: Pairs = ()
 
     merges_rows = True
 
@@ -78,24 +81,28 @@ class Dedupe(Step, frozen=True, tag="dedupe"):
         for remark in entities.remarks:
             draft = draft.remarking(remark)
         if self.merge:
-            return _merged(draft, entities)
+            rows = np.flatnonzero(entities.are_sure)
+            groups, ranks = entities.firsts[rows], entities.ranks[rows]
+            return with_rows_merged(draft, rows, groups, ranks, entities.compared_columns)
         numbers = CodedTexts.of(pl.Series(entities.numbers).cast(pl.String))
         confidences = CodedTexts.of(series_text(pl.Series(entities.confidences)))
         draft = draft.with_new_column(ENTITY, numbers, "integer")
         return draft.with_new_column(CONFIDENCE, confidences, "number")
 
 
-def _merged(draft: Draft, entities: Entities) -> Draft:
-    if not len(rows := np.flatnonzero(entities.are_sure)):
+def with_rows_merged(
+    draft: Draft, rows: Ints, groups: Ints, ranks: Ints, compared: Sequence[str]
+) -> Draft:
+    """Keep one of the rows of each group. Their ranks settle ties."""
+    if not len(rows):
         return draft
-    groups, ranks = entities.firsts[rows], entities.ranks[rows]
     columns = {name: draft.cells(name) for name in draft.names}
     votes = {
         name: ballots(one, are_missing(one.values), rows, groups) for name, one in columns.items()
     }
-    is_kept = best_rows([votes[name] for name in entities.compared_columns], ranks)
+    is_kept = best_rows([votes[name] for name in compared], ranks)
     for name, cells in columns.items():
-        better = better_cells(votes[name], is_kept, ranks, name in entities.compared_columns)
+        better = better_cells(votes[name], is_kept, ranks, name in compared)
         if len(better):
             donors = np.arange(draft.height)
             donors[better["row"]] = better["donor"]

@@ -9,10 +9,11 @@ from lowlift.arrays import Flags
 from lowlift.domains.column import Margins, ProfiledColumn
 from lowlift.domains.missing import is_missing, markers_for
 from lowlift.domains.roles import profile_column
+from lowlift.files.export import are_plain
 from lowlift.phrases import counted, shown
 from lowlift.table.coded import CodedTexts
 from lowlift.table.dataset import Dataset
-from lowlift.table.draft import Draft
+from lowlift.table.draft import CellType, Draft
 from lowlift.table.encoding import unsorted_codes
 
 
@@ -23,6 +24,14 @@ def profiled(draft: Draft, names: Sequence[str] = ()) -> tuple[Dataset, list[Pro
         ProfiledColumn(profile_column(name, values, counts), values, counts, Margins())
         for name, values, counts in zip(dataset.names, dataset.values, dataset.counts, strict=True)
     ]
+
+
+def with_corrected_cells(draft: Draft, name: str, cells: CodedTexts) -> Draft:
+    """A column keeps the type that an earlier step gave it, if that holds the new texts too."""
+    type = draft.column(name).type
+    fitting: tuple[CellType | None, ...] = ("integer", "number") if type == "integer" else (type,)
+    kept = next((one for one in fitting if one and are_plain(cells.values, one)), None)
+    return draft.with_cells(name, cells, kept)
 
 
 def are_missing(values: pl.Series) -> Flags:

@@ -7,7 +7,7 @@ import polars as pl
 
 from lowlift.domains.column import ProfiledColumn
 from lowlift.steps.changes import Changes
-from lowlift.steps.drafts import profiled, remarking_on
+from lowlift.steps.drafts import profiled, remarking_on, with_corrected_cells
 from lowlift.steps.step import ColumnStep
 from lowlift.table.coded import CodedTexts
 from lowlift.table.dataset import Dataset
@@ -34,7 +34,7 @@ class Fix(ColumnStep, frozen=True):
             draft = remarking_on(draft, cells, is_doubted, f"left {{}} with {fault}")
         if not changes.sure.count():
             return draft
-        return draft.with_cells(self.column, cells.rewritten(changes.sure))
+        return with_corrected_cells(draft, self.column, cells.rewritten(changes.sure))
 
     def _run_by_row(self, draft: Draft) -> Draft:
         names = list(dict.fromkeys([self.column, *self.other_columns]))
@@ -42,7 +42,7 @@ class Fix(ColumnStep, frozen=True):
         for (at,), own in changes.partition_by("column", as_dict=True).items():
             cells = draft.cells(names[at])
             new = CodedTexts.of(own["suggestion"])
-            draft = draft.with_cells(names[at], cells.edited(own["row"].to_numpy(), new))
+            draft = with_corrected_cells(draft, names[at], cells.edited(own["row"].to_numpy(), new))
         return draft
 
     def rewritten(self, texts: pl.Series) -> pl.Series:

@@ -11,7 +11,7 @@ from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.phrases import counted
 from lowlift.steps.step import Step
-from lowlift.table.draft import Draft, DraftColumn, Remark
+from lowlift.table.draft import Draft, Remark
 
 NO_STEP = -1
 
@@ -115,7 +115,7 @@ def _record(finished: Finished, step: Step, after: Draft) -> None:
         is_removed[kept] = False
         finished.removers[before.rows[is_removed]] = index
     may_change_cells = step.merges_rows or not removed_rows
-    formers, news = ({_identity(one): one for one in own.columns} for own in (before, after))
+    formers, news = ({one.identity: one for one in own.columns} for own in (before, after))
     changed_cells = changed_columns = 0
     for identity in formers | news:
         old, new = formers.get(identity), news.get(identity)
@@ -131,10 +131,6 @@ def _record(finished: Finished, step: Step, after: Draft) -> None:
                 finished.cell_changers.setdefault(identity, _by_no_step(after))[rows] = index
     finished.draft = after
     finished.done.append(Done(step, changed_cells, removed_rows, changed_columns, after.remarks))
-
-
-def _identity(column: DraftColumn) -> int | str:
-    return column.name if column.origin is None else column.origin
 
 
 def _by_no_step(draft: Draft) -> StepIndexes:

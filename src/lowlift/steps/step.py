@@ -1,6 +1,6 @@
 """What every step can do. Each kind of step has a file beside this one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import ClassVar
 
@@ -13,6 +13,9 @@ from lowlift.table.draft import Draft
 
 type Texts = tuple[str, ...]
 """A field that lists names or values. A person may give it a single one."""
+
+type Pairs = tuple[tuple[str, str], ...]
+"""A field that lists pairs of texts. A program may give it a mapping."""
 
 
 class Step(
@@ -41,6 +44,9 @@ class Step(
                 if not all(isinstance(text, str) for text in texts):
                     raise LowliftError(f"{self._title()} needs {field.name!r} as texts")
                 force_setattr(self, field.name, (given,) if isinstance(given, str) else texts)
+            elif field.type is Pairs:
+                pairs = given.items() if isinstance(given, Mapping) else given
+                force_setattr(self, field.name, tuple(map(tuple, pairs)))
             elif field.type is str and not isinstance(given, str):
                 raise LowliftError(f"{self._title()} needs {field.name!r} as one text")
         if needed := self._lacks():

@@ -19,6 +19,9 @@ type CellType = Literal["text", "integer", "number", "boolean", "date", "datetim
 RESTORED = -1
 """In `Draft.rows`, a row that an undo puts back."""
 
+REMOVED = -1
+"""From `Draft.places`, a row that a step has dropped."""
+
 
 @dataclass(frozen=True, eq=False)
 class DraftColumn:
@@ -30,6 +33,11 @@ class DraftColumn:
     # An undo gives what `Source.column_type` and `Source.cell_types` once said.
     former_type: str | None = None
     former_cell_types: pl.Series | None = None
+
+    @property
+    def identity(self) -> int | str:
+        """What it is known by from one draft to the next."""
+        return self.name if self.origin is None else self.origin
 
 
 class Remark(NamedTuple):
@@ -106,6 +114,18 @@ class Draft:
             return column.cells
         assert column.origin is not None
         return self.as_read(column.origin)
+
+    def texts(self, column: DraftColumn, rows: Ints) -> pl.Series:
+        """The texts of some of the draft's rows. No other row is read."""
+        if column.cells is not None:
+            return column.cells.text(rows)
+        assert column.origin is not None
+        return self.dataset.column_text(self.rows[rows], column.origin)
+
+    def places(self, rows: Ints) -> Ints:
+        """Where some rows of the input are in the draft, or `REMOVED`."""
+        places = np.searchsorted(self.rows, rows).clip(max=self.height - 1)
+        return np.where(self.rows[places] == rows, places, REMOVED)
 
     def as_read(self, origin: int) -> CodedTexts:
         """The texts that the draft's rows have in a column of the input."""

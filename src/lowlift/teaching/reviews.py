@@ -36,11 +36,21 @@ def read_review(
 ) -> Review:
     """Interpret a person's decisions. `detection` is the scan that they reviewed."""
     decided = _located(decisions, source, dataset)
-    refused = decided.filter(said="no").drop_nulls("suggestion")[CHANGE].cast(CHANGE_SCHEMA)
-    cells = _with_rejected(detection.named_cells, decided, refused)
+    cells, refused = _with_rejected(detection.named_cells, decided), _refused(decided)
     legitimate, stored = _legitimate_combinations(cells, detection)
     rejections = list(rejections_of(cells, stored, detection, dataset))
     return Review(_answers(decided, cells, detection, dataset), legitimate, rejections, refused)
+
+
+def with_rejections(
+    decisions: Decisions, detection: Detection, source: Source, dataset: Dataset
+) -> pl.DataFrame:
+    """The findings of a scan in their order, each with whether it `is_rejected`."""
+    return _with_rejected(detection.named_cells, _located(decisions, source, dataset))
+
+
+def _refused(decided: pl.DataFrame) -> pl.DataFrame:
+    return decided.filter(said="no").drop_nulls("suggestion")[CHANGE].cast(CHANGE_SCHEMA)
 
 
 def _located(decisions: Decisions, source: Source, dataset: Dataset) -> pl.DataFrame:
@@ -62,9 +72,7 @@ def _located(decisions: Decisions, source: Source, dataset: Dataset) -> pl.DataF
     return located
 
 
-def _with_rejected(
-    cells: pl.DataFrame, decided: pl.DataFrame, refused: pl.DataFrame
-) -> pl.DataFrame:
+def _with_rejected(cells: pl.DataFrame, decided: pl.DataFrame) -> pl.DataFrame:
     """Add `is_rejected`: the person said "no", or withdrew the scan's acceptance.
 
     A finding that the scan did not accept, and that nobody touched, is not rejected.
@@ -78,7 +86,7 @@ def _with_rejected(
     both = cells.with_columns(place).join(theirs, on=finding, how="left", maintain_order="left")
     is_rejected = (pl.col("said") == "no").fill_null(pl.col("accept") & ~pl.col("kept"))
     # The person may have seen the same change as a finding of another kind.
-    is_rejected |= pl.struct(CHANGE).is_in(refused.to_struct().implode())
+    is_rejected |= pl.struct(CHANGE).is_in(_refused(decided).to_struct().implode())
     return both.with_columns(is_rejected=is_rejected.fill_null(False))
 
 

@@ -1,0 +1,1 @@
+"""The live review. A `Session` owns the state, and the page only shows it and sends decisions."""

@@ -1,0 +1,1 @@
+"""The report: one self-contained page on which another person reviews a scan."""
