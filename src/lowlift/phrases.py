@@ -11,6 +11,8 @@ LONGEST_VALUE = 60
 CONTEXT = 12  # characters that are kept before what matters in a long text
 
 _HARD_TO_SEE = re.compile(r"^\s|\s\s|\s$|[^\S ]|\ufffd")
+# Persian, Indic scripts and emoji are written with these.
+_JOINER = re.compile(r"(?<=[^\0-\u052f])[\u200c\u200d]")
 
 
 def counted(count: int, noun: str) -> str:
@@ -50,7 +52,7 @@ def shown(value: str) -> str:
     if len(value) > LONGEST_VALUE:
         flaw = _HARD_TO_SEE.search(value)
         value = cut(value, LONGEST_VALUE, flaw.start() if flaw else 0)
-    is_plain = value.isprintable() and value == value.strip() and "  " not in value
+    is_plain = _JOINER.sub("", value).isprintable() and value == value.strip() and "  " not in value
     return value if is_plain else repr(value)
 
 

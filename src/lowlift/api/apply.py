@@ -123,7 +123,7 @@ def apply(
         job, changes, finished, notes = _by_recipe(data, findings, key, options)
         job = replace(job, inputs=(*job.inputs, *inputs))
         return ApplyResult(job, changes, settings, known, notes, _finished=finished)
-    decided, _, notes, encoding, step_lines = read_decisions(findings)
+    decided, _, notes, encoding, step_lines = decisions = read_decisions(findings)
     job = Job.open(data, options, key, also_read=inputs)
     if encoding:
         job.source.prefer_encoding(encoding)
@@ -134,7 +134,11 @@ def apply(
         raise LowliftError("findings cannot `undo` a step; give the log of the changes")
     if known:
         require_columns(known, job.dataset, job.source.name)
-    changes, done = matched_changes(decided, job.source, job.dataset, undo)
+    changes, done, taken_back = matched_changes(
+        decided, job.source, job.dataset, undo, decisions.is_rejected
+    )
+    if taken_back:
+        notes.append(f"took back {counted(taken_back, 'rejected change')} that the table had")
     if done:
         notes.append(f"passed over {counted(done, 'change')} that the table already has")
     if empty := decided.filter("accept")["suggestion"].null_count():

@@ -34,7 +34,8 @@ def keep_log(path: PathName, output: PathName, job: Job) -> None:
         if len(log.steps):
             return may_be_of_another or is_sealed_by(log.steps, job.dataset)
         try:
-            return matched_changes(log.findings, job.source, job.dataset, undo=False)[1] > 0
+            matched = matched_changes(log.findings, job.source, job.dataset, undo=False)
+            return matched.already_made > 0
         except LowliftError:
             return may_be_of_another
 

@@ -1,6 +1,7 @@
 """Making sure that findings still fit a table, before any of them is applied or undone."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,20 +22,32 @@ Rows = dict[int, list[str]]
 """The texts of some rows, by their numbers."""
 
 
+class Matched(NamedTuple):
+    changes: pl.DataFrame  # still to make, as findings about the table as it now is
+    already_made: int
+    taken_back: int  # of the `changes`, since the table has them and they are rejected
+
+
 def matched_changes(
-    findings: pl.DataFrame, source: Source, dataset: Dataset, undo: bool
-) -> tuple[pl.DataFrame, int]:
+    findings: pl.DataFrame,
+    source: Source,
+    dataset: Dataset,
+    undo: bool,
+    is_rejected: pl.Series | bool = False,
+) -> Matched:
     """Check the accepted findings against the table, and raise if any no longer fits.
 
-    Return the changes still to make (reversed, for an `undo`) as findings about the table as it now
-    is, and the number of changes that the table already has.
+    For an `undo`, the changes are reversed.
     """
+    findings = findings.with_columns(is_rejected=is_rejected)
     findings = _renumbered(_with_known_columns(findings, dataset), source, dataset, undo)
     proposed = _as_stored(findings, source, dataset).filter(IS_CHANGE)
     changes = _accepted(proposed)
     if undo:
-        respelling = pl.when(pl.col("effect") == "respell").then("effect")
-        changes = changes.with_columns(value="suggestion", suggestion="value", effect=respelling)
+        changes = _reversed(changes)
+    elif len(rejected := proposed.filter("is_rejected")):
+        rejected = rejected.join(changes, on=CELL, how="anti", maintain_order="left")
+        changes = pl.concat([changes, _reversed(_held(rejected, source, dataset))])
     rows = _current_rows(changes, source, dataset)
     places = {
         name: dataset.position(name) for name in changes["column"].unique(maintain_order=True)
@@ -60,7 +73,26 @@ def matched_changes(
     now = fingerprints(rows[row] for row in changes["row"])
     left = changes.with_columns(fingerprint=now, value="held").drop("held").filter(IS_CHANGE)
     _refuse_locked(left, source, places)
-    return with_effects(left), len(changes) - len(left)
+    taken_back = int(left["is_rejected"].sum())
+    return Matched(with_effects(left.drop("is_rejected")), len(changes) - len(left), taken_back)
+
+
+def _reversed(changes: pl.DataFrame) -> pl.DataFrame:
+    respelling = pl.when(pl.col("effect") == "respell").then("effect")
+    return changes.with_columns(
+        value="suggestion", suggestion="value", effect=respelling, accept=True
+    )
+
+
+def _held(changes: pl.DataFrame, source: Source, dataset: Dataset) -> pl.DataFrame:
+    """The changes whose suggestion is in their cell, as after an earlier sitting."""
+    places = {name: at for at, name in enumerate(dataset.names)}
+    rows = source.positions(changes["row"].to_numpy())
+    columns = np.array([places.get(name, -1) for name in changes["column"]], np.int64)
+    is_inside = (rows >= 0) & (columns >= 0)
+    changes = changes.filter(is_inside)
+    is_held = changes["suggestion"] == dataset.cell_texts(rows[is_inside], columns[is_inside])
+    return changes.filter(is_held).unique(CELL, keep="first", maintain_order=True)
 
 
 def _with_known_columns(findings: pl.DataFrame, dataset: Dataset) -> pl.DataFrame:

@@ -43,7 +43,7 @@ class Content(msgspec.Struct, rename="camel"):
         return cls(
             profile.name,
             "not checked" if profile.role is Role.IGNORED else kind,
-            int(np.count_nonzero(column.known_counts)),
+            int(np.count_nonzero(column.counts)),
             int(column.counts.sum()) - column.known_rows,
             drawn[0] if drawn else None,
             [] if drawn else commonest(column),

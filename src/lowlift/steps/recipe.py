@@ -14,6 +14,7 @@ from lowlift.steps.step import Step
 from lowlift.table.draft import Draft, Remark
 
 NO_STEP = -1
+MOST_IDLE_STEPS = 5  # that are named. A review's recipe may have hundreds that a file lacks.
 
 type StepIndexes = NDArray[np.int32]
 
@@ -70,11 +71,14 @@ class Finished:
     column_changers: dict[int, int] = field(default_factory=dict)
 
     def remarks(self) -> Iterator[Remark]:
+        idle = 0
         for done in self.done:
             title = self.recipe.title(done.step)
             yield from (one._replace(text=f"{title}: {one.text}") for one in done.remarks)
-            if done.is_idle and not done.remarks:
+            if done.is_idle and not done.remarks and (idle := idle + 1) <= MOST_IDLE_STEPS:
                 yield Remark(f"{title}: this step changed nothing")
+        if idle > MOST_IDLE_STEPS:
+            yield Remark(f"{counted(idle - MOST_IDLE_STEPS, 'more step')} changed nothing")
 
     def touches(self, rows: Ints, columns: Ints) -> NDArray[np.bool_]:
         """Flag the cells of the input that the recipe has changed or removed."""

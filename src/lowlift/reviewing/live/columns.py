@@ -40,7 +40,6 @@ class ColumnSummary(Request):
             "summary": overview([content], own.with_columns(column=0), draft.height)[0],
             "cards": Tally.of(own.filter(~IS_MERGE)),
             "clusters": len(clusters_of(session, self.column)),
-            "values": len(session.facet(self.column).counted),
         }
 
 

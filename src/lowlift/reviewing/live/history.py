@@ -74,12 +74,16 @@ class FailedEntryError(LowliftError):
         self.entry = entry
 
 
-def effect_of(finished: Finished) -> str:
+def effect_of(finished: Finished, is_done: bool = True) -> str:
     changers = finished.cell_changers.values()
     # Only a column of the input has changers, and a later step may change a cell again.
     cells = sum(int(np.count_nonzero(one != NO_STEP)) for one in changers)
     cells = max([cells, *(one.changed_cells for one in finished.done)])
     rows = sum(one.removed_rows for one in finished.done)
     columns = 0 if cells else sum(one.changed_columns for one in finished.done)
-    parts = [(cells, "cell", "changed"), (rows, "row", "removed"), (columns, "column", "changed")]
-    return ", ".join(f"{counted(count, noun)} {verb}" for count, noun, verb in parts if count)
+    parts = [("change", cells, "cell"), ("remove", rows, "row"), ("change", columns, "column")]
+    return " and ".join(
+        f"{verb}d {counted(count, noun)}" if is_done else f"would {verb} {counted(count, noun)}"
+        for verb, count, noun in parts
+        if count
+    )

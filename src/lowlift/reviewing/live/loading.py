@@ -33,7 +33,7 @@ class LoadDecisions(Deciding):
             except LowliftError as error:
                 raise LowliftError(str(error).replace(str(path), self.name)) from None
         dataset, detection = session.draft.dataset, session.scanned.detection
-        changes, _ = matched_changes(decisions.findings, session.source, dataset, undo=False)
+        changes = matched_changes(decisions.findings, session.source, dataset, undo=False).changes
         is_rejected = with_rejections(decisions, detection, session.source, dataset)["is_rejected"]
         steps = [
             *mending(session.draft, _still_to_make(session, changes)),

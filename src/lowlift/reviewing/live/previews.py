@@ -23,7 +23,7 @@ def preview(session: Session, title: str, steps: Sequence[Step], most: int) -> d
     return {
         "title": title,
         "steps": step_text(steps),
-        "effect": effect_of(finished),
+        "effect": effect_of(finished, is_done=False),
         "remarks": [one.text for done in finished.done for one in done.remarks],
         "removesRows": finished.draft.height < before.height,
         "changeCount": len(changes),

@@ -19,7 +19,7 @@ from lowlift.steps.exact import renaming
 from lowlift.steps.stored import parse_steps, step_text
 from lowlift.teaching.offers import offers_after
 
-FIRST_CHANGES = 4
+FIRST_CHANGES = 6
 
 
 class Proposals(Request):

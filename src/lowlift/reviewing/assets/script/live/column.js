@@ -34,12 +34,13 @@ function tabBar(column, counts) {
 
 export async function loadColumn({ columns }, forms) {
   const { column } = place;
-  const [{ summary, cards, clusters, values }, proposed] = await Promise.all([
+  const [{ summary, cards, clusters }, proposed] = await Promise.all([
     ask("ColumnSummary", { column }),
     ask("Proposals"),
   ]);
   const proposals = proposed.filter((one) => one.columns.includes(column));
   const [fixed, check] = cards;
+  const values = summary.content.distinctValues;
   const counts = { merges: clusters, check, values, steps: proposals.length, fixed };
   if (!(place.tab in TABS)) remember({ tab: Object.keys(TABS).find((tab) => counts[tab]) });
   const makeTab = await TABS[place.tab][1](column, proposals);

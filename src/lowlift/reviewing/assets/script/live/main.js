@@ -69,6 +69,7 @@ engine.addEventListener("decision", () => showOffers().catch(tellRefusal));
 places.addEventListener("change", () => drawPage());
 places.addEventListener("rows", () => busyWith(() => drawTable(true)).catch(tellRefusal));
 places.addEventListener("move", () => {
+  closeOffers();
   page.focus();
   drawAll(true);
 });

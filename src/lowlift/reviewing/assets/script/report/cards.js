@@ -65,12 +65,10 @@ function lineOf(shownPlaces) {
     confidence: findings.confidence[first],
     state: stateOf(first),
     isProtected: changes.some(({ column }) => content.locked.includes(column)),
-    context:
-      rows === 1 &&
-      contextOf(
-        first,
-        changes.map(({ column }) => column),
-      ),
+    context: contextOf(
+      first,
+      changes.map(({ column }) => column),
+    ),
     histogram: first in content.bins && content.histograms[textIn("column", first)],
     bin: content.bins[first],
   };
