@@ -1,5 +1,6 @@
 import gzip
 import os
+import secrets
 from types import SimpleNamespace
 
 # On small tables, and with a worker on each core, a library's threads only wait for each other.
@@ -22,6 +23,13 @@ def own_threads():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pl, "thread_pool_size", lambda: 2)
         yield
+
+
+@pytest.fixture(autouse=True)
+def own_work_folder(tmp_path_factory, monkeypatch):
+    """No test may find, or leave, a review's work among the user's own."""
+    folder = tmp_path_factory.getbasetemp() / "state" / secrets.token_hex(4)
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
 
 
 @pytest.fixture

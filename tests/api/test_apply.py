@@ -146,3 +146,13 @@ def test_a_second_sitting_applies_to_the_output_of_the_first():
         0,
         ["passed over 10 changes that the table already has"],
     )
+
+
+def test_a_change_of_an_earlier_sitting_is_taken_back_when_it_is_rejected(tmp_path):
+    table = pl.DataFrame({"city": ["Oslo", "Rome"] * 20 + ["Rome ", "Oslo "], "open": "yes"})
+    findings = lowlift.scan(table).findings.sort("row")
+    first = lowlift.apply(table, findings).table
+    second = lowlift.apply(first, findings.with_columns(accept=pl.Series(["no", "open"])))
+    assert second.table["city"][40:].to_list() == ["Rome ", "Oslo"]
+    assert second.notes == ["took back 1 rejected change that the table had"]
+    assert lowlift.apply(second.table, second.changes, undo=True).table.equals(first)

@@ -10,6 +10,7 @@ import polars as pl
 from lowlift.arrays import Ints
 from lowlift.evidence.knowledge import Knowledge
 from lowlift.evidence.profiled import ProfiledTable
+from lowlift.findings.cells import CELL
 from lowlift.findings.faults import fault_of_findings
 from lowlift.findings.patterns import Pattern
 from lowlift.findings.topics import IS_ABOUT_VALUE
@@ -18,12 +19,8 @@ from lowlift.proposals.proposal import Proposal
 from lowlift.reviewing.peers import find_peers
 from lowlift.scanning.analysis import analyse
 from lowlift.scanning.deciding import Detection, decide
-from lowlift.scanning.stages import IS_VIOLATION
 from lowlift.table.draft import Draft, DraftColumn
 from lowlift.table.row_tags import row_hashes
-
-# Only the first scan knows the user's rules and references.
-_IS_BY_RULES = IS_VIOLATION | (pl.col("kind") == "reference")
 
 type Proposing = Callable[[], list[Proposal]]
 
@@ -77,12 +74,13 @@ class Look:
         first_id = self.first_id + len(self.detection.cells)
         new = Look.of(draft, detection, partial(propose, Bench(table, draft.rows)), first_id)
         found = new.findings.with_columns(accept=False)
-        kept = still_open.filter(_IS_BY_RULES).select(found.columns)
+        # Rules and references are about the input, so no new scan can replace what they found.
+        kept = still_open.select(found.columns) if known.constraints else found.clear()
         offset = max(new.patterns, default=0)
         patterns = {offset + number: self.patterns[number] for number in set(kept["pattern"])}
         findings = [
             kept.with_columns(pl.col("pattern") + offset),
-            found.join(kept, on=["row", "column"], how="anti", maintain_order="left"),
+            found.join(kept, on=CELL, how="anti", maintain_order="left"),
         ]
         return replace(new, findings=pl.concat(findings), patterns=new.patterns | patterns)
 

@@ -1,32 +1,24 @@
 import base64
 import gzip
 import hashlib
+import json
 import re
-import shutil
 import stat
 import subprocess
 import sys
-from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 from people import spoiled
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from reviews import orders
 
 import lowlift
 from lowlift.findings import read_decisions
-
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("there is no chromium on the path")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+from lowlift.scanning.deciding import decide
 
 
 @pytest.fixture
@@ -79,7 +71,6 @@ def press(page, *keys):
 
 
 PADDED = pl.DataFrame({"kind": ["Private", "Public"] * 100 + ["Private "] * 4, "note": "x"})
-COUNTRIES = {"United States": 50, "USA": 20, "US": 9, "America": 4, "Germany": 30, "Austria": 9}
 
 
 def test_an_untouched_page_downloads_the_findings(open_page, download, dirty_file):
@@ -90,13 +81,13 @@ def test_an_untouched_page_downloads_the_findings(open_page, download, dirty_fil
 def test_from_clicks_to_apply(open_page, download, command, dirty, dirty_file, tmp_path):
     page = open_page(dirty_file, min_confidence=1)
     about = page.found.findings.filter(row=12).row(0, named=True)
-    click(page.locator(f"[data-pattern='{about['pattern']}']"), "Accept all")
-    for view in page.get_by_role("group", name="Row 2002").all():
-        click(view, "Reject")
-    click(finding(page, 32), "Edit")
+    page.get_by_label("Search").fill("row 12")
+    click(finding(page, 12), "Accept")
+    page.get_by_label("Search").fill("P0-00030")
+    click(finding(page, 32), "Type a value")
     page.get_by_label("New city in row 32").fill(typed := '=1+1 "</script>", é')
-    click(page, "Save")
-    expect(finding(page, 32)).to_have_attribute("data-state", "accepted")
+    click(finding(page, 32), "Accept")
+    expect(finding(page, 32).locator("[aria-pressed=true]")).to_have_text("Accept")
     decisions = download(page)
     assert ",\"'=1+1 " in decisions.read_text("utf-8")
     assert command("apply", dirty_file, decisions, "-o", tmp_path / "out.csv").status == 0
@@ -105,34 +96,74 @@ def test_from_clicks_to_apply(open_page, download, command, dirty, dirty_file, t
     assert (tmp_path / "out.csv").read_bytes() == expected.write_csv().encode()
 
 
-def test_a_rejection_outlasts_its_pattern_and_all_can_be_undone(open_page, download):
+def test_it_opens_on_the_overview_which_leads_to_a_columns_findings(open_page):
+    page = open_page(orders(), whole_rows=False)
+    expect(page.get_by_role("group").first).to_contain_text("several names for one thing")
+    click(page, "age")
+    expect(page.locator(".line")).to_have_count(1)
+    page.locator(".line").focus()
+    press(page, "e", *"44", "Enter")
+    page.reload()
+    expect(page.locator("[name=column]")).to_have_value("age")
+    expect(page.locator(".line")).to_contain_text("-99→448 rows")
+
+
+def test_a_rejection_outlasts_its_card_and_all_can_be_undone(open_page, download):
     page = open_page(PADDED, min_confidence=1, evidence="spelling")
-    press(page, "j", "j", "r", "k", "a")
-    expect(page.get_by_role("status")).to_contain_text("Kept your own decision on 1 finding")
+    click(page, "Row by row")
+    finding(page, 200).focus()
+    press(page, "r", "k", "a")
     assert read_decisions(download(page)).said.to_list() == ["no", "yes", "yes", "yes"]
-    click(page, "Reopen")
-    expect(page.locator("#tally")).to_have_text("4 open, 0 accepted, 0 rejected")
-    press(page, "u", "u")
-    expect(page.locator("#tally")).to_have_text("3 open, 0 accepted, 1 rejected")
+    press(page, "u")
+    expect(page.locator("#tally")).to_have_text("0 accepted, 3 to check, 1 rejected")
 
 
-def test_work_survives_a_reload_and_can_be_loaded(open_page, download, tmp_path):
+def test_two_tabs_keep_each_others_work(open_page, download):
     page = open_page(PADDED)
-    press(page, "j", "j", "r", "j", "o", "j", "e", *"007", "Enter")
-    saved = download(page).read_bytes()
-    page.reload()
-    expect(page.locator("#tally")).to_have_text("1 open, 2 accepted, 1 rejected")
-    page.evaluate("localStorage.clear()")
-    page.reload()
-    expect(page.locator("#tally")).to_have_text("0 open, 4 accepted, 0 rejected")
-    page.locator("#file").set_input_files(tmp_path / "decisions.csv")
-    expect(page.get_by_role("status")).to_have_text("Loaded 3 decisions.")
-    assert download(page).read_bytes() == saved
+    click(page, "Row by row")
+    with page.expect_popup() as opened:
+        page.evaluate("open(location.href)")
+    click(opened.value, "Row by row")
+    click(finding(page, 200), "Reject")
+    expect(opened.value.locator("#tally")).to_contain_text("1 rejected")
+    click(finding(opened.value, 201), "Reject")
+    expect(page.locator("#tally")).to_have_text("2 accepted, 0 to check, 2 rejected")
+    assert read_decisions(download(page)).is_rejected.to_list() == [True, True, False, False]
+
+
+def test_of_a_merge_and_its_reverse_the_later_wins(open_page, download, monkeypatch):
+    def with_reverse(analysis, guidance):
+        found = decide(analysis, guidance)
+        first = found.cells.filter(pl.col("value").str.starts_with("Montr")).head(1)
+        row = table["city"].index_of(first["suggestion"].item())
+        reverse = first.with_columns(row=row, value="suggestion", suggestion="value")
+        return replace(found, cells=pl.concat([found.cells, reverse], how="vertical_relaxed"))
+
+    table = orders()
+    monkeypatch.setattr("lowlift.api.scan.decide", with_reverse)
+    page = open_page(table)
+    for change in ("Montreal→Montréal", "Montréal→Montreal"):
+        click(page.locator(".line", has_text=change), "Accept")
+    assert "Montréal" not in lowlift.apply(table, download(page)).table["city"]
+
+
+def test_a_card_accepts_what_it_shows_and_no_more(open_page, download):
+    names = [
+        f"{word} {other}" for word in ("red", "blue", "green") for other in ("car", "van", "bus")
+    ]
+    page = open_page(
+        pl.DataFrame({"name": names * 20 + [f"{one} " for one in names]}),
+        min_confidence=1,
+        evidence="spelling",
+    )
+    click(page, "Accept these 5")
+    assert read_decisions(download(page)).findings["accept"].sum() == 5
 
 
 def test_an_edit_can_be_cancelled_and_keeps_line_breaks(open_page, download):
     page = open_page(pl.DataFrame({"note": ["one\r\ntwo"] * 50 + ["one\r\ntwo "], "other": "x"}))
-    press(page, "j", "j", "e", "j", "Escape")
+    finding(page, 50).focus()
+    press(page, "e", "j", "Escape")
     assert read_decisions(download(page)).findings.equals(page.found.findings)
     finding(page, 50).focus()
     press(page, "e", "ArrowRight", "s", "Enter")
@@ -141,20 +172,10 @@ def test_an_edit_can_be_cancelled_and_keeps_line_breaks(open_page, download):
 
 def test_a_protected_column_is_locked(open_page, download):
     page = open_page(PADDED, protect=["kind"])
-    expect(page.locator("header .lock")).to_be_visible()
-    press(page, "j", "a", "j", "a", "e")
+    expect(page.locator(".line")).to_contain_text("protected")
+    page.locator(".heading").focus()
+    press(page, "a", "j", "a", "e")
     assert not read_decisions(download(page)).findings["accept"].any()
-
-
-def test_a_cluster_takes_another_name_and_drops_a_member(open_page, download):
-    table = pl.DataFrame({"land": list(Counter(COUNTRIES).elements()), "other": "x"})
-    page = open_page(table)
-    page.get_by_role("checkbox", name="America").uncheck()
-    click(page, "Use the name USA")
-    click(page, "Merge")
-    merged = lowlift.apply(table, download(page)).table["land"]
-    assert Counter(merged) == {"USA": 79, "America": 4, "Germany": 30, "Austria": 9}
-    assert lowlift.clean(table, decisions=download(page)).table["land"].equals(merged)
 
 
 def test_linked_cells_are_one_decision(open_page, download, clean):
@@ -182,26 +203,22 @@ def test_every_one_of_many_findings_can_be_reached(open_page, download):
     )
     table = pl.DataFrame({"kind": kinds, "other": ["x"] * 59_999 + ["x "]})
     page = open_page(table)
-    last = page.found.findings.filter(column="kind")["row"].max()
-    page.get_by_label("Search").fill(f"row {last}")
-    click(finding(page, last), "Reject")
-    page.get_by_label("Search").fill("")
-    page.locator("[name=column]").select_option("other")
-    expect(page.locator(".finding")).to_have_count(1)
     page.locator("[name=column]").select_option("kind")
-    page.locator("[name=state]").select_option("accepted")
+    click(page, "Row by row")
     page.locator(".more").first.click()
-    expect(page.locator(".finding")).to_have_count(125)
-    click(page, "Reject all")
+    expect(page.locator(".line")).to_have_count(205)
+    click(page, "Group alike rows")
+    click(page, "Reject")
     assert read_decisions(download(page)).is_rejected.sum() == len(page.found.findings) - 1
 
 
-def test_open_findings_come_first(open_page):
-    page = open_page(PADDED)
-    page.locator(".more").click()
-    click(finding(page, 203), "Accept")
-    page.reload()
-    expect(page.locator(".finding").first).to_contain_text("Row 203")
+def test_a_search_finds_a_key_exactly_and_any_cell_of_a_row(open_page):
+    page = open_page(table := orders().head(-1))
+    for text in ("25", table["code"][24]):
+        page.get_by_label("Search").fill(text)
+        assert {one.get_attribute("aria-label") for one in page.locator(".line").all()} == {
+            "Row 24"
+        }
 
 
 @pytest.mark.parametrize("width", [360, 1280])
@@ -243,10 +260,10 @@ def test_touch(browser, download, tmp_path):
     path = lowlift.review(PADDED, tmp_path / "page.html", browser=False).path
     with browser.new_page(has_touch=True, viewport={"width": 390, "height": 800}) as page:
         page.goto(path.as_uri())
-        reject = finding(page, 200).get_by_role("button", name="Reject")
+        reject = page.locator(".line").get_by_role("button", name="Reject")
         reject.tap()
         assert reject.bounding_box()["height"] >= 44
-        assert read_decisions(download(page)).is_rejected.sum() == 1
+        assert read_decisions(download(page)).is_rejected.sum() == 4
 
 
 def whole_text(path):
@@ -258,12 +275,21 @@ def whole_text(path):
 def test_review_shows_whole_rows_to_its_user_alone(command, dirty_file, monkeypatch, tmp_path):
     opened = []
     monkeypatch.setattr("webbrowser.open", lambda address: opened.append(address) or True)
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setenv("DISPLAY", ":0")
-    path = Path(command("review", dirty_file).out.splitlines()[-1])
+    path = Path(command("review", dirty_file, "-o", tmp_path / "page.html").out.splitlines()[-1])
     assert opened == [path.as_uri()]
-    assert [stat.S_IMODE(one.stat().st_mode) for one in (path, path.parent)] == [0o600, 0o700]
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert "secret" in whole_text(path)
+
+
+def test_a_report_embeds_only_the_rows_and_values_that_it_shows(tmp_path):
+    table = orders().with_columns(plan=pl.Series(["gold", "basic", "basic"] * 99)[: len(orders())])
+    (found := lowlift.scan(table.head(-1))).report(path := tmp_path / "report.html")
+    content = json.loads(whole_text(path).partition("</html>")[2])
+    assert len(content["findings"]["row"]) == len(found.findings)
+    shown = {*content["rowPlaces"], *(row for rows in content["peers"].values() for row in rows)}
+    assert shown == set(range(len(content["rowNumbers"])))
+    assert "gold" not in whole_text(path)
 
 
 def test_it_records_its_origin_and_shows_only_what_is_involved(command, dirty_file, tmp_path):
@@ -307,6 +333,3 @@ def test_proposed_steps_are_accepted_and_rejected_on_the_page(open_page, downloa
     saved = download(page)
     assert lowlift.apply(table, saved).table.columns == ["<b>ram"]
     assert not lowlift.scan(table, decisions=saved).proposed
-    press(page, "u", "u")
-    page.locator("#file").set_input_files(saved)
-    expect(counter).to_have_attribute("data-state", "accepted")
