@@ -144,7 +144,9 @@ def test_of_a_merge_and_its_reverse_the_later_wins(open_page, download, monkeypa
     page = open_page(table)
     for change in ("Montreal→Montréal", "Montréal→Montreal"):
         click(page.locator(".line", has_text=change), "Accept")
-    assert "Montréal" not in lowlift.apply(table, download(page)).table["city"]
+    cities = lowlift.apply(table, download(page)).table["city"]
+    assert cities.filter(table["city"] == "Montreal").unique().to_list() == ["Montreal"]
+    assert (cities == "Montreal").sum() > (table["city"] == "Montreal").sum()
 
 
 def test_a_card_accepts_what_it_shows_and_no_more(open_page, download):

@@ -104,6 +104,9 @@ def test_twins_that_a_step_makes_are_clustered(start):
     assert ask.clusters("town") == []
     ask.fill_in("Drop the end of each text", "town", **{"from": "("})
     assert ask.clusters("town") == [{"Oslo", "oslo"}]
+    ask.merge("town", "Ber gen", "bergen 1")
+    clusters = ask("Clusters", column="town")["clusters"]
+    assert [(one["name"], one["isSure"]) for one in clusters] == [("Oslo", True), ("Bergen", False)]
 
 
 def test_one_typed_value_goes_to_all_cells_of_a_line(ask):
@@ -275,7 +278,8 @@ def test_groups_of_records_are_merged_or_kept_apart(start):
     def groups():
         return sorted([row["row"] for row in x["rows"]] for x in ask("Groups", most=99)["groups"])
 
-    assert groups() == (pairs := [[row, 120 + row] for row in range(20)])
+    pairs = [[row, 120 + row] for row in range(20)]
+    assert groups() == pairs
     ask("MergeGroup", rows=pairs[0])
     ask("KeepRowsApart", rows=pairs[1])
     assert groups() == pairs[2:]

@@ -14,6 +14,7 @@ from lowlift.reviewing.live.session import Session
 from lowlift.text.rewritings import Rewriting
 
 ALIKE_CONFIDENCE = 0.8  # of two names that differ only in case, accents, spaces and punctuation
+RESPACED_CONFIDENCE = 0.6  # West Chester is not Westchester.
 CHOSEN_CONFIDENCE = math.inf
 IS_MERGE = (
     ~pl.col("accept")
@@ -65,7 +66,9 @@ def clusters_of(session: Session, column: str) -> list[Cluster]:
         merge_findings(session, column).group_by("value", "suggestion").agg(pl.max("confidence"))
     )
     groups = _groups_by_value(session, facet)
-    links = [*map(Link._make, sorted(found.rows())), *_alike(facet)]
+    links = list(map(Link._make, sorted(found.rows())))
+    judged = {frozenset(link[:2]) for link in links}
+    links += [link for link in _alike(facet) if frozenset(link[:2]) not in judged]
     mentioned = {*groups, *(text for link in links for text in link[:2])}
     rows = dict(facet.counted.filter(pl.col("value").is_in(list(mentioned))).rows())
     links = [
@@ -100,10 +103,13 @@ def _alike(facet: Facet) -> Iterable[Link]:
         return ()
     key, value = pl.col("key"), pl.col("value")
     values = facet.counted.with_columns(key=facet.keys).filter(pl.Series(~column.is_missing))
-    values = values.filter(key.is_duplicated(), key.str.contains(r"^\D*\pL\D*$"))
-    links = values.select(value, value.sort_by("rows", "value").last().over(key).alias("better"))
-    pairs = sorted(links.filter(value != pl.col("better")).rows())
-    return (Link(own, better, ALIKE_CONFIDENCE) for own, better in pairs)
+    values = values.filter(key.is_duplicated()).filter(key.str.contains(r"^\D*\pL\D*$"))
+    merits = value.str.contains(r"\p{Lu}"), "rows", value.str.count_matches(r"\p{Lu}\p{Ll}"), value
+    links = values.select(value, better=value.sort_by(merits).last().over(key))
+    words = [pl.col(name).str.count_matches(r"[\pL\pM'’]+") for name in links.columns]
+    chance = pl.when(words[0] == words[1]).then(ALIKE_CONFIDENCE).otherwise(RESPACED_CONFIDENCE)
+    links = links.filter(value != pl.col("better")).with_columns(confidence=chance)
+    return map(Link._make, sorted(links.rows()))
 
 
 def _connected(links: Sequence[Link]) -> Iterable[list[Link]]:
