@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import polars as pl
 from msgspec import field
 
-from lowlift.phrases import shown
 from lowlift.steps.fix import Corrections, Fix, Program, only
 
 
@@ -18,7 +17,7 @@ class Cut(Fix, frozen=True, tag="cut"):
     quotes_cells = True
 
     def _words(self) -> str:
-        return f"drop all from the first {shown(self.old)} on"
+        return f"drop the first {self.old!r} and all that follows it"
 
     def _lacks(self) -> str | None:
         return None if self.old else "'from'"

@@ -26,6 +26,8 @@ class Replace(Fix, frozen=True, tag="replace"):
     _place: ClassVar[str] = "within a text"
 
     def _words(self) -> str:
+        if not self.new:
+            return f"drop {self.old!r} {self._place}"
         return f"replace {shown(self.old)} by {shown(self.new)} {self._place}"
 
     def _lacks(self) -> str | None:

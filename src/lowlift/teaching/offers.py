@@ -14,6 +14,7 @@ from lowlift.steps.fix import Corrections, rewritten
 from lowlift.text.shapes import mask_of, mask_pattern
 
 MOST_OFFERS = 3
+FEW_VALUES = 5
 MOST_CORRECTIONS = 12
 _CODED_ENDING = re.compile(r"\W+[A-Z\d][A-Z\d\W]{1,9}")
 
@@ -45,7 +46,15 @@ def offers_after(column: str, values: pl.Series, corrections: Corrections) -> li
             results.append(result)
         if len(offers) == MOST_OFFERS:
             break
-    return offers
+    # Only the first may be in view, and a step for a few values saves little work.
+    reach = {
+        offer: (result != values).sum() for offer, result in zip(offers, results[1:], strict=True)
+    }
+    return sorted(offers, key=lambda one: reach[one] < FEW_VALUES and not _is_rename(one))
+
+
+def _is_rename(offer: Offer) -> bool:
+    return isinstance(offer.steps[0], Rename)
 
 
 def _guesses(column: str, corrections: Corrections) -> Iterator[Offer]:
