@@ -19,6 +19,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def past(verb: str) -> str:
+    return verb.removesuffix("e") + "ed"
+
+
 def roughly(number: float) -> str:
     """A number to two significant digits."""
     rounded = float(f"{number:.2g}")

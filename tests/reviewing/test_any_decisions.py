@@ -88,7 +88,7 @@ def reject(ask, dice, _):
 def make_step(ask, dice, _):
     if steps := [*ask("Offers"), *ask("Proposals")]:
         step = dice.choice(steps)
-        ask("MakeSteps", title=step["title"], steps=step["steps"])
+        ask("MakeSteps", title="A step", steps=step["steps"])
 
 
 def fill_in(ask, dice, column):

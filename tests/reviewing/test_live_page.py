@@ -122,7 +122,7 @@ def test_a_reload_an_undo_and_a_narrow_window_keep_the_place(ask, open_tab):
     page.get_by_label("Search the values").fill("K")
     page.get_by_label("Order").select_option("falling")
     tab.click("Show the table")
-    page.get_by_role("gridcell", name=orders()[1, "code"]).click()
+    page.get_by_role("gridcell", name=orders()[1, "code"]).dblclick()
     tab.press(*"X1", "Enter")
     for view, top in ((page.get_by_role("main"), 300), (page.get_by_role("grid"), 2800)):
         view.evaluate(
@@ -164,7 +164,7 @@ def test_touch_and_labels(ask, open_tab):
             r"- (button|checkbox|textbox|searchbox|combobox|grid|group|img)(:|$| \[)", tree, re.M
         )
     tab.group("New York City").get_by_role("button", name="Merge").tap()
-    expect(page.get_by_role("status")).to_contain_text("write New York City for NYC")
+    expect(page.get_by_role("status")).to_contain_text("change NYC to New York City")
 
 
 def test_every_text_is_readable_and_stays_text(start, open_tab):

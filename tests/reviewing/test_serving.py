@@ -138,14 +138,16 @@ def test_the_command_for_the_next_file_works(start, command, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     orders().write_csv(path := tmp_path / "my orders.txt", separator="|")
     path.chmod(0o600)
-    ask = start(path, delimiter="|")
+    ask = start(path, delimiter="|", protect=["id"])
     ask.merge("city", "Boston", "Beantown")
     ask("SetCell", row=24, column="weight", text="2.40kg")
     saved = ask("Save", table=ask("SaveTarget"))
     assert saved["files"]["table"] == str(tmp_path / "my orders-cleaned.txt")
     assert set(map(mode, saved["files"].values())) == {0o600}
     orders().reverse().write_csv("next.txt", separator="|")
-    assert command(*shlex.split(saved["commands"]["apply"])[1:]).status == 0
+    done = command(*shlex.split(saved["commands"]["apply"])[1:])
+    assert done.out.splitlines()[-1].startswith(saved["effect"].capitalize())
+    assert saved["commands"]["review"].endswith("--protect=id '--delimiter=|'")
     lines = [
         Path(one).read_text().splitlines() for one in (saved["files"]["table"], "next-cleaned.txt")
     ]

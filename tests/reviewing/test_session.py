@@ -185,19 +185,49 @@ def test_a_doubt_outlasts_a_conversion_but_not_a_correction(ask):
     assert pl.read_parquet(saved)["weight (kg)"][24] == 2.4
 
 
-def test_any_step_can_be_taken_back_unless_a_later_one_needs_it(ask):
+def test_any_step_can_be_taken_back_with_those_that_rest_on_it(ask):
     ask.merge("city", "Boston", "Beantown")
     ask.fill_in("Rename the column", "city", to="town")
     ask.fill_in("Write in UPPER CASE", "town")
-    with pytest.raises(Refused, match="take back “town: write in upper case” first"):
-        ask("TakeBack", key="1")
-    ask("TakeBack", key="0")
-    assert ask.counts("town")["BEANTOWN"] == 1
-    assert [one["isMade"] for one in ask("History")] == [True, False, True, True]
-    with pytest.raises(Refused, match="done already"):
-        ask("TakeBack", key="0")
+    ask.fill_in("Read as numbers", "weight")
+    ask("SetCell", row=0, column="age", text="20")
+    ask.fill_in("Write in lower case", "town")
+    assert "with 2 later steps" in ask("TakeBack", key="1")["message"]
+    assert [one["isMade"] for one in ask("History")[1:]] == [True, False, False, True, True, False]
     assert ask("Undo")["message"].startswith("Made again")
-    assert "BEANTOWN" not in ask.counts("town")
+    ask("TakeBack", key="0")
+    assert ask.counts("town")["beantown"] == 1
+    with pytest.raises(Refused, match="taken back already"):
+        ask("TakeBack", key="0")
+    ask("MakeAgain", key="0")
+    assert "beantown" not in ask.counts("town")
+
+
+def test_a_suggestion_takes_the_columns_new_form_and_goes_with_it(start):
+    days = [f"{1 + at % 12}/{13 + at % 15}/{2012 + at % 9}" for at in range(200)]
+    ask = start(table := pl.DataFrame({"joined": [*days, "3/29/1915"], "club": "x"}))
+    assert ask.line("3/29/1915")["changes"][0]["suggestion"] == "3/29/2015"
+    ask.fill_in("Read as dates", "joined")
+    ask.decide("Accept", ask.line("1915-03-29"))
+    assert ask.table()["joined"][-1] == "2015-03-29"
+    ask("TakeBack", key="0")
+    assert ask.table().equals(table)
+
+
+@pytest.mark.parametrize(
+    ("label", "column", "answers", "expected"),
+    [
+        ("Put zeros in front", 'a "n"', {"count": 3}, ["007", "", "1234", "020"]),
+        ("Keep the first characters", 'a "n"', {"count": 2}, ["7", "", "12", "20"]),
+        ("Fill blanks with the average", 'a "n"', {"count": 1}, ["7", "420.3", "1234", "20"]),
+        ("Remove rows with blanks", None, {"columns": ['a "n"', "b"]}, ["7", "1234", "20"]),
+    ],
+)
+def test_a_plain_form_writes_the_formula(start, label, column, answers, expected):
+    table = pl.DataFrame({'a "n"': ["7", "", "1234", "20"], "b": ["", "", "x", "y"], "c": "z"})
+    ask = start(table, evidence=())
+    ask.fill_in(label, column, **answers)
+    assert ask.table()['a "n"'].to_list() == expected
 
 
 def test_a_copy_is_removed_and_never_its_original_too(ask):
@@ -243,8 +273,8 @@ def test_the_rows_in_question_stay_in_view_while_they_are_mended(ask):
 
 def test_proposals_are_made_or_declined(ask):
     first, second, *_ = proposals = ask("Proposals")
-    ask("DeclineSteps", title=first["title"], steps=first["steps"])
-    ask("MakeSteps", title=second["title"], steps=second["steps"])
+    ask("DeclineSteps", title=first["aim"], steps=first["steps"])
+    ask("MakeSteps", title=second["aim"], steps=second["steps"])
     assert ask("Proposals") == proposals[2:]
     recipe = ask("Save", table="out.csv")["files"]["recipe"]
     assert lowlift.Rules.read(recipe).declined
@@ -253,8 +283,9 @@ def test_proposals_are_made_or_declined(ask):
 def test_checking_again_sees_new_columns_and_keeps_rejections(ask):
     ask.decide("Reject", ask.line("NYC"))
     ask.fill_in("Extract by a pattern (advanced)", "weight", pattern=r"([\d.]+)", into="kilos")
-    assert ask.lines(column="kilos") == []
+    assert ask("ColumnSummary", column="kilos")["summary"]["isUnchecked"]
     ask("LookAgain")
+    assert not any(one["isUnchecked"] for one in ask("Overview"))
     assert [line["changes"][0]["value"] for line in ask.lines(column="kilos")] == ["2400.00"]
     assert "NYC" not in str([line["changes"] for line in ask.lines()])
     ask("Undo")
@@ -280,6 +311,8 @@ def test_groups_of_records_are_merged_or_kept_apart(start):
 
     pairs = [[row, 120 + row] for row in range(20)]
     assert groups() == pairs
+    found = ask("Groups")
+    assert all(one["merged"] == one["rows"][0]["cells"] for one in found["groups"])
     ask("MergeGroup", rows=pairs[0])
     ask("KeepRowsApart", rows=pairs[1])
     assert groups() == pairs[2:]
@@ -318,6 +351,10 @@ def test_what_cannot_be_saved_is_refused_at_once(start, tmp_path):
     with pytest.raises(Refused, match="protect"):
         ask.merge("name", "n2", "n1")
     assert ask("History") == []
+    ask("RemoveRows", selection={"by": "Listed", "positions": [1]}, count=1)
+    with pytest.raises(Refused, match="do without the log"):
+        ask("Save", table="out.xlsx")
+    assert list(ask("Save", table="out.xlsx", hasLog=False)["files"]) == ["table", "recipe"]
 
 
 def test_given_steps_and_saved_fixes_lead_the_history(start, orders_file):

@@ -1,7 +1,7 @@
 """Starting the live review of a scan."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,10 @@ from lowlift.reviewing.live.session import Outputs, Scanned, Session
 from lowlift.reviewing.live.work import WorkFile, usual_work_path
 from lowlift.rules import Rules
 from lowlift.steps.recipe import Finished
-from lowlift.urls import is_url, name_of
+from lowlift.urls import is_url, name_of, without_password
 
+_READING = (*ReadOptions.__annotations__, "key")
+_SCANNING = ("reference", "pair", "source", "ignore", "protect", "missing")
 _KEPT_AS_WORKBOOK = (".xlsx", ".xlsm")
 
 _running: dict[Path, Server] = {}  # by their work files
@@ -61,7 +63,7 @@ def _scanned(
     job, protected = found._job, found._detection.analysis.settings.protect
     job = replace(job, inputs=(*job.inputs, work))
 
-    def write(finished: Finished, table: Path, log: Path) -> None:
+    def write(finished: Finished, table: Path, log: Path | None) -> None:
         as_changed(job, finished).write(table, log, overwrite=True)
 
     rules = replace(
@@ -70,13 +72,19 @@ def _scanned(
         declined=found._offer.declined,
         _readers=job.readers,
     )
-    next_input = [_next_name(data, job), *_reading_flags(options)]
+    outputs = Outputs(
+        Path(table or _usual_table(job)).absolute(),
+        job.check_outputs,
+        write,
+        [_next_name(data, job), *_flags(options, _READING)],
+        list(_flags(options, _SCANNING)),
+    )
     return Scanned(
         Replayer(first_draft(job, None, protected), job.source, protected),
         found._detection,
         lambda: found._offer.proposals,
         rules,
-        Outputs(Path(table or _usual_table(job)).absolute(), job.check_outputs, write, next_input),
+        outputs,
     )
 
 
@@ -98,7 +106,14 @@ def _next_name(data: object, job: Job) -> str:
     return "next" + (split_name(job.source.path)[1] if job.source.path else ".csv")
 
 
-def _reading_flags(options: Mapping[str, Any]) -> Iterator[str]:
-    for name in (*ReadOptions.__annotations__, "key"):
-        if value := options.get(name):
-            yield "--" + name.replace("_", "-") + ("" if value is True else f"={value}")
+def _flags(options: Mapping[str, Any], names: Sequence[str]) -> Iterator[str]:
+    """The options as a command takes them. A dataframe cannot be named there."""
+    for name in names:
+        given, flag = options.get(name), "--" + name.replace("_", "-")
+        if isinstance(given, Mapping):
+            given = list(map("=".join, given.items()))
+        for one in given if isinstance(given, list | tuple) else [given]:
+            if isinstance(one, bool):
+                yield from [flag] * one
+            elif isinstance(one, str | int | os.PathLike):
+                yield f"{flag}={without_password(str(one))}"

@@ -18,10 +18,11 @@ from lowlift.cli.terminal import (
     stacked,
     wrapped,
 )
-from lowlift.phrases import counted, cut, shown
+from lowlift.phrases import counted, cut, past, shown
 lazy from lowlift import ApplyResult, CheckResult, ScanResult
 lazy from lowlift.api.changes import ChangedTable
 lazy from lowlift.cli.patterns import Listing
+lazy from lowlift.table.differences import amounts_changed
 lazy from lowlift.table.draft import Draft
 
 MOST_COLUMNS = 40
@@ -133,20 +134,10 @@ def describe_changed(result: ChangedTable) -> str:
     changed = result._changed
     if not isinstance(changed, Draft):
         return f"Changed {counted(len(changed.rows), 'cell')}"
-    before = changed.dataset
-    kept = [one for one in changed.columns if one.origin is not None]
-    cells = sum(
-        len(one.cells.rows_unlike(changed.as_read(one.origin)))
-        for one in changed.columns
-        if one.cells and one.origin is not None
-    )
-    others = {
-        ("removed", "row"): before.height - changed.height,
-        ("removed", "column"): len(before.names) - len(kept),
-        ("added", "column"): len(changed.columns) - len(kept),
-    }
-    parts = (f", {verb} {counted(count, noun)}" for (verb, noun), count in others.items() if count)
-    return f"Changed {counted(cells, 'cell')}{''.join(parts)}"
+    amounts = amounts_changed(Draft.of(changed.dataset), changed)
+    cells = amounts.pop(("change", "cell"))
+    others = (f", {past(verb)} {counted(n, noun)}" for (verb, noun), n in amounts.items() if n)
+    return f"Changed {counted(cells, 'cell')}{''.join(others)}"
 
 
 def describe_waiting(found: ScanResult) -> list[str]:

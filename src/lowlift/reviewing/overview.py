@@ -64,6 +64,7 @@ class Summary(msgspec.Struct, rename="camel"):
     open_share: str
     fixed_rows: int
     faults: list[tuple[str, bool, int]]
+    is_unchecked: bool = False  # A step has added the column since the last scan.
 
 
 def overview(contents: Sequence[Content], findings: pl.DataFrame, height: int) -> list[Summary]:

@@ -61,7 +61,7 @@ def _guesses(column: str, corrections: Corrections) -> Iterator[Offer]:
     """Of those that explain as much, the earlier is offered first."""
     for old, new in corrections:
         yield Offer(
-            f"write {shown(new)} for {shown(old)} in every row", (Rename(column, (old,), new),)
+            f"change {shown(old)} to {shown(new)} in every row", (Rename(column, (old,), new),)
         )
     filled = [(old, new) for old, new in corrections if old.strip() and new.strip()]
     for old, new in filled:

@@ -19,13 +19,13 @@ from lowlift.reviewing.live.tracking import dismissals_of
 from lowlift.reviewing.live.work import Decision
 from lowlift.steps import Step
 
-FIRST_LINES = 5
+FIRST_LINES, FIRST_LINES_OF_A_COLUMN = 5, 20
 
 
 class Opened(msgspec.Struct, rename="camel"):
     """How much of one card is shown. With `by_row`, no line stands for several rows."""
 
-    lines: Count = FIRST_LINES
+    lines: Count | None = None
     by_row: bool = False
 
 
@@ -74,6 +74,7 @@ class Cards(Request):
         can_split = own["line"].n_unique() < own["error"].n_unique()
         own = own.with_columns(line="error") if by_row else own
         lines = own["line"].unique(maintain_order=True)
+        usual = FIRST_LINES if self.column is None else FIRST_LINES_OF_A_COLUMN
         card = {
             "key": key,
             "title": _title(session, first),
@@ -85,7 +86,7 @@ class Cards(Request):
             "byRow": by_row,
             "canSplit": can_split,
         }
-        return card, own.filter(pl.col("line").is_in(lines[: opened.lines].implode()))
+        return card, own.filter(pl.col("line").is_in(lines[: opened.lines or usual].implode()))
 
 
 def _title(session: Session, finding: dict[str, Any]) -> str:
@@ -152,8 +153,8 @@ def _in_words(session: Session, findings: pl.DataFrame) -> str:
         return f"Remove {counted(len(findings), 'row')}"
     changes = cells["value", "suggestion"].unique(maintain_order=True)
     old, new = changes.row(0)
-    more = f", and {counted(len(changes) - 1, 'more change')}" * (len(changes) > 1)
-    return f"{_columns(session, cells)}: write {shown(new)} for {shown(old)}{more}"
+    more = f", and {counted(len(changes) - 1, 'more value')}" * (len(changes) > 1)
+    return f"{_columns(session, cells)}: change {shown(old)} to {shown(new)}{more}"
 
 
 def _columns(session: Session, cells: pl.DataFrame) -> str:

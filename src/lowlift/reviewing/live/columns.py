@@ -25,19 +25,26 @@ from lowlift.text.loose import loose_keys
 
 class Overview(Request):
     def answer(self, session: Session) -> list[Summary]:
-        contents = [session.facet(name).content for name in session.draft.names]
-        return overview(contents, session.state.findings, session.draft.height)
+        return _summaries(session, session.draft.names, session.state.findings)
+
+
+def _summaries(session: Session, names: list[str], findings: pl.DataFrame) -> list[Summary]:
+    draft = session.draft
+    summaries = overview([session.facet(name).content for name in names], findings, draft.height)
+    scanned = {one.identity for one in session.state.followed.look.scanned.columns}
+    unchecked = {one.name for one in draft.columns if one.identity not in scanned}
+    for one in summaries:
+        one.is_unchecked = bool(one.content and one.content.name in unchecked)
+    return summaries
 
 
 class ColumnSummary(Request):
     column: str
 
     def answer(self, session: Session) -> dict[str, Any]:
-        draft = session.draft
-        own = session.state.findings.filter(column=draft.position(self.column))
-        content = session.facet(self.column).content
+        own = session.state.findings.filter(column=session.draft.position(self.column))
         return {
-            "summary": overview([content], own.with_columns(column=0), draft.height)[0],
+            "summary": _summaries(session, [self.column], own.with_columns(column=0))[0],
             "cards": Tally.of(own.filter(~IS_MERGE)),
             "clusters": len(clusters_of(session, self.column)),
         }
@@ -84,7 +91,7 @@ class Values(Request):
 class Clusters(Request):
     column: str
     search: str = ""
-    most: Count = 100
+    most: Count = 250
 
     def answer(self, session: Session) -> dict[str, Any]:
         clusters, query = clusters_of(session, self.column), self.search.casefold()
@@ -127,7 +134,7 @@ class Merge(Deciding):
             return f"merge {counted(len(self.mergers), 'group')} of values"
         if not (olds := some_values([one for one in first.values if one != first.name])):
             return f"keep {shown(first.name)}"
-        return f"write {shown(first.name)} for {olds}" if first.name else f"empty {olds}"
+        return f"change {olds} to {shown(first.name)}" if first.name else f"empty {olds}"
 
 
 class Regroup(Deciding):

@@ -13,7 +13,8 @@ from lowlift.reviewing.live.matching import Matched
 from lowlift.reviewing.live.session import Session
 from lowlift.reviewing.live.work import Decision
 from lowlift.steps import MergeTagged, Step
-from lowlift.table.draft import REMOVED
+from lowlift.steps.dedupe import with_rows_merged
+from lowlift.table.draft import REMOVED, Draft
 from lowlift.table.row_tags import tags_of
 
 MOST_COLUMNS = 30
@@ -39,8 +40,11 @@ class Groups(Request):
         members = _open_members(session, matched)
         groups = members["group"].unique(maintain_order=True)
         first = members.filter(pl.col("group").is_in(groups[: self.most].implode()))
-        names = [name for name in matched.compared if name in session.draft.names]
-        names = list(dict.fromkeys([*names, *session.draft.names]))[:MOST_COLUMNS]
+        names = list(dict.fromkeys([*_compared(session), *session.draft.names]))[:MOST_COLUMNS]
+        first = first.filter(pl.int_range(pl.len()).over("group") < MOST_MEMBERS)
+        rows = session.draft.places(first["row"].to_numpy())
+        on = _compared(session) or session.draft.names
+        merged = with_rows_merged(session.draft, rows, first["group"].to_numpy(), rows, on)
         return {
             "count": len(groups),
             "sure": members.filter("is_sure")["group"].n_unique(),
@@ -48,7 +52,7 @@ class Groups(Request):
             "on": matched.step.on,
             "remarks": matched.remarks,
             "columns": names,
-            "groups": [_group(session, own, names) for own in first.partition_by("group")],
+            "groups": [_group(session, own, merged, names) for own in first.partition_by("group")],
         }
 
 
@@ -62,14 +66,22 @@ def _open_members(session: Session, matched: Matched) -> pl.DataFrame:
     return members.filter(pl.len().over("group") > 1)
 
 
-def _group(session: Session, members: pl.DataFrame, names: list[str]) -> dict[str, Any]:
-    draft, rows = session.draft, members["row"][:MOST_MEMBERS].to_numpy()
+def _compared(session: Session) -> tuple[str, ...]:
+    compared = session.matched.compared if session.matched else ()
+    return tuple(name for name in compared if name in session.draft.names)
+
+
+def _group(
+    session: Session, members: pl.DataFrame, merged: Draft, names: list[str]
+) -> dict[str, Any]:
+    draft, rows = session.draft, members["row"].to_numpy()
     texts = [draft.texts(draft.column(name), draft.places(rows)) for name in names]
     lines = zip(rows.tolist(), session.source.row_numbers(rows).tolist(), *texts, strict=True)
+    kept = merged.places(rows).max(keepdims=True)
     return {
         "confidence": members["confidence"][0],
         "reason": members["reason"][1],
-        "size": len(members),
+        "merged": [merged.texts(merged.column(name), kept)[0] for name in names],
         "suspects": [name for name, own in zip(names, texts, strict=True) if own.n_unique() > 1],
         "rows": [{"row": row, "number": number, "cells": cells} for row, number, *cells in lines],
     }
@@ -81,9 +93,7 @@ class MergeGroup(Deciding):
     def decision(self, session: Session) -> Decision[Step]:
         draft, rows = session.draft, np.unique(self.rows)
         kept_places(draft, rows)
-        compared = session.matched.compared if session.matched else ()
-        on = tuple(name for name in compared if name in draft.names)
-        step = MergeTagged(tags_of(draft.dataset, rows), on)
+        step = MergeTagged(tags_of(draft.dataset, rows), _compared(session))
         return Decision(f"Merge {named_rows(session, rows)}", (step,))
 
 

@@ -68,14 +68,17 @@ class Layout(Request):
     def answer(self, session: Session) -> list[dict[str, Any]]:
         draft = session.draft
         rows = np.arange(0, draft.height, draft.height // MEASURED_ROWS + 1)
-        lengths = (draft.texts(one, rows).str.len_chars().to_numpy() for one in draft.columns)
         return [
-            {
-                "name": name,
-                "width": int(np.clip(max(np.quantile(own, 0.9), len(name)), NARROWEST, WIDEST)),
-            }
-            for name, own in zip(draft.names, lengths, strict=True)
+            {"name": one.name, "width": _width(one.name, draft.texts(one, rows))}
+            for one in draft.columns
         ]
+
+
+def _width(name: str, texts: pl.Series) -> int:
+    """A few long texts may be cut, but no short one."""
+    lengths = texts.str.len_chars().to_numpy()
+    usual = max(np.quantile(lengths, 0.9), min(lengths.max() + 1, WIDEST // 2), len(name))
+    return int(np.clip(usual, NARROWEST, WIDEST))
 
 
 class SetCell(Deciding):

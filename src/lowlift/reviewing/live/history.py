@@ -8,9 +8,11 @@ import numpy as np
 
 from lowlift.errors import LowliftError
 from lowlift.files import Source
-from lowlift.phrases import counted, shown
-from lowlift.steps import Step
+from lowlift.phrases import counted, past, shown
+from lowlift.steps import SetTypes, Step
+from lowlift.steps.reading import ReadStep
 from lowlift.steps.recipe import NO_STEP, Finished, Recipe, finish
+from lowlift.table.differences import amounts_changed, changed_columns
 from lowlift.table.draft import Draft
 
 
@@ -30,6 +32,15 @@ class Stage(NamedTuple):
     after: Draft
     effect: str  # in words, and empty if it changed nothing
     remarks: list[str]
+    converted: set[int | str]  # the columns whose values it has put in another form, such as ISO's
+
+    @classmethod
+    def of(cls, entry: Entry, before: Draft, finished: Finished) -> Stage:
+        after = finished.draft
+        remarks = [one.text for done in finished.done for one in done.remarks]
+        converts = any(isinstance(step, ReadStep | SetTypes) for step in entry.steps)
+        converted = _rewritten_columns(before, after) if converts else set()
+        return cls(entry, before, after, effect_of(before, after), remarks, converted)
 
 
 @dataclass(frozen=True)
@@ -53,8 +64,7 @@ class Replayer:
                 finished = self.run(before, entry.steps)
             except LowliftError as error:
                 raise FailedEntryError(entry, str(error)) from None
-            remarks = [one.text for done in finished.done for one in done.remarks]
-            stages.append(Stage(entry, before, finished.draft, effect_of(finished), remarks))
+            stages.append(Stage.of(entry, before, finished))
         return stages
 
     def run(self, draft: Draft, steps: Sequence[Step]) -> Finished:
@@ -74,16 +84,25 @@ class FailedEntryError(LowliftError):
         self.entry = entry
 
 
-def effect_of(finished: Finished, is_done: bool = True) -> str:
-    changers = finished.cell_changers.values()
-    # Only a column of the input has changers, and a later step may change a cell again.
-    cells = sum(int(np.count_nonzero(one != NO_STEP)) for one in changers)
-    cells = max([cells, *(one.changed_cells for one in finished.done)])
-    rows = sum(one.removed_rows for one in finished.done)
-    columns = 0 if cells else sum(one.changed_columns for one in finished.done)
-    parts = [("change", cells, "cell"), ("remove", rows, "row"), ("change", columns, "column")]
-    return " and ".join(
-        f"{verb}d {counted(count, noun)}" if is_done else f"would {verb} {counted(count, noun)}"
-        for verb, count, noun in parts
+def effect_of(before: Draft, after: Draft, is_done: bool = True) -> str:
+    amounts = amounts_changed(before, after)
+    if not any(amounts.values()):
+        types = zip(before.columns, after.columns, strict=True)
+        amounts["convert", "column"] = sum(old.type != new.type for old, new in types)
+    words = ", ".join(
+        f"{past(verb) if is_done else verb} {counted(count, noun)}"
+        for (verb, noun), count in amounts.items()
         if count
     )
+    return words if is_done or not words else f"would {words}"
+
+
+def written_for(stage: Stage, later: Sequence[Stage]) -> list[str]:
+    """The keys of the later entries that wrote values in the form that this one had made."""
+    if not stage.converted:
+        return []
+    return [x.entry.key for x in later if stage.converted & _rewritten_columns(x.before, x.after)]
+
+
+def _rewritten_columns(before: Draft, after: Draft) -> set[int | str]:
+    return {one.column.identity for one in changed_columns(before, after)}

@@ -3,6 +3,7 @@
 from typing import Any
 
 from lowlift.findings.faults import Tally
+from lowlift.phrases import counted
 from lowlift.reviewing.live.asking import Request
 from lowlift.reviewing.live.session import Session
 
@@ -48,18 +49,24 @@ class TakeBack(Request):
     key: str
 
     def answer(self, session: Session) -> dict[str, Any]:
-        return {"message": f"Took back: {session.switch(self.key, is_made=False).title}"}
+        return _switched(session, session.take_back(self.key))
 
 
 class MakeAgain(Request):
     key: str
 
     def answer(self, session: Session) -> dict[str, Any]:
-        return {"message": f"Made again: {session.switch(self.key, is_made=True).title}"}
+        return _switched(session, session.make_again(self.key))
 
 
 class Undo(Request):
     def answer(self, session: Session) -> dict[str, Any]:
-        entry = session.undo()
-        verb = "Took back" if entry.key in session.state.work.taken_back else "Made again"
-        return {"message": f"{verb}: {entry.title}"}
+        return _switched(session, session.undo())
+
+
+def _switched(session: Session, keys: tuple[str, ...]) -> dict[str, Any]:
+    first, *others = keys
+    verb = "Took back" if first in session.state.work.taken_back else "Made again"
+    title = next((one.title for one in session.state.entries if one.key == first), "a step")
+    more = f", with {counted(len(others), 'later step')} resting on it" * bool(others)
+    return {"message": f"{verb}: {title}{more}"}

@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from lowlift.reviewing.live.differences import changed_columns
 from lowlift.reviewing.live.history import effect_of
 from lowlift.reviewing.live.session import Session
 from lowlift.steps import Step
 from lowlift.steps.stored import step_text
+from lowlift.table.differences import changed_columns
 from lowlift.table.draft import Draft
 
 PART_EXAMPLES = 5
@@ -23,7 +23,7 @@ def preview(session: Session, title: str, steps: Sequence[Step], most: int) -> d
     return {
         "title": title,
         "steps": step_text(steps),
-        "effect": effect_of(finished, is_done=False),
+        "effect": effect_of(before, finished.draft, is_done=False),
         "remarks": [one.text for done in finished.done for one in done.remarks],
         "removesRows": finished.draft.height < before.height,
         "changeCount": len(changes),

@@ -21,13 +21,18 @@ from lowlift.teaching.rejections import rejections_of
 
 class Saved(NamedTuple):
     table: Path
-    log: Path
+    log: Path | None
     recipe: Path
 
     @classmethod
-    def beside(cls, table: Path) -> Saved:
+    def beside(cls, table: Path, has_log: bool) -> Saved:
         stem, _ = split_name(table)
-        return cls(table, *(table.with_name(stem + end) for end in (".log.csv", ".recipe.toml")))
+        log, recipe = (table.with_name(stem + end) for end in (".log.csv", ".recipe.toml"))
+        return cls(table, log if has_log else None, recipe)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in self if path]
 
 
 class WouldReplaceError(LowliftError):
@@ -42,31 +47,35 @@ class SaveTarget(Request):
 class Save(Request):
     table: str
     overwrite: bool = False
+    has_log: bool = True  # No undo can restore some things, such as a formula that is removed.
 
     def answer(self, session: Session) -> dict[str, Any]:
         if not self.table.strip() or "\0" in self.table:
             raise LowliftError("name a file for the cleaned table")
+        table = Path(self.table.strip()).expanduser()
         try:
-            saved, finished = save(session, Path(self.table.strip()).expanduser(), self.overwrite)
+            saved, finished = save(session, table, self.overwrite, self.has_log)
         except WouldReplaceError as error:
             return {"wouldReplace": str(error)}
         return {
-            "files": {name: str(path) for name, path in saved._asdict().items()},
-            "effect": effect_of(finished),
+            "files": {name: str(path) for name, path in saved._asdict().items() if path},
+            "effect": effect_of(session.replayer.start, finished.draft),
             "commands": next_commands(session, saved),
         }
 
 
-def save(session: Session, table: Path, overwrite: bool) -> tuple[Saved, Finished]:
+def save(
+    session: Session, table: Path, overwrite: bool, has_log: bool = True
+) -> tuple[Saved, Finished]:
     """The table is what the whole recipe makes of the input, whatever the page has shown."""
     outputs = session.scanned.outputs
     if is_stream(table) and not table.is_dir():
         raise LowliftError(f"{table} is no file; name one")
-    saved = Saved.beside(outputs.table.parent / table)
-    outputs.check(*saved)
+    saved = Saved.beside(outputs.table.parent / table, has_log)
+    outputs.check(*saved.paths)
     written = session.state.work.written
     strangers = [
-        x.name for x in saved if x.exists() and written.get(str(x)) != x.stat().st_mtime_ns
+        x.name for x in saved.paths if x.exists() and written.get(str(x)) != x.stat().st_mtime_ns
     ]
     if strangers and not overwrite:
         verb = "exist" if len(strangers) > 1 else "exists"
@@ -74,7 +83,7 @@ def save(session: Session, table: Path, overwrite: bool) -> tuple[Saved, Finishe
     finished, rules = finished_table(session), rules_of(session)
     outputs.write(finished, saved.table, saved.log)
     rules.write(saved.recipe)
-    session.note_saved(saved)
+    session.note_saved(saved.paths)
     return saved, finished
 
 
@@ -108,9 +117,10 @@ def rules_of(session: Session) -> Rules:
 
 def next_commands(session: Session, saved: Saved) -> dict[str, str]:
     """For the next file: the same steps and no others, or those and then a new review."""
-    (table, *reading), recipe = session.scanned.outputs.next_input, str(saved.recipe)
+    outputs, recipe = session.scanned.outputs, str(saved.recipe)
+    table, *reading = outputs.next_input
     commands = {
         "apply": ["apply", table, recipe, "-o", "next-cleaned" + split_name(saved.table)[1]],
-        "review": ["review", table, "--rules", recipe],
+        "review": ["review", table, "--rules", recipe, *outputs.scan_flags],
     }
     return {name: shlex.join(["lowlift", *words, *reading]) for name, words in commands.items()}

@@ -8,10 +8,10 @@ from lowlift.arrays import Ints
 from lowlift.findings.cells import WHOLE_ROW
 from lowlift.findings.faults import IS_UNLIKELY
 from lowlift.reviewing.live.asking import Count
-from lowlift.reviewing.live.differences import touched_rows
 from lowlift.reviewing.live.searching import rows_found
 from lowlift.reviewing.live.session import Session
 from lowlift.steps.stored import parse_steps
+from lowlift.table.differences import touched_rows
 from lowlift.table.draft import REMOVED
 
 KEPT_SELECTIONS = 8

@@ -16,7 +16,7 @@ from lowlift.findings.cells import CELL
 from lowlift.proposals.catalogue import propose
 from lowlift.reviewing.grouping import in_order, with_cards_and_lines
 from lowlift.reviewing.live.facets import Facet, Facets
-from lowlift.reviewing.live.history import Entry, FailedEntryError, Replayer, Stage
+from lowlift.reviewing.live.history import Entry, FailedEntryError, Replayer, Stage, written_for
 from lowlift.reviewing.live.looks import Look, Proposing
 from lowlift.reviewing.live.matching import Matched
 from lowlift.reviewing.live.safe_fixes import fixing_entries, is_taken_back
@@ -37,8 +37,9 @@ class Outputs:
 
     table: Path  # unless the person names another
     check: Callable[..., None]  # It refuses paths that are inputs, or cannot be written.
-    write: Callable[[Finished, Path, Path], None]  # the table, and its log
+    write: Callable[[Finished, Path, Path | None], None]  # the table, and its log
     next_input: Sequence[str]  # the words of a command that read the next file as this one
+    scan_flags: Sequence[str]  # and those that scan it likewise
 
 
 @dataclass(frozen=True)
@@ -141,22 +142,29 @@ class Session:
 
     def decide(self, decision: Decision[Step]) -> Stage:
         work = self.state.work
-        decisions, switched = (
-            (*work.decisions, decision),
-            (*work.switched, str(len(work.decisions))),
-        )
-        self._commit(replace(work, decisions=decisions, switched=switched))
+        switched = (*work.switched, (str(len(work.decisions)),))
+        self._commit(replace(work, decisions=(*work.decisions, decision), switched=switched))
         return self.state.stages[-1]
 
-    def switch(self, key: str, is_made: bool) -> Entry:
-        """Take an entry back, or make it again. The later ones are made anew on the result."""
-        work = self.state.work
-        is_known = any(one.key == key for one in self.state.entries)
-        if not is_known or (key in work.taken_back) != is_made:
-            raise LowliftError("that was done already, perhaps in another tab")
-        return self._switch(key, (*work.switched, key))
+    def take_back(self, key: str) -> tuple[str, ...]:
+        """Take back an entry, with the later ones that rest on it, and return all their keys."""
+        stages = self.state.stages
+        if key not in (keys := [stage.entry.key for stage in stages]):
+            raise LowliftError("that was taken back already, perhaps in another tab")
+        at = keys.index(key)
+        gone = (key, *written_for(stages[at], stages[at + 1 :]))
+        while True:
+            try:
+                return self._switch(gone, (*self.state.work.switched, gone))
+            except FailedEntryError as error:
+                gone += (error.entry.key,)
 
-    def undo(self) -> Entry:
+    def make_again(self, key: str) -> tuple[str, ...]:
+        if key not in self.state.work.taken_back:
+            raise LowliftError("that was made again already, perhaps in another tab")
+        return self._switch((key,), (*self.state.work.switched, (key,)))
+
+    def undo(self) -> tuple[str, ...]:
         """Reverse the last decision, or the last taking back."""
         if not (switched := self.state.work.switched):
             raise LowliftError("there is nothing to undo")
@@ -175,17 +183,12 @@ class Session:
         self._commit(replace(self.state.work, written=self.state.work.written | written))
         self.saved_recipe = self.state.recipe
 
-    def _switch(self, key: str, switched: tuple[str, ...]) -> Entry:
+    def _switch(
+        self, keys: tuple[str, ...], switched: tuple[tuple[str, ...], ...]
+    ) -> tuple[str, ...]:
         work = self.state.work
-        entry = next((one for one in self.state.entries if one.key == key), Entry(key, key, ()))
-        try:
-            self._commit(replace(work, taken_back=work.taken_back ^ {key}, switched=switched))
-        except FailedEntryError as error:
-            if error.entry.key == key:
-                raise
-            later = f"“{error.entry.title}”"
-            raise LowliftError(f"take back {later} first, which would fail ({error})") from None
-        return entry
+        self._commit(replace(work, taken_back=work.taken_back ^ set(keys), switched=switched))
+        return keys
 
     def _commit(self, work: Work[Step]) -> None:
         state = self._after(work)

@@ -28,7 +28,7 @@ class Proposals(Request):
     def answer(self, session: Session) -> list[dict[str, Any]]:
         state, declined = session.state, session.declined
         return [
-            {"title": one.aim, "steps": step_text(one.steps), "columns": one.columns}
+            {"aim": one.aim, "steps": step_text(one.steps), "columns": one.columns}
             for one in state.followed.look.proposals
             if not is_settled(one, declined, state.recipe)
         ]
@@ -71,7 +71,10 @@ class Offers(Request):
 
 class Forms(Request):
     def answer(self, session: Session) -> dict[str, Any]:
-        return {"column": COLUMN_FORMS, "table": TABLE_FORMS}
+        return {
+            subject: [{"label": form.label, "fields": form.fields} for form in forms]
+            for subject, forms in (("column", COLUMN_FORMS), ("table", TABLE_FORMS))
+        }
 
 
 class TryForm(Request):

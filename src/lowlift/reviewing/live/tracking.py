@@ -10,8 +10,8 @@ from lowlift.reviewing.live.facets import Facet, Facets
 from lowlift.reviewing.live.history import Stage
 from lowlift.reviewing.live.looks import Look
 from lowlift.reviewing.live.work import Dismissal
-from lowlift.steps import SetTypes
-from lowlift.steps.reading import ReadStep
+from lowlift.steps.recipe import Recipe, finish
+from lowlift.table.coded import CodedTexts
 from lowlift.table.draft import REMOVED, Draft, DraftColumn
 from lowlift.table.row_tags import as_tags
 
@@ -55,9 +55,10 @@ class Tracker:
         now = _texts(facet.draft, identity, own["row"])
         seen = _texts(self._seen, identity, own["row"])
         is_same = (now == seen) | (now == own["value"])  # A safe fix may have been taken back.
-        is_converted = ~is_same & _are_only_converted(own, identity, seen, now, later)
-        # A suggestion in the old form would not fit the column any more.
-        suggestion = pl.when(~is_converted).then("suggestion")
+        converted = _converted(own.with_columns(value=seen), identity, later)
+        # To read 0.0002kg as a number does not make it a likely weight.
+        is_converted = ~is_same & (now == converted["value"]) & (now != "") & ~own["is_about_value"]
+        suggestion = pl.when(is_converted).then(converted["suggestion"]).otherwise("suggestion")
         own = own.with_columns(
             value=now, suggestion=self._followed(own["suggestion"], facet).fill_null(suggestion)
         )
@@ -81,19 +82,29 @@ class Tracker:
         )
 
 
-def _are_only_converted(
-    doubts: pl.DataFrame,
-    identity: int | str,
-    seen: pl.Series,
-    now: pl.Series,
-    later: Sequence[Stage],
-) -> pl.Series:
-    """To read 0.0002kg as a number does not make it a likely weight."""
-    for entry, before, after, *_ in later:
-        if any(isinstance(step, ReadStep | SetTypes) for step in entry.steps):
-            old, new = (_texts(one, identity, doubts["row"]) for one in (before, after))
-            seen = new.zip_with(old.eq_missing(seen), seen)
-    return (now == seen) & (now != "") & ~doubts["is_about_value"]
+def _converted(doubts: pl.DataFrame, identity: int | str, later: Sequence[Stage]) -> pl.DataFrame:
+    """Each `value` and `suggestion` in the form that later steps have given the column."""
+    rows = doubts["row"]
+    for stage in later:
+        if identity in stage.converted:
+            old, new = (_texts(one, identity, rows) for one in (stage.before, stage.after))
+            doubts = doubts.with_columns(
+                value=pl.when(pl.col("value") == old).then(new),
+                suggestion=_as_converted(doubts, identity, stage),
+            )
+    return doubts
+
+
+def _as_converted(doubts: pl.DataFrame, identity: int | str, stage: Stage) -> pl.Series:
+    """What the steps would have made of each suggestion in its cell. A cell tries only one."""
+    before, rows, suggestions = stage.before, doubts["row"], doubts["suggestion"]
+    places = before.places(rows.to_numpy())
+    is_tried = suggestions.is_not_null() & rows.is_first_distinct() & pl.Series(places != REMOVED)
+    (name,) = (one.name for one in before.columns if one.identity == identity)
+    tried = CodedTexts.of(suggestions.filter(is_tried))
+    edited = before.with_cells(name, before.cells(name).edited(places[is_tried.to_numpy()], tried))
+    after = finish(edited, Recipe(stage.entry.steps)).draft
+    return _texts(after, identity, rows).set(~is_tried, None)
 
 
 def _column(draft: Draft, identity: int | str) -> DraftColumn | None:

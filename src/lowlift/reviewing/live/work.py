@@ -49,7 +49,8 @@ class Work[AnyStep: Step](Struct, frozen=True, forbid_unknown_fields=True):
     version: Literal[1] = 1
     decisions: tuple[Decision[AnyStep], ...] = ()
     taken_back: frozenset[str] = frozenset()
-    switched: tuple[str, ...] = ()  # the keys that were decided, taken back or made again, in turn
+    # For each action in turn, the keys that it made or took back.
+    switched: tuple[tuple[str, ...], ...] = ()
     written: dict[str, int] = {}  # the files that Save wrote, each with its time in nanoseconds
 
     @property

@@ -48,6 +48,9 @@ export function canAccept({ changes, isProtected }, typed) {
 /** `actions` has `accept`, which takes any typed text, and `reject`; and perhaps `showRows`. */
 export function lineView(line, card, actions) {
   const [first] = line.changes;
+  const lacksSuggestion =
+    line.changes.length === 1 && first.suggestion === null && !line.isProtected;
+  const hidesAccept = !actions.labels.accept || lacksSuggestion;
   let editor;
   const accept = () => {
     const typed = editor?.typed();
@@ -57,7 +60,7 @@ export function lineView(line, card, actions) {
     editor.field.remove();
     editor = undefined;
     acceptButton.disabled = !canAccept(line);
-    acceptButton.hidden = !actions.labels.accept;
+    acceptButton.hidden = hidesAccept;
     view.focus();
   };
   const edit = () => {
@@ -74,18 +77,24 @@ export function lineView(line, card, actions) {
   const acceptButton = button(actions.labels.accept ?? "Accept", accept, {
     className: "accept",
     disabled: !canAccept(line),
-    hidden: !actions.labels.accept,
+    hidden: hidesAccept,
     ...pressed("accepted"),
   });
-  const rejectButton = button(actions.labels.reject, actions.reject, {
-    className: "reject",
-    ...pressed("rejected"),
-  });
+  const rejectButton = button(
+    lacksSuggestion ? "It is right" : actions.labels.reject,
+    actions.reject,
+    {
+      className: "reject",
+      ...pressed("rejected"),
+    },
+  );
   const editButton = button("Type a value", edit, {
     disabled: line.isProtected || line.changes.length !== 1,
     hidden: !first,
   });
-  const choices = box("choices", acceptButton, rejectButton, editButton);
+  const emptyButton =
+    lacksSuggestion && first.value && button("Empty it", () => actions.accept(""));
+  const choices = box("choices", acceptButton, emptyButton, rejectButton, editButton);
   const place = actions.showRows
     ? button(sentence(placeOf(line)), actions.showRows, { className: "link" })
     : sentence(placeOf(line));
@@ -118,7 +127,8 @@ export function lineView(line, card, actions) {
 export function cardView(card, lineViews, actions) {
   const [shown, left] = [card.lines.length, card.lineCount - card.lines.length];
   const all = left ? `these ${shown}` : `all ${shown}`;
-  const acceptable = card.lines.some((line) => canAccept(line));
+  const acceptable = card.lines.filter((line) => canAccept(line)).length;
+  const some = acceptable < shown ? `the ${acceptable} with a suggestion` : all;
   const header = stop(
     "heading",
     card.title,
@@ -141,8 +151,8 @@ export function cardView(card, lineViews, actions) {
       box(
         "choices",
         actions.labels.accept &&
-          acceptable &&
-          button(`${actions.labels.accept} ${all}`, actions.accept, { className: "accept" }),
+          acceptable > 0 &&
+          button(`${actions.labels.accept} ${some}`, actions.accept, { className: "accept" }),
         button(`${actions.labels.reject} ${all}`, actions.reject, { className: "reject" }),
       ),
   );

@@ -34,7 +34,7 @@ function faultList(faults, fixedWord) {
 }
 
 /** A column's line. `open` leads to its findings, and `showRows` to the rows to check. */
-export function summaryView(summary, { heading, open, showRows, fixedWord }) {
+export function summaryView(summary, { heading, open, showRows, fixedWord, check }) {
   const { content, openRows, openShare, faults } = summary;
   const name = content?.name ?? "Whole rows";
   const share = `${counted(openRows, "row")} to check (${openShare})`;
@@ -49,7 +49,9 @@ export function summaryView(summary, { heading, open, showRows, fixedWord }) {
     { edit: open },
     box("", title, content && contentLine(content)),
     chartOf(content),
-    faultList(faults, fixedWord),
+    summary.isUnchecked
+      ? quiet("Not checked yet. ", button("Check again", check, { className: "link" }))
+      : faultList(faults, fixedWord),
     box("share", openRows > 0 && button(share, showRows ?? open, { className: "link" })),
   );
 }

@@ -79,8 +79,8 @@ function clusterView(column, cluster) {
     box(
       "choices",
       split,
-      button("Merge", merge, { className: "accept" }),
-      button("Keep apart", keepApart, { className: "reject" }),
+      button(members.length > 1 ? "Merge" : "Change", merge, { className: "accept" }),
+      button(members.length > 1 ? "Keep apart" : "Keep", keepApart, { className: "reject" }),
       button("Add…", () => openAdding(column, cluster)),
     ),
   );

@@ -8,7 +8,7 @@ import { menu } from "./controls.js";
 import { formMenu } from "./forms.js";
 import { go, place, remember, showRows } from "./place.js";
 import { proposalViews } from "./previews.js";
-import { ask } from "./server.js";
+import { ask, checkAgain } from "./server.js";
 import { loadValues } from "./values.js";
 
 const TABS = {
@@ -59,7 +59,12 @@ export async function loadColumn({ columns }, forms) {
   const showSuspects = () => showRows({ by: "Suspect", column }, `To check in ${column}`);
   return () => {
     const picker = reused(["picker", column, columns], heading);
-    const options = { heading: picker, showRows: showSuspects, fixedWord: "fixed" };
+    const options = {
+      heading: picker,
+      showRows: showSuspects,
+      fixedWord: "fixed",
+      check: checkAgain,
+    };
     return [box("card", summaryView(summary, options)), tabBar(column, counts), ...makeTab()];
   };
 }

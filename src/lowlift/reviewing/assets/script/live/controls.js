@@ -50,13 +50,27 @@ export function nameField(ariaLabel, name, confirm) {
   return { field, offer, isUntouched, text: () => (isUntouched() ? name : field.value) };
 }
 
-export function openDialog(title, ...children) {
+function dialogOf(title, children) {
   const close = button("×", () => dialog.close(), { ariaLabel: "Close", className: "close" });
   const heading = element("h2", {}, sentence(title));
   const dialog = element("dialog", { ariaLabel: title }, heading, ...children, close);
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
+  return dialog;
+}
+
+export function openDialog(title, ...children) {
+  const dialog = dialogOf(title, children);
   dialog.showModal();
+  return dialog;
+}
+
+/** A dialog beside which the table can still be used. */
+export function openPanel(title, ...children) {
+  document.querySelector("dialog.panel")?.close();
+  const dialog = Object.assign(dialogOf(title, children), { className: "panel" });
+  dialog.setAttribute("closedby", "closerequest");
+  dialog.show();
   return dialog;
 }
 

@@ -19,12 +19,17 @@ function groupView(group, columns) {
   const merge = () => ticked().length > 1 && decide("MergeGroup", { rows: ticked() });
   const keepApart = () => decide("KeepRowsApart", { rows: positions });
   const show = () => showRows({ by: "Listed", positions }, "The rows of this group");
+  const rows = [...group.rows, { number: "Merged", cells: group.merged }];
+  const lead = ({ row }) => boxes.get(row)?.[1];
+  const table = rowsTable({ ...group, rows, columns }, { lead, marksAll: true });
+  const mergedRow = table.querySelector("tbody > :last-child");
+  table.onchange = () => (mergedRow.hidden = ticked().length < positions.length);
   return stop(
     "card line",
     `Rows ${group.rows.map((row) => row.number).join(", ")}`,
     { accept: merge, reject: keepApart },
     quiet(
-      button(counted(group.size, "row"), show, { className: "link" }),
+      button(counted(positions.length, "row"), show, { className: "link" }),
       ` · ${Math.round(100 * group.confidence)}% sure · `,
       sentence(group.reason),
     ),
@@ -33,7 +38,7 @@ function groupView(group, columns) {
       button("Merge", merge, { className: "accept" }),
       button("Keep apart", keepApart, { className: "reject" }),
     ),
-    rowsTable({ ...group, columns }, { lead: ({ row }) => boxes.get(row)[1], marksAll: true }),
+    table,
   );
 }
 

@@ -1,7 +1,7 @@
 // A step of the person's own, from a form that the engine describes.
 import { box, element } from "../dom.js";
 import { sentence } from "../text.js";
-import { menu, openDialog, showWithin, tickBox } from "./controls.js";
+import { menu, openPanel, showWithin, tickBox } from "./controls.js";
 import { stepView } from "./previews.js";
 import { ask } from "./server.js";
 
@@ -48,7 +48,7 @@ function openForm({ label, fields }, column, columns) {
   };
   const form = box("form", ...made.map(([, view]) => view));
   form.addEventListener("input", tryOut);
-  const dialog = openDialog(column === undefined ? label : `${column}: ${label}`, form, result);
+  const dialog = openPanel(column === undefined ? label : `${column}: ${label}`, form, result);
   tryOut();
 }
 

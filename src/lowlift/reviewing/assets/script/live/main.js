@@ -61,6 +61,14 @@ function search(event) {
 
 const undo = () => decide("Undo");
 
+/** The first half of a double click may have put another button, or a dialog, under the pointer. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.matches("button, dialog, dialog :is(h2, p, div)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+for (const type of ["mousedown", "click"]) addEventListener(type, ignoreSecondClick, true);
 onChange(() => {
   closeOffers();
   return drawAll(false);

@@ -9,18 +9,23 @@ import { formMenu } from "./forms.js";
 import { loadHistory } from "./history.js";
 import { go, place, showRows } from "./place.js";
 import { proposalViews } from "./previews.js";
-import { ask, decide } from "./server.js";
+import { ask, checkAgain } from "./server.js";
 
 function lookAgain() {
   const title = "Scan the table as it now is, for more findings and steps";
-  return button("Check again", () => decide("LookAgain"), { title });
+  return button("Check again", checkAgain, { title });
 }
 
 function overviewLine(summary) {
   const column = summary.content?.name;
   const open = () => go(summary.content ? { view: "column", column } : { view: "rows" });
   const showSuspects = () => showRows({ by: "Suspect", column }, `To check in ${column ?? "rows"}`);
-  return summaryView(summary, { open, showRows: showSuspects, fixedWord: "fixed" });
+  return summaryView(summary, {
+    open,
+    showRows: showSuspects,
+    fixedWord: "fixed",
+    check: checkAgain,
+  });
 }
 
 async function loadOverview({ rows, columns }) {

@@ -41,7 +41,7 @@ export function stepView({ title, steps }, { decline, onAccept } = {}) {
     view.hidden = !preview;
     if (!preview) return;
     const { effect, remarks, changes, changeCount, parts, removesRows } = preview;
-    const rows = () => showRows({ by: "Touched", steps }, capitalised(title));
+    const rows = () => showRows({ by: "Touched", steps }, title);
     acceptButton.disabled = !effect;
     body.replaceChildren(
       box(
@@ -68,7 +68,7 @@ export function stepView({ title, steps }, { decline, onAccept } = {}) {
     "step",
     title,
     { accept, reject: decline },
-    element("h3", {}, sentence(capitalised(title))),
+    element("h3", {}, sentence(title)),
     box("choices", acceptButton, decline && button("No", decline, { className: "reject" })),
     body,
   );
@@ -77,8 +77,9 @@ export function stepView({ title, steps }, { decline, onAccept } = {}) {
 
 /** Each is shown at once, and its preview follows. */
 export function proposalViews(proposals) {
-  return proposals.map(({ title, steps }) => {
-    const decline = () => decide("DeclineSteps", { title, steps });
+  return proposals.map(({ aim, steps }) => {
+    const title = capitalised(aim);
+    const decline = () => decide("DeclineSteps", { title: aim, steps });
     const view = reused(["proposal", steps], () => stepView({ title, steps }, { decline }));
     view.classList.add("card");
     view.refresh();

@@ -1,6 +1,6 @@
 // Save, and what it has written.
 import { box, button, byId, element, quiet } from "../dom.js";
-import { openDialog, showWithin } from "./controls.js";
+import { openDialog, showWithin, tickBox } from "./controls.js";
 import { ask } from "./server.js";
 
 async function stopLowlift() {
@@ -18,8 +18,11 @@ function savedViews({ files, effect, commands }) {
   return [
     element("h3", {}, `Saved${effect ? `: ${effect}` : ""}`),
     list(
-      entry("The cleaned table", files.table),
-      entry("The log of changes", files.log),
+      entry(
+        files.table.endsWith(".sql") ? "To run on your database" : "The cleaned table",
+        files.table,
+      ),
+      files.log ? entry("The log of changes", files.log) : [],
       entry("The recipe", files.recipe),
     ),
     element("h3", {}, "With the next file"),
@@ -33,10 +36,13 @@ function savedViews({ files, effect, commands }) {
 
 export async function openSaving() {
   const field = element("input", { type: "text", value: await ask("SaveTarget") });
+  const [hasLog, logLabel] = tickBox("Also write a log, with which the changes can be undone", {
+    checked: true,
+  });
   const result = element("div", { className: "form", ariaLive: "polite" });
   const save = (table, overwrite) =>
     showWithin(result, async () => {
-      const saved = await ask("Save", { table, overwrite });
+      const saved = await ask("Save", { table, overwrite, hasLog: hasLog.checked });
       if (!saved.wouldReplace) return savedViews(saved);
       return [
         element("p", { className: "problem" }, `${saved.wouldReplace}. Choose another name, or`),
@@ -54,6 +60,7 @@ export async function openSaving() {
     "form",
     { className: "form", onsubmit },
     element("label", { className: "field" }, "Write the cleaned table to", field),
+    logLabel,
     quiet("The log and the recipe are written beside it. Your input stays as it is."),
     box("choices", element("button", { className: "primary" }, "Save the files")),
   );

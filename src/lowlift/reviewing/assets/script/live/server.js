@@ -6,6 +6,8 @@ import { sentence } from "../text.js";
 export const engine = new EventTarget();
 let [revision, waiting, isDeciding] = [undefined, 0, false];
 
+const redrawings = new Set();
+
 export class Refusal extends Error {}
 
 function showWaiting(change) {
@@ -65,7 +67,7 @@ export async function decide(name, fields) {
   }
 }
 
-const redrawings = new Set();
+export const checkAgain = () => decide("LookAgain");
 
 /** Call `draw` after every change. A decision is over only when that is done. */
 export function onChange(draw) {

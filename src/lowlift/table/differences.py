@@ -33,3 +33,16 @@ def touched_rows(before: Draft, after: Draft) -> Ints:
     """The input's positions of the rows that were removed or changed."""
     changed = (after.rows[one.rows] for one in changed_columns(before, after))
     return np.unique(np.concatenate([np.setdiff1d(before.rows, after.rows, True), *changed]))
+
+
+def amounts_changed(before: Draft, after: Draft) -> dict[tuple[str, str], int]:
+    """How much differs, by a verb and a noun, such as "remove" and "row"."""
+    formers, news = ({one.identity: one for one in own.columns} for own in (before, after))
+    kept = [(formers[identity], one) for identity, one in news.items() if identity in formers]
+    return {
+        ("change", "cell"): sum(len(one.rows) for one in changed_columns(before, after)),
+        ("remove", "row"): before.height - after.height,
+        ("remove", "column"): len(formers) - len(kept),
+        ("add", "column"): len(news) - len(kept),
+        ("rename", "column"): sum(old.name != new.name for old, new in kept),
+    }
