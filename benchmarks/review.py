@@ -18,6 +18,7 @@ from tables import generate
 import lowlift
 
 REPEATS = 7
+PIXELS_A_FRAME = 40  # about 85 rows a second
 _TIME_A_CLICK = """async (button) => {
   const frame = () => new Promise(requestAnimationFrame);
   await frame();
@@ -100,7 +101,7 @@ def time_scrolling(page: Page) -> list[object]:
     button(page, "Larger").click()
     page.get_by_role("gridcell").first.wait_for()
     grid = page.get_by_role("grid")
-    lengths, are_blank = zip(*grid.evaluate(_TIME_SCROLLING, 20), strict=True)
+    lengths, are_blank = zip(*grid.evaluate(_TIME_SCROLLING, PIXELS_A_FRAME), strict=True)
     jumps = [grid.evaluate(_TIME_A_JUMP, share / 10) for share in range(1, 10)]
     return [median(lengths), quantiles(lengths, n=20)[-1], sum(are_blank), median(jumps)]
 

@@ -7,6 +7,10 @@ import pytest
 from playwright.sync_api import expect
 from reviews import orders
 
+SCROLL = """(view, top) => new Promise(done => {
+  view.onscrollend = () => setTimeout(done, 150);
+  view.scrollTop = top;
+})"""
 PERSIAN, FAMILY = "می\u200cخواهم", "👨\u200d👩\u200d👧"  # noqa: RUF001
 
 
@@ -65,7 +69,7 @@ def test_from_raw_to_saved_with_the_mouse(ask, open_tab, tmp_path):
     cluster.get_by_role("checkbox", name="Beantown").uncheck()
     tab.click("Use the name NYC")
     expect(cluster.get_by_role("textbox")).to_have_value("NYC")
-    tab.click("Merge", tab.group("Montreal"))  # What is ticked and named elsewhere stays.
+    tab.click("Merge", tab.group("Montréal"))  # What is ticked and named elsewhere stays.
     tab.click("Merge", cluster)
     tab.click("All values")
     for search, value in (("bos", "Boston, MA"), ("boston", "Boston")):
@@ -78,7 +82,7 @@ def test_from_raw_to_saved_with_the_mouse(ask, open_tab, tmp_path):
     tab.click("Save")
     tab.click("Save the files")
     expect(page.get_by_role("dialog")).to_contain_text("lowlift apply next.csv")
-    cities = {"BOSTON", "AUSTIN", "DENVER", "MONTREAL", "NYC", "SALEM", "BEANTOWN"}
+    cities = {"BOSTON", "AUSTIN", "DENVER", "MONTRÉAL", "NYC", "SALEM", "BEANTOWN"}
     assert set(pl.read_csv(tmp_path / "out.csv")["city"]) == cities
     tab.click("Stop Lowlift")
     expect(page.get_by_role("alert")).to_contain_text("Your work is kept")
@@ -103,17 +107,17 @@ def test_the_keyboard_cancels_types_edits_and_undoes(ask, open_tab):
     expect(page.get_by_role("grid")).to_be_focused()
     tab.press("/", *"row", "Space", *"26", "Enter")
     expect(tab.group("Row 26")).to_contain_text("2400.00kg")
-    expect(page.get_by_role("row")).to_have_count(4)  # with those of the finding's own table
+    expect(page.get_by_role("grid").get_by_role("rowheader")).to_have_text(["26"])
 
 
 def test_two_tabs_keep_and_show_each_others_work(ask, open_tab):
     tabs = [open_tab(ask), open_tab(ask)]
     for tab in tabs:
         tab.click("city")
-    for tab, name in zip(tabs, ("New York City", "Montreal"), strict=True):
+    for tab, name in zip(tabs, ("New York City", "Montréal"), strict=True):
         tab.click("Merge", tab.group(name))
-    assert ask.counts("city").keys().isdisjoint(["NYC", "Montréal"])
-    expect(tabs[0].group("Montreal")).to_be_hidden()
+    assert ask.counts("city").keys().isdisjoint(["NYC", "Montreal"])
+    expect(tabs[0].group("Montréal")).to_be_hidden()
 
 
 def test_a_reload_an_undo_and_a_narrow_window_keep_the_place(ask, open_tab):
@@ -125,10 +129,7 @@ def test_a_reload_an_undo_and_a_narrow_window_keep_the_place(ask, open_tab):
     page.get_by_role("gridcell", name=orders()[1, "code"]).dblclick()
     tab.press(*"X1", "Enter")
     for view, top in ((page.get_by_role("main"), 300), (page.get_by_role("grid"), 2800)):
-        view.evaluate(
-            "(view, top) => new Promise(done => { view.onscrollend = done; view.scrollTop = top })",
-            top,
-        )
+        view.evaluate(SCROLL, top)
     for disturb in (page.reload, lambda: tab.click("Undo")):
         disturb()
         tab.settle()
@@ -196,4 +197,11 @@ def test_a_table_beyond_a_browsers_height_scrolls_to_its_end(start, open_tab):
     page = (tab := open_tab(ask)).page
     tab.press("t", "End")
     expect(page.get_by_role("gridcell", name="399999")).to_be_in_viewport(ratio=0.9)
-    assert page.get_by_role("row").count() < 20
+    assert page.get_by_role("row").count() < 40
+    tops = []
+    for scroll in ("= 2_000_000", "+= 280"):  # a jump goes to its share, and a step just as far
+        page.get_by_role("grid").evaluate(SCROLL.replace("= top", scroll))
+        tab.settle()
+        tops.append(page.evaluate("JSON.parse(decodeURIComponent(location.hash.slice(1))).top"))
+    assert abs(tops[0] - 200_000) < 100 and tops[1] == tops[0] + 10
+    expect(page.get_by_role("gridcell", name=str(tops[1] + 1))).to_be_in_viewport()

@@ -46,6 +46,8 @@ class Server:
         except (OSError, OverflowError) as error:
             reason = getattr(error, "strerror", error)
             raise LowliftError(f"cannot listen on port {port}: {reason}") from None
+        # Otherwise each reply waits 40 ms between its header and its body.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         secret = secrets.token_urlsafe(24)
         self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/{secret}/"
         routes = [

@@ -10,6 +10,18 @@ export function reused(data, make) {
   return view;
 }
 
+/** Those that it has already stay in place, and need not be laid out again. */
+export function withChildren(parent, children) {
+  const wanted = new Set(children);
+  for (const old of [...parent.children]) if (!wanted.has(old)) old.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+  return parent;
+}
+
 /** Show what `make` gives. If the focused element is gone, the one in its place is focused. */
 export function redraw(parent, make) {
   const stops = () => [...parent.querySelectorAll(".stop")];
@@ -18,10 +30,7 @@ export function redraw(parent, make) {
   drawing = new Map();
   const children = make().filter(Boolean);
   drawn = drawing;
-  for (const old of [...parent.children]) if (!children.includes(old)) old.remove();
-  children.forEach((child, at) => {
-    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
-  });
+  withChildren(parent, children);
   if (focused.isConnected) focused.focus({ preventScroll: true });
   else if (place >= 0) (stops()[place] ?? stops().at(-1) ?? parent).focus({ preventScroll: true });
 }

@@ -38,7 +38,7 @@ function liveCard(card) {
     const own = { ...place.opened?.[card.key], ...changes };
     refine({ opened: { ...place.opened, [card.key]: own } });
   };
-  return cardView(card, views, {
+  const actions = {
     labels,
     accept: () =>
       send(
@@ -52,7 +52,8 @@ function liveCard(card) {
       ),
     switchRows: () => open({ byRow: !byRow }),
     showMore: () => open({ lines: card.lines.length + MORE_LINES }),
-  });
+  };
+  return reused(card, () => cardView(card, views, actions));
 }
 
 export async function loadCards(filters, ifNone) {

@@ -2,7 +2,7 @@
 import { box, button, counted, element, number, quiet } from "../dom.js";
 import { moreButton } from "../finding.js";
 import { stop } from "../keys.js";
-import { reused } from "../redrawing.js";
+import { reused, withChildren } from "../redrawing.js";
 import { opening, shownText, wholeText } from "../text.js";
 import { filterBar, nameField, openDialog, searchField, showWithin, tickBox } from "./controls.js";
 import { place, refine, showRows } from "./place.js";
@@ -104,7 +104,8 @@ function sectionView(column, title, clusters, count) {
     element("h3", {}, `${title} (${number(count)})`),
     clusters.length > 1 && button(label, mergeAll, { className: "accept" }),
   );
-  return element("section", { className: "card", ariaLabel: title }, heading, ...views);
+  const section = reused(title, () => element("section", { className: "card", ariaLabel: title }));
+  return withChildren(section, [heading, ...views]);
 }
 
 export async function loadClusters(column) {

@@ -1,15 +1,24 @@
-// The table. Only the cells in view are drawn, so its length does not matter.
+// The table. Only the cells in and near the view are drawn, so its size does not matter.
 import { box, button, element } from "../dom.js";
+import { withChildren } from "../redrawing.js";
 import { opening, sentence, wholeText } from "../text.js";
+import { Scroller } from "./scroller.js";
 
-const TALLEST = 8_000_000; // pixels. No browser scrolls much further, so a longer table is scaled.
 const CHARACTER = 7.6; // pixels
 const NUMBERS_WIDTH = 72;
 const PADDING = 18;
 const ROW_HEIGHT = matchMedia("(pointer: coarse)").matches ? 44 : 28;
-const AHEAD = 40; // rows that are fetched before they come into view
+const REST_MILLISECONDS = 100;
+const BATCH = 8; // rows that are drawn at once, beyond those in view
+const AHEAD = 60; // rows that are fetched before they come into view
 
 const clamped = (value, most) => Math.max(0, Math.min(value, most));
+
+/** Clipping slows every frame, so a text that surely fits goes without. */
+function mayOverflow(text, width) {
+  const capitals = text.match(/[A-Z@%mw]/g)?.length ?? 0;
+  return text.length + capitals / 2 > width + 1 || /[^ -~]|^ | $| {2}/.test(text);
+}
 
 function sized(view, width) {
   view.style.width = `${width}px`;
@@ -21,18 +30,26 @@ export class Grid {
   #lefts = [0];
   #active = { row: 0, column: 0 };
   #isFetching = false;
-  #window = box("window");
-  #sizer = box("sizer", this.#window);
+  #drawn = {}; // A row that stays near the view is not made again.
+  #body = element("div", { role: "rowgroup" });
+  #sizer = box("sizer");
+  #scroller;
+  #restTimer;
 
-  /** `actions` has `edit(row, column)`, `openColumn(name)` and `scrolled(top)`. */
+  /** `actions` has `edit(row, at, name)`, `openColumn(name)` and `scrolled(top)`. */
   constructor(view, actions) {
     Object.assign(this, { view, actions });
     view.append(this.#sizer);
     view.style.setProperty("--row", `${ROW_HEIGHT}px`);
-    view.addEventListener("scroll", () => this.#update());
-    view.addEventListener("scrollend", () => actions.scrolled(Math.round(this.#top())));
+    this.#scroller = new Scroller(view, this.#sizer, () => this.#update());
+    // A browser limits how often a page may change its address.
+    view.addEventListener("scrollend", () => {
+      clearTimeout(this.#restTimer);
+      const tell = () => actions.scrolled(Math.round(this.#top()));
+      this.#restTimer = setTimeout(tell, REST_MILLISECONDS);
+    });
     view.addEventListener("keydown", (event) => this.#press(event));
-    new ResizeObserver(() => this.#blocks && this.#update()).observe(view);
+    new ResizeObserver(() => this.#update()).observe(view);
   }
 
   /** Show other blocks, from the row `top` on if that is given. */
@@ -43,11 +60,11 @@ export class Grid {
     this.#lefts = [0];
     for (const { width } of blocks.columns)
       this.#lefts.push(this.#lefts.at(-1) + Math.ceil(width * CHARACTER + PADDING));
-    this.#sizer.style.height = `${Math.min((blocks.count + 1) * ROW_HEIGHT, TALLEST)}px`;
     sized(this.#sizer, NUMBERS_WIDTH + this.#lefts.at(-1));
+    this.#scroller.resize((blocks.count + 1) * ROW_HEIGHT, (top ?? this.#top()) * ROW_HEIGHT);
     this.view.ariaRowCount = blocks.count + 1;
     this.view.ariaColCount = blocks.columns.length + 1;
-    if (top !== undefined) this.#scrollTo(top);
+    if (top !== undefined) this.#active = { row: clamped(top, blocks.count - 1), column: 0 };
     this.#update();
   }
 
@@ -60,18 +77,8 @@ export class Grid {
     return Math.max(this.view.clientHeight / ROW_HEIGHT - 1, 1);
   }
 
-  /** The rows that one pixel of scrolling passes. */
-  #pace() {
-    const range = this.view.scrollHeight - this.view.clientHeight;
-    return range > 0 ? Math.max((this.#blocks?.count ?? 0) - this.#visibleRows(), 0) / range : 0;
-  }
-
   #top() {
-    return this.view.scrollTop * this.#pace();
-  }
-
-  #scrollTo(top) {
-    this.view.scrollTop = this.#pace() ? Math.ceil(top / this.#pace()) : 0;
+    return this.#scroller.top / ROW_HEIGHT;
   }
 
   #reveal(column) {
@@ -81,6 +88,7 @@ export class Grid {
 
   /** One block is fetched at a time, so that none is fetched for a place that was only passed. */
   async #update() {
+    if (!this.#blocks) return;
     this.#draw();
     if (this.#isFetching) return;
     this.#isFetching = true;
@@ -96,19 +104,27 @@ export class Grid {
   }
 
   #draw() {
-    const { scrollLeft, clientWidth, clientHeight } = this.view;
-    const columns = [...this.#blocks.columns.keys()].filter(
-      (at) => this.#lefts[at + 1] > scrollLeft && this.#lefts[at] < scrollLeft + clientWidth,
-    );
-    const top = this.#top();
-    const end = Math.min(Math.ceil(top + this.#visibleRows()), this.#blocks.count);
-    const rows = [];
-    for (let at = Math.floor(top); at < end; at++) rows.push(this.#rowView(at, columns));
-    const body = element("div", { role: "rowgroup" }, ...rows);
-    body.style.marginTop = `${-(top % 1) * ROW_HEIGHT}px`;
-    this.#window.style.height = `${Math.min(clientHeight, this.#sizer.offsetHeight)}px`;
-    this.#window.replaceChildren(this.#headerView(columns), body);
-    this.view.ariaActiveDescendantElement = body.querySelector(".active");
+    const { scrollLeft, clientWidth } = this.view;
+    const isNear = (at) =>
+      this.#lefts[at + 1] > scrollLeft - clientWidth / 4 &&
+      this.#lefts[at] < scrollLeft + clientWidth * 1.25;
+    const columns = [...this.#blocks.columns.keys()].filter(isNear);
+    const frame = `${columns} ${this.#active.row} ${this.#active.column}`;
+    if (frame !== this.#drawn.frame || this.#blocks !== this.#drawn.blocks) {
+      this.#drawn = { frame, blocks: this.#blocks, rows: new Map() };
+      withChildren(this.#sizer, [this.#headerView(columns), this.#body]);
+    }
+    const batch = Math.floor(this.#top() / BATCH);
+    const first = Math.max((batch - 1) * BATCH, 0);
+    const end = Math.min((batch + 2) * BATCH + this.#visibleRows(), this.#blocks.count);
+    const rows = new Map();
+    for (let at = first; at < end; at++)
+      rows.set(at, this.#drawn.rows.get(at) ?? this.#rowView(at, columns));
+    withChildren(this.#body, [...rows.values()]);
+    this.#drawn.rows = new Map([...rows].filter(([at]) => this.#blocks.row(at)));
+    this.#body.style.top = `${(first + 1) * ROW_HEIGHT - this.#scroller.offset}px`;
+    this.view.style.setProperty("--left", `${scrollLeft}px`);
+    this.view.ariaActiveDescendantElement = this.#body.querySelector(".active");
   }
 
   #lineOf(ariaRowIndex, first, columns, cellOf) {
@@ -122,7 +138,8 @@ export class Grid {
   }
 
   #headerView(columns) {
-    const header = (content) => element("div", { role: "columnheader" }, content);
+    const header = (content) =>
+      element("div", { role: "columnheader", className: "long" }, content);
     return this.#lineOf(1, header("Row"), columns, (at) => {
       const { name } = this.#blocks.columns[at];
       const open = () => this.actions.openColumn(name);
@@ -140,6 +157,7 @@ export class Grid {
       const onclick = () => this.#edit({ row: place, column });
       const cell = element("div", { role: "gridcell", onclick }, text && wholeText(opening(text)));
       cell.title = doubt ?? (former === null ? "" : `Was: ${opening(former)}`);
+      cell.classList.toggle("long", mayOverflow(text, this.#blocks.columns[column].width));
       cell.classList.toggle("suspect", Boolean(doubt));
       cell.classList.toggle("changed", former !== null);
       cell.classList.toggle("active", place === this.#active.row && column === this.#active.column);
@@ -173,7 +191,8 @@ export class Grid {
     const row = clamped(this.#active.row + down, this.#blocks.count - 1);
     const column = clamped(this.#active.column + right, this.#blocks.columns.length - 1);
     this.#active = { row, column };
-    this.#scrollTo(Math.min(Math.max(this.#top(), row + 1 - this.#visibleRows()), row));
+    const top = Math.min(Math.max(this.#top(), row + 1 - this.#visibleRows()), row);
+    this.#scroller.scrollTo(Math.round(top * ROW_HEIGHT));
     this.#reveal(column);
     this.#update();
   }

@@ -1,7 +1,7 @@
 // All the values of a column. Any of them can be selected, and merged, renamed or emptied.
 import { box, button, counted, element, number, quiet, tag } from "../dom.js";
 import { moreButton } from "../finding.js";
-import { reused } from "../redrawing.js";
+import { reused, withChildren } from "../redrawing.js";
 import { opening, shownText, wholeText } from "../text.js";
 import { filterBar, menu, nameField, searchField, tickBox } from "./controls.js";
 import { place, refine, showRows } from "./place.js";
@@ -107,7 +107,11 @@ export async function loadValues(column) {
         count > 0 &&
           button(`Select these ${number(values.length)}`, selectAll, { className: "link" }),
       ),
-      count > 0 && element("ul", { className: "card values" }, ...views),
+      count > 0 &&
+        withChildren(
+          reused("values", () => element("ul", { className: "card values" })),
+          views,
+        ),
       moreButton(count - values.length, "value", showMore, MORE_VALUES),
       selection,
     ];
