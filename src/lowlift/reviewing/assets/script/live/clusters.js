@@ -33,9 +33,11 @@ function memberView(column, { value, rows, isTicked }, name, onchange) {
 /** Any value can be added, and brings its own cluster along. */
 function openAdding(column, cluster) {
   const found = box("found");
-  const add = (value) => {
+  const add = async (value) => {
     dialog.close();
-    decide("Join", { column, values: [cluster.members[0].value, value] });
+    if (!(await decide("Join", { column, values: [cluster.members[0].value, value] }))) return;
+    const hasIt = (view) => mergerOf.get(view)().values.includes(value);
+    [...document.querySelectorAll(".cluster")].find(hasIt)?.focus();
   };
   const oninput = () =>
     showWithin(found, async () => {
