@@ -1,6 +1,7 @@
 """Files as a released version wrote them. Later versions must open them, so never renew them."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -114,3 +115,11 @@ def test_a_mistake_in_version_2_is_named_by_its_place_there(tmp_path, fields, mi
     (path := tmp_path / "rules.json").write_text(json.dumps(document))
     with pytest.raises(lowlift.LowliftError, match=mistake):
         lowlift.Rules.read(path)
+
+
+def test_work_of_format_version_1_goes_on(tmp_path):
+    work = shutil.copy(STORED / "work_1.json", tmp_path)
+    with lowlift.review(STORED / "table.csv", browser=False, work=work) as live:
+        assert [step.action for step in live.rules.steps] == ["rename", "set cells", "drop tagged"]
+        assert (live.table.height, live.table["work"][0]) == (299, "Retired")
+        assert live.rules.rejections

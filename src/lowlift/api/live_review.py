@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from lowlift.api.changes import ChangedTable
 from lowlift.api.finishing import first_draft
@@ -17,7 +18,8 @@ from lowlift.findings import SCHEMA
 from lowlift.options import ReadOptions
 from lowlift.reviewing.live.history import Replayer
 from lowlift.reviewing.live.server import Server
-from lowlift.reviewing.live.session import Outputs, Scanned, Session
+from lowlift.reviewing.live.session import Session
+from lowlift.reviewing.live.start import Outputs, Scanned
 from lowlift.reviewing.live.work import WorkFile, usual_work_path
 from lowlift.rules import Rules
 from lowlift.steps.recipe import Finished
@@ -27,7 +29,7 @@ _READING = (*ReadOptions.__annotations__, "key")
 _SCANNING = ("reference", "pair", "source", "ignore", "protect", "missing")
 _KEPT_AS_WORKBOOK = (".xlsx", ".xlsm")
 
-_running: dict[Path, Server] = {}  # by their work files
+_running: WeakValueDictionary[Path, Server] = WeakValueDictionary()  # by their work files
 
 
 def serve(
@@ -46,11 +48,11 @@ def serve(
     file = WorkFile(path)
     try:
         session = Session(_scanned(found, data, options, table, path), file)
-        _running[path] = Server(session, Path(job.source.name).name, port)
+        server = _running[path] = Server(session, Path(job.source.name).name, port)
     except BaseException:
         file.close()
         raise
-    return _running[path]
+    return server
 
 
 def as_changed(job: Job, finished: Finished) -> ChangedTable:

@@ -59,17 +59,19 @@ def _is_rename(offer: Offer) -> bool:
 
 def _guesses(column: str, corrections: Corrections) -> Iterator[Offer]:
     """Of those that explain as much, the earlier is offered first."""
+    name = shown(column)
     for old, new in corrections:
         yield Offer(
-            f"change {shown(old)} to {shown(new)} in every row", (Rename(column, (old,), new),)
+            f"{name}: change {shown(old)} to {shown(new)} in every row",
+            (Rename(column, (old,), new),),
         )
     filled = [(old, new) for old, new in corrections if old.strip() and new.strip()]
     for old, new in filled:
         # The MA of `Boston, MA` is one of many such codes, where a word would stand for itself.
         if old.startswith(new) and _CODED_ENDING.fullmatch(ending := old[len(new) :]):
             step = ReplacePattern(column, rf"(\S){mask_pattern(mask_of(ending))}$", "$1")
-            yield Offer(f"drop every ending like “{ending}”", (step,))
+            yield Offer(f"{name}: drop every ending like “{ending}”", (step,))
     for kind in FIXES:
         with suppress(LowliftError):
             for steps, _ in kind.guess(column, filled):
-                yield Offer(", and ".join(step._words() for step in steps), steps)
+                yield Offer("; ".join(step.describe() for step in steps), steps)

@@ -77,7 +77,7 @@ class Layout(Request):
 def _width(name: str, texts: pl.Series) -> int:
     """A few long texts may be cut, but no short one."""
     lengths = texts.str.len_chars().to_numpy()
-    usual = max(np.quantile(lengths, 0.9), min(lengths.max() + 1, WIDEST // 2), len(name) + 2)
+    usual = max(np.quantile(lengths, 0.98), min(lengths.max() + 1, WIDEST // 2), len(name) + 2)
     return int(np.clip(usual, NARROWEST, WIDEST))
 
 

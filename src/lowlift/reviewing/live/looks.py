@@ -64,6 +64,7 @@ class Look:
         original: ProfiledTable,
         still_open: pl.DataFrame,
         propose: Callable[[Bench], list[Proposal]],
+        first_id: int,
     ) -> Look:
         """Scan the table as it now is. Nothing more is fixed unasked."""
         table = Bench.after(draft, original, draft.height).table
@@ -71,7 +72,6 @@ class Look:
         refused = Knowledge(legitimate=known.legitimate, rejections=known.rejections)
         settings = replace(table.settings, knowledge=refused)
         detection = decide(analyse(replace(table, settings=settings)))
-        first_id = self.first_id + len(self.detection.cells)
         new = Look.of(draft, detection, partial(propose, Bench(table, draft.rows)), first_id)
         found = new.findings.with_columns(accept=False)
         # Rules and references are about the input, so no new scan can replace what they found.

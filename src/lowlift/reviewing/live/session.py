@@ -1,8 +1,7 @@
 """The state of a review, which nothing but a `Session` holds or changes."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterable
+from functools import partial
 from itertools import starmap
 from pathlib import Path
 from zlib import crc32
@@ -12,93 +11,19 @@ from msgspec.structs import replace
 
 from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
-from lowlift.findings.cells import CELL
 from lowlift.proposals.catalogue import propose
-from lowlift.reviewing.grouping import in_order, with_cards_and_lines
 from lowlift.reviewing.live.facets import Facet, Facets
-from lowlift.reviewing.live.history import Entry, FailedEntryError, Replayer, Stage, written_for
-from lowlift.reviewing.live.looks import Look, Proposing
+from lowlift.reviewing.live.history import Entry, FailedEntryError, Stage, written_for
+from lowlift.reviewing.live.looks import Look
 from lowlift.reviewing.live.matching import Matched
 from lowlift.reviewing.live.safe_fixes import fixing_entries, is_taken_back
-from lowlift.reviewing.live.tracking import Tracker, are_dismissed, in_draft
+from lowlift.reviewing.live.start import Scanned
+from lowlift.reviewing.live.state import Followed, State
+from lowlift.reviewing.live.tracking import Tracker, are_dismissed
 from lowlift.reviewing.live.work import Decision, Work, WorkFile
-from lowlift.rules import Rules
-from lowlift.scanning.choosing import ERROR
-from lowlift.scanning.deciding import Detection
 from lowlift.steps import Step
-from lowlift.steps.recipe import Finished
 from lowlift.steps.stored import step_text
 from lowlift.table.draft import Draft
-
-
-@dataclass(frozen=True)
-class Outputs:
-    """How the result may be written."""
-
-    table: Path  # unless the person names another
-    check: Callable[..., None]  # It refuses paths that are inputs, or cannot be written.
-    write: Callable[[Finished, Path, Path | None], None]  # the table, and its log
-    next_input: Sequence[str]  # the words of a command that read the next file as this one
-    scan_flags: Sequence[str]  # and those that scan it likewise
-
-
-@dataclass(frozen=True)
-class Scanned:
-    """What a review starts from."""
-
-    replayer: Replayer
-    detection: Detection
-    proposing: Proposing
-    rules: Rules  # as given, with the steps and the refusals that the options add
-    outputs: Outputs
-
-
-@dataclass(frozen=True, eq=False)
-class Followed:
-    """A look, with the entries that had been made when it was taken."""
-
-    look: Look
-    tracker: Tracker
-    entries: list[Entry]
-
-
-@dataclass(frozen=True, eq=False)
-class State:
-    """The review after some work. It never changes, so whatever is worked out from it is kept."""
-
-    work: Work[Step]
-    entries: list[Entry]  # also those that are taken back
-    stages: list[Stage]
-    draft: Draft
-    fixes: pl.DataFrame  # the findings of the first look that are made
-    followed: Followed
-
-    @property
-    def recipe(self) -> list[Step]:
-        return [step for stage in self.stages for step in stage.entry.steps]
-
-    @cached_property
-    def doubts(self) -> pl.DataFrame:
-        """The open findings, with each `column` and `value` as in the draft."""
-        earlier = {entry.key for entry in self.followed.entries}
-        later = [stage for stage in self.stages if stage.entry.key not in earlier]
-        doubts = self.followed.tracker.still_open(self.draft, later)
-        doubts = doubts.filter(~are_dismissed(doubts, self.work.dismissals))
-        if not doubts["linked"].count():
-            return doubts
-        return doubts.filter(
-            pl.col("linked").is_null() | (pl.col("linked") == pl.len().over(ERROR))
-        )
-
-    @cached_property
-    def findings(self) -> pl.DataFrame:
-        """The doubts, and the fixes in cells that the table still has."""
-        return pl.concat([self.doubts, in_draft(self.fixes, self.draft)])
-
-    @cached_property
-    def lines(self) -> pl.DataFrame:
-        """The findings as a page lists them."""
-        return in_order(with_cards_and_lines(self.findings))
 
 
 class Session:
@@ -113,7 +38,8 @@ class Session:
         self.matched: Matched | None = None
         self._facets = Facets(self.analysis.respelled)
         self.first_look = Look.of(self.replayer.start, scanned.detection, scanned.proposing)
-        self._fixes = self.first_look.findings.filter("accept").unique(CELL, maintain_order=True)
+        self._next_id = len(self.first_look.findings)  # Another tab may still show earlier ones.
+        self._fixes = self.first_look.findings.filter("accept")
         self._fixing = self._fixes["id"], self._entries_for(self._fixes)
         self._given = list(starmap(_given_entry, enumerate(scanned.rules.steps)))
         entries = self._entries(Work(), self._fixes)
@@ -173,7 +99,10 @@ class Session:
     def look_again(self) -> None:
         old = self.state
         proposing = partial(propose, declined=self.declined, done=old.recipe)
-        look = old.followed.look.again(self.draft, self.analysis.original, old.doubts, proposing)
+        look = old.followed.look.again(
+            self.draft, self.analysis.original, old.doubts, proposing, self._next_id
+        )
+        self._next_id += len(look.detection.cells)
         followed = self._followed(look, old.stages)
         self.state = State(old.work, old.entries, old.stages, old.draft, old.fixes, followed)
         self.revision += 1

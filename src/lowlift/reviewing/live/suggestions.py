@@ -7,7 +7,7 @@ import msgspec
 import polars as pl
 
 from lowlift.errors import LowliftError
-from lowlift.phrases import counted, shown
+from lowlift.phrases import counted
 from lowlift.proposals.proposal import is_settled
 from lowlift.reviewing.live.asking import Count, Deciding, Request
 from lowlift.reviewing.live.forms import COLUMN_FORMS, TABLE_FORMS, steps_of_form
@@ -64,7 +64,7 @@ class Offers(Request):
         name = changes["column"][0]
         values = session.facet(name).coded.values
         return [
-            preview(session, f"{shown(name)}: {text}", steps, FIRST_CHANGES)
+            preview(session, text, steps, FIRST_CHANGES)
             for text, steps in offers_after(name, values, changes["value", "suggestion"].rows())
         ]
 
