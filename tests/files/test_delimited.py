@@ -258,3 +258,12 @@ open_source("in.csv").write(edit, "c.xlsx")
     )
     assert done.stdout == "['new', 'new', 'Lee']\n"
     assert done.stderr.endswith("pip install 'lowlift[excel]'\n")
+
+
+def test_a_single_column_may_have_other_delimiters_in_a_few_cells(tmp_path):
+    places = ["Oslo", "Rome; Italy", "Bath, England", "Lima", "Bern", "Graz; Austria", "Kiel"]
+    path = tmp_path / "places.csv"
+    path.write_text("\n".join(["place", *(f'"{x}"' if "," in x else x for x in places)]))
+    assert open_source(path).table.text()["place"].to_list() == places
+    path.write_text('Places\nplace;size\n"Bath, England";1\nOslo;2\n')
+    assert open_source(path).header == ["place", "size"]

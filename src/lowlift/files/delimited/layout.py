@@ -111,7 +111,11 @@ def _split_head(text: bytes, given: str | None, backslashes: bool, last: bool) -
 def _agreement(block: RecordBlock) -> tuple[int, int]:
     width = _usual_width(block)
     agreeing = np.flatnonzero((block.widths == width) & ~block.blank)
-    return (len(agreeing), -int(agreeing[0])) if width > 1 else (0, 0)
+    if width > 1:
+        return len(agreeing), -int(agreeing[0])
+    # The delimiter of a single column shows only in the cells that are quoted for it. Another must
+    # then divide half of the rows to win.
+    return len(agreeing) // 2, -len(block.widths)
 
 
 def _usual_width(block: RecordBlock) -> int:
