@@ -1,4 +1,4 @@
-"""Write reference.md from the docstrings of all that `lowlift` exports."""
+"""Write reference/python.md from the docstrings of all that `lowlift` exports."""
 
 import inspect
 import re
@@ -10,7 +10,7 @@ from typing import Any
 import lowlift
 from lowlift.options import ReadOptions, RunOptions, ScanOptions
 
-PAGE = Path(__file__).with_name("reference.md")
+PAGE = Path(__file__).parent / "reference" / "python.md"
 SHARED = {
     "Scan options": ScanOptions.__annotations__.keys() - RunOptions.__annotations__.keys(),
     "Reading options": ReadOptions.__annotations__.keys(),

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import polars as pl
 import pytest
-from test_tutorial import blocks
+from manual import blocks
 
 import lowlift
 from lowlift.constraints import CONSTRAINTS

@@ -123,7 +123,7 @@ def test_rules_that_could_not_be_read_back_are_not_saved(dirty, edited_rules, tm
 
 
 def test_the_documented_example_is_a_rules_file(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "rules.md").read_text("utf-8")
     (rules := tmp_path / "rules.json").write_text(manual.split("```json")[1].split("```")[0])
     table = pl.DataFrame({"age": [17, 70, 30], "status": ["Retired", "Student", "?"]})
     assert lowlift.check(table.with_columns(zip=10001, city=2), rules).rows == [0, 2]
