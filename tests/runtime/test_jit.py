@@ -1,5 +1,6 @@
 """Guards for what we use of Numba beyond its decorators, which a new release might change."""
 
+import runpy
 import subprocess
 import sys
 
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 from numba.core.errors import TypingError
 
-from lowlift.cli.terminal import showing_progress
+from lowlift.cli.compiling import first_run
+from lowlift.runtime import jit
 from lowlift.runtime.bits import trailing_zeros
 from lowlift.runtime.jit import helper, kernel
 
@@ -53,6 +55,24 @@ def test_trailing_zeros():
 
 
 def test_the_command_line_hears_when_a_kernel_is_compiled(capsys):
-    with showing_progress():
+    with first_run(can_share=False):
         helper(lambda: 1).compile("()")
     assert capsys.readouterr().err.startswith("Compiling")
+
+
+def test_a_kernel_that_another_process_is_compiling_is_awaited(tmp_path, monkeypatch):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    with subprocess.Popen([sys.executable, script], stdout=subprocess.DEVNULL) as other:
+        monkeypatch.setattr(jit, "elsewhere", [lambda _: other.poll() is None])
+        own = runpy.run_path(str(script), run_name="__main__")["first"]
+    assert own.stats.cache_hits.total() == 1
+
+
+def test_a_first_run_shares_the_compiling_and_leaves_no_process(tmp_path, monkeypatch):
+    monkeypatch.setattr("lowlift.cli.compiling._MINE_A_LITTLE", "import time; time.sleep(99)")
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    with first_run(can_share=True):
+        runpy.run_path(str(script), run_name="__main__")
+        (is_compiling,) = jit.elsewhere
+        assert is_compiling("lowlift.mining.level") and not is_compiling("lowlift.scoring.trees")
+    assert not jit.elsewhere and not is_compiling("lowlift.mining.level")

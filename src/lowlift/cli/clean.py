@@ -32,7 +32,9 @@ def clean(
         Where to write the log of changes.
     """
     outputs = [output, changes, records.report, records.save_rules]
-    with running(file, options, [output, changes], [records.report, records.save_rules]):
+    with running(
+        file, options, [output, changes], [records.report, records.save_rules], scans=True
+    ):
         result = lowlift.clean(file, **options)
         result.write(output, changes, overwrite=overwrite)
         records.write(result, overwrite)

@@ -8,11 +8,13 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from lowlift.cli.compiling import first_run
 from lowlift.cli.terminal import showing_progress
 from lowlift.options import RunOptions
 from lowlift.urls import file_of
 lazy from lowlift.files import check_outputs
 lazy from lowlift.files.forms import Form, requested_form
+lazy from lowlift.runtime.limits import available_cores
 lazy from lowlift.table.cluster import connect
 
 Output = Annotated[Path, Parameter(name=["--output", "-o"], allow_leading_hyphen=True)]
@@ -37,6 +39,7 @@ def running(
     tables: Sequence[Path | None] = (),
     other_outputs: Sequence[Path | None] = (),
     other_inputs: Sequence[object] = (),
+    scans: bool = False,
 ) -> Iterator[None]:
     """Refuse bad outputs before any work. Then add a progress bar and any cluster to the options.
 
@@ -52,7 +55,11 @@ def running(
     if not Path(file).is_dir():  # A folder of parts may be given any name.
         for path in filter(None, tables):
             requested_form(path, Path(file), Form.CSV)
-    with _connected(options.get("client"), threads) as client, showing_progress() as progress:
+    with (
+        _connected(options.get("client"), threads) as client,
+        first_run(can_share=scans and (threads or available_cores()) > 1),
+        showing_progress() as progress,
+    ):
         options.update({"client": client, "progress": progress})
         yield
 

@@ -31,7 +31,7 @@ def review(
     no_browser
         Only print the page's address.
     """
-    with running(file, options, other_outputs=[output]):
+    with running(file, options, other_outputs=[output], scans=True):
         page = lowlift.review(
             file, output, browser=not no_browser, wait=False, port=port, work=work, **options
         )

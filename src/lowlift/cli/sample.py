@@ -26,7 +26,7 @@ def sample(
     output
         Where to write the rows, as .csv or .xlsx.
     """
-    with running(file, options, [output]):
+    with running(file, options, [output], scans=True):
         picked = lowlift.sample(file, n, **options)
         picked.write(output, overwrite=overwrite)
     notice(*picked.scan.notes)

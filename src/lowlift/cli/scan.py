@@ -28,7 +28,7 @@ def scan(
         Where to write all the findings, as .csv or .xlsx.
     """
     outputs = [output, records.report, records.save_rules]
-    with running(file, options, [output], [records.report, records.save_rules]):
+    with running(file, options, [output], [records.report, records.save_rules], scans=True):
         found = lowlift.scan(file, **options)
         records.write(found, overwrite)
         if output:

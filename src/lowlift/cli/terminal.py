@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-lazy from numba.core import event
 lazy from rich import console, progress
 
 from lowlift.cli.flags import with_flags
@@ -76,22 +75,8 @@ def some_rows(rows: Sequence[int], most: int = 5) -> str:
 
 @contextmanager
 def showing_progress() -> Iterator[Progress | None]:
-    """Say when kernels are compiled and, on a terminal, show a bar once the work proves long."""
-
-    class CompilingNotice(event.Listener):  # type: ignore[misc]
-        is_said = False
-
-        def on_start(self, _: Any) -> None:
-            if not self.is_said:
-                self.is_said = True
-                notice(
-                    "Compiling for this machine. This takes some seconds, on the first run only."
-                )
-
-        def on_end(self, _: Any) -> None:
-            """Nothing is left to say."""
-
-    with event.install_listener("numba:compile", CompilingNotice()), ExitStack() as stack:
+    """On a terminal, show a bar once the work proves long."""
+    with ExitStack() as stack:
         yield _ProgressBar(stack) if sys.stderr.isatty() else None
 
 

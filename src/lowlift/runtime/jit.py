@@ -6,6 +6,7 @@ The cache class and the options that start with `_` or `no_` are not Numba's pub
 each gains is noted below, and `tests/runtime/test_jit.py` guards them.
 """
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, cast
@@ -15,6 +16,10 @@ from numba.core.caching import FunctionCache
 
 # Wrappers that nothing calls would only take time to compile.
 _COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
+WAITING_SECONDS = 0.02
+
+elsewhere: list[Callable[[str], bool]] = []
+"""Each says if another process is still compiling a module's kernels, which are then awaited."""
 
 
 class _MachineCode(FunctionCache):  # type: ignore[misc]
@@ -25,8 +30,14 @@ class _MachineCode(FunctionCache):  # type: ignore[misc]
     """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        while True:
+            is_coming = any(is_compiling(self._py_func.__module__) for is_compiling in elsewhere)
+            with self._guard_against_spurious_io_errors():
+                if (code := self._load_overload(signature, context)) is not None:
+                    return code
+            if not is_coming:
+                return None
+            time.sleep(WAITING_SECONDS)
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
@@ -38,6 +49,11 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     with suppress(RuntimeError):  # With no writable folder, each run compiles afresh.
         compiled._cache = _MachineCode(function)
     return cast(Function, compiled)
+
+
+def is_cached(kernel: Any) -> bool:
+    """Whether what it compiles is kept for other processes."""
+    return isinstance(kernel._cache, _MachineCode)
 
 
 def helper[Function: Callable[..., Any]](function: Function) -> Function:
