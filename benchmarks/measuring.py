@@ -6,6 +6,7 @@ import sys
 import timeit
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from statistics import median, median_low
 from typing import NamedTuple
 
 LOWLIFT = (sys.executable, "-m", "lowlift")
@@ -30,11 +31,17 @@ def best_time(function: Callable[[], object], repeats: int = 5) -> float:
     return first if first > 2 else min(timeit.repeat(function, number=1, repeat=repeats))
 
 
+def median_time(function: Callable[[], object], repeats: int = 9) -> float:
+    """The median of some runs, after one that warms it up."""
+    function()
+    return median(timeit.repeat(function, number=1, repeat=repeats))
+
+
 def run_command(*arguments: object, repeats: int = 1) -> Run:
-    """The fastest run of a whole command, with its peak memory."""
+    """The median run of a whole command, with its peak memory."""
     command = [sys.executable, "-c", _MEASURE, *map(str, arguments)]
     printed = [subprocess.check_output(command, stderr=subprocess.DEVNULL) for _ in range(repeats)]
-    return min(Run(*map(float, one.split())) for one in printed)
+    return median_low(Run(*map(float, one.split())) for one in printed)
 
 
 def unzipped(path: Path, folder: Path) -> Path:

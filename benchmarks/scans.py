@@ -13,13 +13,13 @@ import lowlift
 
 _WARM = """
 import sys, timeit, lowlift
-timer = timeit.Timer(lambda: lowlift.scan(sys.argv[1]), "import gc; gc.enable()")
-print(min(timer.repeat(4, 1)))
+timer = timeit.Timer(lambda: lowlift.scan(sys.argv[1]).findings, "import gc; gc.enable()")
+print(sorted(timer.repeat(4, 1)[1:])[1])
 """
 
 
 def time_scan(path: Path, source: Path) -> tuple[float, float]:
-    """The seconds of the whole command, and of the function in a running process."""
+    """The median seconds of the whole command, and of the function in a running process."""
     setting = "env", f"PYTHONPATH={source}"
     warm = float(subprocess.check_output([*setting, sys.executable, "-c", _WARM, path]))
     return run_command(*setting, *LOWLIFT, "scan", path, repeats=3).seconds, warm
@@ -39,8 +39,8 @@ if __name__ == "__main__":
             rows.append([name, command, command / before[0], warm, warm / before[1]])
         print(markdown(["Table", "Command s", "× before", "Warm s", "× before"], rows), flush=True)
         seconds = []
-        for width in (500, 5000):
+        for width in (1000, 10_000):
             generate(300, width).table.write_csv(path := Path(scratch, "wide.csv"))
             seconds.append(run_command(*LOWLIFT, "scan", path).seconds)
         narrow, wide = seconds
-        print(f"300 × 500 takes {narrow:.1f} s, and 300 × 5,000 {wide / narrow:.1f} times that")
+        print(f"300 × 1,000 takes {narrow:.1f} s, and 300 × 10,000 {wide / narrow:.1f} times that")

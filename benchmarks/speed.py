@@ -1,4 +1,4 @@
-"""Mining and repair against the authors' C++, side by side."""
+"""Mining and repair against the authors' C++, side by side, as medians."""
 
 import argparse
 import os
@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
-from measuring import LOWLIFT, best_time, markdown, run_command, unzipped
+from measuring import LOWLIFT, markdown, median_time, run_command, unzipped
 
 import lowlift
 
@@ -25,8 +25,8 @@ REPAIRED = ("adult", "credit_card", "letter", "mushroom")
 def compare_mining(files: dict[str, Path], peer: Path) -> str:
     rows, ratios = [], []
     for name, tau in CASES.items():
-        theirs = run_command(peer, files[name], tau, 0)
-        warm = best_time(lambda name=name, tau=tau: list(lowlift.mine(files[name], tau)), 9)
+        theirs = run_command(peer, files[name], tau, 0, repeats=3)
+        warm = median_time(lambda name=name, tau=tau: list(lowlift.mine(files[name], tau)), 21)
         whole = run_command(*LOWLIFT, "mine", files[name], "--tau", tau, repeats=3)
         ratios.append(theirs.seconds / warm)
         speeds = [theirs.seconds, warm, ratios[-1], whole.seconds, theirs.seconds / whole.seconds]
@@ -41,7 +41,7 @@ def compare_repair(files: dict[str, Path], peer: Path) -> str:
     for name, tau in [("adult", 0.05), *((name, 0.1) for name in REPAIRED)]:
         result = lowlift.repair(files[name], tau)
         mining, repair = (
-            best_time(partial(job, files[name], tau)) for job in (lowlift.mine, lowlift.repair)
+            median_time(partial(job, files[name], tau)) for job in (lowlift.mine, lowlift.repair)
         )
         left = len(result.unrepaired)
         counts = [result.changes["row"].n_unique() + left, left, len(result.changes)]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, compress, zip_longest
+from operator import eq
 from typing import NamedTuple
 
 from lowlift.errors import LowliftError
@@ -76,7 +77,7 @@ def _first_not(rows: Sequence[Row], passed_over: Callable[[int], bool]) -> int:
 
 
 def _filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return len(row) - [*map(str.strip, row)].count("")
 
 
 def _is_remark(row: Row, width: int) -> bool:
@@ -114,10 +115,8 @@ def _looks_like_data(rows: Sequence[Row], index: int, by_any_number: bool = Fals
     if all(numbers) or (by_any_number and any(numbers)):
         return True
     below = [other for other in rows[index + 1 : index + _ROWS_COMPARED] if other != row]
-    shared = (
-        cell for other in below for cell, lower in zip(row, other, strict=False) if cell == lower
-    )
-    return any(cell.strip() for cell in shared)
+    shared = (cell for other in below for cell in compress(row, map(eq, row, other, strict=False)))
+    return any(map(str.strip, shared))
 
 
 def _two_row_names(rows: Sequence[Row], top: int, is_title: bool) -> list[str] | None:
@@ -125,8 +124,8 @@ def _two_row_names(rows: Sequence[Row], top: int, is_title: bool) -> list[str] |
 
     A row that `is_title` by itself is joined only if the next leaves names blank or repeated.
     """
-    body = [row for row in rows[top + 2 : top + _ROWS_COMPARED] if _filled(row)]
-    if top < 0 or not body or _filled(rows[top]) < 2:
+    below = rows[top + 2 : top + _ROWS_COMPARED]
+    if top < 0 or not any(map(_filled, below)) or _filled(rows[top]) < 2:
         return None
     pairs = [(a.strip(), b.strip()) for a, b in zip_longest(*rows[top : top + 2], fillvalue="")]
     names, spanned, heading = [], [], ""
@@ -142,7 +141,8 @@ def _two_row_names(rows: Sequence[Row], top: int, is_title: bool) -> list[str] |
     lowers = [lower for upper, lower in pairs if upper or lower]
     if is_title:
         return names if len(set(lowers) - {""}) < len(lowers) else None
-    columns = [[cell.strip() for cell in cells] for cells in zip_longest(*body, fillvalue="")]
+    body = zip_longest(*filter(_filled, below), fillvalue="")
+    columns = [[cell.strip() for cell in cells] for cells in body]
     return names if _are_subheadings(pairs, columns, spanned) else None
 
 

@@ -129,7 +129,8 @@ def _usual_width(block: RecordBlock) -> int:
 def _find_header(head: RecordBlock, rows: list[Row], name: str, options: ReadOptions) -> Header:
     """Find the header, and fit it to rows that differ by trailing delimiters or R's row names."""
     width = _usual_width(head)
-    rows = [[cell.strip("\0") for cell in row] for row in rows]
+    if b"\0" in head.text[: head.size]:
+        rows = [[cell.strip("\0") for cell in row] for row in rows]
     header = find_header(rows, width, name, options)
     names, above = header.names, header.rows_above_data
     check_width(len(names), name)
