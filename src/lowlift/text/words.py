@@ -3,14 +3,17 @@
 Frequencies are on the Zipf scale: 6 is one word in a thousand, 3 one in a million, and 0 unknown.
 """
 
+import gzip
 import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import count, takewhile
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
 
-lazy import wordfreq
+import msgspec
 
 LANGUAGES = (
     "en",
@@ -44,10 +47,12 @@ class WordList:
     def fitting(cls, texts: Collection[str]) -> WordList:
         """Choose the languages that best cover the words in the texts."""
         tokens = {token.casefold() for text in texts for token in TOKEN.findall(text)}
-        words = [token for token in tokens if token.isalpha() and len(token) > 2]
+        words = {token for token in tokens if token.isalpha() and len(token) > 2}
 
         def covered(language: str) -> float:
-            return len(_frequencies(language, "small").keys() & words) / len(words)
+            return len(words.intersection(chain.from_iterable(_buckets(language, "small")))) / len(
+                words
+            )
 
         english = sum(_zipf(word, "en", "best") >= ENGLISH_ZIPF for word in words)
         if english >= ENOUGH_ENGLISH * len(words):
@@ -76,8 +81,8 @@ ENGLISH = WordList(("en",))
 def english_from(zipf: float) -> list[str]:
     """The English words that are at least this frequent, the commonest first."""
     least = 10 ** (zipf - 9)
-    common = takewhile(lambda entry: entry[1] >= least, _frequencies("en", "best").items())
-    return [word for word, _ in common]
+    buckets = enumerate(_buckets("en", "best"))
+    return [word for at, words in buckets if _frequency(at) >= least for word in words]
 
 
 def common_zipfs(word: str) -> list[float]:
@@ -86,13 +91,28 @@ def common_zipfs(word: str) -> list[float]:
 
 
 def _zipf(word: str, language: str, size: str) -> float:
-    frequency = _frequencies(language, size).get(word.casefold())
-    return math.log10(frequency) + 9 if frequency else 0.0
+    return _zipfs(language, size).get(word.casefold(), 0.0)
 
 
 @cache
-def _frequencies(language: str, size: str) -> Mapping[str, float]:
-    """As `wordfreq.get_frequency_dict` gives, without its slow search for the nearest language."""
-    buckets = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
-    frequencies = map(wordfreq.cB_to_freq, count(0, -1))
-    return {word: one for words, one in zip(buckets, frequencies, strict=False) for word in words}
+def _zipfs(language: str, size: str) -> Mapping[str, float]:
+    buckets = _buckets(language, size)
+    zipfs = (math.log10(_frequency(at)) + 9 for at in range(len(buckets)))
+    return {word: zipf for words, zipf in zip(buckets, zipfs, strict=True) for word in words}
+
+
+def _frequency(bucket: int) -> float:
+    return 10 ** (-bucket / 100)
+
+
+@cache
+def _buckets(language: str, size: str) -> list[list[str]]:
+    """The words of each frequency, from wordfreq's file. To import wordfreq takes longer."""
+    package = find_spec("wordfreq")
+    assert package and package.origin
+    folder = Path(package.origin).parent / "data"
+    path = folder / f"large_{language}.msgpack.gz"
+    if size == "small" or not path.exists():
+        path = folder / f"small_{language}.msgpack.gz"
+    _header, *buckets = msgspec.msgpack.decode(gzip.decompress(path.read_bytes()))
+    return buckets
