@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ import pytest
 
 from lowlift.records import blocking, comparing, grouping
 from lowlift.records.pairs import halves, paired
-from lowlift.records.weights import Weights
+from lowlift.records.weights import Weights, _count_related
 from lowlift.steps import Dedupe
 from lowlift.table import Table
 from lowlift.table.dataset import Dataset
@@ -132,6 +132,20 @@ def test_groups(seed):
     entities = grouping.entities_of(paired(*np.array(pairs).T), scores, sources)
     found = sorted(np.flatnonzero(entities == one).tolist() for one in set(entities))
     assert found == naive_groups(14, dict(zip(pairs, scores, strict=True)), sources)
+
+
+def test_the_levels_of_fields_are_counted_beside_more_telling_ones():
+    rng = np.random.default_rng(0)
+    levels = rng.integers(10, size=(100, 4)).astype(np.uint8)
+    weights, others = rng.normal(size=(100, 4)).astype(np.float32), rng.random(100)
+    order, (expected, counts) = rng.permutation(4), np.zeros((2, 4, 4, 3, 10))
+    for pair, (given, field) in product(range(100), combinations(order, 2)):
+        own, level = weights[pair], levels[pair, given]
+        is_against = (own < -0.5).sum() >= 2 or np.delete(own, given).sum() < own[field]
+        if level >= 3 and is_against:
+            expected[field, given, 1 + (level >= 6), levels[pair, field]] += others[pair]
+    _count_related(levels, weights, weights.sum(axis=1), others, order, counts)
+    assert counts == pytest.approx(expected)
 
 
 def test_weights():

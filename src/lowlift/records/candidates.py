@@ -43,15 +43,17 @@ def candidates(judge: Judge, answered: Ints, resources: Resources) -> tuple[Comp
     drawn = distinct(paired(ones, others)[ones != others])
     rest = _across_sources(drawn[~are_among(drawn, pairs)], records)
     across = all_pairs * len(_across_sources(drawn, records)) / max(len(drawn), 1)
+    some_near = _some(near.pairs, SAMPLED_NEAR, random)
     strata = [
-        (_some(near.pairs, SAMPLED_NEAR, random), len(near.pairs)),
+        (some_near, len(near.pairs)),
         (_some(far, SAMPLED_FAR, random), len(far)),
         (rest, max(across - len(pairs), len(rest))),
     ]
     sampled = np.concatenate([some for some, _ in strata])
     counts = np.concatenate([np.full(len(some), of / max(len(some), 1)) for some, of in strata])
-    compared = with_pairs(judge, near, answered, resources)
-    return compared, Sample(sampled, judge.compare(sampled), counts)
+    known = near.levels[np.searchsorted(near.pairs, some_near)]
+    levels = np.concatenate([known, judge.compare(sampled[len(known) :])])
+    return with_pairs(judge, near, answered, resources), Sample(sampled, levels, counts)
 
 
 def _some(pairs: Ints, most: int, random: np.random.Generator) -> Ints:

@@ -28,6 +28,7 @@ LEAST_SIMILARITIES = (0.2, 0.35, 0.5, 0.62, 0.74, 0.86)  # of `FAINT` to `NEAR`
 SHORTER_WEIGHT = 0.75  # A text that is part of a longer one is nearly the same.
 OTHER_MODEL = 0.5  # What is left of the similarity of KX-4323 and KX-4324.
 TRIGRAMS = 1 << 16  # They are hashed to so many numbers.
+REMEMBERED = 1 << 14  # pairs of values, with their levels. Those of a city or a sort recur.
 LONGEST_TYPED = 64  # bytes, which the edit distance holds in one machine word
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _TEXT, _AMOUNT, _SPACE = int(Measure.TEXT), int(Measure.AMOUNT), ord(" ")
@@ -41,7 +42,7 @@ class Values(NamedTuple):
     numbers: Floats
     sizes: Floats  # the weight of all its trigrams
     models: Words  # a bit for each model number in it
-    identities: Codes  # the same for equal texts of any fields
+    identities: Codes  # the same for equal texts of any fields; -1 if no other field has it
     trigram_weights: NDArray[np.float32]  # for each field
     measures: Ints  # for each field
 
@@ -58,13 +59,15 @@ class Values(NamedTuple):
             _weigh_trigrams(data, own, stamps, weights[at], sizes[first:last])
         numbers = np.concatenate([one.numbers for one in records.fields])
         identities = unsorted_codes(texts).to_numpy().astype(np.int32)
+        identities[np.bincount(identities)[identities] == 1] = -1
         return cls(data, starts, numbers, sizes, _models(texts), identities, weights, measures)
 
 
 def compare(records: Records, values: Values, pairs: Ints) -> Levels:
     levels = np.empty((len(pairs), len(records.fields)), np.uint8)
-    scratch = np.zeros(TRIGRAMS, np.int32), np.zeros(256, np.uint64)
-    _compare(records.values, *halves(pairs), values, *scratch, levels)
+    stamps, places = np.zeros(TRIGRAMS, np.int32), np.zeros(256, np.uint64)
+    memory = np.zeros(REMEMBERED, np.int64)
+    _compare(records.values, *halves(pairs), values, stamps, places, memory, levels)
     return levels
 
 
@@ -195,7 +198,7 @@ def _similarity(
 @helper
 def _is_moved(values: Values, field: int, ones: Codes, others: Codes) -> bool:
     """Whether the first record's text stands in another field of the second, and not of its own."""
-    if ones[field] < 0:
+    if ones[field] < 0 or values.identities[ones[field]] < 0:
         return False
     for at in range(len(others)):
         is_open = values.measures[at] == _TEXT and others[at] >= 0 and others[at] != ones[at]
@@ -212,21 +215,29 @@ def _compare(
     values: Values,
     stamps: Codes,
     places: Words,
+    memory: Ints,
     levels: Levels,
 ) -> None:
-    for pair in range(len(lefts)):
-        ones, others = records[lefts[pair]], records[rights[pair]]
-        for field in range(len(ones)):
+    """A slot of `memory` holds the last pair of values that fell there, times 8, plus its level."""
+    # Field by field, so that one field's texts and weights stay in the processor's cache.
+    for field in range(records.shape[1]):
+        for pair in range(len(lefts)):
+            ones, others = records[lefts[pair]], records[rights[pair]]
             one, other, level = ones[field], others[field], DIFFERENT
+            key = np.int64(one) * len(values.sizes) + other
+            slot = (np.uint64(key) * _GOLDEN >> np.uint64(32)) % np.uint64(REMEMBERED)
             if one < 0 or other < 0:
                 level = MISSING
             elif one == other:
                 level = EQUAL
+            elif memory[slot] >> 3 == key:
+                level = memory[slot] & 7
             else:
                 stamp = pair * len(ones) + field + 1
                 similarity = _similarity(values, field, one, other, stamps, stamp, places)
                 for least in LEAST_SIMILARITIES:
                     level += similarity >= least
+                memory[slot] = key << 3 | level
             if (
                 level <= FAINT
                 and values.measures[field] == _TEXT

@@ -6,7 +6,6 @@ that any more telling field's agreement gives, and the city then adds nothing.
 """
 
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.records.comparing import CLOSE, DIFFERENT, EQUAL, LEVELS, MISSING, NEAR, PARTLY, Levels
 from lowlift.records.pairs import halves
-from lowlift.runtime.jit import kernel
+from lowlift.runtime.jit import helper, kernel
 
 # What is assumed of each level in matches before any is seen, and how many pairs that is worth.
 USUAL_MATCH = np.array([0, 0.1, 0.02, 0.02, 0.03, 0.04, 0.06, 0.1, 0.6, 0.01])
@@ -50,7 +49,10 @@ class Weights:
         cls, sample: Sample, matches: Floats, others: Floats, values: Codes, commonness: Floats
     ) -> Weights:
         """`matches` and `others` say how much each pair counts as the one and as the other."""
-        chances = [_chances(levels, matches, others) for levels in sample.levels.T]
+        chances = [
+            _chances(levels, matches, others)
+            for levels in sample.levels.T.astype(np.intp, order="C")
+        ]
         in_matches, in_others = map(np.array, zip(*chances, strict=True))
         prior = np.log((matches.sum() + 0.01) / max((sample.counts - matches).sum(), 1))
         no_related = np.zeros((len(chances), len(chances), FULL + 1, LEVELS))
@@ -61,7 +63,8 @@ class Weights:
         """The weight that each field gives each pair."""
         weights = np.empty(levels.shape, np.float32)
         chances = self.in_matches, self.in_others, self.in_related
-        _weigh(levels, *halves(pairs), self.values, self.commonness, *chances, weights)
+        usual = np.empty(self.in_others.shape, np.float32)
+        _weigh(levels, *halves(pairs), self.values, self.commonness, *chances, usual, weights)
         return weights
 
     def scores(self, pairs: Ints, levels: Levels) -> Floats:
@@ -69,7 +72,7 @@ class Weights:
         return self.by_field(pairs, levels).sum(axis=1, dtype=np.float64) + self.prior
 
 
-def _chances(levels: NDArray[np.uint8], matches: Floats, others: Floats) -> tuple[Floats, Floats]:
+def _chances(levels: Ints, matches: Floats, others: Floats) -> tuple[Floats, Floats]:
     is_seen = np.bincount(levels, minlength=LEVELS) > 0
     assumed = ASSUMED_MATCHES * USUAL_MATCH * is_seen + 0.01
     in_matches = _shares(np.bincount(levels, matches, LEVELS) + assumed)
@@ -82,8 +85,8 @@ def _chances(levels: NDArray[np.uint8], matches: Floats, others: Floats) -> tupl
 
 def _shares(counts: Floats) -> Floats:
     """A missing value says nothing, so it has the same chance in all pairs."""
-    shares = counts / counts[DIFFERENT:].sum()
-    shares[MISSING] = 1
+    shares = counts / counts[..., DIFFERENT:].sum(axis=-1, keepdims=True)
+    shares[..., MISSING] = 1
     return shares
 
 
@@ -107,21 +110,41 @@ def _related(alone: Weights, sample: Sample, others: Floats) -> Floats:
     A pair counts only if its remaining fields speak against a match. Otherwise the matches that are
     not found yet would pass for dependence, and never be found.
     """
-    levels, weights = sample.levels, alone.by_field(sample.pairs, sample.levels)
-    totals, related = weights.sum(axis=1), alone.in_related.copy()
-    is_unlike = (weights < -AGAINST).sum(axis=1) >= FEWEST_AGAINST
+    weights = alone.by_field(sample.pairs, sample.levels)
     order = np.argsort(alone.in_others[:, CLOSE : EQUAL + 1].sum(axis=1), kind="stable")
-    for (place, given), agreement in product(enumerate(order), (PARTIAL, FULL)):
-        own = np.flatnonzero((_AGREEMENTS[levels[:, given]] == agreement) & (others > 0))
-        rest, counted = totals[own] - weights[own, given], others[own]
-        own_levels, own_weights, is_own_unlike = levels[own].T, weights[own].T, is_unlike[own]
-        for field in order[place + 1 :]:
-            usual = alone.in_others[field]
-            is_against = (rest < own_weights[field]) | is_own_unlike
-            counts = np.bincount(own_levels[field], counted * is_against, LEVELS)
-            chances = _shares(counts + ASSUMED_RELATED * usual)
-            related[field, given, agreement] = np.where(chances > DEPENDENT * usual, chances, 0)
-    return related
+    counts = np.zeros_like(alone.in_related)
+    _count_related(sample.levels, weights, weights.sum(axis=1), others, order, counts)
+    usual = alone.in_others[:, None, None]
+    chances = _shares(counts + ASSUMED_RELATED * usual)
+    return np.where(chances > DEPENDENT * usual, chances, 0)
+
+
+@kernel
+def _count_related(
+    levels: Levels,
+    weights: NDArray[np.float32],
+    totals: NDArray[np.float32],
+    others: Floats,
+    order: Ints,
+    counts: Floats,
+) -> None:
+    """Add up `others` as `in_related` is indexed. `order` has the most telling field first."""
+    for pair in range(len(levels)):
+        against = 0
+        for field in order:
+            against += weights[pair, field] < -AGAINST
+        for place in range(len(order)):
+            given = order[place]
+            agreement, rest = _AGREEMENTS[levels[pair, given]], totals[pair] - weights[pair, given]
+            for later in range(place + 1, 0 if agreement == NONE else len(order)):
+                field = order[later]
+                if against >= FEWEST_AGAINST or rest < weights[pair, field]:
+                    counts[field, given, agreement, levels[pair, field]] += others[pair]
+
+
+@helper
+def _weight(in_matches: float, in_others: float) -> float:
+    return np.log(np.float32(in_matches / min(in_others, 1)))
 
 
 @kernel
@@ -134,16 +157,24 @@ def _weigh(
     in_matches: Floats,
     in_others: Floats,
     in_related: Floats,
+    usual: NDArray[np.float32],
     weights: NDArray[np.float32],
 ) -> None:
+    """Most fields of most pairs differ or are missing, and get the `usual` weight of that level."""
+    for field in range(len(usual)):
+        for level in range(DIFFERENT + 1):
+            usual[field, level] = _weight(in_matches[field, level], in_others[field, level])
     for pair in range(len(levels)):
         for field in range(levels.shape[1]):
             level = levels[pair, field]
+            if level <= DIFFERENT:
+                weights[pair, field] = usual[field, level]
+                continue
             chance = in_others[field, level]
             if NEAR <= level <= EQUAL:
                 one, other = values[lefts[pair], field], values[rights[pair], field]
                 chance *= max(commonness[one], commonness[other])
-            for given in range(levels.shape[1] if level > DIFFERENT else 0):
+            for given in range(levels.shape[1]):
                 agreement = _AGREEMENTS[levels[pair, given]]
                 chance = max(chance, in_related[field, given, agreement, level])
-            weights[pair, field] = np.log(np.float32(in_matches[field, level] / min(chance, 1)))
+            weights[pair, field] = _weight(in_matches[field, level], chance)
