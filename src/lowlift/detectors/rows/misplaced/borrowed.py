@@ -74,19 +74,10 @@ def is_closed(column: ProfiledColumn, strangers: Ints) -> bool:
 
 
 def _find_loans(table: ProfiledTable) -> list[Loan]:
-    values = [
-        pl.LazyFrame(
-            {"text": column.texts, "rows": column.known_counts, "is_rare": is_rare(column)}
-        )
-        .with_row_index("code")
-        .with_columns(at=at)
-        .filter(pl.col("rows") > 0, ~column.is_placeholder)
-        for at, column in enumerate(table.columns)
-        if _takes_part(column)
-    ]
-    if len(values) < 2:
+    columns = {at: column for at, column in enumerate(table.columns) if _takes_part(column)}
+    if len(columns) < 2:
         return []
-    held = pl.concat(values).collect()
+    held = _held_values(columns)
     usual = held.filter(pl.col("rows") >= KNOWN_ROWS).select("text", home="at", home_rows="rows")
     pairs = held.join(usual, on="text").filter(pl.col("at") != pl.col("home"))
     if pairs.is_empty():
@@ -105,6 +96,20 @@ def _find_loans(table: ProfiledTable) -> list[Loan]:
         for host, home, codes, shared in sorted(loans.rows())
         if codes and not _share_a_set(table, host, home, shared)
     ]
+
+
+def _held_values(columns: dict[int, ProfiledColumn]) -> pl.DataFrame:
+    """The true values of the columns, which are given by their positions."""
+    own = columns.values()
+    rows = np.concatenate([one.known_counts * ~one.is_placeholder for one in own])
+    values = {
+        "at": np.repeat(list(columns), [len(one.values) for one in own]),
+        "code": np.concatenate([np.arange(len(one.values)) for one in own]),
+        "text": pl.concat([one.texts for one in own], rechunk=True),
+        "rows": rows,
+        "is_rare": np.concatenate(list(map(is_rare, own))),
+    }
+    return pl.DataFrame(values).filter(rows > 0)
 
 
 def _takes_part(column: ProfiledColumn) -> bool:

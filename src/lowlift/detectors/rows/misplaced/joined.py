@@ -1,5 +1,6 @@
 """A value that ended up at the end of another cell, as in "Portland OR" with a blank state."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,6 +8,7 @@ import polars as pl
 
 from lowlift.arrays import Flags, Ints
 from lowlift.detectors.rows.misplaced.moves import Move
+from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.table.dataset import Block
@@ -37,16 +39,25 @@ def _joined(table: ProfiledTable, host: int, emptied: int) -> Iterator[Move]:
     dataset, column, other = table.dataset, table.columns[host], table.columns[emptied]
     if len(column.values) > MOST_VALUES:
         return
-    parts = table.cached_for([host], _split, lambda: _split(column.texts))
-    if len(parts):
-        known = other.texts.filter(other.known_counts > 1)
-        parts = parts.filter(pl.col("ending").is_in(known.implode())).unique("code", keep="first")
-    if parts.is_empty():
+    # A text can end in a value only if their last words are the same, which few are.
+    by_word = table.cached_for([host], _by_last_word, lambda: _by_last_word(column))
+    if not by_word:
         return
+    words = table.cached_for([emptied], _last_words, lambda: _last_words(other))
+    if not (hopeful := [code for word in words & by_word.keys() for code in by_word[word]]):
+        return
+    is_hopeful = np.zeros(len(column.values), np.bool_)
+    is_hopeful[hopeful] = True
+    found = dataset.blocks.map(_rows_with_both, host, is_hopeful, emptied, other.is_missing)
+    rows, codes = np.concatenate(found, axis=1)
+    if not len(rows):
+        return
+    parts = _split(column.texts, np.array(hopeful), _repeated(other))
     has_ending = np.zeros(len(column.values), np.bool_)
     has_ending[parts["code"]] = True
-    found = dataset.blocks.map(_rows_with_both, host, has_ending, emptied, other.is_missing)
-    rows, codes = np.concatenate(found, axis=1)
+    rows, codes = rows[has_ending[codes]], codes[has_ending[codes]]
+    if not len(rows):
+        return
     # Names such as "Washington DC" end so whether or not the other cell is blank.
     blank_with_ending = len(rows) / column.counts[has_ending].sum()
     if blank_with_ending < 0.5 or len(rows) > MOST_ROWS:
@@ -68,11 +79,36 @@ def _joined(table: ProfiledTable, host: int, emptied: int) -> Iterator[Move]:
         yield Move(row, "join", texts, about_all | {"known_after": float(rest in held)})
 
 
-def _split(texts: pl.Series) -> pl.DataFrame:
-    """The `code`, `rest` and `ending` of each text, for an ending of two words and then of one."""
-    codes = texts.str.contains("[ ,]").arg_true().alias("code")
-    parts = (texts.gather(codes).str.extract_groups(one).struct.unnest() for one in _ENDINGS)
-    return pl.concat(codes.to_frame().hstack(one) for one in parts).drop_nulls()
+def _repeated(column: ProfiledColumn) -> pl.Series:
+    return column.texts.filter(column.known_counts > 1)
+
+
+def _last_word(text: str) -> str:
+    return text.rpartition(" ")[2].rpartition(",")[2]
+
+
+def _last_words(column: ProfiledColumn) -> set[str]:
+    return set(map(_last_word, _repeated(column).to_list()))
+
+
+def _by_last_word(column: ProfiledColumn) -> dict[str, list[int]]:
+    """The codes of the texts that have several words."""
+    codes = defaultdict(list)
+    for code, text in enumerate(column.texts.to_list()):
+        if " " in text or "," in text:
+            codes[_last_word(text)].append(code)
+    return codes
+
+
+def _split(texts: pl.Series, codes: Ints, endings: pl.Series) -> pl.DataFrame:
+    """The `code`, `rest` and `ending` of those of some texts that have one of the endings.
+
+    An ending of two words goes before one of a single word.
+    """
+    cells = pl.LazyFrame({"code": codes, "text": texts[codes]})
+    parts = (cells.with_columns(pl.col("text").str.extract_groups(one)) for one in _ENDINGS)
+    found = pl.concat(parts).unnest("text").filter(pl.col("ending").is_in(endings.implode()))
+    return found.unique("code", keep="first").collect()
 
 
 def _rows_with_both(

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -42,20 +42,20 @@ def find_moves(table: ProfiledTable) -> list[Move]:
 
 def _exchanges(suspects: Suspects) -> Iterator[Move]:
     oddest = np.argsort(suspects.own * suspects.is_odd, axis=1, kind="stable")[:, :MOST_ODD_CELLS]
-    places_by_pair = defaultdict(list)
-    for place, columns in enumerate(oddest.tolist()):
-        for pair in combinations(sorted(at for at in columns if suspects.is_odd[place, at]), 2):
-            places_by_pair[pair].append(place)
-    for (first, second), own in sorted(places_by_pair.items()):
-        places = np.array(own)
-        fit = Fit.beside([suspects.fit(places, second, first), suspects.fit(places, first, second)])
-        is_better = (fit.gains.sum(axis=1) > LEAST_GAIN) & (fit.gains.min(axis=1) > -1)
-        # Either both texts plainly belong in the other column, or one does and the other is blank.
-        is_plain = fit.is_plain | suspects.is_blank[places[:, None], [second, first]]
-        chosen = np.flatnonzero(is_better & is_plain.all(axis=1) & fit.is_plain.any(axis=1))
+    pairs = np.sort(oddest[:, list(combinations(range(oddest.shape[1]), 2))], axis=2)
+    are_odd = suspects.is_odd[np.arange(len(pairs))[:, None, None], pairs].all(axis=2)
+    places, pairs = np.nonzero(are_odd)[0], pairs[are_odd]
+    fit = suspects.fit(places[:, None], pairs[:, ::-1], pairs)
+    is_better = (fit.gains.sum(axis=1) > LEAST_GAIN) & (fit.gains.min(axis=1) > -1)
+    # Either both texts plainly belong in the other column, or one does and the other is blank.
+    is_plain = fit.is_plain | suspects.is_blank[places[:, None], pairs[:, ::-1]]
+    by_pair = defaultdict(list)
+    for at in np.flatnonzero(is_better & is_plain.all(axis=1) & fit.is_plain.any(axis=1)).tolist():
+        by_pair[tuple(pairs[at].tolist())].append(at)
+    for (first, second), chosen in sorted(by_pair.items()):
         items = suspects.items[places[chosen, None], [first, second]]
-        for at in chosen[_are_only_here(suspects.table, items)]:
-            place = own[at]
+        for at in compress(chosen, _are_only_here(suspects.table, items)):
+            place = int(places[at])
             old = suspects.texts(place)
             measured = _measure(suspects, place, [first, second], fit.part(at))
             texts = {first: old[second], second: old[first]}
@@ -75,7 +75,7 @@ def _are_only_here(table: ProfiledTable, items: Codes) -> Flags:
 def _shifts(suspects: Suspects, step: int) -> Iterator[Move]:
     """Yield moves for runs of cells that slid one column right (`step` 1) or left (`step` -1)."""
     order, places = np.arange(suspects.own.shape[1])[::step], np.arange(len(suspects.rows))
-    fit = Fit.beside([suspects.fit(places, later, at) for at, later in pairwise(order.tolist())])
+    fit = suspects.fit(places[:, None], order[1:], order[:-1])
     totals = np.cumsum(np.pad(fit.gains, [(0, 0), (1, 0)]), axis=1)
     is_blank = suspects.is_blank[:, order]
     # A run that starts at a blank loses no text.
