@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from lowlift.domains import Lists
-from lowlift.text.searching import _ASCII_CLASSES, _READ_DIFFERENTLY, contains
+from lowlift.text.searching import _ASCII_CLASSES, _READ_DIFFERENTLY, Tally, contains
 
 ASCII = [*map(chr, range(128)), r"\w", "", None]
 SETTINGS = ["{}", "(?i){}", "[{}.]", "[^{}.]", "[{}&&[^W]]", r"\\{}"]
@@ -41,3 +41,14 @@ def test_what_python_reads_differently_is_left_to_polars(text, pattern):
 def test_a_search_that_would_backtrack_for_ever_ends():
     texts = pl.Series(["a" + ",word" * 60 + " b", "a,word"])
     assert contains(texts, Lists.pattern).to_list() == [False, True]
+    tally = Tally(texts.to_list())
+    assert [tally.has_share(Lists.pattern, least) for least in (0.5, 0.6)] == [True, False]
+
+
+@pytest.mark.parametrize("pattern", [r"\d", "a$", "(?i)i", "^$", "z"])
+@pytest.mark.parametrize("others", [[], ["a\n", "İ", "٣", "٣"]], ids=["plain", "read differently"])
+def test_a_tally_tells_the_share_that_polars_finds(pattern, others):
+    texts = ["a1", "ia", "a1", "", "7", "a1", "ba", *others]
+    found = pl.Series(texts).str.contains(pattern).sum()
+    for cells in range(len(texts) + 1):
+        assert Tally(texts).has_share(pattern, cells / len(texts)) == (found >= cells)

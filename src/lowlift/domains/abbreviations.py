@@ -21,5 +21,5 @@ class Abbreviations(Domain, frozen=True, tag="abbreviations"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        are_short = cells.share_matching(r"^\p{LC}{1,3}$") >= SHORT_SHARE
+        are_short = cells.has_share(r"^\p{LC}{1,3}$", SHORT_SHARE)
         return cls() if are_short and cells.values_covering(0.95) >= FEWEST_LABELS else None

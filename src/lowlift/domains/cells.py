@@ -1,14 +1,16 @@
 """A column's filled cells, from which its domain is recognised."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Ints
-from lowlift.text.searching import contains
+from lowlift.text.searching import Tally, contains
 
 SAMPLE_VALUES = 400
 PARSED_SHARE = 0.6  # of the cells, for a column to hold numbers or dates
@@ -16,6 +18,10 @@ STRAY_SHARE = 0.01  # So few texts against a reading are slips, and not a second
 MOST_CATEGORIES = 100
 ROWS_A_CATEGORY = 5
 LONG_TEXT = 60  # characters
+# What Polars trims. Python would trim four control characters too.
+_SPACES = "".join(
+    one for one in map(chr, range(0x3001)) if one.isspace() and not "\x1c" <= one < " "
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +33,31 @@ class Cells:
     height: int  # of the table
     is_first: bool = False  # whether the column is the table's first
     name: str = ""  # of the column
+    _known: dict[object, Any] = field(default_factory=dict, init=False)
+
+    def cached[Result](self, function: Callable[[Cells], Result]) -> Result:
+        """The function's result for these cells, worked out once, since several domains ask."""
+        if function not in self._known:
+            self._known[function] = function(self)
+        return self._known[function]
 
     @cached_property
     def rows(self) -> int:
         return int(self.counts.sum())
 
     @cached_property
-    def sample(self) -> pl.Series:
+    def tally(self) -> Tally:
         """Some of the cells, trimmed."""
-        return sample_by_rows(self.values, self.counts).str.strip_chars()
+        texts = sample_by_rows(self.values, self.counts).to_list()
+        return Tally([text.strip(_SPACES) for text in texts])
+
+    @property
+    def sample(self) -> pl.Series:
+        return self.tally.series
+
+    def has_share(self, pattern: str, least: float) -> bool:
+        """Whether `share_matching` is at least so much, which is far quicker to tell."""
+        return self.tally.has_share(pattern, least)
 
     def share_matching(self, pattern: str) -> float:
         """The share of the sample in which a regular expression finds a match."""
@@ -48,8 +70,7 @@ class Cells:
 
     @cached_property
     def are_long(self) -> bool:
-        lengths = self.values.str.len_chars().to_numpy()
-        return bool(np.average(lengths, weights=self.counts) > LONG_TEXT)
+        return bool(self.values.str.len_chars().to_numpy() @ self.counts > LONG_TEXT * self.rows)
 
     def values_covering(self, share: float) -> int:
         """How many of the commonest values it takes to cover this share of the rows."""

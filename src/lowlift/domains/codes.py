@@ -27,9 +27,9 @@ class Codes(Domain, frozen=True, tag="codes"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        if not usual_masks(cells.sample.to_list(), len(cells.values)):
+        if not usual_masks(cells.tally.texts, len(cells.values)):
             return None
-        return cls() if cells.share_matching(_HAS_WORD) < 0.5 else None
+        return None if cells.has_share(_HAS_WORD, 0.5) else cls()
 
 
 def usual_masks(sample: list[str], distinct_values: int) -> list[str]:

@@ -197,7 +197,9 @@ def find_margins(dataset: Dataset) -> list[Margins]:
         return int(dataset.counts[at][contains(dataset.values[at], pattern).to_numpy()].sum())
 
     def is_spaced(at: int, pattern: str) -> bool:
-        spaced, filled = rows_matching(at, pattern), rows_matching(at, "(?s).")
+        if not (spaced := rows_matching(at, pattern)):
+            return False
+        filled = rows_matching(at, "(?s).")
         if spaced <= (1 - MARGIN_SHARE) * filled:
             return False
         return rows_matching(at, f"{pattern}|{_NEEDS_QUOTES}") >= MARGIN_SHARE * filled

@@ -1,6 +1,7 @@
 """What a column's name says of its values."""
 
 import re
+from functools import lru_cache
 
 from lowlift.text.words import WordList
 
@@ -12,6 +13,7 @@ _LABEL = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def heading_words(name: str) -> str:
     """A column's name as words in lower case: `home phone` for homePhone."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()

@@ -23,13 +23,14 @@ class Identifiers(Verbatim, frozen=True, tag="identifiers"):
 
 def _are_handles(cells: Cells) -> bool:
     """Whether the texts are single words, of which some have inner capitals, as packages do."""
-    return cells.share_matching(r"\s") < HANDLE_SHARE <= cells.share_matching(r"\p{Ll}{2}\p{Lu}")
+    are_single = not cells.has_share(r"\s", HANDLE_SHARE)
+    return are_single and cells.has_share(r"\p{Ll}{2}\p{Lu}", HANDLE_SHARE)
 
 
 def _are_symbols(cells: Cells) -> bool:
     """Whether the texts have one or two letters, and letter case varies as a matter of course."""
-    if cells.share_matching(r"^\pL{1,2}$") < SYMBOL_SHARE:
+    if not cells.has_share(r"^\pL{1,2}$", SYMBOL_SHARE):
         return False
-    texts = cells.sample.to_list()
+    texts = cells.tally.texts
     styles = (str.isupper, str.islower, lambda text: len(text) > 1 and text.istitle())
     return max(sum(map(style, texts)) for style in styles) < SYMBOL_SHARE * len(texts)

@@ -27,9 +27,11 @@ class Lists(Verbatim, frozen=True, tag="lists"):
 
 def _list_numbers(cells: Cells) -> bool:
     """Whether many cells can only be several numbers. Then 607 754 is two as well."""
+    if not cells.has_share(_NUMBERS, NUMBER_LISTS_SHARE):
+        return False
     lists = cells.sample.filter(contains(cells.sample, _NUMBERS))
     least = max(NUMBER_LISTS_SHARE * len(cells.sample), 2)
-    if len(lists) < least or usual_masks(cells.sample.to_list(), len(cells.values)):
+    if len(lists) < least or usual_masks(cells.tally.texts, len(cells.values)):
         return False
     unread = np.all(
         [np.isnan(Grammar(mark, EXTRAS).parse(lists)) for mark in DECIMAL_MARKS], axis=0

@@ -33,7 +33,7 @@ def markers_for(values: pl.Series) -> list[str]:
     NA is a real value among short codes such as EMEA or De, and so is a minus beside a plus.
     """
     sample = values.to_list() if len(values) <= 2000 else []
-    codes = sum(bool(_SHORT_CODE.fullmatch(text)) and text not in NOT_CODES for text in sample)
+    codes = sum(text not in NOT_CODES for text in filter(_SHORT_CODE.fullmatch, sample))
     is_codes = codes > max(len(sample) / 2, 1)
     ordinary = ["na"] * bool(is_codes) + ["-", "--"] * ("+" in sample)
     return [marker for marker in MISSING_MARKERS if marker not in ordinary]

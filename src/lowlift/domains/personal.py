@@ -34,7 +34,10 @@ _PERSONAL_VALUE = re.compile(
     r"|(?:\d{1,3}\.){3}\d{1,3}"  # an IP address
     r"|\d+\w? (?:\S+ )+(?i:st|street|ave|avenue|rd|road|lane|ln|drive|dr|way|blvd|court|ct)\b.*"
 )
+_MANY_DIGITS = re.compile(rf"(?:\D*+\d){{{FEWEST_DIGITS}}}")
+_NO_CODE = re.compile(r"^-|^\d*[.,]\d+$|:")
 _NAME = re.compile(r"[^\W\d_]+(?:[-'’., ]+[^\W\d_]+){0,4}\.?")
+_STARTS = re.compile(r"(?:^|[,.] ?)([^\W\d_]{3,})")
 
 
 def is_personal(column: ProfiledColumn) -> bool:
@@ -79,7 +82,7 @@ def _are_most(some: list[str], texts: list[str]) -> bool:
 
 def _is_card_number(text: str) -> bool:
     """Whether the text has the length of a payment card's number, and Luhn's check digit."""
-    if not re.fullmatch(r"([0-9][ -]?){12,19}", text):
+    if len(text) < 12 or not re.fullmatch(r"([0-9][ -]?){12,19}", text):
         return False
     digits = [int(digit) for digit in reversed(re.sub("[ -]", "", text))]
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
@@ -87,9 +90,10 @@ def _is_card_number(text: str) -> bool:
 
 def _are_issued_numbers(texts: list[str], distinct: int) -> bool:
     """Whether these are long numbers of one width that lie far apart, unlike a table's own ids."""
-    digits = [
-        re.sub(r"\D", "", text) for text in texts if not re.search(r"^-|^\d*[.,]\d+$|:", text)
-    ]
+    long = [text for text in texts if _MANY_DIGITS.match(text)]
+    if not _are_most(long, texts):
+        return False
+    digits = [re.sub(r"\D", "", text) for text in long if not _NO_CODE.search(text)]
     width = max((widths := Counter(map(len, digits))), key=widths.__getitem__, default=0)
     usual = [text for text in digits if len(text) == width and not text.endswith("000")]
     if not FEWEST_DIGITS <= width <= 30 or not _are_most(usual, texts):
@@ -100,14 +104,14 @@ def _are_issued_numbers(texts: list[str], distinct: int) -> bool:
 
 def are_names_of_people(texts: list[str]) -> bool:
     names = [text for text in texts if _NAME.fullmatch(text)]
-    if not _are_most(names, texts):
+    # One word, such as Victoria or May, is as often something else.
+    fewest = 3 if " " in "".join(names) else FEWEST_PEOPLE
+    if len(names) < fewest or not _are_most(names, texts):
         return False
     # The given name comes first, or after a comma or a title.
-    starts = (re.findall(r"(?:^|[,.] ?)([^\W\d_]{3,})", name.lower()) for name in names)
+    starts = (_STARTS.findall(name.lower()) for name in names)
     named = [words[0] for words in starts if not _given_names().isdisjoint(words)]
-    # One word, such as Victoria or May, is as often something else.
-    is_enough = len(set(named)) >= (3 if " " in "".join(names) else FEWEST_PEOPLE)
-    return is_enough and _are_most(named, texts)
+    return len(set(named)) >= fewest and _are_most(named, texts)
 
 
 @cache

@@ -13,5 +13,5 @@ class Prose(Words, frozen=True, tag="prose"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        has_sentences = cells.are_long and cells.share_matching(_WORDS) >= WORDY_SHARE
+        has_sentences = cells.are_long and cells.has_share(_WORDS, WORDY_SHARE)
         return cls() if has_sentences else None

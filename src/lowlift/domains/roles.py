@@ -39,7 +39,7 @@ def profile_column(
     height = int(counts.sum())
     missing = is_missing(values, markers_for(values) if markers is None else markers)
     spelled = np.flatnonzero(missing)[np.argsort(-counts[missing], kind="stable")]
-    column = Profile(name, Role.CATEGORY, "", tuple(values[spelled]))
+    column = Profile(name, Role.CATEGORY, "", tuple(values[at] for at in spelled.tolist()))
     if missing.any():
         values, counts = values.filter(~missing), counts[~missing]
     if not len(values):

@@ -20,7 +20,7 @@ class Sequences(Verbatim, frozen=True, tag="sequences"):
         if not (domain := super().recognise(cells)):
             return None
         # Typos are no words either, but are in few rows.
-        texts = cells.sample.to_list()
+        texts = cells.tally.texts
         if ENGLISH.share_known(texts) >= MOST_WORDS:  # This saves loading the other languages.
             return None
         return domain if WordList.fitting(set(texts)).share_known(texts) < MOST_WORDS else None

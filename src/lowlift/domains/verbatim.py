@@ -15,4 +15,4 @@ class Verbatim(Domain, frozen=True):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        return cls() if cells.share_matching(cls.pattern) >= cls.least_share else None
+        return cls() if cells.has_share(cls.pattern, cls.least_share) else None

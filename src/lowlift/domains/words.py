@@ -32,4 +32,4 @@ class Words(Domain, frozen=True):
 
 
 def are_words(cells: Cells) -> bool:
-    return cells.share_matching(_WORDY) >= WORDY_SHARE
+    return cells.has_share(_WORDY, WORDY_SHARE)

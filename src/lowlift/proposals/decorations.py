@@ -56,7 +56,7 @@ def decorations(bench: Bench) -> Iterator[Idea]:
         if not isinstance(column.profile.domain, Words) or _are_long(column.sample):
             continue
         # Most columns have no value with any of the marks.
-        codes = np.flatnonzero(column.texts[:MOST_VALUES].str.contains(_ANY_MARK).to_numpy())
+        codes = np.flatnonzero(contains(column.texts[:MOST_VALUES], _ANY_MARK).to_numpy())
         if (counts := column.known_counts[codes]).sum() < FEWEST_CELLS:
             continue
         marked, rows = column.texts.gather(codes), column.known_counts[:MOST_VALUES].sum()

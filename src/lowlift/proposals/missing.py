@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from lowlift.proposals.quantities import reading_of
 from lowlift.proposals.templates import template_of
 from lowlift.proposals.words import MOST_WORDS, tells_an_amount
 from lowlift.steps import SetMissing
+from lowlift.text.searching import contains
 from lowlift.text.shapes import fit_masks, mask_of
 
 FEWEST_NUMBERS = 5  # Beside fewer, a word is one more grade of a scale.
@@ -34,7 +36,8 @@ def stand_ins(bench: Bench) -> Iterator[Idea]:
     for _, column in bench.open_columns():
         markers[column] = _markers(column, bench)
         is_word = column.is_placeholder.copy()
-        is_word[is_word] = column.texts.filter(is_word).str.contains(WORDS)
+        if is_word.any():
+            is_word[is_word] = contains(column.texts.filter(is_word), WORDS).to_numpy()
         marks[column], words[column] = column.is_placeholder & ~is_word, is_word
     sorts = [("marker", markers), ("placeholder", marks), ("placeholder", words)]
     for noun, flags in [*sorts, ("word", _words_for_numbers(bench))]:
@@ -57,9 +60,9 @@ def _words_for_numbers(bench: Bench) -> Chosen:
     if len({word.strip().lower() for word in cells}) > MOST_WORDS:
         return {}
     shared = [word for word in cells if len(word) >= SHORTEST_SHARED]
-    for _, column in bench.open_columns() if shared else ():
-        for code in column.texts.is_in(shared).arg_true():
-            most = min(MOST_SHARED * column.known_rows, MOST_TIMES * cells[column.texts[code]])
+    for (_, column), word in product(bench.open_columns(), shared):
+        for code in np.flatnonzero((column.texts == word).to_numpy()):
+            most = min(MOST_SHARED * column.known_rows, MOST_TIMES * cells[word])
             if column.counts[code] <= most:
                 chosen.setdefault(column, np.zeros(len(column.values), np.bool_))[code] = True
     return chosen

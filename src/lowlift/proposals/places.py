@@ -21,7 +21,8 @@ def region_noun(texts: pl.Series) -> str | None:
 
 
 def is_region(text: str) -> bool:
-    return any(bare(text) in one.standard for one in _REGIONS)
+    name = bare(text)
+    return any(name in one.standard for one in _REGIONS)
 
 
 def are_streets(texts: pl.Series) -> bool:

@@ -8,6 +8,7 @@ from lowlift.arrays import Ints
 from lowlift.domains.cells import PARSED_SHARE
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.numbers.exact import from_words
+from lowlift.text.searching import Tally, contains
 
 # A word that reaches neither is a slip, or has strayed from another column.
 FEWEST_CELLS, LEAST_SHARE = 3, 0.02
@@ -25,7 +26,7 @@ _TELLING = re.compile(
 def has_mostly_digits(column: ProfiledColumn) -> bool:
     if column.profile.is_quantity:
         return True
-    return sum(map(bool, map(_DIGIT.search, column.sample))) >= PARSED_SHARE * len(column.sample)
+    return Tally(column.sample).has_share(_DIGIT.pattern, PARSED_SHARE)
 
 
 def repeated_words(column: ProfiledColumn) -> Ints:
@@ -37,7 +38,7 @@ def repeated_words(column: ProfiledColumn) -> Ints:
         is_open[:] = False
     if not len(others := np.flatnonzero(is_open)):
         return others
-    others = others[~column.texts.gather(others).str.contains("[0-9]").to_numpy()]
+    others = others[~contains(column.texts[others], _DIGIT.pattern).to_numpy()]
     codes = others[column.counts[others] > 1]
     codes = codes[column.counts[codes] >= min(FEWEST_CELLS, LEAST_SHARE * column.known_rows)]
     if len(codes) > MOST_WORDS or 2 * column.counts[codes].sum() < column.counts[others].sum():

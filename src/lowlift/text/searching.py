@@ -6,8 +6,10 @@ keeps its patterns, and is done before a Polars query has started.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache
 
 import polars as pl
 import regex
@@ -42,6 +44,38 @@ def contains(texts: pl.Series, pattern: str) -> pl.Series:
     if (found := _found_in_python(texts, pattern)) is not None:
         return pl.Series(texts.name, found, pl.Boolean)
     return texts.str.contains(suited_to(texts)(pattern))
+
+
+class Tally:
+    """A sample of cells, to be tested by many patterns. The first few texts settle most tests."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self.texts, self.counts = texts, Counter(texts)
+
+    @cached_property
+    def series(self) -> pl.Series:
+        return pl.Series(self.texts, dtype=pl.String)
+
+    def has_share(self, pattern: str, least: float) -> bool:
+        """Whether the pattern finds a match in at least this share of the cells."""
+        size = len(self.texts)
+        search, found, possible = _for_python(pattern).search, 0, size
+        with suppress(TimeoutError):
+            for text, cells in self._read_alike:
+                if search(text, concurrent=False, timeout=PATIENCE):
+                    if (found := found + cells) / size >= least:
+                        return True
+                elif (possible := possible - cells) / size < least:
+                    return False
+        return contains(self.series, pattern).sum() / max(size, 1) >= least
+
+    @cached_property
+    def _read_alike(self) -> list[tuple[str, int]]:
+        """The texts that Python can search, with their counts, the commonest first."""
+        texts = self.counts.most_common()
+        if _READ_DIFFERENTLY.search("".join(self.counts)):
+            return [one for one in texts if not _READ_DIFFERENTLY.search(one[0])]
+        return texts
 
 
 def _found_in_python(texts: pl.Series, pattern: str) -> list[bool] | None:

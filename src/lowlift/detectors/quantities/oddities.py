@@ -12,7 +12,7 @@ from lowlift.domains.column import ProfiledColumn
 from lowlift.phrases import shown
 from lowlift.scoring.verdicts import Verdict
 from lowlift.text.searching import contains
-from lowlift.text.shapes import outline_of, outline_pattern
+from lowlift.text.shapes import mask_of, outline_of, outline_pattern
 
 USUAL_SHAPE_SHARE = 0.9
 LONGEST_SHAPED = 80
@@ -45,13 +45,17 @@ def find_oddities(column: ProfiledColumn) -> Iterator[Suspect]:
 
 def _verdict(column: ProfiledColumn, codes: Ints) -> Verdict:
     """Many odd values of one outline are a second format, which is often as valid as the first."""
-    outlines = Counter(map(outline_of, column.texts.gather(codes[:MOST_OUTLINED])))
+    outlines = Counter[str]()
+    for mask, values in Counter(
+        map(mask_of, column.texts[codes[:MOST_OUTLINED]].to_list())
+    ).items():
+        outlines[outline_of(mask)] += values
     return Verdict.POSSIBLE if max(outlines.values(), default=0) >= SECOND_FORMAT else Verdict.ODD
 
 
 def _among_quantities(column: ProfiledColumn) -> dict[str, Ints]:
     unread = np.flatnonzero(np.isnan(column.parsed) & ~column.is_missing)
-    has_digit = contains(column.values.gather(unread), r"\d").to_numpy()
+    has_digit = contains(column.values[unread], r"\d").to_numpy()
     return {"text": unread[~has_digit], "format": unread[has_digit]}
 
 
@@ -60,18 +64,25 @@ def _other_outlines(column: ProfiledColumn) -> Ints:
 
     The outline must have digits, as the `(9) 9-9` of phone numbers does.
     """
-    sample, counts = column.sample, column.known_counts
-    shaped = Counter(
-        text for text in sample if len(text) <= LONGEST_SHAPED and re.search(r"\d", text)
-    )
-    if len(counts) < 10 or shaped.total() < USUAL_SHAPE_SHARE * len(sample):
-        return np.empty(0, np.int64)
-    outlines = Counter[str]()
-    for text, rows in shaped.items():
-        outlines[outline_of(re.sub(_THOUSANDS, "9", text))] += rows
-    ((outline, count),) = outlines.most_common(1)
-    if count < USUAL_SHAPE_SHARE * len(sample):
+    counts = column.known_counts
+    if len(counts) < 10 or (outline := _usual_outline(column.sample)) is None:
         return np.empty(0, np.int64)
     is_rare = (counts > 0) & (counts <= 10 + counts.sum() / 1000)
     pattern = f"^{outline_pattern(outline, digits=_THOUSANDS)}$"
     return np.flatnonzero(~contains(column.texts, pattern).to_numpy() & is_rare)
+
+
+def _usual_outline(sample: list[str]) -> str | None:
+    """The outline of nearly all the texts. For most columns, the first few show that none is."""
+    needed, left = USUAL_SHAPE_SHARE * len(sample), len(sample)
+    outlines, most = Counter[str](), 0
+    for mask, rows in Counter(map(mask_of, sample)).items():
+        left -= rows
+        if len(mask) <= LONGEST_SHAPED and re.search(r"\d", mask):
+            outline = outline_of(re.sub(_THOUSANDS, "9", mask))
+            outlines[outline] += rows
+            if (most := max(most, outlines[outline])) >= needed:
+                return outline
+        if most + left < needed:
+            break
+    return None

@@ -14,6 +14,7 @@ from lowlift.domains.dates.formats import (
     SECONDS_A_YEAR,
     parse_exactly,
     usual_date_notations,
+    with_marks_in,
 )
 from lowlift.domains.dates.sql import can_parse, date_steps, iso_text
 from lowlift.domains.domain import Domain
@@ -35,8 +36,12 @@ class Dates(Domain, frozen=True, tag="dates"):
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
         """Take the format that parses the most cells. Cells in other formats count as dates too."""
-        sample = cells.sample
-        readings = {one: parse_exactly(sample, one) for one in usual_date_notations(sample)}
+        if not (notations := usual_date_notations(cells.tally)):
+            return None
+        texts = cells.tally.counts
+        readings = {
+            one: parse_exactly(cells.sample, one) for one in with_marks_in(texts, notations)
+        }
         is_read = ~np.isnan(list(readings.values()))
         if not readings or is_read.any(axis=0).mean() < PARSED_SHARE:
             return None

@@ -1,13 +1,14 @@
 """The formats in which dates are written, for `strptime`, and the calendar's constants."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Floats
-from lowlift.text.searching import contains
+from lowlift.text.searching import Tally, contains
 
 SECONDS_A_DAY = 86_400
 DAYS_A_YEAR = 365.25
@@ -44,14 +45,14 @@ _DATE_START = r"^(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}|\p{L}{3,9} \d\d?, \d{4})"
 
 def parse_exactly(values: pl.Series, notation: str) -> Floats:
     """Each value as seconds since 1970; NaN where it does not have this format."""
-    text = values.str.strip_chars()
-    moments = text.str.to_datetime(notation, strict=False, time_unit="ms")
-    seconds = moments.dt.epoch("ms").cast(pl.Float64).to_numpy() / 1000
+    text = pl.lit(values).str.strip_chars()
+    moments = pl.select(text.str.to_datetime(notation, strict=False, time_unit="ms", cache=False))
+    seconds = moments.to_series().to_physical().cast(pl.Float64).to_numpy() / 1000
     is_date = (seconds >= _FIRST_SECOND) & (seconds < _LAST_SECOND)
     # A format with %Y also reads 08-11-16, as the year 8.
     early = np.flatnonzero(seconds < _YEAR_1000)
     if len(early):
-        is_date[early] &= contains(text.gather(early), r"\d{4}").to_numpy()
+        is_date[early] &= contains(values[early], r"\d{4}").to_numpy()
     return np.where(is_date, seconds, np.nan)
 
 
@@ -91,7 +92,20 @@ def date_notations(sample: pl.Series) -> list[str]:
     return [day + time for time in ("", *times) for day in fitting]
 
 
-def usual_date_notations(sample: pl.Series) -> list[str]:
+def usual_date_notations(sample: Tally) -> list[str]:
     """Like `date_notations`, but there are none unless most of the sample starts as dates do."""
-    are_dates = contains(sample, _DATE_START).sum() > len(sample) / 2
-    return date_notations(sample) if are_dates else []
+    size = len(sample.texts)
+    are_dates = sample.has_share(_DATE_START, (size // 2 + 1) / size)
+    return date_notations(sample.series) if are_dates else []
+
+
+def with_marks_in(texts: Collection[str], notations: list[str]) -> list[str]:
+    """Leave out the formats whose colons, T or AM no text has, since to fail is slow."""
+    colons, letters = max(text.count(":") for text in texts), "".join(texts).upper()
+    return [
+        one
+        for one in notations
+        if one.count(":") <= colons
+        and ("T" not in one or "T" in letters)
+        and ("%p" not in one or "M" in letters)
+    ]

@@ -54,12 +54,12 @@ def read_moments(texts: pl.Series, notation: str = "", years: Sequence[int] = ()
 def are_dates(cells: Cells) -> bool:
     """Whether most cells are dates in some format, be their order or century in doubt."""
     is_headed = has_word(cells.name, "date")
-    if not is_headed and cells.share_matching(r"\d\D.*\d") < PARSED_SHARE:
+    if not is_headed and not cells.has_share(r"\d\D.*\d", PARSED_SHARE):
         return False  # Eight digits may be any number.
     found = read_moments(cells.sample)
     is_date = found.moments.is_not_null() | found.lacks_order | found.lacks_century
     # Versions such as 3.7.14 read as dates too, but do not reach the end of a month.
-    is_version = cells.share_matching(r"^\d\d?\.\d\d?\.\d\d$") >= PARSED_SHARE
+    is_version = cells.has_share(r"^\d\d?\.\d\d?\.\d\d$", PARSED_SHARE)
     is_version &= not (is_headed or cells.share_matching(r"\b(?:2[89]|3[01])\."))
     return is_date.sum() >= PARSED_SHARE * len(is_date) and not is_version
 

@@ -19,9 +19,11 @@ class DayStyle(NamedTuple):
     case: str
 
     def write(self, days: pl.Series) -> pl.Series:
-        distinct = days.drop_nulls().unique()
-        texts = [getattr(text, self.case)() for text in distinct.dt.strftime(self.format)]
-        return days.replace_strict(distinct, texts, default=None, return_dtype=pl.String)
+        # Days repeat, and a missing one becomes NaT.
+        distinct, places = np.unique(days.to_numpy(), return_inverse=True)
+        written = pl.Series(distinct).dt.strftime(self.format).to_list()
+        texts = [text and getattr(text, self.case)() for text in written]
+        return pl.Series(days.name, texts, pl.String)[places]
 
     @property
     def order(self) -> str:

@@ -54,9 +54,9 @@ class Amounts(Numbers, frozen=True, tag="amounts"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        if cells.share_matching(rf"^\D{{0,6}}\d.{{0,{_LONGEST}}}$") < UNIT_SHARE:
+        if not cells.has_share(rf"^\D{{0,6}}\d.{{0,{_LONGEST}}}$", UNIT_SHARE):
             return None
-        texts = Counter(cells.sample.to_list())
+        texts = cells.tally.counts
         in_one_unit = {mark: _in_usual_unit(texts, mark) for mark in DECIMAL_MARKS}
         mark = max(in_one_unit, key=lambda mark: in_one_unit[mark].total())
         readings = in_one_unit[mark]

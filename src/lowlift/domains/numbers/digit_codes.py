@@ -12,6 +12,7 @@ from lowlift.text.searching import contains
 
 FEWEST_SERIALS = 26
 LONG_CODE_DIGITS = 7
+_DIGITS = r"^\d+$"
 
 
 class DigitCodes(Numbers, frozen=True, tag="digit codes"):
@@ -21,7 +22,9 @@ class DigitCodes(Numbers, frozen=True, tag="digit codes"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        digits = cells.sample.filter(contains(cells.sample, r"^\d+$"))
+        if not cells.has_share(_DIGITS, 0.5):
+            return None
+        digits = cells.sample.filter(contains(cells.sample, _DIGITS))
         domain = super().recognise(cells) if len(digits) > len(cells.sample) / 2 else None
         return domain if domain and _are_codes(cells, digits, domain.parse(cells.sample)) else None
 

@@ -33,25 +33,8 @@ class Numbers(Domain, frozen=True, tag="numbers"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        sample = cells.sample
-        # With three groups, as in 612 345 678, a text is as likely to be a phone number.
-        if cells.share_matching(r"\d") < PARSED_SHARE or usual_date_notations(sample):
-            return None
-        unread = {
-            mark: sample.filter(np.isnan(Grammar(mark).parse(sample))) for mark in DECIMAL_MARKS
-        }
-        mark = min(unread, key=lambda mark: len(unread[mark]))
-        if 1 - len(unread[mark]) / len(sample) < PARSED_SHARE:
-            return None
-        if _are_all_stand_ins(sample, unread[mark]):
-            return None
-        tried: tuple[Extra, ...] = ("brackets", "lakhs") if len(unread[mark]) else ()
-        extras = (
-            extra
-            for extra in tried
-            if contains(unread[mark], Grammar(mark, [extra]).pattern).sum() >= FEWEST_EXTRAS
-        )
-        return cls(mark, tuple(extras))
+        found = cells.cached(_find_grammar)
+        return found and cls(found.decimal_mark, tuple(found.extras))
 
     @property
     def notation(self) -> str:
@@ -72,6 +55,29 @@ class Numbers(Domain, frozen=True, tag="numbers"):
 
     def sql_steps(self) -> SqlSteps:
         return number_steps(self.grammar)
+
+
+def _find_grammar(cells: Cells) -> Grammar | None:
+    # With three groups, as in 612 345 678, a text is as likely to be a phone number.
+    if not cells.has_share(r"\d", PARSED_SHARE) or usual_date_notations(cells.tally):
+        return None
+    sample, unread = cells.sample, {}
+    for mark in DECIMAL_MARKS:
+        unread[mark] = sample.filter(np.isnan(Grammar(mark).parse(sample)))
+        if unread[mark].is_empty():
+            return Grammar(mark)
+    mark = min(unread, key=lambda mark: len(unread[mark]))
+    if 1 - len(unread[mark]) / len(sample) < PARSED_SHARE:
+        return None
+    if _are_all_stand_ins(sample, unread[mark]):
+        return None
+    tried: tuple[Extra, ...] = ("brackets", "lakhs")
+    extras = [
+        extra
+        for extra in tried
+        if contains(unread[mark], Grammar(mark, [extra]).pattern).sum() >= FEWEST_EXTRAS
+    ]
+    return Grammar(mark, extras)
 
 
 def _are_all_stand_ins(sample: pl.Series, unread: pl.Series) -> bool:

@@ -84,11 +84,11 @@ class CheckedDigits(DigitCodes, frozen=True, kw_only=True, tag="checked digits")
 
 
 def _scheme_of(cells: Cells) -> SchemeName | None:
-    if cells.share_matching(r"[0-9][0-9 -]{6}") < VALID_SHARE:
+    if not cells.has_share(r"[0-9][0-9 -]{6}", VALID_SHARE):
         return None
     for name, scheme in SCHEMES.items():
         is_headed = has_word(cells.name, scheme.headings)
-        if is_headed or cells.share_matching(scheme.telling_shape) >= VALID_SHARE:
+        if is_headed or cells.has_share(scheme.telling_shape, VALID_SHARE):
             distinct = cells.sample.unique().sort()
             tried = distinct.gather_every(len(distinct) // MOST_TRIED + 1)
             if sum(map(scheme.is_valid, tried)) >= max(VALID_SHARE * len(tried), FEWEST_VALID):

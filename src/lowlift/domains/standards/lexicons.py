@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from weakref import WeakKeyDictionary
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -106,27 +105,26 @@ CURRENCIES = Lexicon(
 )
 MONTHS = Lexicon("month", "month|mon", iso.months, other_names.of_months)
 _LEXICONS = [MONTHS, *STATES.values(), COUNTRIES, LANGUAGES, CURRENCIES]
-# Each domain that has a lexicon asks in turn.
-_FOUND: WeakKeyDictionary[Cells, Lexicon | None] = WeakKeyDictionary()
 
 
 def lexicon_of(cells: Cells) -> Lexicon | None:
     """The lexicon that covers most of the cells, if any covers enough."""
-    if cells not in _FOUND:
-        _FOUND[cells] = _best_lexicon(cells) if _may_be_listed(cells) else None
-    return _FOUND[cells]
+    return cells.cached(_best_lexicon)
 
 
 def _may_be_listed(cells: Cells) -> bool:
     """A glance at a few cells, which rules out most columns."""
     if len(cells.values) < FEWEST_HEADED:
         return False
-    few = list(map(bare, cells.sample.sort().gather_every(len(cells.sample) // GLANCED + 1)))
-    return any(2 * sum(one in lexicon.standard for one in few) >= len(few) for lexicon in _LEXICONS)
+    texts = cells.tally.texts
+    few = list(map(bare, sorted(texts)[:: len(texts) // GLANCED + 1]))
+    return any(2 * sum(map(one.standard.__contains__, few)) >= len(few) for one in _LEXICONS)
 
 
 def _best_lexicon(cells: Cells) -> Lexicon | None:
-    rows = Counter(map(bare, cells.sample.to_list()))
+    if not _may_be_listed(cells):
+        return None
+    rows = Counter(map(bare, cells.tally.texts))
     fits = {}
     for lexicon in _LEXICONS:
         listed = rows.keys() & lexicon.standard.keys()

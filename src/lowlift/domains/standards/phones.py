@@ -25,7 +25,7 @@ class Phones(Codes, frozen=True, tag="phones"):
 
     @classmethod
     def recognise(cls, cells: Cells) -> Self | None:
-        is_plain = cells.share_matching(_PLAINLY_PHONE) >= FITTING_SHARE
+        is_plain = cells.has_share(_PLAINLY_PHONE, FITTING_SHARE)
         return cls() if is_plain or _are_headed_phones(cells) else None
 
 
@@ -61,4 +61,4 @@ def region_of(texts: Collection[str]) -> str | None:
 
 
 def _are_headed_phones(cells: Cells) -> bool:
-    return has_word(cells.name, _HEADINGS) and cells.share_matching(PHONE) >= FITTING_SHARE
+    return has_word(cells.name, _HEADINGS) and cells.has_share(PHONE, FITTING_SHARE)

@@ -12,10 +12,12 @@ Standard = dict[str, str]
 """For the bare letters of each name or code, the one thing that it stands for."""
 
 LISTED_SHARE = 0.6
+_NO_LETTERS = re.compile(r"[\W_]+")
 
 
 def bare(text: str) -> str:
-    return re.sub(r"[\W_]+", "", without_accents(text).lower())
+    text = without_accents(text).lower()
+    return text if text.isalnum() else _NO_LETTERS.sub("", text)
 
 
 def standard_names(names: list[str], rows: list[int]) -> list[str | None]:

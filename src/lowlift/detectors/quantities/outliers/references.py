@@ -1,7 +1,7 @@
 """What each cell is expected to be near, going by its group or by its neighbours in time."""
 
+import math
 from collections.abc import Iterator
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +46,8 @@ def find_references(
     `scaled` holds the quantity columns, and each reference comes with its column's index there.
     """
     by_chance = _distances(scaled, np.arange(len(items)), np.zeros(len(items), np.int64))
-    groupings = [_arrange(items, [at], None) for at in _grouping_columns(table)]
+    rows = np.arange(len(items))
+    groupings = [_arrange(items, [at], rows) for at in _grouping_columns(table)]
     needed = TIGHTER * by_chance
     for arrangements, refer in (
         (groupings, _by_group),
@@ -87,15 +88,17 @@ def _series(table: ProfiledTable, items: Codes, groupings: list[Arrangement]) ->
     entities = [one.columns for one in groupings]
     texts = [at for (at,) in entities if table.columns[at].is_text]
     found = []
-    for clock, entity in product(_clocks(table), [[], *entities, *[texts] * (len(texts) > 1)]):
-        pairs = np.prod([float(len(table.columns[at].counts)) for at in (*entity, clock)])
-        if clock in entity or pairs < 0.9 * len(items):
-            continue
+    for clock in _clocks(table):
         times = table.quantities_in(items, [clock])[:, 0]
-        one = _arrange(items, entity, times)._replace(clock=clock)
-        is_repeat = (np.diff(one.groups) == 0) & ~(np.diff(times[one.order]) > 0)
-        if is_repeat.mean() < 0.05:
-            found.append(one)
+        by_time = np.argsort(times, kind="stable")
+        for entity in [[], *entities, *[texts] * (len(texts) > 1)]:
+            pairs = math.prod(len(table.columns[at].counts) for at in (*entity, clock))
+            if clock in entity or pairs < 0.9 * len(items):
+                continue
+            one = _arrange(items, entity, by_time)._replace(clock=clock)
+            is_repeat = (np.diff(one.groups) == 0) & ~(np.diff(times[one.order]) > 0)
+            if is_repeat.mean() < 0.05:
+                found.append(one)
     return found
 
 
@@ -106,10 +109,17 @@ def _clocks(table: ProfiledTable) -> list[int]:
     return [*dates, *years][:MOST_CLOCKS]
 
 
-def _arrange(items: Codes, columns: list[int], times: Floats | None) -> Arrangement:
-    keys = items[:, columns] @ np.random.default_rng(0).integers(1 << 30, size=len(columns))
-    order = np.argsort(keys, kind="stable") if times is None else np.lexsort([times, keys])
-    return Arrangement(columns, None, order, keys[order])
+def _arrange(items: Codes, columns: list[int], rows: Ints) -> Arrangement:
+    """Group the rows, keeping their given order within each group."""
+    if len(columns) == 1:
+        keys = items[rows, columns[0]]
+        keys -= keys.min()
+        keys = keys.astype(np.min_scalar_type(-keys.max() - 1))  # Narrow keys sort far sooner.
+    else:
+        factors = np.random.default_rng(0).integers(1 << 30, size=len(columns))
+        keys = (items[:, columns] @ factors)[rows]
+    order = np.argsort(keys, kind="stable")
+    return Arrangement(columns, None, rows[order], keys[order].astype(np.int64))
 
 
 def _distances(scaled: Floats, order: Ints, groups: Ints) -> Floats:
