@@ -1,9 +1,9 @@
 """For detectors that judge a value by its column alone, and so suspect every cell that holds it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, wraps
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -69,37 +69,59 @@ def by_column(
 
 
 def cells_of(table: ProfiledTable, at: int, suspects: Iterable[Suspect]) -> Candidates:
-    """Turn suspect values of column `at` into candidates, one for each cell that holds them.
+    """Turn suspect values of column `at` into candidates, one for each cell that holds them."""
+    if not (listed := list(suspects)):
+        return _NONE
+    codes, patterns, texts, effects, verdicts, _, reasons, reviews = zip(*listed, strict=True)
+    return cells_holding(
+        table,
+        at,
+        np.array(codes),
+        patterns,
+        texts,
+        effect=pl.Series(effects, dtype=pl.String),
+        verdict=pl.Series([verdict and verdict.value for verdict in verdicts], dtype=pl.String),
+        reason=pl.Series(reasons, dtype=pl.String),
+        needs_review=pl.Series(reviews, dtype=pl.Boolean),
+        **_measurements(listed),
+    )
+
+
+def cells_holding(
+    table: ProfiledTable,
+    at: int,
+    codes: Ints,
+    patterns: Sequence[Pattern],
+    texts: Sequence[str | None],
+    **fields: pl.Series | Floats | str,
+) -> Candidates:
+    """Like `cells_of`, for suspects that are given field by field. A `str` holds for them all.
 
     Values that are known to be legitimate are skipped.
     """
-    column, kept, suggestions = table.columns[at], [], []
+    column = table.columns[at]
     excused = table.settings.knowledge.legitimate_values.get(column.profile.name, ())
-    for suspect in suspects:
-        code, text = suspect.code, suspect.suggestion
-        if excused and column.values[code] in excused:
-            continue
-        suggestion = None if text is None else column.as_value(code, text)
-        # A leading space or escape may be all that keeps a spreadsheet from running the text.
-        if suggestion and _FORMULA.match(suggestion) and not _FORMULA.match(column.values[code]):
-            continue
-        kept.append(suspect)
-        suggestions.append(suggestion)
-    if not kept:
+    values, suggestions = column.values.gather(codes).to_list(), texts
+    if any(column.margins):
+        suggestions = [
+            None if text is None else column.as_value(code, text)
+            for code, text in zip(codes.tolist(), texts, strict=True)
+        ]
+    kept = np.flatnonzero(
+        [
+            # A leading space or escape may be all that keeps a spreadsheet from running the text.
+            value not in excused and not (new and _FORMULA.match(new) and not _FORMULA.match(value))
+            for value, new in zip(values, suggestions, strict=True)
+        ]
+    )
+    if not len(kept):
         return _NONE
     numbers: dict[Pattern, int] = {}
-    fields: dict[str, Any] = {
-        "pattern": np.array([numbers.setdefault(one.pattern, len(numbers)) for one in kept]),
-        "suggestion": pl.Series(suggestions, dtype=pl.String),
-        "effect": pl.Series([one.effect for one in kept], dtype=pl.String),
-        "verdict": pl.Series([one.verdict and one.verdict.value for one in kept], dtype=pl.String),
-        "reason": pl.Series([one.reason for one in kept], dtype=pl.String),
-        "needs_review": pl.Series([one.needs_review for one in kept], dtype=pl.Boolean),
-        **_measurements(kept),
-    }
-    rows, suspect_of = _rows_holding(table, at, np.array([one.code for one in kept]))
-    cells = {name: values[suspect_of] for name, values in fields.items()}
-    return Candidates.of(list(numbers), row=rows, column=at, **cells)
+    pattern = np.array([numbers.setdefault(patterns[one], len(numbers)) for one in kept.tolist()])
+    rows, among_kept = _rows_holding(table, at, codes[kept])
+    fields["suggestion"], held = pl.Series(suggestions, dtype=pl.String), kept[among_kept]
+    cells = {name: one if isinstance(one, str) else one[held] for name, one in fields.items()}
+    return Candidates.of(list(numbers), row=rows, column=at, pattern=pattern[among_kept], **cells)
 
 
 def _measurements(suspects: list[Suspect]) -> dict[str, Floats]:

@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 from rapidfuzz.distance import OSA
 
-from lowlift.arrays import Ints
+from lowlift.arrays import Flags, Ints
 from lowlift.detectors.candidates import Candidates
-from lowlift.detectors.names.forms import Name, name_forms
+from lowlift.detectors.names.distinctions import are_two_things
+from lowlift.detectors.names.forms import name_forms
 from lowlift.detectors.names.links import (
     WAYS,
     exact_links,
@@ -19,6 +19,7 @@ from lowlift.detectors.names.links import (
     loose_links,
     meanings_of,
 )
+from lowlift.detectors.names.pairs import NamePairs
 from lowlift.detectors.names.rows import (
     are_chance_neighbours,
     are_side_by_side,
@@ -28,8 +29,8 @@ from lowlift.detectors.names.rows import (
     opposed_columns,
     share_a_row,
 )
-from lowlift.detectors.names.texts import TextMeasurer
-from lowlift.detectors.suspects import Suspect, cells_of
+from lowlift.detectors.names.texts import Measured, are_other_words, measure_wording
+from lowlift.detectors.suspects import cells_holding
 from lowlift.domains.cells import LONG_TEXT
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
@@ -39,6 +40,9 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
 from lowlift.scoring.features import declare
+from lowlift.table.encoding import find_codes
+from lowlift.table.pairs import pair_keys
+from lowlift.table.sampling import rank_in_run
 from lowlift.text.words import TOKEN
 
 SUBTYPE_ROWS = 4
@@ -57,7 +61,6 @@ NAME_FEATURES = declare("""
     shared_words shared_zipf short_has_stop short_is_capitals short_length shortest_difference
     way_share zipf_gap
 """)
-_WAY_FLAGS = {way: {f"by_{one}": float(one == way) for one in WAYS} for way in WAYS}
 _ADDRESS = re.compile(r"\S+\.[a-z]{2,}(/\S*)?", re.IGNORECASE)  # of a host, a page or a file
 _NO_NAME = re.compile(r"\S*[\d@_]\S*|\w+://.*|[\W\d]*\w{0,3}")
 
@@ -65,7 +68,13 @@ _NO_NAME = re.compile(r"\S*[\d@_]\S*|\w+://.*|[\W\d]*\w{0,3}")
 def find_other_names(table: ProfiledTable) -> Candidates:
     columns = [at for at, column in enumerate(table.columns) if _holds_names(column)]
     table.resources.report("Comparing names")
-    return Candidates.concatenate(cells_of(table, at, _suspects(table, at)) for at in columns)
+    columns = [at for at in columns if _is_worth_comparing(table, at)]
+    pools = table.cached(find_pools) if columns else []
+    used = {pools[at][0] for at in columns}
+    forms = name_forms({first: pooled_counts(table, pools[first]) for first in used})
+    return Candidates.concatenate(
+        _candidates(table, at, forms[pools[at][0]]) for at in columns if pools[at][0] in forms
+    )
 
 
 def _holds_names(column: ProfiledColumn) -> bool:
@@ -97,74 +106,91 @@ def _are_plainly_distinct(column: ProfiledColumn) -> bool:
     return len(set(initials)) == len(initials) and len(set(listed)) == len(listed) and not is_near
 
 
-def _suspects(table: ProfiledTable, at: int) -> Iterator[Suspect]:
-    column, pool = table.columns[at], table.cached(find_pools)[at]
-    name = column.profile.name
+def _is_worth_comparing(table: ProfiledTable, at: int) -> bool:
+    column = table.columns[at]
     if len(column.values) > MOST_NAMES:
-        table.notes.append(
-            f"{shown(name)} has over {MOST_NAMES:,} names, so they were not compared"
-        )
-        return
-    if _are_plainly_distinct(column):
-        return
-    forms = table.cached_for(pool, name_forms, lambda: name_forms(pooled_counts(table, pool)))
+        name = shown(column.profile.name)
+        table.notes.append(f"{name} has over {MOST_NAMES:,} names, so they were not compared")
+        return False
+    return not _are_plainly_distinct(column)
+
+
+def _candidates(table: ProfiledTable, at: int, forms: pl.DataFrame) -> Candidates:
+    column = table.columns[at]
     if len(forms) < 2:
-        return
-    all_codes = _codes_of(column, forms["text"])
-    links = _links(table, at, forms, all_codes)
-    if links.is_empty() or (links := _within_limits(table, name, links)).is_empty():
-        return
-    ends = links["place"].to_numpy(), links["other"].to_numpy()
-    codes, other_codes = (all_codes[places] for places in ends)
-    measured = links.drop("place", "other").with_columns(
-        **measure_dependents(table, at, codes, other_codes),
-        **_describe(column, forms),
+        return Candidates.none()
+    codes = _codes_of(column, forms["text"])
+    links = _links(table, at, forms, codes)
+    if not links:
+        return Candidates.none()
+    kept = _within_limits(table, column.profile.name, links)
+    if not len(kept):
+        return Candidates.none()
+    links = _chosen(links, kept)
+    ways, places, others = links.pop("way"), links.pop("place"), links.pop("other")
+    pairs = NamePairs.of(forms, ways, places, others)
+    uses = Counter(" ".join(forms["phrase"].to_list()).split(" "))
+    measured = (
+        links
+        | {f"by_{way}": pairs.are_by(way) for way in WAYS}
+        | {name: np.full(len(ways), value) for name, value in _describe(column, forms).items()}
+        | measure_dependents(table, at, codes[places], codes[others])
+        | measure_wording(pairs, column.words, uses)
     )
-    is_apart = are_side_by_side(table, at, codes, other_codes)
-    is_apart |= name_other_individuals(table, at, codes, other_codes)
-    is_respaced = links["way"].to_numpy() == WAYS.index("letters")
-    is_apart |= are_chance_neighbours(table, at, codes, other_codes) & ~is_respaced
+    is_apart = (
+        are_two_things(pairs)
+        | are_other_words(pairs, column.words, measured)
+        | _are_subtypes(column.counts[codes[places]], measured)
+        | _are_apart_in_rows(table, at, forms, codes, places, others)
+    )
+    is_chance = are_chance_neighbours(table, at, codes[places], codes[others])
+    kept = np.flatnonzero(~is_apart & ~(is_chance & ~pairs.are_by("letters")))
+    # The pattern is worded once the links are weighed.
+    pattern = Pattern("name", "", (column.profile.name,), scope="cluster")
+    return cells_holding(
+        table,
+        at,
+        codes[places[kept]],
+        [pattern] * len(kept),
+        pairs.other.text[kept].tolist(),
+        effect="replace",
+        **{name: values[kept].astype(np.float64) for name, values in measured.items()},
+    )
+
+
+def _chosen(links: Measured, chosen: Ints | Flags) -> Measured:
+    return {name: values[chosen] for name, values in links.items()}
+
+
+def _are_apart_in_rows(
+    table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints, places: Ints, others: Ints
+) -> Flags:
+    is_apart = are_side_by_side(table, at, codes[places], codes[others])
+    is_apart |= name_other_individuals(table, at, codes[places], codes[others])
     for rival in opposed_columns(table, at):
         rival_codes = _codes_of(table.columns[rival], forms["text"])
-        for here, there in (ends, ends[::-1]):
-            is_apart |= share_a_row(table, (at, rival), all_codes[here], rival_codes[there])
-    texts, words = forms["text"].to_list(), forms["words"].to_list()
-    pairs = [
-        (Name(texts[one], words[one]), Name(texts[other], words[other]))
-        for one, other in links["place", "other"].rows()
-    ]
-    measurer = TextMeasurer(column.words, words, pairs)
-    pattern = Pattern(
-        "name", "", (name,), scope="cluster"
-    )  # It is worded once the links are weighed.
-    own_rows = column.counts[codes].tolist()
-    ways, numbers = measured["way"].to_list(), measured.drop("way").cast(pl.Float64)
-    lines = (dict(zip(numbers.columns, line, strict=True)) for line in numbers.to_numpy().tolist())
-    for link, ((one, other), line) in enumerate(zip(pairs, lines, strict=True)):
-        way = WAYS[ways[link]]
-        about_texts = not is_apart[link] and measurer.measure(way, one, other)
-        if about_texts and not (way == "part" and _is_subtype(own_rows[link], about_texts)):
-            measurements = {**line, **about_texts, **_WAY_FLAGS[way]}
-            yield Suspect(int(codes[link]), pattern, other.text, "replace", None, measurements)
+        for here, there in ((places, others), (others, places)):
+            is_apart |= share_a_row(table, (at, rival), codes[here], rival_codes[there])
+    return is_apart
 
 
 def _codes_of(column: ProfiledColumn, texts: pl.Series) -> Ints:
     """The code of each text in the column, or -1 if only other columns of its pool hold it."""
-    known = pl.DataFrame({"text": column.texts}).with_row_index("code").unique("text", keep="first")
-    found = texts.to_frame("text").join(known, "text", "left", maintain_order="left")
-    return found["code"].cast(pl.Int64).fill_null(-1).to_numpy()
+    # Two values may have one text, of which the first counts.
+    from_the_end = find_codes(column.texts.reverse(), texts).astype(np.int64)
+    return np.where(from_the_end < 0, -1, len(column.texts) - 1 - from_the_end)
 
 
-def _is_subtype(rows: int, about_texts: dict[str, float]) -> bool:
+def _are_subtypes(rows: Ints, measured: Measured) -> Flags:
     """Whether a name with extra words is a subtype of the other, as Theft by deception is of Theft.
 
     It must have several rows, and the extra words must carry meaning.
     """
-    is_telling = about_texts["shortest_difference"] > 1 and not about_texts["designator_share"]
-    return is_telling and not about_texts["adds_acronym"] and rows > SUBTYPE_ROWS
+    is_telling = (measured["shortest_difference"] > 1) & (measured["designator_share"] == 0)
+    return measured["by_part"] & is_telling & ~measured["adds_acronym"] & (rows > SUBTYPE_ROWS)
 
 
-def _links(table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints) -> pl.DataFrame:
+def _links(table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints) -> Measured:
     """Find the pairs of names that may mean one thing, with features about their counts.
 
     `place` is the rarer name's index in `forms`, and `other` the commoner one's. `way` is an index
@@ -182,47 +208,46 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints) -> p
         found += table.cached_for(pool, loose_links, lambda: list(loose_links(forms)))
     ends = np.concatenate([pair for _, pair in found], axis=1)
     if not ends.size:
-        return pl.DataFrame()
-    way_numbers = np.concatenate([np.full(len(pair[0]), WAYS.index(way)) for way, pair in found])
-    links = pl.DataFrame({"place": ends.max(axis=0), "other": ends.min(axis=0), "way": way_numbers})
-    links = links.unique(["place", "other"], keep="first", maintain_order=True)
-    is_same = forms["signature"].gather(links["place"]) == forms["signature"].gather(links["other"])
+        return {}
+    ways = np.concatenate([np.full(len(pair[0]), WAYS.index(way)) for way, pair in found])
+    places, others = ends.max(axis=0), ends.min(axis=0)
+    surest = np.unique(pair_keys(places, others), return_index=True)[1]
+    signatures = forms["signature"].to_numpy()
     # Niger and Nigeria are both on the list of countries.
-    is_other = meanings.gather(links["place"]) != meanings.gather(links["other"])
-    links = links.filter(is_same & ~is_other.fill_null(False))
-    places, others, rows = (
-        links["place"].to_numpy(),
-        links["other"].to_numpy(),
-        forms["rows"].to_numpy(),
-    )
-    ways = links["way"].to_numpy().astype(np.int64)
+    is_other = (meanings.gather(places) != meanings.gather(others)).fill_null(False).to_numpy()
+    kept = surest[((signatures[places] == signatures[others]) & ~is_other)[surest]]
+    ways, places, others, rows = ways[kept], places[kept], others[kept], forms["rows"].to_numpy()
     degrees = np.bincount(np.append(places, others) * len(WAYS) + np.tile(ways, 2))
-    return links.with_columns(
-        rows=np.log(rows[places]),
-        other_rows=np.log(rows[others]),
-        rarity=np.log(rows[others] / rows[places]),
-        links=degrees[places * len(WAYS) + ways],
-        other_links=degrees[others * len(WAYS) + ways],
-        way_share=pl.len().over("way") / len(forms),
+    links = {
+        "way": ways,
+        "place": places,
+        "other": others,
+        "rows": np.log(rows[places]),
+        "other_rows": np.log(rows[others]),
+        "rarity": np.log(rows[others] / rows[places]),
+        "links": degrees[places * len(WAYS) + ways],
+        "other_links": degrees[others * len(WAYS) + ways],
+        "way_share": np.bincount(ways)[ways] / len(forms),
         # A column in which some names plainly vary has other variants too.
-        exact_share=pl.lit((np.sum(ways < EXACT_WAYS) - (ways < EXACT_WAYS)) / len(forms)),
-    ).filter(codes[places] >= 0)
+        "exact_share": (np.sum(ways < EXACT_WAYS) - (ways < EXACT_WAYS)) / len(forms),
+    }
+    return _chosen(links, codes[places] >= 0)
 
 
-def _within_limits(table: ProfiledTable, name: str, links: pl.DataFrame) -> pl.DataFrame:
-    """Keep as many links as the limits allow: surest way first, then to much commoner names."""
+def _within_limits(table: ProfiledTable, name: str, links: Measured) -> Ints:
+    """Choose as many links as the limits allow: surest way first, then to much commoner names."""
+    ways, places, rarity = links["way"], links["place"], links["rarity"]
     # Where many names are spelt alike, a near one is evidence only if it is far commoner.
-    is_crowded = (pl.min_horizontal("links", "other_links") > 2) & (pl.col("rarity") < np.log(10))
-    links = links.filter((pl.col("way") != WAYS.index("spelling")) | ~is_crowded)
-    links = links.sort("way", -pl.col("rarity"), "place", "other")
-    links = links.filter(pl.int_range(pl.len()).over("place") < MOST_LINKS_A_NAME)
-    is_loose = pl.col("way") >= EXACT_WAYS
-    is_within = (is_loose.cum_sum() <= MOST_LINKS) & (
-        (pl.col("rows").exp() * is_loose).cum_sum() <= MOST_CELLS
-    )
-    kept = links.filter(is_within)
-    if len(kept) < len(links):
-        counts = f"{len(kept):,} of {len(links):,}"
+    is_crowded = (np.minimum(links["links"], links["other_links"]) > 2) & (rarity < np.log(10))
+    order = np.lexsort([links["other"], places, -rarity, ways])
+    order = order[((ways != WAYS.index("spelling")) | ~is_crowded)[order]]
+    by_name = np.argsort(places[order], kind="stable")
+    order = order[np.sort(by_name[rank_in_run(places[order[by_name]]) < MOST_LINKS_A_NAME])]
+    is_loose = ways[order] >= EXACT_WAYS
+    cells = np.exp(links["rows"][order]) * is_loose
+    kept = order[(is_loose.cumsum() <= MOST_LINKS) & (cells.cumsum() <= MOST_CELLS)]
+    if len(kept) < len(order):
+        counts = f"{len(kept):,} of {len(order):,}"
         table.notes.append(f"only {counts} pairs of like names in {shown(name)} were weighed")
     return kept
 
@@ -233,5 +258,5 @@ def _describe(column: ProfiledColumn, forms: pl.DataFrame) -> dict[str, float]:
         "names": float(np.log(len(rows))),
         "lone_share": float(np.mean(rows == 1)),
         "is_key": float(column.profile.role is Role.KEY),
-        "mean_words": float(forms["words"].list.len().to_numpy().mean()),
+        "mean_words": float(forms["words"].to_numpy().mean()),
     }

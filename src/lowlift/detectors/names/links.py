@@ -5,37 +5,44 @@ Each of the `WAYS` to find them needs only a sort or a look-up, and never compar
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, Indel
 from rapidfuzz.process import cpdist
 
 from lowlift.arrays import Ints
-from lowlift.detectors.names.vocabulary import NO_VOWELS
 from lowlift.domains.standards.synonyms import standard_names
+from lowlift.table.pairs import firsts_of, pair_keys, seconds_of
+from lowlift.table.sampling import rank_in_run
+from lowlift.text.batches import each, tested_where
+from lowlift.text.edits import fewest_edits
 
 WINDOW = 3  # A name is compared with so many neighbours in each sorted order.
 MOST_LISTED = 3000
 # A name that is part of more names than this, or an acronym of more, is too vague to link.
 MOST_CONTAINERS, MOST_MEANINGS = 20, 3
 MOST_ALIASES = 4  # names of one identifier that differ in their words
+# The words that a shorter name may leave out, as slices. Any of the ends, or an early word.
+_LEFT_OUT = (
+    (1, None),
+    (2, None),
+    (3, None),
+    (-1, None),
+    (-2, None),
+    (0, 1),
+    (0, 2),
+    (1, 2),
+    (2, 3),
+)
 _ACRONYM = re.compile(r"[^\W\d_]{2,7}")
 WAYS = ("letters", "words", "standard", "identifier", "acronym", "abbreviation", "spelling", "part")
 
 Links = tuple[Ints, Ints]
 """The two ends of each link, as row indexes into the result of `name_forms`."""
-
-
-class _Leader(NamedTuple):
-    """The commonest name with a given set of words, and its index among the name forms."""
-
-    place: int
-    phrase: str
-    words: list[str]
-    tokens: list[str]
 
 
 def meanings_of(forms: pl.DataFrame) -> pl.Series:
@@ -54,20 +61,24 @@ def exact_links(forms: pl.DataFrame, meanings: pl.Series) -> Iterator[tuple[str,
 
 def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
     """Yield the links by similarity, for each way. Only the commonest name of a `bag` is used."""
-    places = forms["bag"].arg_unique().sort()
-    fields = (forms[name].gather(places).to_list() for name in ("phrase", "words", "tokens"))
-    leaders = list(map(_Leader, places.to_list(), *fields, strict=True))
-    yield "acronym", _acronyms(leaders)
-    yield "abbreviation", _abbreviations(leaders)
-    yield "spelling", _near_spellings(leaders)
-    yield "part", _parts(leaders)
+    places = forms["bag"].arg_unique().sort().to_numpy().astype(np.int64)
+    leaders = forms[places]
+    for way, find in [
+        ("acronym", _acronyms),
+        ("abbreviation", _abbreviations),
+        ("spelling", _near_spellings),
+        ("part", _parts),
+    ]:
+        first, second = find(leaders)
+        yield way, (places[first], places[second])
 
 
 def same_key(keys: pl.Series) -> Links:
     """Link each name to the first, and so the commonest, that has the same key."""
-    firsts: dict[str, int] = {}
-    known = ((at, key) for at, key in enumerate(keys.to_list()) if key is not None)
-    return _as_links((at, firsts.setdefault(key, at)) for at, key in known)
+    known = np.flatnonzero(keys.is_not_null().to_numpy())
+    hashes = keys.hash().to_numpy()[known]
+    _, firsts, groups = np.unique(hashes, return_index=True, return_inverse=True)
+    return _as_links(known, known[firsts[groups]])
 
 
 def identifier_links(forms: pl.DataFrame, identifiers: Ints) -> Links:
@@ -78,24 +89,28 @@ def identifier_links(forms: pl.DataFrame, identifiers: Ints) -> Links:
     return same_key(keys.to_series())
 
 
-def _as_links(pairs: Iterable[tuple[int, int]], most_for_second: float = math.inf) -> Links:
+def _as_links(first: Ints, second: Ints, most_for_second: float = math.inf) -> Links:
     """Make links of the distinct pairs, dropping all those whose second name is in too many."""
-    distinct = dict.fromkeys(pair for pair in pairs if pair[0] != pair[1])
-    first, second = np.array(list(distinct), np.int64).reshape(-1, 2).T
+    keys = np.unique(pair_keys(first, second)[first != second])
+    first, second = firsts_of(keys), seconds_of(keys).astype(np.int64)
     is_kept = np.bincount(second)[second] <= most_for_second
     return first[is_kept], second[is_kept]
 
 
-def _initials(words: list[str]) -> str:
-    return "".join([word[0] for word in words])
+def _matches(keys: NDArray[np.uint64], distinct: NDArray[np.uint64]) -> Links:
+    """The places of the keys that are among the `distinct` ones, and their places there."""
+    order = np.argsort(distinct)
+    places = order[np.searchsorted(distinct[order], keys).clip(max=len(order) - 1)]
+    found = np.flatnonzero(distinct[places] == keys)
+    return found, places[found]
 
 
-def _acronyms(leaders: list[_Leader]) -> Links:
-    short = {one.phrase: one.place for one in leaders if _ACRONYM.fullmatch(one.phrase)}
-    long = [one for one in leaders if len(one.words) > 1] if short else []
-    keys = [(one.place, _initials(one.words)) for one in long]
-    keys += [(one.place, _initials(one.tokens)) for one in long]
-    return _as_links(((place, short[key]) for place, key in keys if key in short), MOST_MEANINGS)
+def _acronyms(leaders: pl.DataFrame) -> Links:
+    long = np.flatnonzero(leaders["words"].to_numpy() > 1)
+    keys = [leaders[name].hash().to_numpy()[long] for name in ("initials", "all_initials")]
+    found, short = _matches(np.concatenate(keys), leaders["phrase"].hash().to_numpy())
+    is_acronym = each(_ACRONYM.fullmatch, np.bool_, leaders["phrase"].gather(short).to_numpy())
+    return _as_links(np.tile(long, 2)[found[is_acronym]], short[is_acronym], MOST_MEANINGS)
 
 
 def _neighbours(sort_keys: Sequence[Any]) -> Links:
@@ -106,32 +121,27 @@ def _neighbours(sort_keys: Sequence[Any]) -> Links:
     return first, np.concatenate([order[step:] for step in steps])
 
 
-def _abbreviations(leaders: list[_Leader]) -> Links:
+def _abbreviations(leaders: pl.DataFrame) -> Links:
     """Link names with the same initials where one abbreviates the other, word by word."""
-    initials = [_initials(one.words) for one in leaders]
-    _, blocks, sizes = np.unique(_hashes(initials), return_inverse=True, return_counts=True)
-    shared = np.flatnonzero(sizes[blocks] > 1)
-    close = _neighbours([(initials[at], leaders[at].words[-1]) for at in shared.tolist()])
-    first, second = shared[close[0]], shared[close[1]]
-    phrases = np.array([one.phrase for one in leaders], object)
-    lengths = np.array(list(map(len, phrases)))
+    shared = np.flatnonzero(leaders["initials"].is_duplicated().to_numpy())
+    initials, phrases = (leaders[name].gather(shared).to_numpy() for name in ("initials", "phrase"))
+    first, second = _neighbours(each(_by_last_word, object, initials, phrases).tolist())
+    lengths = each(len, np.int64, phrases)
     gaps = abs(lengths[first] - lengths[second])
-    is_possible = (blocks[first] == blocks[second]) & (gaps > 1)
+    is_possible = (initials[first] == initials[second]) & (gaps > 1)
     first, second, gaps = first[is_possible], second[is_possible], gaps[is_possible]
     is_within = cpdist(phrases[first], phrases[second], scorer=Indel.distance) == gaps
-    return _as_links(
-        (leaders[one].place, leaders[other].place)
-        for one, other in zip(first[is_within], second[is_within], strict=True)
-        if _is_abbreviation(*sorted(phrases[[one, other]], key=len))
-    )
+    is_link = tested_where(is_within, _is_abbreviation, phrases[first], phrases[second])
+    return shared[first[is_link]], shared[second[is_link]]
 
 
-def _hashes(texts: list[str]) -> Ints:
-    return np.array(list(map(hash, texts)), np.int64)
+def _by_last_word(initials: str, phrase: str) -> str:
+    return f"{initials} {phrase.rpartition(' ')[2]}"
 
 
-def _is_abbreviation(short: str, long: str) -> bool:
+def _is_abbreviation(*phrases: str) -> bool:
     """Whether each short word is a prefix of its long word (Univ), or a contraction (Dept)."""
+    short, long = sorted(phrases, key=len)
     return all(
         word.startswith(part)
         or (
@@ -144,31 +154,44 @@ def _is_abbreviation(short: str, long: str) -> bool:
     )
 
 
-def _near_spellings(leaders: list[_Leader]) -> Links:
+def _near_spellings(leaders: pl.DataFrame) -> Links:
     """Names a few letters apart, or with the same consonants: Bangalore and Bengaluru."""
-    by_place = {one.place: text for one in leaders if len(text := "".join(one.words)) >= 4}
-    places, joined = np.array(list(by_place), np.int64), list(by_place.values())
-    consonants = [text.translate(NO_VOWELS) for text in joined]
-    orders = joined, [text[::-1] for text in joined], consonants
+    places = np.flatnonzero(leaders["joined"].str.len_chars().to_numpy() >= 4)
+    texts, consonants = (
+        leaders[name].gather(places).to_numpy() for name in ("joined", "consonants")
+    )
+    orders = texts.tolist(), [text[::-1] for text in texts], consonants.tolist()
     first, second = np.concatenate(list(map(_neighbours, orders)), axis=1)
-    texts, lengths = np.array(joined, object), np.array(list(map(len, joined)), np.int64)
-    skeletons = _hashes(consonants)
-    has_many = np.array([len(one) >= 5 for one in consonants], np.bool_)
+    lengths, skeletons = each(len, np.int64, texts), each(hash, np.int64, consonants)
+    has_many = each(len, np.int64, consonants) >= 5
     is_alike = (skeletons[first] == skeletons[second]) & has_many[first]
     by_length = 1 + np.minimum(lengths[first], lengths[second]) // 8
     allowed = np.where(is_alike, 4, by_length.clip(max=3))
+    is_possible = fewest_edits(texts, first, second) <= allowed
+    first, second, allowed = first[is_possible], second[is_possible], allowed[is_possible]
     is_near = cpdist(texts[first], texts[second], scorer=OSA.distance, score_cutoff=4) <= allowed
     return places[first[is_near]], places[second[is_near]]
 
 
-def _parts(leaders: list[_Leader]) -> Links:
-    """Names that are another with some words left out, at either end or in the middle."""
-    places = {one.phrase: one.place for one in leaders}
-    pairs = []
-    for place, _, words, _ in leaders:
-        if len(words) > 1:
-            starts = words[:1], words[:2], words[:3], words[:-1], words[:-2]
-            others = words[1:], words[2:], words[:1] + words[2:], words[:2] + words[3:]
-            phrases = map(" ".join, starts + others)
-            pairs += [(place, places[phrase]) for phrase in phrases if phrase in places]
-    return _as_links(pairs, MOST_CONTAINERS)
+def _parts(leaders: pl.DataFrame) -> Links:
+    """Names that are another with some words left out, at either end or in the middle.
+
+    A phrase is known by the sum of its words' hashes, each times a weight for its position.
+    """
+    counts = leaders["words"].to_numpy().astype(np.int64).clip(1)
+    hashes = leaders["phrase"].str.split(" ").explode(empty_as_null=False).hash().to_numpy()
+    owners, starts = np.repeat(np.arange(len(counts)), counts), np.cumsum(counts) - counts
+    positions = rank_in_run(owners)
+    weights = np.random.default_rng(0).integers(1 << 63, size=counts.max(), dtype=np.uint64)
+
+    def without(start: int, stop: int | None) -> NDArray[np.uint64]:
+        start_at = start if start >= 0 else counts[owners] + start
+        is_after = positions >= (stop or len(weights))
+        moved = positions - is_after * ((stop or start) - start)
+        return np.add.reduceat(
+            hashes * weights[moved] * ((positions < start_at) | is_after), starts
+        )
+
+    wholes = np.add.reduceat(hashes * weights[positions], starts)
+    found, parts = _matches(np.concatenate([without(*span) for span in _LEFT_OUT]), wholes)
+    return _as_links(found % len(counts), parts, MOST_CONTAINERS)

@@ -8,7 +8,7 @@ import re
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Flags, Floats, Ints
+from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.evidence.agreement import measure_agreement
@@ -25,6 +25,7 @@ FEWEST_IDENTIFIERS = 10
 OWN_NAMES = 0.3  # distinct names for each individual, at least; with fewer they are categories
 FEWEST_TRAITS = 3
 ROWS_COMPARED = 8  # of the rarer name
+CONTESTS_COMPARED = 50
 SELF_MEETINGS = 0.002  # as a share of the rows
 _IDENTIFIER = re.compile(r"(?=.*\d)\S{4,40}")
 
@@ -81,6 +82,10 @@ def name_other_individuals(table: ProfiledTable, at: int, codes: Ints, others: I
     return np.zeros(len(codes), np.bool_)
 
 
+def _sampled_items(table: ProfiledTable) -> Codes:
+    return table.dataset.take(table.sample)
+
+
 def _shared_values(
     table: ProfiledTable, at: int, codes: Ints, others: Ints, columns: list[int]
 ) -> Floats:
@@ -88,7 +93,7 @@ def _shared_values(
 
     It is NaN where the sample has only blanks for either name.
     """
-    items = table.dataset.take(table.sample)
+    items = table.cached(_sampled_items)
     names = items[:, at] - table.dataset.offsets[at]
     rows = np.flatnonzero(np.isin(names, np.append(codes, others)))
     rows = rows[np.argsort(names[rows], kind="stable")]
@@ -187,19 +192,19 @@ def are_side_by_side(table: ProfiledTable, at: int, codes: Ints, others: Ints) -
         and profile.role not in (Role.KEY, Role.IGNORED)
         and (profile.role is not Role.NUMBER or table.columns[place].holds_years)
     ]
-    items = table.dataset.take(table.sample)
-    weights = np.random.default_rng(0).integers(1 << 40, size=len(shared))
-    _, contests = np.unique(items[:, shared] @ weights, return_inverse=True)
-    names = items[:, at] - table.dataset.offsets[at]
-    entries = np.unique(pair_keys(names, contests))
-    met = np.zeros(len(codes), np.bool_)
-    if len(entries) < 0.98 * len(items) or contests.max() > 0.7 * len(items):
-        return met
-    starts = np.searchsorted(entries, pair_keys(np.arange(len(table.columns[at].counts) + 1), 0))
-    for link, (code, other) in enumerate(zip(codes, others, strict=True)):
-        own = seconds_of(entries[starts[code] : starts[code + 1]][:50])
-        wanted = pair_keys(other, own)
-        places = np.searchsorted(entries, wanted).clip(max=len(entries) - 1)
-        # Two rows can meet by chance, so most of the rarer name's rows must.
-        met[link] = 2 * np.sum(entries[places] == wanted) > max(len(own), 2)
-    return met
+    items, weights = table.cached(_sampled_items), np.zeros(len(table.columns), np.int64)
+    weights[shared] = np.random.default_rng(0).integers(1 << 40, size=len(shared))
+    names, keys = items[:, at] - table.dataset.offsets[at], items @ weights
+    if np.count_nonzero(np.diff(np.sort(keys))) > 0.7 * len(items):
+        return np.zeros(len(codes), np.bool_)
+    entries = np.sort(pair_keys(names, np.unique(keys, return_inverse=True)[1]))
+    entries = entries[rank_in_run(entries) == 0]
+    if len(entries) < 0.98 * len(items):
+        return np.zeros(len(codes), np.bool_)
+    starts, ends = (np.searchsorted(entries, pair_keys(codes + step, 0)) for step in (0, 1))
+    counts = (ends - starts).clip(max=CONTESTS_COMPARED)
+    links = np.repeat(np.arange(len(codes)), counts)
+    wanted = pair_keys(others[links], seconds_of(entries[starts[links] + rank_in_run(links)]))
+    is_met = entries[np.searchsorted(entries, wanted).clip(max=len(entries) - 1)] == wanted
+    # Two rows can meet by chance, so most of the rarer name's rows must.
+    return 2 * np.bincount(links[is_met], minlength=len(codes)) > counts.clip(2)

@@ -32,4 +32,4 @@ CONTRASTS = _words(
 DIRECTED = r"\b(to|vs?|versus|from|than|before|after|then)\b|[/>→|;]| - "
 """Matches the words and signs that make word order matter: A to B is not B to A."""
 
-NO_VOWELS = str.maketrans("", "", "aeiouyh")
+VOWELS = "aeiouyh"
