@@ -23,6 +23,7 @@ WINNING_RATIO, WINNING_ROWS = 2, 3
 FEWEST_ROWS = 4  # of both texts, for the better written to win without a majority
 CHOICE_SHARE, CHOSEN_SHARE, CHOSEN_ROWS = 0.8, 0.1, 10
 
+_OPENING, _CLOSING = re.compile(r"[\s(]"), re.compile(r"[\s)]")
 # These are safe or not for a whole column, whatever a text says.
 _BLIND = (Rewriting.TRIMMING, Rewriting.BYTES, Rewriting.FORMAT)
 
@@ -41,8 +42,8 @@ def doubts_about(
     if rewriting in _BLIND:
         return doubts
     proof, olds = column.profile.domain.proofs[rewriting], column.values.gather(codes)
-    pairs = zip(olds.str.strip_chars(), news.str.strip_chars(), strict=True)
-    merits = np.array([_merit(column, rewriting, *pair) for pair in pairs])
+    pairs = zip(olds.str.strip_chars().to_list(), news.str.strip_chars().to_list(), strict=True)
+    merits = np.array([_merit(column, rewriting, *pair) for pair in pairs], np.int64)
     doubts[merits == Merit.LOSES] = Doubt.TWO_THINGS
     if proof >= Proof.TWIN:
         winners = find_codes(column.values, news)
@@ -90,16 +91,15 @@ def _have_clear_winners(
 
 def _are_within_verbatim(olds: pl.Series, news: pl.Series) -> Flags:
     """Whether each change is made to markup, or to a link or address amid other words."""
-    changed = pl.Series(map(_changed_words, olds, news, strict=True), dtype=pl.String)
+    changes = map(_changed_words, olds.to_list(), news.to_list(), strict=True)
+    changed = pl.Series(list(changes), dtype=pl.String)
     is_literal = contains(changed, f"{Links.pattern}|{Emails.pattern}")
-    return (is_literal | olds.str.strip_chars().str.contains(Markup.pattern)).to_numpy()
+    return is_literal.to_numpy() | contains(olds.str.strip_chars(), Markup.pattern).to_numpy()
 
 
 def _changed_words(old: str, new: str) -> str:
     """The part of `old` that differs, out to the nearest spaces."""
     start, end = Prefix.similarity(old, new), len(old) - Postfix.similarity(old, new)
-    before, after = (
-        re.split(r"[\s(]", old[:start])[-1],
-        re.split(r"[\s)]", old[max(start, end) :])[0],
-    )
+    before = _OPENING.split(old[:start])[-1]
+    after = _CLOSING.split(old[max(start, end) :], maxsplit=1)[0]
     return before + old[start:end] + after

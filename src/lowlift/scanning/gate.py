@@ -9,12 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from lowlift.arrays import Ints
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.evidence.sameness import Doubt, doubts_about
+from lowlift.findings.cells import CELL
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import counted, shown, shown_apart
 from lowlift.scanning.stages import IS_RESPELLING, IS_TAUGHT, IS_WEIGHED
 from lowlift.scoring.verdicts import Verdict
+from lowlift.table.editing import distinct_changes
 from lowlift.text.rewritings import Proof, Rewriting
 
 FEWEST_WITNESSES, WITNESS_SHARE = 2, 0.6
@@ -39,8 +42,12 @@ def gated(patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledTable) ->
     rewriting = pl.when(IS_WEIGHED).then(pl.lit(Rewriting.TYPO.value)).otherwise(named)
     cells = cells.with_columns(rewriting=rewriting)
     is_asked_for = IS_TAUGHT & pl.col("rewriting").is_null()
-    changes = cells.with_row_index("at").filter(
-        IS_RESPELLING, pl.col("suggestion").is_not_null(), ~is_asked_for
+    changes = (
+        cells.lazy()
+        .with_row_index("at")
+        .filter(IS_RESPELLING, pl.col("suggestion").is_not_null(), ~is_asked_for)
+        .select("at", *CELL, "rewriting", "suggestion", is_witnessed=_IS_WITNESSED.fill_null(False))
+        .collect(engine="in-memory")
     )
     doubts = np.full(len(cells), Doubt.NONE, np.int8)
     for (at, name), own in changes.partition_by("column", "rewriting", as_dict=True).items():
@@ -52,20 +59,16 @@ def gated(patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledTable) ->
 
 def _doubts(
     changes: pl.DataFrame, table: ProfiledTable, at: int, rewriting: Rewriting | None
-) -> pl.Series:
+) -> Ints:
     proof = rewriting and table.profiles[at].domain.proofs.get(rewriting)
     if not rewriting or not proof:
-        return pl.repeat(Doubt.TWO_THINGS.value, len(changes), eager=True)
-    dataset = table.dataset
+        return np.full(len(changes), Doubt.TWO_THINGS)
+    dataset, news = table.dataset, changes["suggestion"]
     codes = dataset.column_items(changes["row"].to_numpy(), at) - dataset.offsets[at]
-    changes = changes.select("suggestion", code=codes, is_witnessed=_IS_WITNESSED.fill_null(False))
-    distinct = changes["code", "suggestion"].unique()
-    doubts = doubts_about(table, at, rewriting, distinct["code"].to_numpy(), distinct["suggestion"])
-    changes = changes.join(
-        distinct.with_columns(doubt=doubts), on=distinct.columns, maintain_order="left"
-    )
-    is_lacking = (~changes["is_witnessed"] & (proof is Proof.WITNESS)) | (proof is Proof.PERSON)
-    return changes["doubt"].set(is_lacking & (changes["doubt"] == 0), Doubt.UNPROVEN.value)
+    firsts, alike = distinct_changes(codes, news)
+    doubts = doubts_about(table, at, rewriting, codes[firsts], news[firsts])[alike]
+    lacks_witness = ~changes["is_witnessed"].to_numpy() & (proof is Proof.WITNESS)
+    return np.maximum(doubts, (lacks_witness | (proof is Proof.PERSON)) * Doubt.UNPROVEN)
 
 
 def _demoted(cells: pl.DataFrame) -> pl.DataFrame:
@@ -86,8 +89,9 @@ def _demoted(cells: pl.DataFrame) -> pl.DataFrame:
 def _as_decisions(patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledTable) -> Gated:
     """Gather a column's like doubts in one pattern, so that one decision settles them all."""
     patterns, numbers = list(patterns), cells["pattern"].to_numpy().copy()
-    reasons = cells["reason"].clone()
-    doubted = cells.with_row_index("at").filter(pl.col("doubt") > 0, ~IS_WEIGHED)
+    reasons, texts = cells["reason"].clone(), pl.Series([one.text for one in patterns])
+    doubted = cells[*CELL, "suggestion", "pattern", "verdict", "rewriting", "doubt"]
+    doubted = doubted.with_row_index("at").filter(pl.col("doubt") > 0, ~IS_WEIGHED)
     parts = doubted.partition_by("column", "rewriting", "doubt", as_dict=True)
     for (at, rewriting, _), own in parts.items():
         members = [patterns[number] for number in own["pattern"].unique(maintain_order=True)]
@@ -101,7 +105,7 @@ def _as_decisions(patterns: list[Pattern], cells: pl.DataFrame, table: ProfiledT
             f", as {pair}: {counted(len(own), 'row')}"
         )
         if members[0].items:
-            reasons.scatter(own["at"], [patterns[number].text for number in own["pattern"]])
+            reasons.scatter(own["at"], texts.gather(own["pattern"]))
         numbers[own["at"].to_numpy()] = len(patterns)
         steps = tuple(step for one in members if one.items for step in one.steps)
         patterns.append(Pattern(members[0].kind, text, (name,), seen=len(own), steps=steps))

@@ -5,7 +5,7 @@ import polars as pl
 
 from lowlift.detectors.candidates import Candidates
 from lowlift.evidence.profiled import ProfiledTable
-from lowlift.findings.cells import IS_CELL
+from lowlift.findings.cells import CELL, WHOLE_ROW
 from lowlift.steps.effects import effect_of
 
 
@@ -14,16 +14,18 @@ def without_placeholders(found: Candidates, table: ProfiledTable) -> Candidates:
 
     A placeholder may still be respelled, as Unkown is, or be moved back to its own column.
     """
-    if not found or not any(column.is_placeholder.any() for column in table.columns):
+    proposed = set(np.unique(found.cells["column"].to_numpy()).tolist()) - {WHOLE_ROW}
+    columns = [at for at in proposed if table.columns[at].is_placeholder.any()]
+    if not columns:
         return found
-    cells = found.cells.with_row_index("at").filter(IS_CELL, pl.col("linked").is_null())
+    cells = found.cells[*CELL, "suggestion", "linked"].with_row_index("at")
     is_kept = np.ones(len(found), np.bool_)
-    for at in cells["column"].unique():
+    for at in columns:
         column = table.columns[at]
-        if not column.is_placeholder.any():
-            continue
         placeholders = column.values.filter(column.is_placeholder).implode()
-        own = cells.filter(pl.col("suggestion").is_in(placeholders), column=at)
+        own = cells.filter(
+            pl.col("suggestion").is_in(placeholders), pl.col("linked").is_null(), column=at
+        )
         if own.is_empty():
             continue
         changes = list(

@@ -4,12 +4,11 @@ from collections import Counter
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 from rapidfuzz.distance import OSA
 
-from lowlift.arrays import Ints
+from lowlift.arrays import Codes
+from lowlift.domains.column import ProfiledColumn
 from lowlift.evidence.profiled import ProfiledTable
-from lowlift.table.editing import find_items
 from lowlift.text.folding import without_accents
 from lowlift.text.words import differing_words
 
@@ -23,15 +22,14 @@ class Usage:
     """The use of some names in a pool of columns."""
 
     def __init__(self, table: ProfiledTable, pool: list[int], names: list[str]) -> None:
-        self._table, self._pool, self._names = table, pool, names
+        self._table, self._pool = table, pool
+        self._codes = {at: _codes_by_name(table.columns[at], names) for at in pool}
         self.rows_in = {at: self._count(at) for at in pool}
         self.rows = sum(self.rows_in.values(), Counter[str]())
 
     def _count(self, at: int) -> Counter[str]:
-        column = self._table.columns[at]
-        codes = column.values.is_in(self._names).arg_true().to_numpy()
-        counts = column.counts[codes].tolist()
-        return Counter(dict(zip(column.values.gather(codes), counts, strict=True)))
+        counts = self._table.columns[at].counts
+        return Counter({name: int(counts[code]) for name, code in self._codes[at].items()})
 
     def prefers(self, name: str, commoner: str) -> bool:
         """Whether a name is better than another that has at least as many rows."""
@@ -67,13 +65,17 @@ class Usage:
         is_source = is_constant & is_varied & (others != own[0]).all(axis=0)
         return bool(np.delete(is_source, self._pool).any())
 
-    def _rows_of(self, name: str) -> Ints:
+    def _rows_of(self, name: str) -> Codes:
         """The items of the sampled rows that hold the name."""
-        items = find_items(
-            self._table.dataset, np.array(self._pool), pl.Series([name] * len(self._pool))
-        )
-        return self._sample[(self._sample[:, self._pool] == items).any(axis=1)]
+        codes = np.array([self._codes[at].get(name, -1) for at in self._pool])
+        held = self._sample[:, self._pool] - self._table.dataset.offsets[self._pool]
+        return self._sample[(held == codes).any(axis=1)]
 
     @cached_property
-    def _sample(self) -> Ints:
-        return self._table.dataset.take(self._table.sample).astype(np.int64)
+    def _sample(self) -> Codes:
+        return self._table.dataset.take(self._table.sample)
+
+
+def _codes_by_name(column: ProfiledColumn, names: list[str]) -> dict[str, int]:
+    codes = np.flatnonzero(column.values.is_in(names).to_numpy())
+    return dict(zip(column.values.gather(codes).to_list(), codes.tolist(), strict=True))

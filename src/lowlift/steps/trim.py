@@ -19,7 +19,7 @@ class Trim(Fix, frozen=True, tag="trim"):
         return "remove stray spaces"
 
     def _rewrite(self, texts: pl.Series) -> pl.Series:
-        trimmed = texts.str.strip_chars().str.replace_all(r"(\S)[ \u{a0}]+", "$1 ")
+        trimmed = texts.str.strip_chars().str.replace_all(r"(\S)(?:[ \u{a0}]{2,}|\u{a0})", "$1 ")
         return only(trimmed != "", trimmed)
 
     @classmethod

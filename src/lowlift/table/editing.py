@@ -8,6 +8,7 @@ import polars as pl
 from lowlift.arrays import Codes, Ints
 from lowlift.table.dataset import Dataset
 from lowlift.table.encoding import find_codes, sorted_codes
+from lowlift.table.pairs import pair_keys
 from lowlift.table.table import Edits
 
 
@@ -19,6 +20,14 @@ def find_items(dataset: Dataset, columns: Ints, texts: pl.Series) -> Codes:
         codes = find_codes(dataset.values[column], texts.filter(is_own))
         items[is_own] = np.where(codes >= 0, codes + dataset.offsets[column], -1)
     return items
+
+
+def distinct_changes(olds: Codes, news: pl.Series) -> tuple[Ints, Ints]:
+    """Return where each distinct pair first stands, and each pair's index among those."""
+    numbers: dict[str | None, int] = {}
+    texts = np.array([numbers.setdefault(text, len(numbers)) for text in news.to_list()], np.int64)
+    _, firsts, alike = np.unique(pair_keys(olds, texts), return_index=True, return_inverse=True)
+    return firsts, alike
 
 
 def widened(dataset: Dataset, columns: Ints, texts: pl.Series) -> Dataset:

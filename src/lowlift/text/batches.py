@@ -15,7 +15,8 @@ Texts = NDArray[np.object_]
 
 def each(function: Callable[..., object], dtype: DTypeLike, *given: Texts) -> NDArray[Any]:
     """The function's result for each text, or for each pair of texts."""
-    return np.fromiter(map(function, *(one.tolist() for one in given)), dtype, len(given[0]))
+    results = map(function, *(one.tolist() for one in given), strict=True)
+    return np.fromiter(results, dtype, len(given[0]))
 
 
 def tested_where(is_possible: Flags, test: Callable[..., object], *given: Texts) -> Flags:

@@ -16,15 +16,23 @@ def nearby(texts: list[str], anchors: list[str]) -> tuple[Ints, Ints, Ints]:
 
     A longer anchor allows more edits. Equal texts are not paired.
     """
-    lengths = np.array(list(map(len, anchors)), np.int64)
+    given = np.array(texts, object), np.array(anchors, object)
+    own_lengths, lengths = (each(len, np.int64, some) for some in given)
     allowed = np.where(lengths > LONGEST_TEXT, 0, (1 + (lengths + 3) // 7).clip(max=MOST_EDITS))
-    clipped = [[text[: 2 * LONGEST_TEXT] for text in some] for some in (texts, anchors)]
-    most = int(allowed.max(initial=0))
-    distances = cdist(*clipped, scorer=OSA.distance, score_cutoff=most, dtype=np.uint8)
-    # A distance of 0 wraps around to 255, which excludes equal texts.
-    is_near = distances - np.uint8(1) < allowed.astype(np.uint8)
-    first, second = np.divmod(np.flatnonzero(is_near), max(len(anchors), 1))
-    return first, second, distances[first, second].astype(np.int64)
+    found = [np.empty((3, 0), np.int64)]
+    # Anchors that allow as many edits are alike in length, which rules out most of the texts.
+    for most in set(allowed.tolist()) - {0}:
+        band = np.flatnonzero(allowed == most)
+        shortest, longest = lengths[band].min() - most, lengths[band].max() + most
+        own = np.flatnonzero((own_lengths >= shortest) & (own_lengths <= longest))
+        compared = given[1][band].tolist(), given[0][own].tolist()  # quicker with the fewer first
+        distances = cdist(*compared, scorer=OSA.distance, score_cutoff=most, dtype=np.uint8)
+        # A distance of 0 wraps around to 255, which excludes equal texts.
+        second, first = np.divmod(np.flatnonzero(distances - np.uint8(1) < most), len(own) or 1)
+        found.append(np.array([own[first], band[second], distances[second, first]]))
+    first, second, edits = np.concatenate(found, axis=1)
+    order = np.lexsort([second, first])
+    return first[order], second[order], edits[order]
 
 
 def fewest_edits(texts: Texts, first: Ints, second: Ints) -> Ints:
@@ -37,6 +45,10 @@ def fewest_edits(texts: Texts, first: Ints, second: Ints) -> Ints:
     sets = np.bitwise_or.reduceat(np.uint64(1) << (letters % 64), np.cumsum(lengths) - lengths)
     gaps = abs(lengths[first] - lengths[second])
     return np.maximum(gaps, (gaps + np.bitwise_count(sets[first] ^ sets[second]) + 1) // 2)
+
+
+def are_anagrams(text: str, other: str) -> bool:
+    return text == other or sorted(text) == sorted(other)
 
 
 def difference(text: str, other: str) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from string import capwords
 
 from lowlift.text.folding import without_accents
@@ -24,6 +25,7 @@ class Merit(IntEnum):
     GAINS = 1  # The old form is careless, and the new one is not.
 
 
+@lru_cache(maxsize=1 << 14)  # A doubted pair comes back in each round.
 def merit_of(rewriting: Rewriting, old: str, new: str) -> Merit:
     if rewriting in (Rewriting.CASE, Rewriting.CAPITALS):
         return _of_case(old, new)
@@ -45,7 +47,7 @@ def _of_stock_word(old: str, new: str) -> Merit:
 
 
 def _of_case(old: str, new: str) -> Merit:
-    if _UNIT.findall(old) != _UNIT.findall(new) and _UNIT.search(old) and _UNIT.search(new):
+    if (units := _UNIT.findall(old)) and _UNIT.findall(new) not in ([], units):
         return Merit.LOSES  # mW is not MW.
     is_uniform = old.islower() or old.isupper()
     slips = [len(_CAPITAL_AFTER_APOSTROPHE.findall(text)) for text in (old, new)]

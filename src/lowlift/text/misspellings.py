@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import OSA
@@ -31,45 +32,61 @@ _OFFENSIVE = re.compile(
 )
 
 
-def words_meant(tokens: Iterable[str]) -> dict[str, str]:
-    """For each token in small letters that seems misspelt, the likeliest word a slip away."""
+class WordsMeant(NamedTuple):
+    """For each token that seems misspelt, the likeliest word one edit away."""
+
+    likely: dict[str, str]
+    possible: dict[str, str]  # also with rarer words and any slip. Many of its tokens are names.
+
+
+def words_meant(tokens: Iterable[str]) -> WordsMeant:
+    """The tokens are in small letters."""
     rare = sorted(token for token in tokens if ENGLISH.zipf(token) < COMMONEST_MISSPELLING)
+    near = list(_near_words(rare))
+    likely = _likely_words([(token, word) for token, word in near if word in _everyday_words()])
+    return WordsMeant(likely, _possible_words(near) | likely)
+
+
+def _likely_words(near: list[tuple[str, str]]) -> dict[str, str]:
     meant: dict[str, str] = {}
     # Elegent is elegant, though element is commoner.
-    for token, word in sorted(
-        _near_words(rare, EVERYDAY), key=lambda pair: not _differ_in_vowel(*pair)
-    ):
+    for token, word in sorted(near, key=lambda pair: not _differ_in_vowel(*pair)):
         if token not in meant and _is_slip(token, word) and not _is_word(token, word):
             meant[token] = word
     return meant
 
 
-def words_perhaps_meant(tokens: Iterable[str]) -> dict[str, str]:
-    """Like `words_meant`, but with rarer words and any slip. Many of its tokens are names."""
-    rare = sorted(token for token in tokens if ENGLISH.zipf(token) < RAREST_STEM)
+def _possible_words(near: list[tuple[str, str]]) -> dict[str, str]:
     meant: dict[str, str] = {}
-    for token, word in _near_words(rare, FAMILIAR):
-        is_far_rarer = ENGLISH.zipf(word) >= ENGLISH.zipf(token) + LEAST_GAP / 2
-        is_within = token[-1] == word[-1] and len(word) > SHORTEST
-        if token not in meant and is_far_rarer and is_within and not _is_word(token, word):
+    for token, word in near:
+        if token in meant or token[-1] != word[-1] or len(word) <= SHORTEST:
+            continue
+        zipf = ENGLISH.zipf(token)
+        is_far_rarer = zipf < RAREST_STEM and ENGLISH.zipf(word) >= zipf + LEAST_GAP / 2
+        if is_far_rarer and not _is_word(token, word):
             meant[token] = word
     return meant
 
 
-def _near_words(tokens: list[str], least_zipf: float) -> Iterator[tuple[str, str]]:
+def _near_words(tokens: list[str]) -> Iterator[tuple[str, str]]:
     """Pair sorted tokens with the words one edit away. A first letter is seldom mistyped."""
     for initial, run in groupby(tokens, lambda token: token[0]):
-        own, words = list(run), _words_from(least_zipf).get(initial, [])
+        own, words = list(run), _familiar_words().get(initial, [])
         distances = cdist(own, words, scorer=OSA.distance, score_cutoff=1, dtype=np.uint8)
-        for one, other in np.argwhere(distances == 1):
-            yield own[one], words[other]
+        for pair in np.flatnonzero(distances == 1).tolist():
+            yield own[pair // len(words)], words[pair % len(words)]
 
 
 @cache
-def _words_from(least_zipf: float) -> dict[str, list[str]]:
+def _everyday_words() -> frozenset[str]:
+    return frozenset(english_from(EVERYDAY))
+
+
+@cache
+def _familiar_words() -> dict[str, list[str]]:
     """By first letter, the commonest first."""
     words = defaultdict(list)
-    for word in english_from(least_zipf):
+    for word in english_from(FAMILIAR):
         if len(word) >= SHORTEST and word.isalpha() and not _OFFENSIVE.match(word):
             words[word[0]].append(word)
     return words

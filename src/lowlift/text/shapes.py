@@ -19,6 +19,7 @@ from lowlift.text.searching import contains, suited_to
 
 MASK_CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
 _LONGEST = 40  # The characters beyond these tell little more.
+_REPEATED_CLASS = re.compile("(?<=9)9+|(?<=A)A+|(?<=a)a+")
 _MASKS = str.maketrans(
     "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "9" * 10 + "A" * 26 + "a" * 26
 )
@@ -31,11 +32,13 @@ def mask_of(text: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def runs_of(text: str) -> str:
-    classes = (
-        "9" if one.isdigit() else "A" if one.isupper() else "a" if one.islower() else one
-        for one in text
+    return _REPEATED_CLASS.sub(
+        "", mask_of(text) if text.isascii() else "".join(map(_class_of, text))
     )
-    return re.sub(r"([9Aa])\1+", r"\1", "".join(classes))
+
+
+def _class_of(one: str) -> str:
+    return "9" if one.isdigit() else "A" if one.isupper() else "a" if one.islower() else one
 
 
 def outline_of(text: str) -> str:

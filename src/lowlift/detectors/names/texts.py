@@ -16,7 +16,7 @@ from lowlift.arrays import Flags
 from lowlift.detectors.names.pairs import NamePairs
 from lowlift.detectors.names.vocabulary import DESIGNATORS
 from lowlift.text.batches import each, tested_where
-from lowlift.text.edits import difference
+from lowlift.text.edits import are_anagrams, difference
 from lowlift.text.words import WordList
 
 COMMON_ZIPF, EVERYDAY_ZIPF = 3.0, 4.0
@@ -38,7 +38,7 @@ def measure_wording(pairs: NamePairs, word_list: WordList, uses: Counter[str]) -
 
 
 def _of_differences(pairs: NamePairs) -> Measured:
-    changes = list(map(difference, *pairs.texts))
+    changes = list(map(difference, *pairs.texts, strict=True))
     uses = Counter(changes)
     return {
         "difference_uses": np.array([uses[change] for change in changes]),
@@ -68,17 +68,13 @@ def _of_letters(pairs: NamePairs) -> Measured:
         "same_start": cpdist(*differing, scorer=Prefix.similarity).clip(max=4),
         "same_end": cpdist(*differing, scorer=Postfix.similarity).clip(max=4),
         "same_consonants": name.consonants == other.consonants,
-        "same_letters": tested_where(length == other_length, _are_anagrams, *joined),
+        "same_letters": tested_where(length == other_length, are_anagrams, *joined),
         "is_plural": each(_differ_in_plural, np.bool_, *differing),
         "short_is_capitals": capitals[0] - 0.5 * capitals[1],
         "short_has_stop": np.array(["." in text for text in shorter]),
         "long_is_list": each(_SEPARATOR.search, np.bool_, longer),
         "has_digits": pairs.has_digits,
     }
-
-
-def _are_anagrams(text: str, other: str) -> bool:
-    return text == other or sorted(text) == sorted(other)
 
 
 def _differ_in_plural(text: str, other: str) -> bool:

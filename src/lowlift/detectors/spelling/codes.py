@@ -15,6 +15,7 @@ from lowlift.text.shapes import fit_masks, mask_of, without_widths
 USUAL_SHARE = 0.7
 FEWEST_ROWS = 10
 _PUNCTUATION = " ./()_-"
+_NO_PUNCTUATION = str.maketrans("", "", _PUNCTUATION)
 
 
 @by_column
@@ -82,7 +83,7 @@ def _usual_layouts(sample: list[str]) -> dict[str, str]:
 
 
 def _bare(text: str) -> str:
-    return re.sub(f"[{_PUNCTUATION}]", "", text)
+    return text.translate(_NO_PUNCTUATION)
 
 
 def _is_same_code(mask: str, layout: str) -> bool:

@@ -1,11 +1,14 @@
 """Junk: values that do not belong among a column's categories, or do not fit its codes' format."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from rapidfuzz.distance import OSA
+from rapidfuzz.process import cdist
 
 from lowlift.arrays import Ints
 from lowlift.detectors.suspects import Suspect, by_column
@@ -61,24 +64,30 @@ def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Susp
     for code, text in texts.items():
         rows_by_mask[mask_of(text)] += int(column.counts[code])
     runs, forms = set(map(runs_of, masks)), Counter(map(without_widths, masks))
-    for code, text in texts.items():
-        mask = mask_of(text)
-        # Beside item 27 and item 270, item 2 is only an early one.
-        if forms[without_widths(mask)] > 1 and len(mask) < min(map(len, masks)):
-            continue
-        measurements = _measure(column, code, codes) | {
-            "masks": len(masks),
-            "foreign_masks": len(rows_by_mask),
-            "mask_share": np.log(rows_by_mask[mask] / column.known_rows),
+    shared = _measure_suspects(column, codes) | {
+        "masks": len(masks),
+        "foreign_masks": len(rows_by_mask),
+        "usual_length": len(masks[0]),
+        "is_key": column.profile.role is Role.KEY,
+    }
+    by_mask = {
+        mask: {
+            "mask_share": math.log(rows / column.known_rows),
             "mask_edits": min(OSA.distance(mask[: 2 * LONGEST_CODE], usual) for usual in masks),
             "length_change": min((len(mask) - len(usual) for usual in masks), key=abs),
-            "usual_length": len(masks[0]),
             "has_usual_outline": runs_of(mask) in runs,
-            "is_filler": bool(re.search(_FILLER, text)),
-            "is_scientific": bool(re.fullmatch(r"[\d.,]+[Ee]\+\d+", text)),
-            "is_key": column.profile.role is Role.KEY,
         }
-        yield Suspect(code, pattern, None, measurements=_as_floats(measurements))
+        for mask, rows in rows_by_mask.items()
+        # Beside item 27 and item 270, item 2 is only an early one.
+        if forms[without_widths(mask)] <= 1 or len(mask) >= min(map(len, masks))
+    }
+    for code, text in texts.items():
+        if of_mask := by_mask.get(mask_of(text)):
+            own = _measure(text, column.counts[code]) | {
+                "is_filler": bool(re.search(_FILLER, text)),
+                "is_scientific": bool(re.fullmatch(r"[\d.,]+[Ee]\+\d+", text)),
+            }
+            yield Suspect(code, pattern, None, measurements=shared | of_mask | own)
 
 
 def _foreign_to_categories(column: ProfiledColumn) -> Iterator[Suspect]:
@@ -94,29 +103,45 @@ def _foreign_to_categories(column: ProfiledColumn) -> Iterator[Suspect]:
     pattern = Pattern(
         "junk", f"{shown(name)} has rare values that are not like {examples}", (name,)
     )
-    everyone = [*usual_texts, *texts.values()]
+    shared = _measure_suspects(column, rare)
+    lines = _compare(column, list(texts.values()), usual_texts)
+    least_usual = counts[usual].min()
+    for (code, text), line in zip(texts.items(), lines, strict=True):
+        own = _measure(text, counts[code])
+        own["least_usual_ratio"] = math.log(least_usual / counts[code])
+        yield Suspect(code, pattern, None, measurements=shared | line | own)
+
+
+def _compare(
+    column: ProfiledColumn, texts: list[str], usual: list[str]
+) -> Iterator[dict[str, float]]:
+    """How each of the rare texts differs from the usual ones."""
+    everyone = [*usual, *texts]
     masks = {text: mask_of(without_accents(text)) for text in everyone}
+    tokens = {text: set(TOKEN.findall(text.lower())) for text in everyone}
     runs = Counter(map(runs_of, masks.values()))
-    classes = Counter(mark for mask in masks.values() for mark in set(mask))
-    words = Counter(word for text in everyone for word in set(TOKEN.findall(text.lower())))
-    lengths = np.log(np.array(list(map(len, usual_texts))))
-    usual_zipfs = [_zipf(column, text) for text in usual_texts]
-    for code, text in texts.items():
-        mask = masks[text]
-        measurements = _measure(column, code, rare) | {
-            "usual_values": np.log(len(usual)),
-            "least_usual_ratio": np.log(counts[usual].min() / counts[code]),
-            "outline_share": (runs[runs_of(mask)] - 1) / len(everyone),
-            "rarest_class_share": (min((classes[mark] for mark in mask), default=1) - 1)
-            / len(everyone),
-            "shared_words": max((words[word] for word in TOKEN.findall(text.lower())), default=0),
-            "length_ratio": min(np.log(len(text)) - lengths, key=abs),
-            "length_spread": np.ptp(lengths),
+    classes = Counter(chain.from_iterable(map(set, masks.values())))
+    words = Counter(chain.from_iterable(map(tokens.__getitem__, everyone)))
+    lengths = np.log(list(map(len, usual)))
+    ratios = np.log(list(map(len, texts)))[:, None] - lengths
+    nearest = ratios[np.arange(len(texts)), abs(ratios).argmin(axis=1)]
+    starts = ([text[:99] for text in some] for some in (texts, usual))
+    edits = cdist(*starts, scorer=OSA.normalized_distance, dtype=np.float64).min(axis=1)
+    shared = {
+        "usual_values": math.log(len(usual)),
+        "length_spread": np.ptp(lengths),
+        "usual_zipf": min(_zipf(column, text) for text in usual),
+    }
+    for text, ratio, distance in zip(texts, nearest.tolist(), edits.tolist(), strict=True):
+        rarest_class = min(map(classes.__getitem__, masks[text]), default=1)
+        yield shared | {
+            "outline_share": (runs[runs_of(masks[text])] - 1) / len(everyone),
+            "rarest_class_share": (rarest_class - 1) / len(everyone),
+            "shared_words": max(map(words.__getitem__, tokens[text]), default=0),
+            "length_ratio": ratio,
             "zipf": _zipf(column, text),
-            "usual_zipf": min(usual_zipfs),
-            "edits": min(OSA.normalized_distance(text[:99], one[:99]) for one in usual_texts),
+            "edits": distance,
         }
-        yield Suspect(code, pattern, None, measurements=_as_floats(measurements))
 
 
 def _zipf(column: ProfiledColumn, text: str) -> float:
@@ -124,17 +149,17 @@ def _zipf(column: ProfiledColumn, text: str) -> float:
     return min(map(column.words.zipf, re.findall(r"[^\W\d_]+", text)), default=-1)
 
 
-def _measure(column: ProfiledColumn, code: int, suspects: Ints) -> dict[str, float]:
-    text = column.texts[code]
+def _measure_suspects(column: ProfiledColumn, suspects: Ints) -> dict[str, float]:
     return {
-        "value_rows": np.log(column.counts[code]),
-        "suspect_values": np.log(len(suspects)),
-        "suspect_share": np.log(column.counts[suspects].sum() / column.known_rows),
+        "suspect_values": math.log(len(suspects)),
+        "suspect_share": math.log(column.counts[suspects].sum() / column.known_rows),
+    }
+
+
+def _measure(text: str, rows: int) -> dict[str, float]:
+    return {
+        "value_rows": math.log(rows),
         "length": len(text),
         "has_letters": any(map(str.isalpha, text)),
         "has_digits": any(map(str.isdigit, text)),
     }
-
-
-def _as_floats(measurements: dict[str, float]) -> dict[str, float]:
-    return {name: float(value) for name, value in measurements.items()}

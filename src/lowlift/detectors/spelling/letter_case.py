@@ -106,10 +106,10 @@ def _style_shares(sample: list[str]) -> dict[Style, float]:
     counts = Counter(text for text in sample if text.lower() != text.upper())
     folded = Counter(text.lower() for text in counts.elements())
     weights = {text: rows / math.sqrt(folded[text.lower()]) for text, rows in counts.items()}
-    shares = dict.fromkeys(Style, 0.0)
+    shares, total = dict.fromkeys(Style, 0.0), sum(weights.values())
     for text, weight in weights.items():
         for style in _styles(text):
-            shares[style] += weight / sum(weights.values())
+            shares[style] += weight / total
     return shares
 
 

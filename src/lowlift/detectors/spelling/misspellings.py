@@ -1,6 +1,7 @@
 """A misspelt word in a title or description, where no other value shows the right spelling."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,7 +17,6 @@ from lowlift.text.misspellings import (
     COMMONEST_MISSPELLING,
     SHORTEST,
     words_meant,
-    words_perhaps_meant,
 )
 from lowlift.text.words import ENGLISH
 
@@ -30,8 +30,12 @@ MOST_VALUES = 2  # A word that more values spell so is a term of the trade.
 TWIN_ROWS = 3  # A commoner right twin is evidence for the scorer to weigh.
 _WORD = re.compile(r"[^\W\d_]{4,}")
 # A word in an address, a code or a contraction touches other marks than these.
-_TOKEN = r"[^\s,;:!?()\"]+"
+_MARKS = ',;:!?()"'
+_TOKEN, _OTHER_BREAK = rf"[^\s{_MARKS}]+", rf"[\s{_MARKS}&&[^ ]]"
 _PLAIN_WORD = rf"^(?:[A-Za-z][a-z]{{{SHORTEST - 1},}}|[A-Z]{{{SHORTEST},}})$"
+
+type Tokens = list[tuple[int, str, str]]
+"""A text's code, a token of that text, and the token in small letters."""
 
 type Slips = dict[int, dict[str, str]]
 """By a text's code, the word that was meant by each of its misspelt tokens."""
@@ -44,23 +48,21 @@ def find_misspellings(column: ProfiledColumn) -> Iterator[Suspect]:
     rare_share = _rare_share(column)
     if rare_share > MOST_RARE_SHARE_AT_ALL:
         return
-    tokens = _tokens(column)
-    uses = tokens["word"].value_counts().rows()
-    few = [word for word, values in uses if values <= MOST_VALUES]
-    meant = words_meant(few)
-    likely = _slips(column, tokens, meant) if rare_share <= MOST_RARE_SHARE else {}
+    tokens = _rare_tokens(column)
+    meant = words_meant({word for _, _, word in tokens})
+    likely = _slips(column, tokens, meant.likely) if rare_share <= MOST_RARE_SHARE else {}
     yield from _listed(column, likely, "a word that seems misspelt", Verdict.ODD)
-    possible = _slips(column, tokens, words_perhaps_meant(few) | meant)
+    possible = _slips(column, tokens, meant.possible)
     possible = {code: slips for code, slips in possible.items() if code not in likely}
     # Many such guesses in one column are its names or its jargon.
     if len(possible) <= MOST_GUESSES:
         yield from _listed(column, possible, "a word that may be misspelt", Verdict.POSSIBLE)
 
 
-def _slips(column: ProfiledColumn, tokens: pl.DataFrame, meant: dict[str, str]) -> Slips:
+def _slips(column: ProfiledColumn, tokens: Tokens, meant: dict[str, str]) -> Slips:
     slips: Slips = {}
-    for code, token, word in tokens.filter(pl.col("word").is_in(list(meant))).rows():
-        if not _may_be_name(token, column.texts[code]):
+    for code, token, word in tokens:
+        if word in meant and not _may_be_name(token, column.texts[code]):
             slips.setdefault(code, {})[token] = _in_case_of(token, meant[word])
     return slips
 
@@ -71,7 +73,7 @@ def _listed(
     if not slips or is_personal(column):
         return
     mended = {code: _mended(column.texts[code], slips[code]) for code in sorted(slips)}
-    twins = set(column.texts.filter(column.counts >= TWIN_ROWS))
+    twins = set(column.texts.gather(np.flatnonzero(column.counts >= TWIN_ROWS)).to_list())
     mended = {code: text for code, text in mended.items() if text not in twins}
     for suspect in for_review(one_pattern(column, "spelling", fault, mended, "replace", verdict)):
         reasons = (
@@ -85,24 +87,29 @@ def _rare_share(column: ProfiledColumn) -> float:
     """The share of rare words, beyond a few. It is 1 if the words are too few or too many."""
     if column.texts.str.len_bytes().sum() > MOST_BYTES:
         return 1
-    words = [word for text in set(column.sample) for word in _WORD.findall(text[:SAMPLED_LENGTH])]
-    rare = sum(ENGLISH.zipf(word) < COMMONEST_MISSPELLING for word in words)
-    return (rare - SPARE_RARE) / len(words) if len(words) > SPARE_RARE else 1
+    words = Counter(_WORD.findall(" ".join(text[:SAMPLED_LENGTH] for text in set(column.sample))))
+    rare = sum(uses for word, uses in words.items() if ENGLISH.zipf(word) < COMMONEST_MISSPELLING)
+    return (rare - SPARE_RARE) / words.total() if words.total() > SPARE_RARE else 1
 
 
-def _tokens(column: ProfiledColumn) -> pl.DataFrame:
-    """Each plain `token` of each text, with the text's `code`, and as a `word` in small letters."""
+def _rare_tokens(column: ProfiledColumn) -> Tokens:
+    """The plain tokens of the words that few values have."""
     codes = np.flatnonzero(column.known_counts)
     token = pl.col("token")
     return (
         pl.LazyFrame({"code": codes, "token": column.texts.gather(codes)})
-        .with_columns(token.str.extract_all(_TOKEN))
+        # To split at a plain character is much quicker than to search for each token.
+        .with_columns(token.str.replace_all(_OTHER_BREAK, " ").str.split(" "))
         .explode("token", empty_as_null=False)
-        .with_columns(token.str.strip_chars_end("."))
+        .group_by(token.str.strip_chars_end("."))
+        .agg(pl.col("code").unique())
         .filter(token.str.contains(_PLAIN_WORD))
-        .unique()
         .with_columns(word=token.str.to_lowercase())
-        .collect()
+        .filter(pl.col("code").list.len().sum().over("word") <= MOST_VALUES)
+        .explode("code", empty_as_null=False)
+        .select("code", "token", "word")
+        .collect(engine="in-memory")
+        .rows()
     )
 
 

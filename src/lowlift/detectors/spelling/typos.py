@@ -15,6 +15,7 @@ from lowlift.domains.validity import Validity, differ_in_amount
 from lowlift.evidence.arithmetic import threshold_for
 from lowlift.scoring.features import declare
 from lowlift.table.sampling import rank_in_run
+from lowlift.text.batches import Texts, each
 from lowlift.text.edits import nearby
 from lowlift.text.rewritings import Rewriting
 from lowlift.text.searching import contains
@@ -45,16 +46,23 @@ def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
     if not len(rare):
         return
     codes, anchors, shares = _likeliest_anchors(column, rare)
+    if not len(codes):
+        return
     if column.is_text:  # Nor is one amount.
         kept = ~_are_other_amounts(column, codes, anchors)
         codes, anchors, shares = codes[kept], anchors[kept], shares[kept]
-    is_garbled = _are_garbled(column, codes, anchors)
+    validity = Validity.of(column)
+    is_garbled = each(
+        lambda text, meant: validity.is_garbled(text, meant, True),
+        np.bool_,
+        *_texts(column, codes, anchors),
+    )
     # True values have neighbours too. Typos are likelier where most rare values look garbled.
     suspects = np.unique(codes)
     typos = len(np.unique(codes[is_garbled]))
     siblings = np.bincount(anchors, is_garbled)[anchors] - is_garbled
-    unanchored = _about_as_rare(counts[np.setdiff1d(rare, suspects)], counts[codes])
-    for at in np.flatnonzero(is_garbled | (not _is_open_ended(column))):
+    unanchored = _about_as_rare(counts[rare[~np.isin(rare, suspects)]], counts[codes])
+    for at in np.flatnonzero(is_garbled | (not _is_open_ended(column))).tolist():
         code, anchor = int(codes[at]), int(anchors[at])
         measurements = {
             "anchor_share": shares[at],
@@ -120,14 +128,11 @@ def _near_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Ints]
 
 
 def _are_other_amounts(column: ProfiledColumn, codes: Ints, anchors: Ints) -> Flags:
-    pairs = zip(column.texts.gather(codes), column.texts.gather(anchors), strict=True)
-    differ = np.array([differ_in_amount(*pair) for pair in pairs], np.bool_)
+    differ = each(differ_in_amount, np.bool_, *_texts(column, codes, anchors))
     if column.profile.is_quantity:
         differ |= abs(column.parsed[codes] - column.parsed[anchors]) > 0
     return differ
 
 
-def _are_garbled(column: ProfiledColumn, codes: Ints, anchors: Ints) -> Flags:
-    validity = Validity.of(column)
-    pairs = zip(column.texts.gather(codes), column.texts.gather(anchors), strict=True)
-    return np.array([validity.is_garbled(text, meant, True) for text, meant in pairs], np.bool_)
+def _texts(column: ProfiledColumn, *codes: Ints) -> list[Texts]:
+    return [column.texts[some].to_numpy() for some in codes]

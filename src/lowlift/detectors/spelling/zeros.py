@@ -64,11 +64,9 @@ def _of_another_system(table: ProfiledTable, at: int, padded: dict[int, str]) ->
     others = np.delete(sample[~np.isin(sample[:, at], items)], at, axis=1)
     # A value that all the other rows share, such as the country, marks the column's main system.
     usual = np.where((others == others[0]).all(axis=0), others[0], -1)
-    return {
-        code: padded[code]
-        for code, rows in other_cells(table, at, np.sort(lone)).items()
-        if departures(table, rows, usual).any()
-    }
+    lone.sort()
+    departs = departures(table, other_cells(table, at, lone), np.tile(usual, (len(lone), 1)))
+    return {code: padded[code] for code in lone[departs.any(axis=1)].tolist()}
 
 
 def _with_zeros(column: ProfiledColumn) -> dict[int, str]:

@@ -1,18 +1,19 @@
 """How a cell's text differs from its suggestion."""
 
 import re
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-import polars as pl
+from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, Postfix, Prefix
 from rapidfuzz.process import cpdist
 
-from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.validity import Validity, differing_tokens
 from lowlift.scoring.features import declare
 from lowlift.scoring.hypotheses import Hypotheses, Measurements
-from lowlift.text.edits import LONGEST_TEXT
+from lowlift.table.editing import distinct_changes
+from lowlift.text.batches import Texts, each, tested_where
+from lowlift.text.edits import LONGEST_TEXT, are_anagrams
 
 NEAR_SHARE = 0.45  # `EDIT_MEASURES` are taken only up to about this many edits per character.
 EDIT_MEASURES = declare("""
@@ -20,47 +21,63 @@ EDIT_MEASURES = declare("""
     held_zipf suggested_zipf
 """)
 TEXT_FEATURES = ("edits", "edit_share", "length", *EDIT_MEASURES)
+_WORD_MEASURES = ("garbled", "worse_spelling", "held_zipf", "suggested_zipf")
+_without_numbers = partial(re.compile(r"\d+").sub, "9")
 
 
 def measure_texts(hypotheses: Hypotheses) -> Measurements:
-    table = hypotheses.table
+    """Each distinct change is measured once."""
+    table, suggestions = hypotheses.table, hypotheses.suggestions
     found = {name: hypotheses.unmeasured() for name in TEXT_FEATURES}
-    for at, own in hypotheses.by_column.items():
-        pairs = pl.DataFrame(
-            {"held": hypotheses.held[own], "new": hypotheses.suggestions.gather(own), "at": own}
-        )
-        pairs = pairs.filter(pl.col("new").is_not_null() & ~pl.Series(hypotheses.is_blank[own]))
-        distinct = pairs.group_by("held", "new").agg("at")
-        olds = table.dataset.texts_of(distinct["held"].to_numpy()).to_list()
-        measured = _compare(table.columns[at], olds, distinct["new"].to_list())
-        places = distinct["at"].explode(empty_as_null=False).drop_nulls().to_numpy()
-        repeats = distinct["at"].list.len().to_numpy()
-        for name, values in measured.items():
-            found[name][places] = np.repeat(values, repeats)
+    changes = np.flatnonzero(suggestions.is_not_null().to_numpy() & ~hypotheses.is_blank)
+    if not len(changes):
+        return found
+    firsts, alike = distinct_changes(hypotheses.held[changes], suggestions[changes])
+    distinct = changes[firsts]
+    olds = table.dataset.texts_of(hypotheses.held[distinct]).to_numpy()
+    columns = np.array(table.columns, object)[hypotheses.columns[distinct]]
+    for name, values in _compare(columns, olds, suggestions[distinct].to_numpy()).items():
+        found[name][changes] = values[alike]
     return found
 
 
-def _compare(column: ProfiledColumn, olds: list[str], news: list[str]) -> Measurements:
-    if not olds:
-        return {}
+def _compare(columns: NDArray[np.object_], olds: Texts, news: Texts) -> Measurements:
     folded = [[text[:LONGEST_TEXT].strip().lower() for text in some] for some in (olds, news)]
     edits = cpdist(*folded, scorer=OSA.distance)
     lengths = np.array(list(map(len, folded[1])))
-    closely = np.full((len(olds), len(EDIT_MEASURES)), np.nan)
-    validity = Validity.of(column)
-    known = column.notes.setdefault(_edit_measures, cache(partial(_edit_measures, validity)))
-    for at in np.flatnonzero(edits <= NEAR_SHARE * (lengths + 1.5)):
-        closely[at] = known(olds[at].strip(), news[at].strip())
+    near = np.flatnonzero(edits <= NEAR_SHARE * (lengths + 1.5))
+    closely = {name: np.full(len(olds), np.nan) for name in EDIT_MEASURES}
+    stripped = (each(str.strip, object, some[near]) for some in (olds, news))
+    for name, values in _edit_measures(columns[near], *stripped).items():
+        closely[name][near] = values
     return {
         "edits": edits.astype(np.float64).clip(max=10),
         "edit_share": edits / lengths.clip(1),
         "length": np.log1p(lengths),
-        **dict(zip(EDIT_MEASURES, closely.T, strict=True)),
+        **closely,
     }
 
 
-def _edit_measures(validity: Validity, old: str, new: str) -> tuple[float, ...]:
-    """Return the `EDIT_MEASURES` of a change from `old` to `new`.
+def _edit_measures(columns: NDArray[np.object_], olds: Texts, news: Texts) -> Measurements:
+    length_change = each(len, np.int64, olds) - each(len, np.int64, news)
+    only_digits_differ = each(_without_numbers, object, olds) == each(
+        _without_numbers, object, news
+    )
+    in_words = np.tile([0, 0, np.nan, np.nan], (len(olds), 1))
+    for at in np.flatnonzero(~only_digits_differ).tolist():
+        in_words[at] = _word_measures(Validity.of(columns[at]), olds[at], news[at])
+    return {
+        "length_change": length_change,
+        "only_digits_differ": only_digits_differ,
+        "letters_swapped": tested_where(length_change == 0, are_anagrams, olds, news),
+        "same_start": cpdist(olds, news, scorer=Prefix.similarity).clip(max=3),
+        "same_end": cpdist(olds, news, scorer=Postfix.similarity).clip(max=3),
+        **dict(zip(_WORD_MEASURES, in_words.T, strict=True)),
+    }
+
+
+def _word_measures(validity: Validity, old: str, new: str) -> tuple[float, ...]:
+    """Return the `_WORD_MEASURES` of a change from `old` to `new`.
 
     `garbled` is 2 if `old` is plainly garbled, 1 if it is so only when confirmed, and otherwise 0.
     """
@@ -69,11 +86,6 @@ def _edit_measures(validity: Validity, old: str, new: str) -> tuple[float, ...]:
     return (
         validity.is_garbled(old, new, True) and 1 + validity.is_garbled(old, new, False),
         has_words and validity.is_known_misspelling(new, old),
-        len(old) - len(new),
-        re.sub(r"\d+", "9", old) == re.sub(r"\d+", "9", new),
-        sorted(old) == sorted(new),
-        min(Prefix.similarity(old, new), 3),
-        min(Postfix.similarity(old, new), 3),
         min(map(validity.zipf, own)) if has_words else np.nan,
         min(map(validity.zipf, lost)) if has_words else np.nan,
     )
