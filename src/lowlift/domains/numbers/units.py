@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-lazy import pint
 lazy from babel.numbers import get_currency_symbol
 
 from lowlift.domains.headings import heading_words
 from lowlift.domains.numbers.amounts import CURRENCY_CODES
 from lowlift.domains.numbers.grammar import CURRENCY_SIGNS
 
-# Pint's names, with other spellings. Left to itself, it reads Gb as gilberts and ML as megalitres.
+# Each unit's name, with its other spellings.
 _SPELLINGS = {
     "microgram": "mcg µg",
     "milligram": "mg",
@@ -60,6 +58,54 @@ _SPELLINGS = {
     "percent": "% pct",
 }
 _NAMES = {word: name for name, words in _SPELLINGS.items() for word in (name, *words.split())}
+_POUND, _INCH, _HOUR = Fraction("453.59237"), Fraction("25.4"), 3_600_000
+# Each unit in a small one of its kind, exactly. Pint has these too, but takes longer to load than a
+# small table takes to scan, so it only checks them in the tests.
+_SIZES: dict[str, Fraction | int] = {
+    "microgram": Fraction(1, 10**6),
+    "milligram": Fraction(1, 1000),
+    "gram": 1,
+    "kilogram": 1000,
+    "tonne": 10**6,
+    "pound": _POUND,
+    "ounce": _POUND / 16,
+    "millimeter": 1,
+    "centimeter": 10,
+    "meter": 1000,
+    "kilometer": 10**6,
+    "inch": _INCH,
+    "foot": 12 * _INCH,
+    "yard": 36 * _INCH,
+    "mile": 63_360 * _INCH,
+    "milliliter": 1,
+    "centiliter": 10,
+    "liter": 1000,
+    "millisecond": 1,
+    "second": 1000,
+    "minute": 60_000,
+    "hour": _HOUR,
+    "day": 24 * _HOUR,
+    "week": 7 * 24 * _HOUR,
+    "month": 1,
+    "year": 12,
+    "hertz": 1,
+    "kilohertz": 1000,
+    "megahertz": 10**6,
+    "gigahertz": 10**9,
+    "kph": 10**6,
+    "mph": 63_360 * _INCH,
+    "kibibyte": 2**10,
+    "mebibyte": 2**20,
+    "gibibyte": 2**30,
+    "tebibyte": 2**40,
+    "kilobyte": 1000,
+    "megabyte": 10**6,
+    "gigabyte": 10**9,
+    "terabyte": 10**12,
+    "degC": 9,
+    "degF": 5,
+}
+_ZEROS = {"degF": 32}  # what a unit shows where the others of its kind show 0
 # A ton and a gallon have several sizes, and a month several lengths. Only beside pounds is an
 # ounce surely no fluid ounce.
 _CERTAIN = (
@@ -128,11 +174,7 @@ def conversion(old: str, new: str) -> Conversion | None:
         return Conversion()
     for family, assumption in (dict.fromkeys(_CERTAIN, "") | _ASSUMED).items():
         if set(keys) <= set(family.split()):
-            zero, one = (_registry().convert(Fraction(size), *keys) for size in (0, 1))
-            return Conversion(Fraction(one - zero), Fraction(zero), assumption)
+            factor = Fraction(_SIZES[keys[0]], _SIZES[keys[1]])
+            offset = _ZEROS.get(keys[1], 0) - factor * _ZEROS.get(keys[0], 0)
+            return Conversion(factor, offset, assumption)
     return None
-
-
-@cache
-def _registry() -> Any:
-    return pint.UnitRegistry(non_int_type=Fraction)
