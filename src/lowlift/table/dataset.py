@@ -77,7 +77,7 @@ class Dataset:
         return np.concatenate(self.counts)
 
     @cached_property
-    def _texts(self) -> pl.Series:
+    def item_texts(self) -> pl.Series:
         """Each item's text. It shares its memory with the columns' values."""
         texts = self.values[0].clone()
         for values in self.values[1:]:
@@ -92,7 +92,7 @@ class Dataset:
         return np.searchsorted(self.offsets, items, side="right") - 1
 
     def texts_of(self, items: Codes) -> pl.Series:
-        return self._texts[items]
+        return self.item_texts[items]
 
     def named(self, itemsets: Codes) -> list[dict[str, str]]:
         """Turn each itemset, a row of items padded with -1, into a dict from column to value."""

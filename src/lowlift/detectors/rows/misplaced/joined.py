@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -22,37 +23,40 @@ _ENDINGS = [rf"^(?<rest>.*[^\s,])[ ,]+(?<ending>{words})$" for words in (r"\S+ \
 
 
 def find_joined_cells(table: ProfiledTable) -> Iterator[Move]:
-    for emptied, column in enumerate(table.columns):
+    columns = table.columns
+    by_last_word = lru_cache(2 * NEARBY + 1)(_by_last_word)
+    for emptied, column in enumerate(columns):
         is_listed = (
             column.profile.role in (Role.CATEGORY, Role.NAME) and not column.profile.is_quantity
         )
-        if is_listed and 0 < table.dataset.height - column.known_rows < column.known_rows:
-            for host in range(
-                max(emptied - NEARBY, 0), min(emptied + NEARBY + 1, len(table.columns))
+        if not (is_listed and 0 < table.dataset.height - column.known_rows < column.known_rows):
+            continue
+        # A text can end in a value only if their last words are the same, which few are.
+        words = set(map(_last_word, _repeated(column).to_list()))
+        for host in range(max(emptied - NEARBY, 0), min(emptied + NEARBY + 1, len(columns))):
+            if (
+                host != emptied
+                and columns[host].is_text
+                and len(columns[host].values) <= MOST_VALUES
             ):
-                if host != emptied and table.columns[host].is_text:
-                    yield from _joined(table, host, emptied)
+                codes = by_last_word(columns[host])
+                if hopeful := [code for word in words & codes.keys() for code in codes[word]]:
+                    yield from _joined(table, host, np.array(hopeful), emptied)
 
 
-def _joined(table: ProfiledTable, host: int, emptied: int) -> Iterator[Move]:
-    """Yield the moves of an ending from a cell in `host` to the row's blank cell in `emptied`."""
+def _joined(table: ProfiledTable, host: int, hopeful: Ints, emptied: int) -> Iterator[Move]:
+    """Yield the moves of an ending from a cell in `host` to the row's blank cell in `emptied`.
+
+    Only the host's values with the `hopeful` codes are tried.
+    """
     dataset, column, other = table.dataset, table.columns[host], table.columns[emptied]
-    if len(column.values) > MOST_VALUES:
-        return
-    # A text can end in a value only if their last words are the same, which few are.
-    by_word = table.cached_for([host], _by_last_word, lambda: _by_last_word(column))
-    if not by_word:
-        return
-    words = table.cached_for([emptied], _last_words, lambda: _last_words(other))
-    if not (hopeful := [code for word in words & by_word.keys() for code in by_word[word]]):
-        return
     is_hopeful = np.zeros(len(column.values), np.bool_)
     is_hopeful[hopeful] = True
     found = dataset.blocks.map(_rows_with_both, host, is_hopeful, emptied, other.is_missing)
     rows, codes = np.concatenate(found, axis=1)
     if not len(rows):
         return
-    parts = _split(column.texts, np.array(hopeful), _repeated(other))
+    parts = _split(column.texts, hopeful, _repeated(other))
     has_ending = np.zeros(len(column.values), np.bool_)
     has_ending[parts["code"]] = True
     rows, codes = rows[has_ending[codes]], codes[has_ending[codes]]
@@ -85,10 +89,6 @@ def _repeated(column: ProfiledColumn) -> pl.Series:
 
 def _last_word(text: str) -> str:
     return text.rpartition(" ")[2].rpartition(",")[2]
-
-
-def _last_words(column: ProfiledColumn) -> set[str]:
-    return set(map(_last_word, _repeated(column).to_list()))
 
 
 def _by_last_word(column: ProfiledColumn) -> dict[str, list[int]]:

@@ -127,7 +127,7 @@ class _Holders:
     """The columns that hold each of some texts."""
 
     def __init__(self, dataset: Dataset, texts: pl.Series) -> None:
-        values = pl.concat(dataset.values).alias("")
+        values = dataset.item_texts
         self._items = values.is_in(texts.implode()).arg_true().to_numpy().astype(np.int32)
         self._numbers = unsorted_codes(values.gather(self._items)).to_numpy().astype(np.int32)
         keys = pair_keys(self._numbers, dataset.columns_of(self._items))
