@@ -74,7 +74,7 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> NoReturn:
     # Collecting while the libraries load, and tearing them down after, would double a short run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A code page may lack a cell's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
     status = run(sys.argv[1:])

@@ -4,7 +4,7 @@ from typing import Self
 
 from lowlift.domains.cells import Cells
 from lowlift.domains.verbatim import Verbatim
-from lowlift.text.words import ENGLISH, WordList
+from lowlift.text.words import WordList, share_in_common_english
 
 MOST_WORDS = 0.1
 
@@ -21,6 +21,6 @@ class Sequences(Verbatim, frozen=True, tag="sequences"):
             return None
         # Typos are no words either, but are in few rows.
         texts = cells.tally.texts
-        if ENGLISH.share_known(texts) >= MOST_WORDS:  # This saves loading the other languages.
+        if share_in_common_english(texts) >= MOST_WORDS:  # This saves loading the long lists.
             return None
         return domain if WordList.fitting(set(texts)).share_known(texts) < MOST_WORDS else None

@@ -8,9 +8,9 @@ from lowlift.errors import LowliftError
 from lowlift.files import Source
 from lowlift.findings.reading import Decisions
 from lowlift.findings.schema import SCHEMA, fingerprints, locate
-from lowlift.records.entities import Entities
-from lowlift.records.table import Records
 from lowlift.table.dataset import Dataset
+lazy from lowlift.records.entities import Entities
+lazy from lowlift.records.table import Records
 
 type HashedPairs = list[tuple[str, str]]
 

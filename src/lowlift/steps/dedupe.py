@@ -10,14 +10,14 @@ from lowlift.arrays import Ints
 from lowlift.errors import LowliftError
 from lowlift.files.typed.text import series_text
 from lowlift.phrases import some_values
-from lowlift.records.entities import Entities, Judged, find_entities, records_of
-from lowlift.records.merging import ballots, best_rows, better_cells
-from lowlift.records.table import Records
 from lowlift.runtime.resources import Resources
 from lowlift.steps.drafts import are_missing, profiled
 from lowlift.steps.step import Pairs, Step, Texts
 from lowlift.table.coded import CodedTexts
 from lowlift.table.draft import Draft, whole_column
+lazy from lowlift.records.entities import Entities, Judged, find_entities, records_of
+lazy from lowlift.records.merging import ballots, best_rows, better_cells
+lazy from lowlift.records.table import Records
 
 ENTITY, CONFIDENCE = "entity", "entity_confidence"
 _NO_NAMES = (

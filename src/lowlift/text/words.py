@@ -85,6 +85,13 @@ def english_from(zipf: float) -> list[str]:
     return [word for at, words in buckets if _frequency(at) >= least for word in words]
 
 
+def share_in_common_english(texts: Collection[str]) -> float:
+    """The share of the texts that have a word of the short list, which is quick to load."""
+    common = _zipfs("en", "small").keys()
+    known = (not common.isdisjoint(map(str.casefold, TOKEN.findall(text))) for text in texts)
+    return sum(known) / len(texts)
+
+
 def common_zipfs(word: str) -> list[float]:
     """Return the word's frequency in each of `LANGUAGES`, with 0 where it is below 3."""
     return [_zipf(word, language, "small") for language in LANGUAGES]
