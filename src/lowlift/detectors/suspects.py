@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, wraps
+from heapq import nsmallest
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +20,6 @@ from lowlift.options import Effect
 from lowlift.phrases import counted, shown, shown_apart
 from lowlift.scoring.verdicts import Verdict
 from lowlift.steps import Fix, Rename
-from lowlift.steps.fix import rewritten
 from lowlift.steps.rename import renames_for
 from lowlift.table.sampling import rank_in_run
 from lowlift.text.rewritings import Rewriting
@@ -73,18 +74,19 @@ def cells_of(table: ProfiledTable, at: int, suspects: Iterable[Suspect]) -> Cand
     if not (listed := list(suspects)):
         return _NONE
     codes, patterns, texts, effects, verdicts, _, reasons, reviews = zip(*listed, strict=True)
-    return cells_holding(
-        table,
-        at,
-        np.array(codes),
-        patterns,
-        texts,
-        effect=pl.Series(effects, dtype=pl.String),
-        verdict=pl.Series([verdict and verdict.value for verdict in verdicts], dtype=pl.String),
-        reason=pl.Series(reasons, dtype=pl.String),
-        needs_review=pl.Series(reviews, dtype=pl.Boolean),
-        **_measurements(listed),
-    )
+    given = {
+        "effect": effects,
+        "verdict": tuple(verdict and verdict.value for verdict in verdicts),
+        "reason": reasons,
+        "needs_review": reviews,
+    }
+    # Most fields are alike for all, and a constant is far cheaper than a series.
+    fields = {
+        name: own[0] if len(set(own)) == 1 else pl.Series(own, dtype=Candidates.SCHEMA[name])
+        for name, own in given.items()
+    }
+    measured = _measurements(listed)
+    return cells_holding(table, at, np.array(codes), patterns, texts, **fields, **measured)
 
 
 def cells_holding(
@@ -93,15 +95,15 @@ def cells_holding(
     codes: Ints,
     patterns: Sequence[Pattern],
     texts: Sequence[str | None],
-    **fields: pl.Series | Floats | str,
+    **fields: pl.Series | Floats | str | bool | None,
 ) -> Candidates:
-    """Like `cells_of`, for suspects that are given field by field. A `str` holds for them all.
+    """Like `cells_of`, for suspects that are given field by field. A constant holds for them all.
 
     Values that are known to be legitimate are skipped.
     """
     column = table.columns[at]
     excused = table.settings.knowledge.legitimate_values.get(column.profile.name, ())
-    values, suggestions = column.values.gather(codes).to_list(), texts
+    values, suggestions = column.values[codes].to_list(), texts
     if any(column.margins):
         suggestions = [
             None if text is None else column.as_value(code, text)
@@ -120,7 +122,10 @@ def cells_holding(
     pattern = np.array([numbers.setdefault(patterns[one], len(numbers)) for one in kept.tolist()])
     rows, among_kept = _rows_holding(table, at, codes[kept])
     fields["suggestion"], held = pl.Series(suggestions, dtype=pl.String), kept[among_kept]
-    cells = {name: one if isinstance(one, str) else one[held] for name, one in fields.items()}
+    cells = {
+        name: one[held] if isinstance(one, pl.Series | np.ndarray) else one
+        for name, one in fields.items()
+    }
     return Candidates.of(list(numbers), row=rows, column=at, pattern=pattern[among_kept], **cells)
 
 
@@ -160,7 +165,7 @@ def one_pattern(
         return []
     codes = np.fromiter(suggestions, np.int64)
     counts, name = column.counts[codes], column.profile.name
-    example = str(column.texts.gather(codes[counts == counts.max()]).min())
+    example = min(column.texts_at(codes[counts == counts.max()]))
     seen = int(counts.sum())
     text = f"{shown(name)} has {fault}, as in {shown(example)}: {counted(seen, 'row')}"
     steps = _mending(column, suggestions, steps)
@@ -173,22 +178,27 @@ def _mending(
 ) -> tuple[Fix, ...]:
     """Those of the steps that touch no right value, and renames for what they leave."""
     codes = np.fromiter(suggestions, np.int64)
-    changes = pl.DataFrame(
-        {
-            "old": column.texts.gather(codes),
-            "new": pl.Series(list(suggestions.values()), dtype=pl.String),
-        }
-    ).with_columns(rows=column.counts[codes])
-    kept = []
+    olds, news = column.texts_at(codes), list(suggestions.values())
+    kept: list[Fix] = []
+    mended = olds
     for step in dict.fromkeys(steps):
-        sample = pl.Series(column.sample, dtype=pl.String)
-        touched = sample.filter(step.rewritten(sample).is_not_null())
-        is_made = step.rewritten(changes["old"]).eq_missing(changes["new"])
-        if is_made.any() and touched.is_in(changes["old"].implode()).all():
+        made = _made_by(step, olds)
+        if any(map(eq, made, news, strict=True)) and _touched_by(step, column.sample) <= set(olds):
+            made = _made_by(step, mended) if kept else made
+            mended = [old if new is None else new for old, new in zip(mended, made, strict=True)]
             kept.append(step)
-    left = changes.filter(pl.col("new") != rewritten(changes["old"], kept))
-    commonest = left.sort(-pl.col("rows"), "old").head(MOST_RENAMED)
-    return (*kept, *renames_for(column.profile.name, commonest.select("old", "new").rows()))
+    changes = zip((-column.counts[codes]).tolist(), olds, news, mended, strict=True)
+    left = [(rank, old, new) for rank, old, new, done in changes if new is not None and new != done]
+    commonest = [(old, new) for _, old, new in nsmallest(MOST_RENAMED, left)]
+    return (*kept, *renames_for(column.profile.name, commonest))
+
+
+def _made_by(step: Fix, texts: list[str]) -> list[str | None]:
+    return step.rewritten(pl.Series(texts, dtype=pl.String)).to_list()
+
+
+def _touched_by(step: Fix, texts: list[str]) -> set[str]:
+    return {old for old, new in zip(texts, _made_by(step, texts), strict=True) if new is not None}
 
 
 def variant_pattern(column: ProfiledColumn, code: int, rewriting: Rewriting, other: int) -> Pattern:

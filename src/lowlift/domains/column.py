@@ -25,6 +25,7 @@ from lowlift.text.searching import contains
 from lowlift.text.words import WordList
 
 MARGIN_SHARE = 0.9
+FEW_CODES = 40  # To fetch so many texts one by one costs as much as a gather.
 _NEEDS_QUOTES = r'[,;"\n]'
 # All that is not plain ASCII text with single spaces, or that may be an escape.
 _UNUSUAL = r"[^ -~]|^ | $|  |\\|&|''|_x0"
@@ -55,6 +56,10 @@ class ProfiledColumn:
         if not any(self.margins):
             return self.values
         return self.values.str.strip_prefix(self.margins.left).str.strip_suffix(self.margins.right)
+
+    @cached_property
+    def lowered(self) -> pl.Series:
+        return self.texts.str.to_lowercase()
 
     def as_value(self, code: int, text: str) -> str:
         """Pad a replacement text with the margins of the value that it replaces."""
@@ -180,7 +185,12 @@ class ProfiledColumn:
         return self.texts_by_code(self.unusual[is_match])
 
     def texts_by_code(self, codes: Ints) -> dict[int, str]:
-        return dict(zip(codes.tolist(), self.texts[codes].to_list(), strict=True))
+        return dict(zip(codes.tolist(), self.texts_at(codes), strict=True))
+
+    def texts_at(self, codes: Ints) -> list[str]:
+        if len(codes) > FEW_CODES:
+            return self.texts[codes].to_list()
+        return [self.texts[code] for code in codes.tolist()]
 
     def held_among(self, texts: Sequence[str]) -> set[str]:
         """Return those of the given texts that occur in the column."""

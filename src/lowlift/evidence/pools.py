@@ -3,7 +3,6 @@
 from itertools import combinations
 
 import numpy as np
-import polars as pl
 
 from lowlift.evidence.profiled import ProfiledTable
 
@@ -34,12 +33,3 @@ def find_pools(table: ProfiledTable) -> list[list[int]]:
             for at in pool:
                 pools[at] = pool
     return pools
-
-
-def pooled_counts(table: ProfiledTable, pool: list[int]) -> pl.DataFrame:
-    """Each `text` of the pool's columns, and the number of `rows` that hold it in any of them."""
-    columns = (table.columns[at] for at in pool)
-    counts = pl.concat(
-        pl.DataFrame({"text": column.texts, "rows": column.known_counts}) for column in columns
-    )
-    return counts.group_by("text").agg(pl.col("rows").sum())

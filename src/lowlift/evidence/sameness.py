@@ -41,8 +41,8 @@ def doubts_about(
     column, doubts = table.columns[at], np.zeros(len(codes), np.int64)
     if rewriting in _BLIND:
         return doubts
-    proof, olds = column.profile.domain.proofs[rewriting], column.values.gather(codes)
-    pairs = zip(olds.str.strip_chars().to_list(), news.str.strip_chars().to_list(), strict=True)
+    proof, olds = column.profile.domain.proofs[rewriting], column.values[codes].to_list()
+    pairs = zip(map(str.strip, olds), map(str.strip, news.to_list()), strict=True)
     merits = np.array([_merit(column, rewriting, *pair) for pair in pairs], np.int64)
     doubts[merits == Merit.LOSES] = Doubt.TWO_THINGS
     if proof >= Proof.TWIN:
@@ -59,7 +59,7 @@ def doubts_about(
         if has_twin.any():
             is_apart = are_told_apart(table, at, codes[has_twin], winners[has_twin])
             doubts[np.flatnonzero(has_twin)[is_apart]] = Doubt.TWO_THINGS
-    doubts[_are_within_verbatim(olds, news)] = Doubt.TWO_THINGS
+    doubts[_are_within_verbatim(olds, news.to_list())] = Doubt.TWO_THINGS
     return doubts
 
 
@@ -89,12 +89,12 @@ def _have_clear_winners(
     return by_majority | ((merits == Merit.GAINS) & (rows + winning >= FEWEST_ROWS))
 
 
-def _are_within_verbatim(olds: pl.Series, news: pl.Series) -> Flags:
+def _are_within_verbatim(olds: list[str], news: list[str]) -> Flags:
     """Whether each change is made to markup, or to a link or address amid other words."""
-    changes = map(_changed_words, olds.to_list(), news.to_list(), strict=True)
-    changed = pl.Series(list(changes), dtype=pl.String)
-    is_literal = contains(changed, f"{Links.pattern}|{Emails.pattern}")
-    return is_literal.to_numpy() | contains(olds.str.strip_chars(), Markup.pattern).to_numpy()
+    changed = pl.Series(list(map(_changed_words, olds, news, strict=True)), dtype=pl.String)
+    is_literal = contains(changed, f"{Links.pattern}|{Emails.pattern}").to_numpy()
+    trimmed = pl.Series(list(map(str.strip, olds)), dtype=pl.String)
+    return is_literal | contains(trimmed, Markup.pattern).to_numpy()
 
 
 def _changed_words(old: str, new: str) -> str:

@@ -78,4 +78,4 @@ class Usage:
 
 def _codes_by_name(column: ProfiledColumn, names: list[str]) -> dict[str, int]:
     codes = np.flatnonzero(column.values.is_in(names).to_numpy())
-    return dict(zip(column.values.gather(codes).to_list(), codes.tolist(), strict=True))
+    return dict(zip(column.values[codes].to_list(), codes.tolist(), strict=True))

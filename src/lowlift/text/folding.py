@@ -3,7 +3,10 @@
 import re
 import unicodedata
 
+import numpy as np
 import polars as pl
+
+from lowlift.arrays import Flags
 
 # The letters that Unicode does not take apart into a base and a mark.
 _UNMARKED = str.maketrans("øØłŁđĐðÐ\u0131", "oOlLdDdDi")
@@ -22,6 +25,14 @@ def unpunctuated(text: pl.Expr) -> pl.Expr:
     """The folded text without the punctuation of names. Marks beside digits have a meaning."""
     bare = folded(text.str.replace_all("[.,]", ""))
     return pl.when(text.str.contains(r"\d")).then(folded(text)).otherwise(bare)
+
+
+def have_twins(texts: pl.Series) -> Flags:
+    """Whether each text occurs again. A hash collision, which is very unlikely, counts too."""
+    hashes = texts.hash().to_numpy()
+    ordered = np.sort(hashes)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    return np.isin(hashes, repeated) if len(repeated) else np.zeros(len(hashes), np.bool_)
 
 
 def without_accents(text: str) -> str:

@@ -224,3 +224,8 @@ def test_among_many_towns_like_names_in_other_states_are_other_towns():
     lines = [(town, f"S{one}") for town, own in zip(towns, homes, strict=True) for one in own]
     merged = merges_in(pl.DataFrame(lines, ["town", "state"], orient="row"))
     assert {*merged, *merged.values()} == {"Oak Hill", "The Oak Hill"}
+
+
+def test_names_that_folding_leaves_without_a_word_are_compared():
+    names = ["\u037a", "\u037a\u037a", *PUBLISHERS] * 3
+    assert len(links_in(pl.DataFrame({"name": names, "other": "same"})))

@@ -5,13 +5,12 @@ from collections import Counter
 from itertools import combinations
 
 import numpy as np
-import polars as pl
 from rapidfuzz.distance import OSA
 
 from lowlift.arrays import Flags, Ints
 from lowlift.detectors.candidates import Candidates
 from lowlift.detectors.names.distinctions import are_two_things
-from lowlift.detectors.names.forms import name_forms
+from lowlift.detectors.names.forms import Forms, name_forms
 from lowlift.detectors.names.links import (
     WAYS,
     exact_links,
@@ -35,14 +34,14 @@ from lowlift.domains.cells import LONG_TEXT
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.domains.standards.synonyms import bare, standard_names
-from lowlift.evidence.pools import find_pools, pooled_counts
+from lowlift.evidence.pools import find_pools
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
 from lowlift.scoring.features import declare
-from lowlift.table.encoding import find_codes
 from lowlift.table.pairs import pair_keys
 from lowlift.table.sampling import rank_in_run
+from lowlift.text.batches import Texts
 from lowlift.text.words import TOKEN
 
 SUBTYPE_ROWS = 4
@@ -69,11 +68,14 @@ def find_other_names(table: ProfiledTable) -> Candidates:
     columns = [at for at, column in enumerate(table.columns) if _holds_names(column)]
     table.resources.report("Comparing names")
     columns = [at for at in columns if _is_worth_comparing(table, at)]
-    pools = table.cached(find_pools) if columns else []
-    used = {pools[at][0] for at in columns}
-    forms = name_forms({first: pooled_counts(table, pools[first]) for first in used})
+    if not columns:
+        return Candidates.none()
+    pools = table.cached(find_pools)
+    forms = name_forms({pools[at][0]: [table.columns[one] for one in pools[at]] for at in columns})
     return Candidates.concatenate(
-        _candidates(table, at, forms[pools[at][0]]) for at in columns if pools[at][0] in forms
+        _candidates(table, at, Forms.of(forms[pools[at][0]]))
+        for at in columns
+        if pools[at][0] in forms
     )
 
 
@@ -115,11 +117,11 @@ def _is_worth_comparing(table: ProfiledTable, at: int) -> bool:
     return not _are_plainly_distinct(column)
 
 
-def _candidates(table: ProfiledTable, at: int, forms: pl.DataFrame) -> Candidates:
+def _candidates(table: ProfiledTable, at: int, forms: Forms) -> Candidates:
     column = table.columns[at]
-    if len(forms) < 2:
+    if forms.size < 2:
         return Candidates.none()
-    codes = _codes_of(column, forms["text"])
+    codes = _codes_of(column, forms.text)
     links = _links(table, at, forms, codes)
     if not links:
         return Candidates.none()
@@ -129,7 +131,7 @@ def _candidates(table: ProfiledTable, at: int, forms: pl.DataFrame) -> Candidate
     links = _chosen(links, kept)
     ways, places, others = links.pop("way"), links.pop("place"), links.pop("other")
     pairs = NamePairs.of(forms, ways, places, others)
-    uses = Counter(" ".join(forms["phrase"].to_list()).split(" "))
+    uses = Counter(forms.all_words())
     measured = (
         links
         | {f"by_{way}": pairs.are_by(way) for way in WAYS}
@@ -152,7 +154,7 @@ def _candidates(table: ProfiledTable, at: int, forms: pl.DataFrame) -> Candidate
         at,
         codes[places[kept]],
         [pattern] * len(kept),
-        pairs.other.text[kept].tolist(),
+        pairs.other.forms.text[kept].tolist(),
         effect="replace",
         **{name: values[kept].astype(np.float64) for name, values in measured.items()},
     )
@@ -163,22 +165,22 @@ def _chosen(links: Measured, chosen: Ints | Flags) -> Measured:
 
 
 def _are_apart_in_rows(
-    table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints, places: Ints, others: Ints
+    table: ProfiledTable, at: int, forms: Forms, codes: Ints, places: Ints, others: Ints
 ) -> Flags:
     is_apart = are_side_by_side(table, at, codes[places], codes[others])
     is_apart |= name_other_individuals(table, at, codes[places], codes[others])
     for rival in opposed_columns(table, at):
-        rival_codes = _codes_of(table.columns[rival], forms["text"])
+        rival_codes = _codes_of(table.columns[rival], forms.text)
         for here, there in ((places, others), (others, places)):
             is_apart |= share_a_row(table, (at, rival), codes[here], rival_codes[there])
     return is_apart
 
 
-def _codes_of(column: ProfiledColumn, texts: pl.Series) -> Ints:
-    """The code of each text in the column, or -1 if only other columns of its pool hold it."""
-    # Two values may have one text, of which the first counts.
-    from_the_end = find_codes(column.texts.reverse(), texts).astype(np.int64)
-    return np.where(from_the_end < 0, -1, len(column.texts) - 1 - from_the_end)
+def _codes_of(column: ProfiledColumn, texts: Texts) -> Ints:
+    """The first code of each text, or -1 if only other columns of the pool hold it."""
+    held = column.texts.to_list()
+    codes = dict(zip(reversed(held), reversed(range(len(held))), strict=True))
+    return np.array([codes.get(text, -1) for text in texts], np.int64)
 
 
 def _are_subtypes(rows: Ints, measured: Measured) -> Flags:
@@ -190,7 +192,7 @@ def _are_subtypes(rows: Ints, measured: Measured) -> Flags:
     return measured["by_part"] & is_telling & ~measured["adds_acronym"] & (rows > SUBTYPE_ROWS)
 
 
-def _links(table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints) -> Measured:
+def _links(table: ProfiledTable, at: int, forms: Forms, codes: Ints) -> Measured:
     """Find the pairs of names that may mean one thing, with features about their counts.
 
     `place` is the rarer name's index in `forms`, and `other` the commoner one's. `way` is an index
@@ -202,7 +204,7 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints) -> M
         found.append(("identifier", identifier_links(forms, np.where(codes < 0, -1, items[codes]))))
     # Among codes of one length, or in a key, similar values are different things.
     lengths = Counter(map(len, table.columns[at].sample))
-    is_code = len(forms) > 50 and max(lengths.values()) > 0.9 * lengths.total()
+    is_code = forms.size > 50 and max(lengths.values()) > 0.9 * lengths.total()
     if table.profiles[at].role is not Role.KEY and not is_code:
         pool = table.cached(find_pools)[at]
         found += table.cached_for(pool, loose_links, lambda: list(loose_links(forms)))
@@ -212,11 +214,13 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints) -> M
     ways = np.concatenate([np.full(len(pair[0]), WAYS.index(way)) for way, pair in found])
     places, others = ends.max(axis=0), ends.min(axis=0)
     surest = np.unique(pair_keys(places, others), return_index=True)[1]
-    signatures = forms["signature"].to_numpy()
+    is_same = forms.signature[places] == forms.signature[others]
     # Niger and Nigeria are both on the list of countries.
-    is_other = (meanings.gather(places) != meanings.gather(others)).fill_null(False).to_numpy()
-    kept = surest[((signatures[places] == signatures[others]) & ~is_other)[surest]]
-    ways, places, others, rows = ways[kept], places[kept], others[kept], forms["rows"].to_numpy()
+    is_same &= (meanings[places] == meanings[others]) | (
+        np.minimum(meanings[places], meanings[others]) < 0
+    )
+    kept = surest[is_same[surest]]
+    ways, places, others, rows = ways[kept], places[kept], others[kept], forms.rows
     degrees = np.bincount(np.append(places, others) * len(WAYS) + np.tile(ways, 2))
     links = {
         "way": ways,
@@ -227,9 +231,9 @@ def _links(table: ProfiledTable, at: int, forms: pl.DataFrame, codes: Ints) -> M
         "rarity": np.log(rows[others] / rows[places]),
         "links": degrees[places * len(WAYS) + ways],
         "other_links": degrees[others * len(WAYS) + ways],
-        "way_share": np.bincount(ways)[ways] / len(forms),
+        "way_share": np.bincount(ways)[ways] / forms.size,
         # A column in which some names plainly vary has other variants too.
-        "exact_share": (np.sum(ways < EXACT_WAYS) - (ways < EXACT_WAYS)) / len(forms),
+        "exact_share": (np.sum(ways < EXACT_WAYS) - (ways < EXACT_WAYS)) / forms.size,
     }
     return _chosen(links, codes[places] >= 0)
 
@@ -252,11 +256,11 @@ def _within_limits(table: ProfiledTable, name: str, links: Measured) -> Ints:
     return kept
 
 
-def _describe(column: ProfiledColumn, forms: pl.DataFrame) -> dict[str, float]:
-    rows = forms["rows"].to_numpy()
+def _describe(column: ProfiledColumn, forms: Forms) -> dict[str, float]:
+    rows = forms.rows
     return {
         "names": float(np.log(len(rows))),
         "lone_share": float(np.mean(rows == 1)),
         "is_key": float(column.profile.role is Role.KEY),
-        "mean_words": float(forms["words"].to_numpy().mean()),
+        "mean_words": float(forms.words.mean()),
     }

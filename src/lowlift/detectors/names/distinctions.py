@@ -38,8 +38,10 @@ def are_two_things(pairs: NamePairs) -> Flags:
         tested_where(small_words > 0, _adds_particle, *texts)
         | tested_where(small_words > 0, _have_other_codes, *texts)
         | tested_where(pairs.has_digits, differ_in_amount, *texts)
-        | tested_where(each(_NUMERAL.search, np.bool_, name.text), _have_other_grades, *texts)
-        | tested_where(pairs.is_reordered, _order_matters, *texts, name.phrase, other.phrase)
+        | tested_where(each(_NUMERAL.search, np.bool_, name.forms.text), _have_other_grades, *texts)
+        | tested_where(
+            pairs.is_reordered, _order_matters, *texts, name.forms.phrase, other.forms.phrase
+        )
         | tested_where(is_loose & (long_words == 0), _extends_code, *texts)
         | (is_loose & _have_other_models(pairs))
         | _tell_apart(pairs)

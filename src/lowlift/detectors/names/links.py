@@ -5,20 +5,21 @@ Each of the `WAYS` to find them needs only a sort or a look-up, and never compar
 
 import math
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, Indel
 from rapidfuzz.process import cpdist
 
 from lowlift.arrays import Ints
+from lowlift.detectors.names.forms import Forms
 from lowlift.domains.standards.synonyms import standard_names
 from lowlift.table.pairs import firsts_of, pair_keys, seconds_of
 from lowlift.table.sampling import rank_in_run
-from lowlift.text.batches import each, tested_where
+from lowlift.text.batches import Texts, each, tested_where
 from lowlift.text.edits import fewest_edits
 
 WINDOW = 3  # A name is compared with so many neighbours in each sorted order.
@@ -27,42 +28,38 @@ MOST_LISTED = 3000
 MOST_CONTAINERS, MOST_MEANINGS = 20, 3
 MOST_ALIASES = 4  # names of one identifier that differ in their words
 # The words that a shorter name may leave out, as slices. Any of the ends, or an early word.
-_LEFT_OUT = (
-    (1, None),
-    (2, None),
-    (3, None),
-    (-1, None),
-    (-2, None),
-    (0, 1),
-    (0, 2),
-    (1, 2),
-    (2, 3),
+_LEFT_OUT = np.array(
+    [(start, sys.maxsize) for start in (1, 2, 3, -1, -2)] + [(0, 1), (0, 2), (1, 2), (2, 3)]
 )
+_BASE = 0x2545F4914F6CDD1D  # Any odd number has an inverse in 64-bit arithmetic.
+_INVERSE = np.uint64(pow(_BASE, -1, 1 << 64)).astype(np.int64)
 _ACRONYM = re.compile(r"[^\W\d_]{2,7}")
 WAYS = ("letters", "words", "standard", "identifier", "acronym", "abbreviation", "spelling", "part")
 
 Links = tuple[Ints, Ints]
-"""The two ends of each link, as row indexes into the result of `name_forms`."""
+"""The two ends of each link, as indexes into `Forms`."""
 
 
-def meanings_of(forms: pl.DataFrame) -> pl.Series:
-    """What each name stands for in a standard list, such as that of countries, or null."""
-    if len(forms) > MOST_LISTED:
-        return pl.Series(dtype=pl.String).clear(len(forms))
-    meanings = standard_names(forms["letters"].to_list(), forms["rows"].to_list())
-    return pl.Series(meanings, dtype=pl.String)
+def meanings_of(forms: Forms) -> Ints:
+    """A number for what each name stands for in a standard list, as that of countries, or -1."""
+    if forms.size > MOST_LISTED:
+        return np.full(forms.size, -1)
+    numbers: dict[str | None, int] = {None: -1}
+    meanings = standard_names(forms.letters.tolist(), forms.rows.tolist())
+    return np.array([numbers.setdefault(one, len(numbers)) for one in meanings])
 
 
-def exact_links(forms: pl.DataFrame, meanings: pl.Series) -> Iterator[tuple[str, Links]]:
-    yield "letters", same_key(forms["letters"])
-    yield "words", same_key(forms["bag"])
-    yield "standard", same_key(meanings)
+def exact_links(forms: Forms, meanings: Ints) -> Iterator[tuple[str, Links]]:
+    everyone = np.arange(forms.size)
+    yield "letters", _same_key(_hashes(forms.letters), everyone)
+    yield "words", _same_key(forms.bag, everyone)
+    yield "standard", _same_key(meanings, everyone[meanings >= 0])
 
 
-def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
+def loose_links(forms: Forms) -> Iterator[tuple[str, Links]]:
     """Yield the links by similarity, for each way. Only the commonest name of a `bag` is used."""
-    places = forms["bag"].arg_unique().sort().to_numpy().astype(np.int64)
-    leaders = forms[places]
+    places = np.sort(np.unique(forms.bag, return_index=True)[1])
+    leaders = forms.only(places)
     for way, find in [
         ("acronym", _acronyms),
         ("abbreviation", _abbreviations),
@@ -73,20 +70,22 @@ def loose_links(forms: pl.DataFrame) -> Iterator[tuple[str, Links]]:
         yield way, (places[first], places[second])
 
 
-def same_key(keys: pl.Series) -> Links:
-    """Link each name to the first, and so the commonest, that has the same key."""
-    known = np.flatnonzero(keys.is_not_null().to_numpy())
-    hashes = keys.hash().to_numpy()[known]
-    _, firsts, groups = np.unique(hashes, return_index=True, return_inverse=True)
-    return _as_links(known, known[firsts[groups]])
-
-
-def identifier_links(forms: pl.DataFrame, identifiers: Ints) -> Links:
+def identifier_links(forms: Forms, identifiers: Ints) -> Links:
     """Link names that share an identifier, but for a catch-all one, such as for sundry payees."""
     identifier = pl.col("identifier")
     is_own = (identifier >= 0) & (pl.col("bag").n_unique().over(identifier) <= MOST_ALIASES)
-    keys = forms.with_columns(identifier=identifiers).select(pl.when(is_own).then(identifier))
-    return same_key(keys.to_series())
+    names = pl.DataFrame({"identifier": identifiers, "bag": forms.bag})
+    return _same_key(identifiers, np.flatnonzero(names.select(is_own).to_series()))
+
+
+def _same_key(keys: Ints, among: Ints) -> Links:
+    """Link each name to the first, and so the commonest, that has the same key."""
+    _, firsts, groups = np.unique(keys[among], return_index=True, return_inverse=True)
+    return _as_links(among, among[firsts[groups]])
+
+
+def _hashes(texts: Texts | list[str]) -> Ints:
+    return np.fromiter(map(hash, texts), np.int64, len(texts))
 
 
 def _as_links(first: Ints, second: Ints, most_for_second: float = math.inf) -> Links:
@@ -97,7 +96,7 @@ def _as_links(first: Ints, second: Ints, most_for_second: float = math.inf) -> L
     return first[is_kept], second[is_kept]
 
 
-def _matches(keys: NDArray[np.uint64], distinct: NDArray[np.uint64]) -> Links:
+def _matches(keys: Ints, distinct: Ints) -> Links:
     """The places of the keys that are among the `distinct` ones, and their places there."""
     order = np.argsort(distinct)
     places = order[np.searchsorted(distinct[order], keys).clip(max=len(order) - 1)]
@@ -105,11 +104,11 @@ def _matches(keys: NDArray[np.uint64], distinct: NDArray[np.uint64]) -> Links:
     return found, places[found]
 
 
-def _acronyms(leaders: pl.DataFrame) -> Links:
-    long = np.flatnonzero(leaders["words"].to_numpy() > 1)
-    keys = [leaders[name].hash().to_numpy()[long] for name in ("initials", "all_initials")]
-    found, short = _matches(np.concatenate(keys), leaders["phrase"].hash().to_numpy())
-    is_acronym = each(_ACRONYM.fullmatch, np.bool_, leaders["phrase"].gather(short).to_numpy())
+def _acronyms(leaders: Forms) -> Links:
+    long = np.flatnonzero(leaders.words > 1)
+    initials = np.append(leaders.initials[long], leaders.all_initials[long])
+    found, short = _matches(_hashes(initials), _hashes(leaders.phrase))
+    is_acronym = each(_ACRONYM.fullmatch, np.bool_, leaders.phrase[short])
     return _as_links(np.tile(long, 2)[found[is_acronym]], short[is_acronym], MOST_MEANINGS)
 
 
@@ -121,14 +120,15 @@ def _neighbours(sort_keys: Sequence[Any]) -> Links:
     return first, np.concatenate([order[step:] for step in steps])
 
 
-def _abbreviations(leaders: pl.DataFrame) -> Links:
+def _abbreviations(leaders: Forms) -> Links:
     """Link names with the same initials where one abbreviates the other, word by word."""
-    shared = np.flatnonzero(leaders["initials"].is_duplicated().to_numpy())
-    initials, phrases = (leaders[name].gather(shared).to_numpy() for name in ("initials", "phrase"))
+    _, blocks, sizes = np.unique(_hashes(leaders.initials), return_inverse=True, return_counts=True)
+    shared = np.flatnonzero(sizes[blocks] > 1)
+    initials, phrases, blocks = leaders.initials[shared], leaders.phrase[shared], blocks[shared]
     first, second = _neighbours(each(_by_last_word, object, initials, phrases).tolist())
     lengths = each(len, np.int64, phrases)
     gaps = abs(lengths[first] - lengths[second])
-    is_possible = (initials[first] == initials[second]) & (gaps > 1)
+    is_possible = (blocks[first] == blocks[second]) & (gaps > 1)
     first, second, gaps = first[is_possible], second[is_possible], gaps[is_possible]
     is_within = cpdist(phrases[first], phrases[second], scorer=Indel.distance) == gaps
     is_link = tested_where(is_within, _is_abbreviation, phrases[first], phrases[second])
@@ -154,15 +154,13 @@ def _is_abbreviation(*phrases: str) -> bool:
     )
 
 
-def _near_spellings(leaders: pl.DataFrame) -> Links:
+def _near_spellings(leaders: Forms) -> Links:
     """Names a few letters apart, or with the same consonants: Bangalore and Bengaluru."""
-    places = np.flatnonzero(leaders["joined"].str.len_chars().to_numpy() >= 4)
-    texts, consonants = (
-        leaders[name].gather(places).to_numpy() for name in ("joined", "consonants")
-    )
+    places = np.flatnonzero(each(len, np.int64, leaders.joined) >= 4)
+    texts, consonants = leaders.joined[places], leaders.consonants[places]
     orders = texts.tolist(), [text[::-1] for text in texts], consonants.tolist()
     first, second = np.concatenate(list(map(_neighbours, orders)), axis=1)
-    lengths, skeletons = each(len, np.int64, texts), each(hash, np.int64, consonants)
+    lengths, skeletons = each(len, np.int64, texts), _hashes(consonants)
     has_many = each(len, np.int64, consonants) >= 5
     is_alike = (skeletons[first] == skeletons[second]) & has_many[first]
     by_length = 1 + np.minimum(lengths[first], lengths[second]) // 8
@@ -173,25 +171,25 @@ def _near_spellings(leaders: pl.DataFrame) -> Links:
     return places[first[is_near]], places[second[is_near]]
 
 
-def _parts(leaders: pl.DataFrame) -> Links:
+def _parts(leaders: Forms) -> Links:
     """Names that are another with some words left out, at either end or in the middle.
 
-    A phrase is known by the sum of its words' hashes, each times a weight for its position.
+    A phrase's hash is a polynomial in its words' hashes, so running sums give that of any part.
     """
-    counts = leaders["words"].to_numpy().astype(np.int64).clip(1)
-    hashes = leaders["phrase"].str.split(" ").explode(empty_as_null=False).hash().to_numpy()
-    owners, starts = np.repeat(np.arange(len(counts)), counts), np.cumsum(counts) - counts
-    positions = rank_in_run(owners)
-    weights = np.random.default_rng(0).integers(1 << 63, size=counts.max(), dtype=np.uint64)
-
-    def without(start: int, stop: int | None) -> NDArray[np.uint64]:
-        start_at = start if start >= 0 else counts[owners] + start
-        is_after = positions >= (stop or len(weights))
-        moved = positions - is_after * ((stop or start) - start)
-        return np.add.reduceat(
-            hashes * weights[moved] * ((positions < start_at) | is_after), starts
-        )
-
-    wholes = np.add.reduceat(hashes * weights[positions], starts)
-    found, parts = _matches(np.concatenate([without(*span) for span in _LEFT_OUT]), wholes)
-    return _as_links(found % len(counts), parts, MOST_CONTAINERS)
+    counts = leaders.words.clip(1)
+    positions, firsts = (
+        rank_in_run(np.repeat(np.arange(leaders.size), counts)),
+        np.cumsum(counts) - counts,
+    )
+    sums = np.append(0, np.cumsum(_hashes(leaders.all_words()) * _BASE**positions))
+    wholes = sums[firsts + counts] - sums[firsts]
+    long = np.flatnonzero(counts > 1)
+    counts, firsts = counts[long], firsts[long]
+    starts = np.minimum(_LEFT_OUT[:, :1] + counts * (_LEFT_OUT[:, :1] < 0), counts)
+    stops = np.minimum(_LEFT_OUT[:, 1:], counts)
+    before, after = (
+        sums[firsts + starts] - sums[firsts],
+        sums[firsts + counts] - sums[firsts + stops],
+    )
+    found, parts = _matches((before + after * _INVERSE ** (stops - starts)).ravel(), wholes)
+    return _as_links(np.tile(long, len(_LEFT_OUT))[found], parts, MOST_CONTAINERS)

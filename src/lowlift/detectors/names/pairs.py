@@ -5,21 +5,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from lowlift.arrays import Flags, Ints
+from lowlift.detectors.names.forms import Forms
 from lowlift.detectors.names.links import WAYS
 from lowlift.text.batches import Texts, WordRuns
 from lowlift.text.words import TOKEN
 
 
 class Side(NamedTuple):
-    """One end of each link. The first four fields are as in `name_forms`."""
+    """One end of each link."""
 
-    text: Texts
-    phrase: Texts
-    joined: Texts
-    consonants: Texts
+    forms: Forms
     words: WordRuns  # those of the phrase
     tokens: WordRuns  # all the words as they are written, but in lower case
 
@@ -31,14 +28,13 @@ class NamePairs:
     other: Side
 
     @classmethod
-    def of(cls, forms: pl.DataFrame, ways: Ints, places: Ints, others: Ints) -> NamePairs:
+    def of(cls, forms: Forms, ways: Ints, places: Ints, others: Ints) -> NamePairs:
         linked, ends = np.unique(np.append(places, others), return_inverse=True)
-        fields = [forms[name].gather(linked).to_numpy() for name in Side._fields[:4]]
-        words = WordRuns.of([phrase.split(" ") for phrase in fields[1]])
-        tokens = WordRuns.of([TOKEN.findall(text.lower()) for text in fields[0]])
+        words = WordRuns.of([phrase.split(" ") for phrase in forms.phrase[linked]])
+        tokens = WordRuns.of([TOKEN.findall(text.lower()) for text in forms.text[linked]])
         name, other = (
-            Side._make([*(field[end] for field in fields), words.gather(end), tokens.gather(end)])
-            for end in np.split(ends, 2)
+            Side(forms.only(linked[end]), words.gather(end), tokens.gather(end))
+            for end in ends.reshape(2, -1)
         )
         return cls(ways, name, other)
 
@@ -47,7 +43,7 @@ class NamePairs:
 
     @property
     def texts(self) -> tuple[Texts, Texts]:
-        return self.name.text, self.other.text
+        return self.name.forms.text, self.other.forms.text
 
     @cached_property
     def shared(self) -> WordRuns:
@@ -70,7 +66,9 @@ class NamePairs:
     @cached_property
     def is_reordered(self) -> Flags:
         own, others = self.differing
-        return (own.counts() + others.counts() == 0) & (self.name.phrase != self.other.phrase)
+        return (own.counts() + others.counts() == 0) & (
+            self.name.forms.phrase != self.other.forms.phrase
+        )
 
     @cached_property
     def has_digits(self) -> Flags:

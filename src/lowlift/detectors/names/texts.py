@@ -54,7 +54,7 @@ def _differ_in_marks(text: str, other: str) -> bool:
 
 def _of_letters(pairs: NamePairs) -> Measured:
     name, other = pairs.name, pairs.other
-    joined, differing = (name.joined, other.joined), pairs.differing_letters
+    joined, differing = (name.forms.joined, other.forms.joined), pairs.differing_letters
     length, other_length = (each(len, np.int64, texts) for texts in joined)
     is_shorter = length <= other_length
     shorter, longer = np.where(is_shorter, *pairs.texts), np.where(~is_shorter, *pairs.texts)
@@ -67,7 +67,7 @@ def _of_letters(pairs: NamePairs) -> Measured:
         "is_shorter": is_shorter,
         "same_start": cpdist(*differing, scorer=Prefix.similarity).clip(max=4),
         "same_end": cpdist(*differing, scorer=Postfix.similarity).clip(max=4),
-        "same_consonants": name.consonants == other.consonants,
+        "same_consonants": name.forms.consonants == other.forms.consonants,
         "same_letters": tested_where(length == other_length, are_anagrams, *joined),
         "is_plural": each(_differ_in_plural, np.bool_, *differing),
         "short_is_capitals": capitals[0] - 0.5 * capitals[1],

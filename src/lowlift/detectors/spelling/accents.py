@@ -45,7 +45,7 @@ def _pairs(column: ProfiledColumn) -> list[Pair]:
         by_bare_text[without_accents(text).lower()].append(code)
     if not by_bare_text:
         return []
-    is_plain = column.texts.str.to_lowercase().is_in(list(by_bare_text)).to_numpy()
+    is_plain = column.lowered.is_in(list(by_bare_text)).to_numpy()
     plain = column.texts_by_code(np.flatnonzero(is_plain & ~column.is_missing))
     writes_accents = bool(column.counts[list(accented)].sum() > column.counts[list(plain)].sum())
     pairs = []

@@ -97,7 +97,7 @@ def _foreign_to_categories(column: ProfiledColumn) -> Iterator[Suspect]:
         return
     rare = np.flatnonzero(is_rare)[:MOST_FOREIGN]
     usual = np.flatnonzero((counts > 0) & ~is_rare)
-    usual_texts = column.texts.gather(usual[np.argsort(-counts[usual], kind="stable")]).to_list()
+    usual_texts = column.texts_at(usual[np.argsort(-counts[usual], kind="stable")])
     name, texts = column.profile.name, column.texts_by_code(rare)
     examples = ", ".join(map(shown, usual_texts[:3]))
     pattern = Pattern(

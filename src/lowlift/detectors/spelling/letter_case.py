@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from lowlift.detectors.suspects import Suspect, by_column, variant
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
+from lowlift.text.folding import have_twins
 from lowlift.text.forms import Merit, merit_of
 from lowlift.text.rewritings import Rewriting
 from lowlift.text.words import TOKEN
@@ -74,16 +76,15 @@ def _is_shouted(text: str, other: str) -> bool:
 def _forms_by_folded_text(column: ProfiledColumn) -> list[list[Form]]:
     if column.spelling_role is Role.KEY and column.counts.max() == 1:
         return []  # To merge two of its values would spoil the key.
-    hashes = column.texts.str.to_lowercase().hash().to_numpy()
-    ordered = np.sort(hashes)
-    has_twin = np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]) & ~column.is_missing
+    has_twin = have_twins(column.lowered) & ~column.is_missing
     groups = defaultdict(list)
     for code, text in column.texts_by_code(np.flatnonzero(has_twin)).items():
         groups[text.lower()].append(Form(code, text, int(column.counts[code])))
     return [forms for forms in groups.values() if len({form.text for form in forms}) > 1]
 
 
-def _styles(text: str) -> set[Style]:
+@lru_cache(maxsize=1 << 12)
+def _styles(text: str) -> Set[Style]:
     """The styles that a text fits. One capitalised word fits two."""
     if text.islower():
         return {Style.LOWER}

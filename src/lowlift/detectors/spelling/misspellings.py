@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
-import polars as pl
 
 from lowlift.detectors.suspects import Suspect, by_column, for_review, one_pattern
 from lowlift.domains.column import ProfiledColumn
@@ -30,12 +30,10 @@ MOST_VALUES = 2  # A word that more values spell so is a term of the trade.
 TWIN_ROWS = 3  # A commoner right twin is evidence for the scorer to weigh.
 _WORD = re.compile(r"[^\W\d_]{4,}")
 # A word in an address, a code or a contraction touches other marks than these.
-_MARKS = ',;:!?()"'
-_TOKEN, _OTHER_BREAK = rf"[^\s{_MARKS}]+", rf"[\s{_MARKS}&&[^ ]]"
-_PLAIN_WORD = rf"^(?:[A-Za-z][a-z]{{{SHORTEST - 1},}}|[A-Z]{{{SHORTEST},}})$"
-
-type Tokens = list[tuple[int, str, str]]
-"""A text's code, a token of that text, and the token in small letters."""
+_IN_TOKEN = r"[^\s,;:!?()\"]"
+_TOKEN = f"{_IN_TOKEN}+"
+_PLAIN_WORD = f"[A-Za-z][a-z]{{{SHORTEST - 1},}}+|[A-Z]{{{SHORTEST},}}+"
+_PLAIN_TOKEN = re.compile(rf"(?<!{_IN_TOKEN})({_PLAIN_WORD})\.*+(?!{_IN_TOKEN})")
 
 type Slips = dict[int, dict[str, str]]
 """By a text's code, the word that was meant by each of its misspelt tokens."""
@@ -48,8 +46,10 @@ def find_misspellings(column: ProfiledColumn) -> Iterator[Suspect]:
     rare_share = _rare_share(column)
     if rare_share > MOST_RARE_SHARE_AT_ALL:
         return
-    tokens = _rare_tokens(column)
-    meant = words_meant({word for _, _, word in tokens})
+    texts = column.texts_by_code(np.flatnonzero(column.known_counts))
+    tokens = {code: set(_PLAIN_TOKEN.findall(text)) for code, text in texts.items()}
+    uses = Counter(map(str.lower, chain.from_iterable(tokens.values())))
+    meant = words_meant(word for word, values in uses.items() if values <= MOST_VALUES)
     likely = _slips(column, tokens, meant.likely) if rare_share <= MOST_RARE_SHARE else {}
     yield from _listed(column, likely, "a word that seems misspelt", Verdict.ODD)
     possible = _slips(column, tokens, meant.possible)
@@ -59,11 +59,13 @@ def find_misspellings(column: ProfiledColumn) -> Iterator[Suspect]:
         yield from _listed(column, possible, "a word that may be misspelt", Verdict.POSSIBLE)
 
 
-def _slips(column: ProfiledColumn, tokens: Tokens, meant: dict[str, str]) -> Slips:
+def _slips(column: ProfiledColumn, tokens: dict[int, set[str]], meant: dict[str, str]) -> Slips:
     slips: Slips = {}
-    for code, token, word in tokens:
-        if word in meant and not _may_be_name(token, column.texts[code]):
-            slips.setdefault(code, {})[token] = _in_case_of(token, meant[word])
+    misspelt = {form for word in meant for form in (word, word.title(), word.upper())}
+    for code, own in tokens.items():
+        for token in own & misspelt:
+            if not _may_be_name(token, column.texts[code]):
+                slips.setdefault(code, {})[token] = _in_case_of(token, meant[token.lower()])
     return slips
 
 
@@ -73,7 +75,7 @@ def _listed(
     if not slips or is_personal(column):
         return
     mended = {code: _mended(column.texts[code], slips[code]) for code in sorted(slips)}
-    twins = set(column.texts.gather(np.flatnonzero(column.counts >= TWIN_ROWS)).to_list())
+    twins = set(column.texts_at(np.flatnonzero(column.counts >= TWIN_ROWS)))
     mended = {code: text for code, text in mended.items() if text not in twins}
     for suspect in for_review(one_pattern(column, "spelling", fault, mended, "replace", verdict)):
         reasons = (
@@ -90,27 +92,6 @@ def _rare_share(column: ProfiledColumn) -> float:
     words = Counter(_WORD.findall(" ".join(text[:SAMPLED_LENGTH] for text in set(column.sample))))
     rare = sum(uses for word, uses in words.items() if ENGLISH.zipf(word) < COMMONEST_MISSPELLING)
     return (rare - SPARE_RARE) / words.total() if words.total() > SPARE_RARE else 1
-
-
-def _rare_tokens(column: ProfiledColumn) -> Tokens:
-    """The plain tokens of the words that few values have."""
-    codes = np.flatnonzero(column.known_counts)
-    token = pl.col("token")
-    return (
-        pl.LazyFrame({"code": codes, "token": column.texts.gather(codes)})
-        # To split at a plain character is much quicker than to search for each token.
-        .with_columns(token.str.replace_all(_OTHER_BREAK, " ").str.split(" "))
-        .explode("token", empty_as_null=False)
-        .group_by(token.str.strip_chars_end("."))
-        .agg(pl.col("code").unique())
-        .filter(token.str.contains(_PLAIN_WORD))
-        .with_columns(word=token.str.to_lowercase())
-        .filter(pl.col("code").list.len().sum().over("word") <= MOST_VALUES)
-        .explode("code", empty_as_null=False)
-        .select("code", "token", "word")
-        .collect(engine="in-memory")
-        .rows()
-    )
 
 
 def _may_be_name(token: str, text: str) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 
-import polars as pl
+import numpy as np
 
 from lowlift.detectors.suspects import Suspect, by_column, variant
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
+from lowlift.text.folding import have_twins
 from lowlift.text.forms import STRAY_MARK
 from lowlift.text.rewritings import Rewriting
 from lowlift.text.searching import contains
@@ -14,7 +15,7 @@ from lowlift.text.searching import contains
 _MARKS = ".,'’\"–-"
 _GAP = f"[ {_MARKS}]"
 # Punctuation matters beside a digit, as a sign, in `re-cover`, and in addresses and file names.
-_MEANINGFUL = rf"(?i)\d[{_MARKS}]|[{_MARKS}]\d|^[.–-]|[–-]$|\.\.|\bre-|[@/\\_]|^\S*\w\w\.\w\w\S*$"
+_MEANINGFUL = rf"\d[{_MARKS}]|[{_MARKS}]\d|^[.–-]|[–-]$|\.\.|\bre-|[@/\\_]|^\S*\w\w\.\w\w\S*$"
 _ROMANISED = r"^\w+['’]\p{Ll}\w*$"  # Jun'ichi and Junichi are read differently.
 FEWEST_LETTERS = 5
 
@@ -35,24 +36,28 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
         return []
     if not contains(column.texts, f"[{_MARKS}]").any():
         return []
-    text = pl.col("text")
-    alike = (
-        pl.DataFrame({"text": column.texts, "rows": column.known_counts})
-        .with_row_index("code")
-        .with_columns(letters=text.str.to_lowercase().str.replace_all(_GAP, ""))
-        .filter(pl.col("letters").is_duplicated(), pl.col("rows") > 0)
-    )
-    if alike.is_empty():
+    letters = column.lowered.str.replace_all(_GAP, "")
+    codes = np.flatnonzero(have_twins(letters) & (column.known_counts > 0))
+    if not len(codes):
         return []
-    among_equals = ~text.str.contains(STRAY_MARK), text.str.len_chars(), text
-    forms = (
-        alike.filter(text.str.count_matches(r"\p{L}") >= FEWEST_LETTERS)
-        .filter(~text.str.contains(_MEANINGFUL), ~text.str.contains(_ROMANISED))
-        .sort(~text.str.contains('[,"]$'), "rows", *among_equals, descending=True)
-        .with_columns(pl.first("code", "text").over("letters").name.prefix("usual_"))
-    )
-    lines = forms.select("code", "usual_code", "text", "usual_text").rows()
-    return [(code, usual) for code, usual, *texts in lines if _differ_in_punctuation(*texts)]
+    codes = codes[~contains(column.texts[codes], f"(?i:{_MEANINGFUL})|{_ROMANISED}").to_numpy()]
+    texts = column.texts_by_code(codes)
+
+    def merit(code: int) -> tuple[bool, int, bool, int, str]:
+        text, rows = texts[code], int(column.counts[code])
+        return not text.endswith((",", '"')), rows, not re.search(STRAY_MARK, text), len(text), text
+
+    names = [code for code, text in texts.items() if sum(map(str.isalpha, text)) >= FEWEST_LETTERS]
+    preferred: dict[str, int] = {}
+    pairs = [
+        (code, preferred.setdefault(letters[code], code))
+        for code in sorted(names, key=merit, reverse=True)
+    ]
+    return [
+        (code, usual)
+        for code, usual in pairs
+        if code != usual and _differ_in_punctuation(texts[code], texts[usual])
+    ]
 
 
 def _differ_in_punctuation(text: str, other: str) -> bool:

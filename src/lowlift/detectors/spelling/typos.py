@@ -42,7 +42,7 @@ def find_typos(column: ProfiledColumn) -> Iterator[Suspect]:
         return
     rare = np.flatnonzero((counts > 0) & (counts * LEAST_RATIO <= counts.max()))
     if not column.is_text:  # One number is no misspelling of another.
-        rare = rare[contains(column.texts.gather(rare), r"\p{L}").to_numpy()]
+        rare = rare[contains(column.texts[rare], r"\p{L}").to_numpy()]
     if not len(rare):
         return
     codes, anchors, shares = _likeliest_anchors(column, rare)
@@ -86,7 +86,7 @@ def _likeliest_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, 
     kept = order[rank_in_run(codes[order]) < MOST_ANCHORS]
     kept = kept[shares[kept] > LEAST_ANCHOR_SHARE]
     if _is_open_ended(column):  # Among so many short names, most are two edits from another.
-        lengths = column.texts.gather(anchors[kept]).str.len_chars().to_numpy()
+        lengths = each(len, np.int64, *_texts(column, anchors[kept]))
         kept = kept[distances[kept] <= 1 + lengths // 12]
     rows = counts[codes[kept]]
     strengths = weights[kept] / rows
@@ -113,11 +113,12 @@ def _near_anchors(column: ProfiledColumn, rare: Ints) -> tuple[Ints, Ints, Ints]
     If there would be too many comparisons, only the commonest values are tried as anchors.
     """
     counts = column.known_counts
+    common = np.flatnonzero(counts >= LEAST_RATIO)
     # Any edit of one character makes another symbol.
-    common = np.flatnonzero((counts >= LEAST_RATIO) & (column.texts.str.len_chars() > 1).to_numpy())
+    common = common[column.texts[common].str.len_chars().to_numpy() > 1]
     common = common[np.argsort(-counts[common], kind="stable")][: MOST_COMPARISONS // len(rare)]
-    texts = column.texts.gather(rare if len(common) else common), column.texts.gather(common)
-    first, second, distances = nearby(texts[0].to_list(), texts[1].to_list())
+    texts = column.texts_at(rare) if len(common) else []
+    first, second, distances = nearby(texts, column.texts_at(common))
     codes, anchors = rare[first], common[second]
     ratios = counts[anchors] / counts[codes]
     # A typo that repeats is no anchor for other typos.
@@ -135,4 +136,4 @@ def _are_other_amounts(column: ProfiledColumn, codes: Ints, anchors: Ints) -> Fl
 
 
 def _texts(column: ProfiledColumn, *codes: Ints) -> list[Texts]:
-    return [column.texts[some].to_numpy() for some in codes]
+    return [np.array(column.texts_at(some), object) for some in codes]

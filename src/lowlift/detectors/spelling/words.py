@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def find_worse_spellings(column: ProfiledColumn) -> Iterator[Suspect]:
     codes = np.flatnonzero(column.known_counts > 1)
     if column.profile.role is not Role.CATEGORY or not column.is_text or len(codes) > MOST_VALUES:
         return
-    texts, counts = column.texts.gather(codes).to_list(), column.counts[codes]
+    texts, counts = column.texts_at(codes), column.counts[codes]
     ones, others, distances = nearby(texts, texts)
     # Two typos of a third value say nothing about each other.
     rivals = np.zeros(len(codes))
@@ -67,7 +68,7 @@ def find_lone_non_words(column: ProfiledColumn) -> Iterator[Suspect]:
     ):
         return
     others = np.flatnonzero(counts > 1)
-    texts, words = (column.texts.gather(some).to_list() for some in (lone, others))
+    texts, words = column.texts_at(lone), column.texts_at(others)
     ones, anchors, _ = nearby(texts, words)
     is_clear = (np.bincount(ones)[ones] == 1) & (counts[others[anchors]] >= LONE_RATIO)
     for one, anchor in zip(ones[is_clear], anchors[is_clear], strict=True):
@@ -132,7 +133,7 @@ def _stock_words(column: ProfiledColumn) -> list[str]:
     least = max(STOCK_WORD_SHARE * len(distinct), FEWEST_STOCK_VALUES)
     if len(distinct) < least:
         return []
-    seen = Counter(word for text in distinct for word in set(TOKEN.findall(text)))
+    seen = Counter(chain.from_iterable(map(set, map(TOKEN.findall, distinct))))
     return sorted(
         word
         for word, values in seen.items()
