@@ -28,6 +28,8 @@ GARBLED_SHARE = 0.45  # the most edits in a garbled word, as a share of its lett
 WORD_ZIPFS = {1: 9.0, 2: 6.0, 3: 4.0, 4: 2.5}
 CAPITALS_ZIPFS = {1: 9.0, 2: 9.0, 3: 5.3, 4: 3.5, 5: 2.5}
 _SIGN = re.compile(r"[<>=+±≤≥$€£#%*?]|(?<!\w)-(?=\d)|(?<=\w)-(?!\S)")
+_NUMBER = re.compile(r"\d+")
+_FOR_A_LETTER = re.compile(r"(?<=[^\W\d_])[01](?=[a-z]{2})")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 _MEASURES = {word.lower() for word in (*MULTIPLES, *KNOWN_UNITS) if len(word) > 1}
 _VOWELS = set("aeiouy")
@@ -199,7 +201,7 @@ def _has_letter_case(text: str) -> bool:
 
 def _digits(text: str) -> list[str]:
     """Return the numbers in a text, except a 0 or 1 typed for a letter, as in B0ston."""
-    return re.findall(r"\d+", re.sub(r"(?<=[^\W\d_])[01](?=[a-z]{2})", "", text))
+    return _NUMBER.findall(_FOR_A_LETTER.sub("", text)) if _NUMBER.search(text) else []
 
 
 def _has_moved_gap(text: str, meant: str, own: list[str], lost: list[str]) -> bool:

@@ -43,10 +43,11 @@ def are_told_apart(table: ProfiledTable, at: int, codes: Codes, others: Codes) -
 
     The rows of Munster have the country Ireland, where those of Münster have Germany.
     """
-    distinct, places = np.unique(np.append(codes, others), return_inverse=True)
+    distinct = np.union1d(codes, others)
     groups = other_cells(table, at, distinct)
-    own_places, other_places = np.split(places, 2)
-    own, usual = groups.gather(own_places), _usual_items(table, groups)[other_places]
+    usual_ones, places = np.unique(np.searchsorted(distinct, others), return_inverse=True)
+    usual = _usual_items(table, groups.gather(usual_ones))[places]
+    own = groups.gather(np.searchsorted(distinct, codes))
     return _have_own_key(table, own) | _contradict(table, own, usual)
 
 

@@ -14,6 +14,8 @@ def without_placeholders(found: Candidates, table: ProfiledTable) -> Candidates:
 
     A placeholder may still be respelled, as Unkown is, or be moved back to its own column.
     """
+    if not found:
+        return found
     proposed = set(np.unique(found.cells["column"].to_numpy()).tolist()) - {WHOLE_ROW}
     columns = [at for at in proposed if table.columns[at].is_placeholder.any()]
     if not columns:

@@ -40,3 +40,8 @@ def test_hashes_find_the_parts_that_slicing_would():
     assert set(map(tuple, found.T)) == {
         (name, part) for name, part in expected if uses[part] <= links.MOST_CONTAINERS
     }
+
+
+def test_texts_that_python_hashes_alike_are_not_linked():
+    forms = Forms.of(name_forms({0: [column_of(["ab", "\u6261"])]})[0])
+    assert not any(first.size for _, (first, _) in links.exact_links(forms, np.full(2, -1)))

@@ -214,12 +214,11 @@ def _links(table: ProfiledTable, at: int, forms: Forms, codes: Ints) -> Measured
     ways = np.concatenate([np.full(len(pair[0]), WAYS.index(way)) for way, pair in found])
     places, others = ends.max(axis=0), ends.min(axis=0)
     surest = np.unique(pair_keys(places, others), return_index=True)[1]
-    is_same = forms.signature[places] == forms.signature[others]
     # Niger and Nigeria are both on the list of countries.
-    is_same &= (meanings[places] == meanings[others]) | (
-        np.minimum(meanings[places], meanings[others]) < 0
-    )
-    kept = surest[is_same[surest]]
+    are_listed = (meanings[places] >= 0) & (meanings[others] >= 0)
+    is_other = are_listed & (meanings[places] != meanings[others])
+    is_other |= forms.signature[places] != forms.signature[others]
+    kept = surest[~is_other[surest]]
     ways, places, others, rows = ways[kept], places[kept], others[kept], forms.rows
     degrees = np.bincount(np.append(places, others) * len(WAYS) + np.tile(ways, 2))
     links = {

@@ -6,8 +6,7 @@ Each of the `WAYS` to find them needs only a sort or a look-up, and never compar
 import math
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
@@ -18,7 +17,6 @@ from lowlift.arrays import Ints
 from lowlift.detectors.names.forms import Forms
 from lowlift.domains.standards.synonyms import standard_names
 from lowlift.table.pairs import firsts_of, pair_keys, seconds_of
-from lowlift.table.sampling import rank_in_run
 from lowlift.text.batches import Texts, each, tested_where
 from lowlift.text.edits import fewest_edits
 
@@ -85,7 +83,8 @@ def _same_key(keys: Ints, among: Ints) -> Links:
 
 
 def _hashes(texts: Texts | list[str]) -> Ints:
-    return np.fromiter(map(hash, texts), np.int64, len(texts))
+    """Of their UTF-8, since Python gives "ab" the hash of the one character with the same bytes."""
+    return np.fromiter(map(hash, map(str.encode, texts)), np.int64, len(texts))
 
 
 def _as_links(first: Ints, second: Ints, most_for_second: float = math.inf) -> Links:
@@ -112,7 +111,7 @@ def _acronyms(leaders: Forms) -> Links:
     return _as_links(np.tile(long, 2)[found[is_acronym]], short[is_acronym], MOST_MEANINGS)
 
 
-def _neighbours(sort_keys: Sequence[Any]) -> Links:
+def _neighbours(sort_keys: list[str]) -> Links:
     """The pairs of places in a list whose keys are close once they are sorted."""
     order = np.array(sorted(range(len(sort_keys)), key=sort_keys.__getitem__), np.int64)
     steps = range(1, WINDOW + 1)
@@ -177,19 +176,15 @@ def _parts(leaders: Forms) -> Links:
     A phrase's hash is a polynomial in its words' hashes, so running sums give that of any part.
     """
     counts = leaders.words.clip(1)
-    positions, firsts = (
-        rank_in_run(np.repeat(np.arange(leaders.size), counts)),
-        np.cumsum(counts) - counts,
-    )
+    firsts = np.cumsum(counts) - counts
+    positions = np.arange(counts.sum()) - np.repeat(firsts, counts)
     sums = np.append(0, np.cumsum(_hashes(leaders.all_words()) * _BASE**positions))
     wholes = sums[firsts + counts] - sums[firsts]
     long = np.flatnonzero(counts > 1)
     counts, firsts = counts[long], firsts[long]
     starts = np.minimum(_LEFT_OUT[:, :1] + counts * (_LEFT_OUT[:, :1] < 0), counts)
     stops = np.minimum(_LEFT_OUT[:, 1:], counts)
-    before, after = (
-        sums[firsts + starts] - sums[firsts],
-        sums[firsts + counts] - sums[firsts + stops],
-    )
+    before = sums[firsts + starts] - sums[firsts]
+    after = sums[firsts + counts] - sums[firsts + stops]
     found, parts = _matches((before + after * _INVERSE ** (stops - starts)).ravel(), wholes)
     return _as_links(np.tile(long, len(_LEFT_OUT))[found], parts, MOST_CONTAINERS)
