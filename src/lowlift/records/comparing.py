@@ -124,15 +124,20 @@ def _weigh_trigrams(
 
 
 @helper
-def _edits(one: NDArray[np.uint8], other: NDArray[np.uint8], places: Words) -> int:
-    """Insertions, deletions, substitutions and transpositions, by Hyyrö's method of bit vectors."""
+def _edits(one: NDArray[np.uint8], other: NDArray[np.uint8], most: int, places: Words) -> int:
+    """Insertions, deletions, substitutions and transpositions, by Hyyrö's method of bit vectors.
+
+    It stops with too high a count once that cannot come down to `most`.
+    """
     bit = np.uint64(1)
     for at in range(len(one)):
         places[one[at]] |= bit << np.uint64(at)
     rises, falls, diagonal, earlier = ~np.uint64(0), np.uint64(0), np.uint64(0), np.uint64(0)
     last, edits = bit << np.uint64(len(one) - 1), len(one)
-    for byte in other:
-        matches = places[byte]
+    for at in range(len(other)):
+        if edits - (len(other) - at) > most:
+            break
+        matches = places[other[at]]
         transposed = ((~diagonal & matches) << bit) & earlier
         diagonal = (((matches & rises) + rises) ^ rises) | matches | falls | transposed
         up, down = falls | ~(diagonal | rises), diagonal & rises
@@ -152,8 +157,9 @@ def _typed_similarity(values: Values, one: int, other: int, spare: int, places: 
     longest = max(len(first), len(second))
     if longest > LONGEST_TYPED or 3 * abs(len(first) - len(second)) > longest + spare:
         return 0.0
-    edits = _edits(first, second, places)
-    return 1 - edits / longest if 3 * edits <= longest + spare else 0.0
+    most = (longest + spare) // 3
+    edits = _edits(first, second, most, places)
+    return 1 - edits / longest if edits <= most else 0.0
 
 
 @helper
