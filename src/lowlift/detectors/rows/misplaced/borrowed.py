@@ -3,6 +3,8 @@
 A value is *borrowed* if it is rare in its *host* column, and usual in its *home* column.
 """
 
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -34,11 +36,15 @@ class Loan(NamedTuple):
     codes: Ints  # in the host
 
 
+type Loans = dict[int, dict[int, Loan]]
+"""By host, and then by home."""
+
+
 def find_borrowed_values(table: ProfiledTable) -> Candidates:
     """Find borrowed values among a closed set of categories."""
-    loans, parts = table.cached(_find_loans), []
-    for host in sorted({loan.host for loan in loans}):
-        column, own = table.columns[host], [loan for loan in loans if loan.host == host]
+    parts = []
+    for host, loans in table.cached(_find_loans).items():
+        column, own = table.columns[host], loans.values()
         seen: set[int] = set()
         if not is_closed(column, np.concatenate([loan.codes for loan in own])):
             continue
@@ -57,8 +63,12 @@ def find_borrowed_values(table: ProfiledTable) -> Candidates:
 def find_borrowed_pairs(table: ProfiledTable) -> Candidates:
     """Find rows that have a borrowed value, and a stranger in its place at home."""
     loans = table.cached(_find_loans)
-    parts = [_exchanges(table, loan, loans) for loan in loans]
-    return Candidates.concatenate(parts)
+    strangers = cache(lambda at: _are_strangers(table.columns[at]))
+    return Candidates.concatenate(
+        _exchanged(table, loan, rows)
+        for host in loans
+        for loan, rows in _exchanges(table, host, loans, strangers)
+    )
 
 
 def is_rare(column: ProfiledColumn) -> Flags:
@@ -73,15 +83,15 @@ def is_closed(column: ProfiledColumn, strangers: Ints) -> bool:
     return column.profile.role is Role.CATEGORY and int(is_other.sum()) <= MOST_OTHER_RARE
 
 
-def _find_loans(table: ProfiledTable) -> list[Loan]:
+def _find_loans(table: ProfiledTable) -> Loans:
     columns = {at: column for at, column in enumerate(table.columns) if _takes_part(column)}
     if len(columns) < 2:
-        return []
+        return {}
     held = _held_values(columns)
     usual = held.filter(pl.col("rows") >= KNOWN_ROWS).select("text", home="at", home_rows="rows")
     pairs = held.join(usual, on="text").filter(pl.col("at") != pl.col("home"))
     if pairs.is_empty():
-        return []
+        return {}
     is_borrowed = (
         pl.col("is_rare")
         & (pl.col("home_rows") >= HOME_RATIO * pl.col("rows"))
@@ -91,11 +101,11 @@ def _find_loans(table: ProfiledTable) -> list[Loan]:
         pl.col("code").filter(is_borrowed).sort(),
         shared=pl.min_horizontal("rows", "home_rows").sum(),
     )
-    return [
-        Loan(host, home, np.array(codes))
-        for host, home, codes, shared in sorted(loans.rows())
-        if codes and not _share_a_set(table, host, home, shared)
-    ]
+    found: Loans = {}
+    for host, home, codes, shared in sorted(loans.filter(pl.col("code").list.len() > 0).rows()):
+        if not _share_a_set(table, host, home, shared):
+            found.setdefault(host, {})[home] = Loan(host, home, np.array(codes))
+    return found
 
 
 def _held_values(columns: dict[int, ProfiledColumn]) -> pl.DataFrame:
@@ -122,17 +132,27 @@ def _share_a_set(table: ProfiledTable, host: int, home: int, shared_rows: int) -
     return shared_rows > max(MOST_SHARED * rows, RARE_ROWS)
 
 
-def _exchanges(table: ProfiledTable, loan: Loan, loans: list[Loan]) -> Candidates:
-    dataset, home = table.dataset, table.columns[loan.home]
-    returned = (one.codes for one in loans if (one.host, one.home) == (loan.home, loan.host))
-    is_returned = np.zeros(len(home.values), np.bool_)
-    is_returned[next(returned, [])] = True
-    # A city that no other row has cannot be known for one, but it is new among the states.
-    is_stranger = (home.known_counts == 1) & ~home.is_placeholder & _has_few_lone_values(home)
-    rows, _ = dataset.rows_with((loan.codes + dataset.offsets[loan.host]).astype(np.int32))
-    codes = dataset.column_items(rows, loan.home) - dataset.offsets[loan.home]
-    # Where both values are borrowed, one of the two loans is enough.
-    rows = rows[np.where(is_returned[codes], loan.host < loan.home, is_stranger[codes])]
+def _exchanges(
+    table: ProfiledTable, host: int, loans: Loans, strangers: Callable[[int], Flags]
+) -> Iterator[tuple[Loan, Ints]]:
+    """Yield the host's loans with their rows that have a stranger, or a borrowed value, at home."""
+    dataset = table.dataset
+    borrowed = np.unique(np.concatenate([loan.codes for loan in loans[host].values()]))
+    rows, _ = dataset.rows_with((borrowed + dataset.offsets[host]).astype(np.int32))
+    codes = dataset.take(rows) - dataset.offsets[:-1]
+    for home, loan in loans[host].items():
+        is_exchanged = strangers(home).copy()
+        if returned := loans.get(home, {}).get(host):
+            # Where both values are borrowed, one of the two loans is enough.
+            is_exchanged[returned.codes] = host < home
+        if len(own := np.flatnonzero(is_exchanged[codes[:, home]])):
+            own = own[np.isin(codes[own, host], loan.codes)]
+        if len(own):
+            yield loan, rows[own]
+
+
+def _exchanged(table: ProfiledTable, loan: Loan, rows: Ints) -> Candidates:
+    dataset = table.dataset
     columns = tuple(sorted((loan.host, loan.home)))
     return Candidates.of(
         [pattern_of_moves(dataset.names, ("exchange", columns), len(rows))],
@@ -146,5 +166,7 @@ def _exchanges(table: ProfiledTable, loan: Loan, loans: list[Loan]) -> Candidate
     )
 
 
-def _has_few_lone_values(column: ProfiledColumn) -> bool:
-    return bool(np.sum(column.known_counts == 1) <= MOST_SHARED * column.known_rows)
+def _are_strangers(column: ProfiledColumn) -> Flags:
+    """A city that no other row has cannot be known for one, but it is new among the states."""
+    is_lone = column.known_counts == 1
+    return is_lone & ~column.is_placeholder & (is_lone.sum() <= MOST_SHARED * column.known_rows)
