@@ -9,7 +9,7 @@ import numpy as np
 from lowlift.arrays import Flags, Floats, Ints
 from lowlift.scoring.features import FeatureNames, Features
 from lowlift.scoring.scorer import FIRST_PASS
-from lowlift.scoring.trees import as_matrix
+from lowlift.scoring.trees import DECIMALS, UNMEASURED
 from training.generated.vocabulary import Random
 from training.kinds import KINDS
 from training.recording import Batch
@@ -36,8 +36,8 @@ class Sample(NamedTuple):
 
     def matrix(self, features: Features, names: FeatureNames) -> Floats:
         """A line for each kept candidate, from features of the whole batch."""
-        kept = {name: features[name][self.kept] for name in names}
-        return as_matrix(kept, names).astype(np.float32)
+        kept = np.array([features[name][self.kept] for name in names], np.float64).T
+        return np.where(np.isnan(kept), UNMEASURED, kept).round(DECIMALS).astype(np.float32)
 
 
 class Examples(NamedTuple):

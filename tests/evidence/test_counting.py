@@ -28,12 +28,12 @@ def others_in_group(rows, row, context):
 def test_groups_are_counted_without_the_row_itself(seed):
     rows = random_rows(seed, counted=100)
     asked = np.array([[row, (rows.codes[0, row] + 1) % 3] for row in range(0, 120, 7)], np.int32)
-    found = np.zeros((3, len(asked), len(CONTEXTS)), np.int32)
-    count_groups(rows, 0, CONTEXTS, asked, Tally.fitting(rows, 0, CONTEXTS), found)
+    found = np.zeros((3, len(CONTEXTS), len(asked)), np.int32)
+    count_groups(rows, 0, CONTEXTS, asked, Tally.fitting(rows), found)
     for at, (row, value) in enumerate(asked.tolist()):
         for place, context in enumerate(CONTEXTS):
             group = others_in_group(rows, row, context)
-            assert found[:, at, place].tolist() == [
+            assert found[:, place, at].tolist() == [
                 group.total(),
                 group[rows.codes[0, row]],
                 group[value],
@@ -41,11 +41,13 @@ def test_groups_are_counted_without_the_row_itself(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_each_cell_gets_the_context_that_most_contradicts_it(seed):
+@pytest.mark.parametrize("least", [0.0, 2.0])
+def test_each_cell_gets_the_context_that_most_contradicts_it(seed, least):
     rows = random_rows(seed, counted=120)
+    tally = Tally.fitting(rows)
     values, shares = rows.codes[0], np.bincount(rows.codes[0]) / 120
     fitted, odds, best = np.zeros(4), np.zeros((120, 2)), np.zeros((120, 2, 4), np.int32)
-    find_dissent(rows, 0, CONTEXTS, shares, Tally.fitting(rows, 0, CONTEXTS), fitted, odds, best)
+    find_dissent(rows, 0, CONTEXTS, shares, least, tally, fitted, odds, best)
     expected, chance = np.zeros((120, 2)), sum(shares**2)
     for context, concentration in zip(CONTEXTS, fitted, strict=True):
         groups = [others_in_group(rows, row, context) for row in range(120)]
@@ -64,5 +66,7 @@ def test_each_cell_gets_the_context_that_most_contradicts_it(seed):
                     expected[place] = max(
                         expected[place], chances[0] / chances[1] * shares[values[row]]
                     )
+    expected[expected <= least] = 0
     assert expected.any()
     assert odds == pytest.approx(expected)
+    assert not np.any([tally.counts, tally.sizes, tally.usual])

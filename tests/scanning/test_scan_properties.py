@@ -122,7 +122,7 @@ def test_rows_are_shared_among_components_by_their_chances(seed):
     rows = (rng.integers(3, size=(20, 4)) + np.arange(0, 12, 3)).astype(np.int32)
     weights, chances = rng.uniform(0.2, 1, 5), rng.uniform(0.2, 1, (12, 5))
     sums, sizes, expected = np.zeros((12, 5)), np.zeros(5), np.zeros((12, 5))
-    repeats, scratch = rng.integers(1, 4, 20), (np.empty(5), np.empty(6, np.int64))
+    repeats, scratch = rng.integers(1, 4, 20), (*np.empty((2, 5)), np.empty(6, np.int64))
     _assign(rows, repeats, np.log(weights), np.log(chances), *scratch, sums, sizes)
     for row in rows.repeat(repeats, axis=0):
         joint = [

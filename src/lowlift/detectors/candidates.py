@@ -1,6 +1,7 @@
 """What every detector returns."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -56,8 +57,15 @@ class Candidates(SuspectCells):
         return {one.name: one.to_numpy() for one in self.cells if one.name not in self.SCHEMA}
 
 
+@cache  # A series is quicker to repeat than to make.
+def _null(name: str) -> pl.Series:
+    return pl.Series(name, [None], Candidates.SCHEMA.get(name, pl.Float64()))
+
+
 def _series(name: str, given: Any, size: int) -> pl.Series:
-    dtype = Candidates.SCHEMA.get(name, pl.Float64())
+    if given is None:
+        return _null(name).new_from_index(0, size)
+    dtype = _null(name).dtype
     if isinstance(given, np.ndarray | pl.Series | Sequence) and not isinstance(given, str):
         return pl.Series(name, given).cast(dtype)
     return pl.Series(name, [given], dtype=dtype).new_from_index(0, size)

@@ -10,6 +10,7 @@ from lowlift.domains.profiles import Profile, Role
 from lowlift.evidence.arithmetic import shuffled
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.runtime.jit import kernel
+from lowlift.table.pairs import pair_keys, seconds_of
 
 SAMPLE_ROWS = 20_000
 MOST_PAIRS = 4000
@@ -55,7 +56,8 @@ def measure_agreement(table: ProfiledTable) -> Agreement:
             else without_blanks(_sample_groups(table, column, counts[column]))
         )
         known = np.flatnonzero(rows[:, column] >= 0)
-        order = known[np.argsort(rows[known, column], kind="stable")]
+        # Distinct keys give a stable order, by a much quicker sort.
+        order = seconds_of(np.sort(pair_keys(rows[known, column], known))).astype(np.int64)
         pairs = np.flatnonzero(np.diff(rows[order, column]) == 0)
         pairs = pairs[:: len(pairs) // MOST_PAIRS + 1]
         return _agreement(rows, order[pairs], order[pairs + 1], top_items)

@@ -7,8 +7,13 @@ from lowlift.arrays import Floats, Ints
 
 def best_in_each(groups: Ints, strength: Floats) -> Ints:
     """Return the index of the strongest entry of each group, in the order of the groups."""
-    order = np.lexsort([-strength, groups])
-    return order[np.unique(groups[order], return_index=True)[1]]
+    distinct, group_of = np.unique(groups, return_inverse=True)
+    tops, best = np.full(len(distinct), -np.inf), np.full(len(distinct), len(groups))
+    strength = np.fmax(strength, -np.inf)  # NaN is the weakest.
+    np.maximum.at(tops, group_of, strength)
+    leading = np.flatnonzero(strength == tops[group_of])
+    np.minimum.at(best, group_of[leading], leading)
+    return best
 
 
 def shuffled(count: int) -> Ints:

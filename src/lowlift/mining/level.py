@@ -15,6 +15,9 @@ from lowlift.mining.bitsets import Candidates
 from lowlift.options import Pruning
 from lowlift.runtime.jit import helper, kernel
 
+# This margin on τ keeps rounding from dropping an itemset; the exact test has the last word.
+LENIENCE = 1 + 1e-9
+
 
 class Nodes(NamedTuple):
     """Itemsets of one size, with items given by rank (rarest first), and their supports.
@@ -104,7 +107,7 @@ def judge(
     test in `splits.py`. If the level `is_last`, no candidate is kept for extending.
     """
     kept, suspects = (Nodes.empty(len(supports), subsets.shape[1]) for _ in range(2))
-    counts = _judge(level, bounds, candidates, subsets, supports, kept, suspects)
+    counts = _judge(level, bounds, candidates, subsets, supports, is_last, kept, suspects)
     return kept.head(0 if is_last else counts[0]), suspects.head(counts[1])
 
 
@@ -200,6 +203,7 @@ def _judge(
     candidates: Candidates,
     subsets: Codes,
     supports: Ints,
+    is_last: bool,
     kept: Nodes,
     suspects: Nodes,
 ) -> tuple[int, int]:
@@ -210,6 +214,10 @@ def _judge(
         for candidate in range(candidates.starts[prefix], candidates.starts[prefix + 1]):
             support = supports[candidate]
             if support == 0 and bounds.slack == 0:
+                continue
+            if is_last and _is_common(
+                level, bounds, candidates.lasts[candidate], subsets[candidate, size - 1], support
+            ):
                 continue
             items, links = kept.items[kept_count], kept.subsets[kept_count]
             for at in range(size - 1):
@@ -230,14 +238,21 @@ def _judge(
 
 
 @helper
+def _is_common(level: Level, bounds: Bounds, last: int, prefix: int, support: int) -> bool:
+    """Whether the split into the prefix and the last item alone shows a lift above τ."""
+    left, right = level.nodes.support[np.uint32(prefix)], bounds.item_support[np.uint32(last)]
+    product = (left + bounds.slack) * (right + bounds.slack)
+    return bool(float(bounds.height) * support > bounds.tau * LENIENCE * product)
+
+
+@helper
 def _verdict(
     level: Level, bounds: Bounds, items: Codes, links: Codes, support: int
 ) -> tuple[bool, bool]:
     """Whether the itemset may be forbidden, and whether a superset may be."""
     pruning, height, tau = bounds.pruning, float(bounds.height), bounds.tau
     seen = height * max(support, 1)
-    # The margin keeps rounding from dropping an itemset; the exact test has the last word.
-    lenient_tau = tau * (1 + 1e-9)
+    lenient_tau = tau * LENIENCE
     is_frequent = pruning.frequency_bound and 4 * seen > lenient_tau * (height + support) ** 2
     product = 0
     if not is_frequent:

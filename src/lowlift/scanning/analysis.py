@@ -31,7 +31,6 @@ class Analysis:
     history: list[Made]  # the steps that lead from the one to the other
     rounds: Scored  # the changes that do so, of which a cell may have several
     shortlist: Shortlist
-    combinations: Combinations | None  # None if the table has no column to mine
     dependencies: list[tuple[int, int]]  # the positions of each determinant and its dependent
     relations: list[Held]
     notes: list[str]  # messages for the user, such as that a search was cut short
@@ -54,6 +53,11 @@ class Analysis:
         """The table as it was mined."""
         return self.respelled.view
 
+    @property
+    def combinations(self) -> Combinations | None:
+        """Mined now, if no evidence has needed them. None if the table has no column to mine."""
+        return self.respelled.cached(mine_combinations)
+
 
 def analyse(
     original: ProfiledTable, as_written: AsWritten | None = None, scorer: Scorer | None = None
@@ -69,7 +73,6 @@ def analyse(
         history,
         rounds,
         shortlist(respellings, others, original),
-        table.cached(mine_combinations),
         [(one.determinant, one.dependent) for one in dependencies],
         table.cached(find_relations) if "relation" in evidence else [],
         sorted(table.notes) + (suggest_source(table) if "group" in evidence else []),

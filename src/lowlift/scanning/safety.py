@@ -35,22 +35,21 @@ def refuse_unsafe(findings: Findings, analysis: Analysis, guidance: Guidance) ->
     The remaining changes may make itemsets in other rows forbidden. Those *exposed* itemsets are
     added as findings of low confidence.
     """
-    cells, mined = findings.cells, analysis.combinations
+    cells = findings.cells
     original, table = analysis.original.dataset, analysis.respelled
     changes = cells.filter(pl.col("is_confident") & (pl.col("effect") != "respell") & ~IS_TAUGHT)
     cells = _within_rules(_refuse(cells, impossible_changes(table, changes)), analysis, guidance)
     legitimate = [*table.settings.knowledge.legitimate, *guidance.legitimate]
     exposed = Candidates.none()
-    while mined is not None and len(inferred := cells.filter("accept", _IS_INFERRED)):
+    while len(inferred := cells.filter("accept", _IS_INFERRED)):
         lists_exposed = "combination" in table.settings.evidence and _changes_meaning(cells)
         rows = inferred.filter(pl.col("column").is_in(table.view.columns))["row"].to_numpy()
-        if not (lists_exposed or len(rows)):
+        if not (lists_exposed or len(rows)) or (mined := analysis.combinations) is None:
             break
         cleaned = View.of(edited(original, as_edits(cells.filter("accept"))), table.profiles)
-        blocked, exposed = _mine_again(
-            cleaned, table, mined, legitimate, None if lists_exposed else rows
+        unsafe, exposed = _mine_again(
+            cleaned, table, mined, legitimate, inferred, None if lists_exposed else rows
         )
-        unsafe = blocked.join(inferred, on=CELL, how="semi", maintain_order="left")
         if unsafe.is_empty():
             break
         cells = _within_rules(_refuse(cells, unsafe), analysis, guidance)
@@ -98,9 +97,10 @@ def _mine_again(
     table: ProfiledTable,
     mined: Combinations,
     legitimate: Sequence[Combination],
+    changes: pl.DataFrame,
     only_rows: Ints | None,
 ) -> tuple[pl.DataFrame, Candidates]:
-    """Mine the cleaned table. Return the cells in forbidden itemsets, and findings for new ones.
+    """Mine the cleaned table. Return the changes in forbidden itemsets, and findings for new ones.
 
     With `only_rows`, the search is limited to those rows' values, and there are no findings.
     """
@@ -111,11 +111,11 @@ def _mine_again(
     forbidden = forbidden[~has_subset_among(forbidden.items, cleaned.itemsets_of(legitimate)[0])]
     itemsets = stack_padded([forbidden.items, cleaned.itemsets_of(knowledge.impossible)[0]])
     cells = cells_in(cleaned, itemsets)
-    faults = pl.Series(
-        [f"leave the forbidden {name_items(one)}" for one in dataset.named(itemsets)],
-        dtype=pl.String,
-    )
-    blocked = cells.select(*CELL, fault=faults.gather(cells["itemset"]))
+    blocked = cells.join(changes, on=CELL, how="semi", maintain_order="left")
+    blocked = blocked.unique(CELL, keep="first", maintain_order=True)
+    named = dataset.named(itemsets[blocked["itemset"].to_numpy()])
+    faults = pl.Series([f"leave the forbidden {name_items(one)}" for one in named], dtype=pl.String)
+    blocked = blocked.select(*CELL, fault=faults)
     if only_rows is not None:
         return blocked, Candidates.none()
 

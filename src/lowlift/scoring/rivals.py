@@ -32,15 +32,12 @@ class Places(NamedTuple):
 def rival_features(places: Places, features: Features, log_odds: Floats) -> dict[str, Floats]:
     """Summarise for each candidate the `log_odds` of others in its cell, row, column and table."""
     chances = 1 / (1 + np.exp(-log_odds))
-    cells = pair_keys(places.rows, places.columns)
-    in_cell = _others_sum(cells, chances)
-    in_row = _others_sum(places.rows, chances)
-    by_witness = [
-        _sum_at(cells, chances, pair_keys(places.rows, one)) for one in places.witnesses.T
-    ]
+    cells, rows = _Peers(pair_keys(places.rows, places.columns)), _Peers(places.rows)
+    columns, changes = _Peers(places.columns), _Peers(pair_keys(places.held, places.suggested))
+    in_cell, in_row = cells.others_sum(chances), rows.others_sum(chances)
+    in_column, alike = columns.others_sum(chances), changes.others_sum(np.ones(len(chances)))
+    by_witness = [cells.sum_at(chances, pair_keys(places.rows, one)) for one in places.witnesses.T]
     height, width = np.exp(features["rows"]), features["columns"]
-    changes = pair_keys(places.held, places.suggested)
-    alike = _others_sum(changes, np.ones(len(chances)))
     is_confident = (chances > 0.5).astype(np.float64)
     measured = {
         "first_score": log_odds,
@@ -50,15 +47,15 @@ def rival_features(places: Places, features: Features, log_odds: Floats) -> dict
         "share_of_row": chances / (chances + in_row),
         "table_error_rate": np.log((chances.sum() - chances + 0.1) / (height * width)),
         "table_errors": np.log1p(is_confident.sum() - is_confident),
-        "column_error_rate": np.log((_others_sum(places.columns, chances) + 0.1) / height),
-        "column_errors": np.log1p(_others_sum(places.columns, is_confident)),
-        "column_mean_score": _others_sum(places.columns, chances)
-        / (_others_sum(places.columns, np.ones(len(chances))) + 1),
-        "suggested_error_rate": np.log(_others_sum(places.suggested, chances) + 0.1)
+        "column_error_rate": np.log((in_column + 0.1) / height),
+        "column_errors": np.log1p(columns.others_sum(is_confident)),
+        "column_mean_score": in_column / (columns.others_sum(np.ones(len(chances))) + 1),
+        "suggested_error_rate": np.log(_Peers(places.suggested).others_sum(chances) + 0.1)
         - features["suggested_rows"],
-        "held_error_rate": np.log(_others_sum(places.held, chances) + 0.1) - features["held_rows"],
+        "held_error_rate": np.log(_Peers(places.held).others_sum(chances) + 0.1)
+        - features["held_rows"],
         "alike_changes": np.log1p(alike),
-        "alike_mean_score": _others_sum(changes, chances) / (alike + 1),
+        "alike_mean_score": changes.others_sum(chances) / (alike + 1),
     }
     return as_declared(measured, RIVAL_FEATURES, len(chances))
 
@@ -81,13 +78,17 @@ def outweighed(places: Places, chances: Floats) -> Flags:
     return is_outweighed
 
 
-def _others_sum(keys: Ints, weights: Floats) -> Floats:
-    """Return for each entry the total weight of the other entries with the same key."""
-    return (_sum_at(keys, weights, keys) - weights).clip(0)
+class _Peers:
+    """The candidates, grouped by a key."""
 
+    def __init__(self, keys: Ints) -> None:
+        self._keys, self._key_of = np.unique(keys, return_inverse=True)
 
-def _sum_at(keys: Ints, weights: Floats, wanted: Ints) -> Floats:
-    """Return for each wanted key the total weight of the entries that have it."""
-    distinct, at = np.unique(keys, return_inverse=True)
-    places = np.searchsorted(distinct, wanted).clip(max=len(distinct) - 1)
-    return np.bincount(at, weights)[places] * (distinct[places] == wanted)
+    def others_sum(self, weights: Floats) -> Floats:
+        """Return for each candidate the total weight of the others with the same key."""
+        return (np.bincount(self._key_of, weights)[self._key_of] - weights).clip(0)
+
+    def sum_at(self, weights: Floats, wanted: Ints) -> Floats:
+        """Return for each wanted key the total weight of the candidates that have it."""
+        places = np.searchsorted(self._keys, wanted).clip(max=len(self._keys) - 1)
+        return np.bincount(self._key_of, weights)[places] * (self._keys[places] == wanted)

@@ -61,9 +61,9 @@ class FittedScorer:
         first = self.forests[FIRST_PASS].log_odds(features)
         rivals = rival_features(places, features, first)
         log_odds = first.copy()
-        is_open = first > HOPELESS_LOG_ODDS
-        open_ones = {name: values[is_open] for name, values in {**features, **rivals}.items()}
-        log_odds[is_open] += self.forests[SECOND_PASS].log_odds(open_ones)
+        at = np.flatnonzero(first > HOPELESS_LOG_ODDS)
+        open_ones = {name: values[at] for name, values in {**features, **rivals}.items()}
+        log_odds[at] += self.forests[SECOND_PASS].log_odds(open_ones)
         return _exclusive(places.rows, places.columns, 1 / (1 + np.exp(-log_odds)))
 
 

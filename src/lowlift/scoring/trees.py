@@ -1,28 +1,33 @@
 """Boosted decision trees, as plain arrays."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lowlift.arrays import Codes, Floats, Ints, Words
-from lowlift.runtime.bits import trailing_zeros
-from lowlift.runtime.jit import kernel
+from lowlift.arrays import Codes, Floats, Ints
+from lowlift.runtime.jit import helper, kernel
 from lowlift.scoring.features import Features
 
 UNMEASURED = -99.0
 """What the trees compare in place of NaN. It is lower than any real measurement."""
 
-BATCH = 64  # candidates scored at once, so that their features stay in the processor's cache
-SLICE = 4096  # candidates in one matrix, which for all of them could take gigabytes
-MOST_LEAVES = 64
+DECIMALS = 4  # Features are rounded, so that floating point noise cannot tip a comparison.
+BATCH = 512  # candidates scored at once, so that their features stay in the processor's cache
+SLICE = 2048  # candidates in one matrix, which for all of them could take gigabytes
+_SCALE = 10.0**DECIMALS
+
+Narrow = NDArray[np.unsignedinteger]  # bytes, unless a forest has too many thresholds for them
 
 
 @dataclass(frozen=True)
 class Forest:
-    """Boosted trees whose leaves add up to log odds. The nodes of all trees share the arrays."""
+    """Boosted trees whose leaves add up to log odds. The nodes of all trees share the arrays.
+
+    A tree's nodes follow each other there, and each comes before its children.
+    """
 
     features: list[str]
     roots: Codes  # each tree's first node
@@ -45,107 +50,90 @@ class Forest:
         )
 
     def log_odds(self, features: Features) -> Floats:
-        starts = range(0, max(len(next(iter(features.values()))), 1), SLICE)
-        slices = ({name: own[at : at + SLICE] for name, own in features.items()} for at in starts)
-        return np.concatenate(list(map(self._log_odds_of_slice, slices)))
+        sums = np.full(len(next(iter(features.values()))), self._of_bare_leaves)
+        columns = [features[name] for name in self.features]
+        narrow = self._tests.ranks.dtype
+        ranks, branches = np.zeros((len(columns), BATCH), narrow), np.empty(BATCH, narrow)
+        for start in range(0, len(sums), SLICE):
+            part = slice(start, start + SLICE)
+            by_feature = np.array([column[part] for column in columns], np.float64)
+            _add_leaves(by_feature, self._tests, ranks, branches, sums[part])
+        return sums
 
-    def _log_odds_of_slice(self, features: Features) -> Floats:
-        by_feature = as_matrix(features, self.features).T
-        sums = np.zeros(by_feature.shape[1] + BATCH)
-        batch, reachable = np.zeros((len(by_feature), BATCH)), np.empty(BATCH, np.uint64)
-        _add_leaves(by_feature.ravel(), self._tests, batch, reachable, sums)
-        return sums[:-BATCH]
+    @cached_property
+    def _of_bare_leaves(self) -> float:
+        """What the trees without a test add up to."""
+        return float(self.leaves[~self.roots[self.roots < 0]].sum())
 
     @cached_property
     def _tests(self) -> _Tests:
-        size, trees = len(self.tested), len(self.roots)
-        order, kept = np.empty(size, np.int32), np.empty(size, np.uint64)
-        starts, leaves = np.zeros(trees + 1, np.int64), np.zeros((trees, MOST_LEAVES), np.int32)
-        stack = np.empty((2 * MOST_LEAVES + 1, 2), np.int64)
-        _list_tests(self.roots, self.children, stack, order, kept, starts, leaves)
-        order = order[: starts[-1]]
-        return _Tests(starts, self.tested[order], self.thresholds[order], kept, self.leaves[leaves])
+        starts = np.append(self.roots[self.roots >= 0], len(self.tested)).astype(np.int64)
+        in_tree = np.arange(len(self.tested)) - np.repeat(starts[:-1], np.diff(starts))
+        branches, is_inner = 2 * in_tree[:, None] + [1, 2], self.children >= 0
+        entries = np.zeros(len(self.tested), np.int64)
+        entries[self.children[is_inner]] = branches[is_inner]
+        # Complex numbers sort by their real part first.
+        cuts, cut_of = np.unique(self.tested + 1j * self.thresholds, return_inverse=True)
+        cut_starts = np.searchsorted(cuts.real, np.arange(len(self.features) + 1))
+        narrow = np.min_scalar_type(max(np.diff(cut_starts).max(), branches.max(initial=0)))
+        by_node = np.array([cut_of - cut_starts[self.tested], entries, branches[:, 0]], narrow)
+        leaves = np.append(0, self.leaves[np.where(is_inner, 0, ~self.children)])
+        return _Tests(cut_starts, cuts.imag.copy(), starts, self.tested, leaves, *by_node)
 
 
 class _Tests(NamedTuple):
-    """The forest laid out for QuickScorer (Lucchese et al., 2015), which needs no branches.
+    """The forest in narrow integers, of which a processor compares many at once.
 
-    A tree's leaves are bits, from left to right. A feature above a node's threshold rules out the
-    leaves under its left child. The leftmost leaf that remains is the tree's answer.
+    A feature is replaced by its *rank*: how many of its thresholds it exceeds. A candidate's place
+    in a tree is the last *branch* that it took: 0 at first, then 2n + 1 or 2n + 2 from node n.
     """
 
-    starts: Ints  # each tree's first test
+    cut_starts: Ints  # each feature's first entry in `cuts`
+    cuts: Floats  # the different thresholds, by feature and in ascending order
+    starts: Ints  # each tree's first node
     tested: Codes
-    thresholds: Floats
-    kept: Words  # for each test, the bits of the leaves that remain if the feature is above
-    leaves: Floats  # by tree and bit
+    leaves: Floats  # for each branch, the leaf that it may end in
+    ranks: Narrow  # of each node's threshold
+    entries: Narrow  # the branch that leads to each node
+    lefts: Narrow  # the first branch that leads from it
 
 
-def as_matrix(features: Features, names: Sequence[str]) -> Floats:
-    """Return the named features as a matrix with a row for each candidate.
-
-    Values are rounded, so that floating point noise cannot tip a comparison with a threshold.
-    """
-    by_feature = np.full((len(names), len(next(iter(features.values())))), UNMEASURED)
-    for line, name in zip(by_feature, names, strict=True):
-        values = features[name]
-        np.copyto(line, values, where=values == values)  # NaN differs from itself.
-    return by_feature.round(4, out=by_feature).T
-
-
-@kernel
-def _list_tests(
-    roots: Codes,
-    children: Codes,
-    stack: Ints,
-    order: Codes,
-    kept: Words,
-    starts: Ints,
-    leaves: Codes,
-) -> None:
-    """Fill the arrays for `_Tests`, by walking each tree from left to right.
-
-    A node is visited a second time after its left subtree, when that subtree's bits are known.
-    """
-    tests = 0
-    for tree in range(len(roots)):
-        stack[0, 0], stack[0, 1] = roots[tree], -1
-        depth, bits = 1, 0
-        while depth:
-            depth -= 1
-            node, first_bit = stack[depth, 0], stack[depth, 1]
-            if node < 0:
-                leaves[tree, bits] = ~node
-                bits += 1
-            elif first_bit < 0:
-                stack[depth, 1] = bits
-                stack[depth + 1, 0], stack[depth + 1, 1] = children[node, 0], -1
-                depth += 2
-            else:
-                order[tests], kept[tests] = node, ~((1 << bits) - (1 << first_bit))
-                tests += 1
-                stack[depth, 0], stack[depth, 1] = children[node, 1], -1
-                depth += 1
-        starts[tree + 1] = tests
+@helper
+def _rank(values: Floats, cuts: Floats, ranks: Narrow) -> None:
+    last, rank = np.inf, len(cuts)
+    for at in range(len(values)):
+        value = values[at] if values[at] == values[at] else UNMEASURED  # NaN differs from itself.
+        if value != last and len(cuts):  # Neighbours often have the same value.
+            last, rounded = value, np.rint(value * _SCALE) / _SCALE
+            rank, left = 0, len(cuts)
+            while left > 1:
+                half = left >> 1
+                rank += half & -np.int64(rounded > cuts[np.uint64(rank + half - 1)])
+                left -= half
+            rank += rounded > cuts[np.uint64(rank)]
+        ranks[at] = rank
 
 
 @kernel
 def _add_leaves(
-    by_feature: Floats, tests: _Tests, batch: Floats, reachable: Words, sums: Floats
+    by_feature: Floats, tests: _Tests, ranks: Narrow, branches: Narrow, sums: Floats
 ) -> None:
-    size, everything = len(sums) - BATCH, ~np.uint64(0)
-    for first in range(0, size, BATCH):
-        count = min(BATCH, size - first)
-        for feature in range(len(batch)):
-            for at in range(count):
-                batch[feature, at] = by_feature[np.uint64(feature * size + first + at)]
-        for tree in range(len(tests.leaves)):
-            for at in range(len(reachable)):
-                reachable[at] = everything
-            for test in range(tests.starts[tree], tests.starts[tree + 1]):
-                measured = batch[tests.tested[test]]
-                threshold, kept = tests.thresholds[test], tests.kept[test]
-                for at in range(len(reachable)):
-                    reachable[at] &= kept if measured[at] > threshold else everything
-            for at in range(count):
-                sums[np.uint64(first + at)] += tests.leaves[tree, trailing_zeros(reachable[at])]
+    """Take a batch through every node, moving on those that have come to it, without jumps."""
+    for first in range(0, len(sums), BATCH):
+        own_sums = sums[first : first + BATCH]
+        for feature in range(len(ranks)):
+            cuts = tests.cuts[tests.cut_starts[feature] : tests.cut_starts[feature + 1]]
+            _rank(by_feature[feature][first : first + BATCH], cuts, ranks[feature])
+        for tree in range(len(tests.starts) - 1):
+            root = tests.starts[tree]
+            for at in range(BATCH):
+                branches[at] = 0
+            for node in range(root, tests.starts[tree + 1]):
+                measured, rank = ranks[tests.tested[node]], tests.ranks[node]
+                entry, left = tests.entries[node], tests.lefts[node]
+                for at in range(BATCH):
+                    before, taken = branches[at], left + np.uint8(measured[at] > rank)
+                    branches[at] = before ^ ((taken ^ before) * np.uint8(before == entry))
+            leaves = tests.leaves[2 * root :]
+            for at in range(len(own_sums)):
+                own_sums[at] += leaves[branches[at]]

@@ -3,51 +3,40 @@
 import numpy as np
 
 from lowlift.detectors.candidates import Candidates
-from lowlift.evidence.arithmetic import threshold_for
 from lowlift.evidence.contexts.reference import fit_contexts, is_counted_whole
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.patterns import Pattern
 from lowlift.phrases import shown
-
-LEAST_ODDS = 2.0
-MOST_SHARE, ALWAYS_ALLOWED = 0.1, 600  # candidates, as a share of the rows
 
 
 def find_context_dissent(table: ProfiledTable) -> Candidates:
     if not is_counted_whole(table):
         return Candidates.none()
     dataset, (reference, fits) = table.dataset, table.cached(fit_contexts)
-    all_odds = np.concatenate([[], *(fit.odds[fit.odds > LEAST_ODDS] for fit in fits)])
-    least = max(
-        threshold_for(all_odds, ALWAYS_ALLOWED + int(MOST_SHARE * dataset.height)), LEAST_ODDS
-    )
+    patterns: list[Pattern] = []
     parts = []
     for column, fit in zip(reference.columns.tolist(), fits, strict=False):
-        rows, is_pair = np.nonzero(fit.odds > least)
-        if not len(rows):
-            continue
-        order = np.argsort(is_pair, kind="stable")  # One column makes the plainer reason.
-        usual, contexts, backing, sizes = fit.best[rows[order], is_pair[order]].T
+        usual, contexts, backing, sizes = fit.best.T
         used, pattern = np.unique(contexts, return_inverse=True)
-        patterns = [
-            _pattern(
-                [dataset.names[at] for at in reference.columns[np.unique(context)]],
-                dataset.names[column],
-            )
-            for context in fit.contexts[used]
-        ]
         parts.append(
-            Candidates.of(
-                patterns,
-                row=rows[order],
-                column=column,
-                suggestion=dataset.values[column].gather(usual),
-                pattern=pattern,
-                backing=backing,
-                group_size=sizes,
-            )
+            [fit.rows, usual + dataset.offsets[column], pattern + len(patterns), backing, sizes]
         )
-    return Candidates.concatenate(parts)
+        patterns += [
+            _pattern([dataset.names[at] for at in sorted({*context})], dataset.names[column])
+            for context in reference.columns[fit.contexts[used]].tolist()
+        ]
+    if not patterns:
+        return Candidates.none()
+    rows, suggested, pattern, backing, sizes = np.concatenate(parts, axis=1)
+    return Candidates.of(
+        patterns,
+        row=rows,
+        column=dataset.columns_of(suggested),
+        suggestion=dataset.texts_of(suggested),
+        pattern=pattern,
+        backing=backing,
+        group_size=sizes,
+    )
 
 
 def _pattern(context: list[str], column: str) -> Pattern:

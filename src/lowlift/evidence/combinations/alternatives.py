@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
-from lowlift.evidence.combinations.mixture import Mixture, log_sum
+from lowlift.evidence.combinations.mixture import Mixture
 from lowlift.table.dataset import Dataset
 
 CELLS_AT_ONCE = 1 << 22
@@ -30,13 +30,13 @@ def likeliest_others(
     columns = dataset.columns_of(held)
     items = np.zeros(len(rows), np.int32)
     odds = np.empty(len(rows))
+    memberships = model.memberships(itemsets)
     for column in np.unique(columns):
         start, stop = dataset.offsets[column : column + 2]
         chances = np.exp(model.log_chances[start:stop])
         cells = np.flatnonzero(columns == column)
         for some in np.array_split(cells, len(cells) * (stop - start + 64) // CELLS_AT_ONCE + 1):
-            logs = model.by_component(itemsets[rows[some]])
-            rest = np.exp(logs - model.log_chances[held[some]] - log_sum(logs)[:, None])
+            rest = memberships[rows[some]] / chances[held[some] - start]
             weights = np.einsum("rk,vk->rv", rest, chances) * (dataset.counts[column] > 0)
             weights[np.arange(len(some)), held[some] - start] = 0
             items[some] = weights.argmax(axis=1) + start

@@ -51,8 +51,7 @@ def error_shares(seen: Ints, expected: Floats, replaced: Ints) -> Floats:
 
 
 def _by_value(log_likelihoods: Floats, replaced: Ints) -> Floats:
-    by_value = np.zeros((replaced.max() + 1, len(RATES)))
-    np.add.at(by_value, replaced, log_likelihoods)
+    by_value = np.column_stack([np.bincount(replaced, one) for one in log_likelihoods.T])
     # One value's itemsets overlap, so their evidence is not independent, and is discounted.
     return by_value / np.sqrt(np.bincount(replaced))[:, None]
 

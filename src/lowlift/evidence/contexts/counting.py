@@ -7,6 +7,7 @@ evidence about a row leaves out the row itself.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.runtime.jit import helper, kernel
@@ -14,6 +15,7 @@ from lowlift.runtime.jit import helper, kernel
 LEAST_BACKING = 3  # the fewest rows with a group's usual value, for it to be suggested
 LEAST_SHARE = 0.6
 LOOSEST, TIGHTEST = 1000.0, 0.002  # the bounds on a Dirichlet concentration
+MOST_CASES = 1 << 22  # that one context may have with its target
 
 
 class Rows(NamedTuple):
@@ -31,86 +33,92 @@ class Rows(NamedTuple):
 class Tally(NamedTuple):
     """Scratch arrays for counting by group, and by *case*: a group with one target value.
 
-    `sizes` has the rows of each group and `counts` those of each case. Both are all 0 between uses.
+    The first three are all 0 between uses. The unsigned ones index without a test for negatives.
     """
 
-    sizes: Codes
-    counts: Codes
+    counts: Codes  # the rows of each case
+    sizes: Codes  # the rows of each group
     usual: Codes  # each group's majority value, if it has one
-    cases: Codes  # each row's case
-    seen: Codes  # the cases of the counted rows, each once
+    cases: NDArray[np.uint32]  # each row's case
+    seen: NDArray[np.uint32]  # the cases of the counted rows, each once
+    groups: NDArray[np.uint32]  # for each case in `seen`, its group
     odds: Floats  # for each case in `seen`, the odds against its value
-    places: Codes  # each case's index in `seen`
 
     @classmethod
-    def fitting(cls, rows: Rows, target: int, contexts: Codes) -> Tally:
-        groups, height = int(rows.groups_in(contexts).max(initial=1)), rows.codes.shape[1]
-        lengths = groups, groups * int(rows.values[target]), groups, height, height + 1
-        sizes, counts, usual, cases, seen = (np.zeros(length, np.int32) for length in lengths)
-        return cls(sizes, counts, usual, cases, seen, np.empty(height), np.empty_like(counts))
+    def fitting(cls, rows: Rows) -> Tally:
+        """Room for any target and context of these rows."""
+        height, most = rows.codes.shape[1], min(int(rows.values.max()) ** 3, MOST_CASES)
+        counts, sizes, usual = np.zeros((3, most), np.int32)
+        cases, seen, groups = np.empty((3, height + 1), np.uint32)
+        return cls(counts, sizes, usual, cases, seen, groups, np.empty(height))
 
 
 @helper
 def _count(rows: Rows, target: int, first: int, second: int, tally: Tally) -> int:
     """Count the rows of each case and group, and return how many cases were seen."""
     ones, others, values = rows.codes[first], rows.codes[second], rows.codes[target]
-    width, step = np.int32(rows.values[target]), np.int32(rows.values[second] * (first != second))
+    width, step = np.uint32(rows.values[target]), np.int32(rows.values[second] * (first != second))
     for row in range(len(values)):
         tally.cases[row] = (ones[row] * step + others[row]) * width + values[row]
-    seen = 0
+    # In one loop with the next, each row would wait for the count of the row before.
+    earlier, seen = tally.groups, 0
     for row in range(rows.counted):
-        case = np.uint32(tally.cases[row])
-        tally.seen[np.uint64(seen)] = case
-        seen += tally.counts[case] == 0
-        tally.counts[case] += 1
-    for case in tally.seen[:seen]:
-        tally.sizes[case // width] += tally.counts[case]
+        earlier[row] = count = tally.counts[tally.cases[row]]
+        tally.counts[tally.cases[row]] = count + 1
+    for row in range(rows.counted):
+        tally.seen[np.uint64(seen)] = tally.cases[row]
+        seen += earlier[row] == 0
+    for at in range(seen):
+        tally.groups[at] = tally.seen[at] // width
+        tally.sizes[tally.groups[at]] += tally.counts[tally.seen[at]]
     return seen
 
 
 @helper
-def _clear(width: int, seen: int, tally: Tally) -> None:
-    for case in tally.seen[:seen]:
-        tally.sizes[case // width] = tally.counts[case] = 0
+def _clear(seen: int, tally: Tally) -> None:
+    for at in range(seen):
+        tally.counts[tally.seen[at]] = tally.sizes[tally.groups[at]] = 0
 
 
 @helper
-def _concentration(seen: int, shares: Floats, tally: Tally) -> float:
+def _concentration(seen: int, width: int, by_chance: float, tally: Tally) -> float:
     """The Dirichlet concentration under which rows agree with their groups as often as they do.
 
     Also notes the usual value of each group in which one has a majority.
     """
-    by_chance, agreeing, compared = 0.0, 0.0, 0
-    for share in shares:
-        by_chance += share * share
-    for case in tally.seen[:seen]:
-        group, value = divmod(case, len(shares))
+    agreeing, compared = 0.0, 0
+    for at in range(seen):
+        case, group = tally.seen[at], tally.groups[at]
         size, alike = tally.sizes[group], tally.counts[case]
-        agreeing += alike * (alike - 1) / max(size - 1, 1)
-        compared += alike * (size > 1)
-        if 2 * alike > size:
-            tally.usual[group] = value
+        if size > 1:
+            agreeing += alike * (alike - 1) / (size - 1)
+            compared += alike
+            tally.usual[group] += (case - group * width) * (2 * alike > size)
     agreement = (agreeing + by_chance) / (compared + 1)
     return min(max((1 - agreement) / max(agreement - by_chance, 1e-9), TIGHTEST), LOOSEST)
 
 
 @helper
-def _weigh_cases(seen: int, shares: Floats, concentration: float, tally: Tally) -> bool:
-    """Set each case's odds of its group's usual value against its own value.
+def _mark_dissent(
+    seen: int, shares: Floats, concentration: float, least_odds: float, tally: Tally
+) -> bool:
+    """Find the cases that contradict a clear majority, and return whether there are any.
 
-    The odds are 0 unless the case contradicts a clear majority. Returns whether any case does.
+    Each gets its odds of the group's usual value against its own, and in place of its count the
+    complement of its index in `seen`.
     """
     width, has_dissent = len(shares), False
     for at in range(seen):
-        case = tally.seen[at]
-        group, value = divmod(case, width)
-        usual = tally.usual[group]
+        case, group = tally.seen[at], tally.groups[at]
+        if tally.sizes[group] <= LEAST_BACKING:
+            continue
+        value, usual = case - group * width, tally.usual[group]
         backing = tally.counts[group * width + usual] * (value != usual)
-        tally.odds[at] = 0
-        if backing >= LEAST_BACKING and backing > LEAST_SHARE * (tally.sizes[group] - 1):
+        if backing > max(LEAST_SHARE * (tally.sizes[group] - 1), LEAST_BACKING - 1):
             if_held = tally.counts[case] - 1 + concentration * shares[value]
             tally.odds[at] = (backing + concentration * shares[usual]) * shares[value] / if_held
-            has_dissent = True
+            if tally.odds[at] > least_odds:
+                tally.counts[case], has_dissent = ~at, True
     return has_dissent
 
 
@@ -120,6 +128,7 @@ def find_dissent(
     target: int,
     contexts: Codes,
     shares: Floats,
+    least_odds: float,
     tally: Tally,
     concentrations: Floats,
     odds: Floats,
@@ -128,28 +137,29 @@ def find_dissent(
     """Fit each context's concentration, and find the context that most contradicts each cell.
 
     `odds` and `best` are indexed by row, and then by 0 for contexts of one column or 1 for pairs.
-    `odds` gets the odds of the group's usual value against the cell's. `best` gets the usual value,
-    the context, the group's rows with that value, and the group's size.
+    `odds` gets the odds of the group's usual value against the cell's, if they exceed `least_odds`.
+    `best` gets the usual value, the context, the group's rows with that value, and its size.
     """
-    width = len(shares)
+    width, by_chance = len(shares), 0.0
+    for share in shares:
+        by_chance += share * share
     for context in range(len(contexts)):
         seen = _count(rows, target, contexts[context, 0], contexts[context, 1], tally)
-        concentrations[context] = _concentration(seen, shares, tally)
-        is_pair = int(contexts[context, 0] != contexts[context, 1])
-        if _weigh_cases(seen, shares, concentrations[context], tally):
-            for at in range(seen):
-                tally.places[tally.seen[at]] = at
+        concentrations[context] = _concentration(seen, width, by_chance, tally)
+        is_pair = np.uint64(contexts[context, 0] != contexts[context, 1])
+        if _mark_dissent(seen, shares, concentrations[context], least_odds, tally):
             for row in range(rows.counted):
-                case = np.uint32(tally.cases[row])
-                ratio = tally.odds[np.uint32(tally.places[case])]
-                if ratio > odds[row, is_pair]:
-                    group = case // width
+                at = ~tally.counts[tally.cases[row]]
+                if at >= 0 and tally.odds[at] > odds[row, is_pair]:
+                    group = tally.groups[at]
                     usual = tally.usual[group]
-                    odds[row, is_pair] = ratio
+                    odds[row, is_pair] = tally.odds[at]
                     best[row, is_pair, 0], best[row, is_pair, 1] = usual, context
                     best[row, is_pair, 2] = tally.counts[group * width + usual]
                     best[row, is_pair, 3] = tally.sizes[group]
-        _clear(width, seen, tally)
+        for at in range(seen):
+            tally.usual[tally.groups[at]] = 0
+        _clear(seen, tally)
 
 
 @kernel
@@ -159,15 +169,15 @@ def count_groups(
     """Count, in each context, the group of each `asked` pair of a row and a suggested value.
 
     `found[0]` gets the number of other rows in the group, `found[1]` those with the row's own
-    value, and `found[2]` those with the suggested value.
+    value, and `found[2]` those with the suggested value, each by context and then by pair.
     """
-    width = rows.values[target]
+    width, values = np.uint32(rows.values[target]), rows.codes[target]
     for context in range(len(contexts)):
         seen = _count(rows, target, contexts[context, 0], contexts[context, 1], tally)
         for at in range(len(asked)):
-            row, value = asked[at, 0], asked[at, 1]
+            row, value = np.uint32(asked[at, 0]), asked[at, 1]
             case, own = tally.cases[row], int(row < rows.counted)
-            found[0, at, context] = tally.sizes[case // width] - own
-            found[1, at, context] = tally.counts[case] - own
-            found[2, at, context] = tally.counts[case - rows.codes[target, row] + value]
-        _clear(width, seen, tally)
+            found[0, context, at] = tally.sizes[case // width] - own
+            found[1, context, at] = tally.counts[case] - own
+            found[2, context, at] = tally.counts[np.uint32(case - values[row] + value)]
+        _clear(seen, tally)

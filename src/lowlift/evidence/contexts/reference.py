@@ -1,7 +1,8 @@
 """The rows in which contexts are counted, and which contexts each column is counted in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
+from threading import local
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,15 @@ import numpy as np
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.domains.profiles import Role
 from lowlift.evidence.agreement import measure_agreement
-from lowlift.evidence.contexts.counting import Rows, Tally, find_dissent
+from lowlift.evidence.arithmetic import threshold_for
+from lowlift.evidence.contexts.counting import MOST_CASES, Rows, Tally, count_groups, find_dissent
 from lowlift.evidence.profiled import ProfiledTable
 
 MOST_VISITS = 40_000_000  # rows × targets × contexts
-MOST_COUNTS = 1 << 22
 MOST_SINGLES, MOST_PAIRED = 30, 12
 REPEATED_SHARE = 0.2
+LEAST_ODDS = 2.0
+MOST_SHARE, ALWAYS_ALLOWED = 0.1, 600  # dissenting cells, as a share of the rows
 
 
 class ContextFit(NamedTuple):
@@ -23,8 +26,14 @@ class ContextFit(NamedTuple):
 
     contexts: Codes  # pairs of indexes into the reference's columns
     concentrations: Floats
+    # The rest is about dissenting cells. One column makes the plainer reason, so pairs come last.
+    rows: Ints
     odds: Floats
     best: Codes
+
+    def above(self, least_odds: float) -> ContextFit:
+        kept = self.odds > least_odds
+        return self._replace(rows=self.rows[kept], odds=self.odds[kept], best=self.best[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +48,7 @@ class CountedRows:
     positions: Ints
     columns: Ints
     rows: Rows
+    _scratch: local = field(default_factory=local)
 
     @classmethod
     def of(cls, table: ProfiledTable, judged: Ints | None = None) -> CountedRows:
@@ -58,16 +68,32 @@ class CountedRows:
             Rows(codes, np.diff(dataset.offsets)[columns].astype(np.int64), counted),
         )
 
-    def fit(self, target: int, with_pairs: bool) -> ContextFit:
+    def fit(self, target: int, with_pairs: bool, least_odds: float = np.inf) -> ContextFit:
         counts = self.table.dataset.counts[self.columns[target]]
         contexts = self._contexts(target, with_pairs)
         shares = counts / counts.sum()
         height = len(self.positions)
-        found = np.zeros(len(contexts)), np.zeros((height, 2)), np.zeros((height, 2, 4), np.int32)
+        concentrations = np.zeros(len(contexts))
+        odds, best = np.zeros((height, 2)), np.empty((height, 2, 4), np.int32)
         find_dissent(
-            self.rows, target, contexts, shares, Tally.fitting(self.rows, target, contexts), *found
+            self.rows, target, contexts, shares, least_odds, self._tally, concentrations, odds, best
         )
-        return ContextFit(contexts, *found)
+        is_pair, rows = np.nonzero(odds.T > 0)
+        return ContextFit(contexts, concentrations, rows, odds[rows, is_pair], best[rows, is_pair])
+
+    def count(self, target: int, contexts: Codes, places: Ints, codes: Codes) -> Codes:
+        """What `count_groups` finds for the rows at these `places`, and a code for each."""
+        asked = np.column_stack([places, codes]).astype(np.int32)
+        counts = np.empty((3, len(contexts), len(asked)), np.int32)
+        count_groups(self.rows, target, contexts, asked, self._tally, counts)
+        return counts
+
+    @property
+    def _tally(self) -> Tally:
+        """One for each thread, since fresh memory costs as much as the counting."""
+        if not hasattr(self._scratch, "tally"):
+            self._scratch.tally = Tally.fitting(self.rows)
+        return self._scratch.tally
 
     def _contexts(self, target: int, with_pairs: bool) -> Codes:
         """Choose the target's contexts: the most related columns alone, and then in pairs."""
@@ -85,7 +111,7 @@ class CountedRows:
         contexts = np.array([*singles, *pairs], np.int32).reshape(-1, 2)
         # Skip contexts with too many groups: each has few rows, and dependencies cover those that
         # matter.
-        return contexts[self.rows.groups_in(contexts) * self.rows.values[target] <= MOST_COUNTS]
+        return contexts[self.rows.groups_in(contexts) * self.rows.values[target] <= MOST_CASES]
 
 
 def is_counted_whole(table: ProfiledTable) -> bool:
@@ -103,8 +129,18 @@ def _repeating_columns(table: ProfiledTable, height: int) -> list[int]:
 
 
 def fit_contexts(table: ProfiledTable) -> tuple[CountedRows, list[ContextFit]]:
-    """Every target's fit, for a table that is counted whole."""
+    """Every target's fit with the table's strongest dissent, for a table that is counted whole."""
     reference = table.cached(CountedRows.of)
     targets = range(len(reference.columns) if len(reference.columns) > 1 else 0)
-    fits = table.resources.map("Comparing rows", lambda at: reference.fit(at, True), targets)
-    return reference, list(fits)
+    most = ALWAYS_ALLOWED + int(MOST_SHARE * table.dataset.height)
+    fits, strongest, least = [], np.empty(0), LEAST_ODDS
+
+    def fit_above_bar(target: int) -> ContextFit:
+        # The bar only rises, so it does not matter when a thread reads it.
+        return reference.fit(target, True, least)
+
+    for fit in table.resources.map("Comparing rows", fit_above_bar, targets):
+        strongest = np.append(strongest[strongest > least], fit.odds)
+        least = max(threshold_for(strongest, most), least)
+        fits.append(fit.above(least))
+    return reference, [fit.above(least) for fit in fits]

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
-from lowlift.evidence.contexts.counting import TIGHTEST, Tally, count_groups
+from lowlift.evidence.contexts.counting import TIGHTEST
 from lowlift.evidence.contexts.reference import (
-    ContextFit,
     CountedRows,
     fit_contexts,
     is_counted_whole,
@@ -17,6 +16,7 @@ from lowlift.scoring.features import declare
 from lowlift.scoring.hypotheses import Hypotheses, Measurements
 
 FIRM_ROWS = 20
+LEAST_EVIDENCE = -20
 HYPOTHESES_AT_ONCE = 20_000
 CONTEXT_FEATURES = declare("""
     single_evidence single_size single_alike single_others single_purity single_concentration
@@ -55,15 +55,11 @@ def measure_contexts(hypotheses: Hypotheses) -> Measurements:
         batches = np.split(own, range(HYPOTHESES_AT_ONCE, len(own), HYPOTHESES_AT_ONCE))
         measured = []
         for some in batches:
-            counted = _count(hypotheses, some, places[some], reference, target, fit)
-            measured.append(
-                (
-                    some,
-                    _measure(
-                        hypotheses, some, _with_dependencies(hypotheses, some, column, counted)
-                    ),
-                )
-            )
+            codes = hypotheses.suggested[some] - table.dataset.offsets[column]
+            counts = reference.count(target, fit.contexts, places[some], codes)
+            counted = Counted(reference.columns[fit.contexts], fit.concentrations, counts)
+            counted = _with_dependencies(hypotheses, some, column, counted)
+            measured.append((some, _measure(hypotheses, some, counted)))
         return measured
 
     found: Measurements = {}
@@ -76,23 +72,6 @@ def measure_contexts(hypotheses: Hypotheses) -> Measurements:
         for some, measured in batches:
             hypotheses.note(found, some, measured)
     return found
-
-
-def _count(
-    hypotheses: Hypotheses,
-    own: Ints,
-    places: Ints,
-    reference: CountedRows,
-    target: int,
-    fit: ContextFit,
-) -> Counted:
-    rows, first = reference.rows, hypotheses.table.dataset.offsets[reference.columns[target]]
-    asked = np.column_stack([places, hypotheses.suggested[own] - first]).astype(np.int32)
-    counts = np.zeros((3, len(asked), len(fit.contexts)), np.int32)
-    count_groups(
-        rows, target, fit.contexts, asked, Tally.fitting(rows, target, fit.contexts), counts
-    )
-    return Counted(reference.columns[fit.contexts], fit.concentrations, counts)
 
 
 def _with_dependencies(hypotheses: Hypotheses, own: Ints, column: int, counted: Counted) -> Counted:
@@ -110,59 +89,63 @@ def _with_dependencies(hypotheses: Hypotheses, own: Ints, column: int, counted: 
         added = np.array([dependency.sizes[groups] + blanks - 1, alike - 1, backing]).clip(0)
         contexts = np.vstack([contexts, [dependency.determinant] * 2])
         concentrations = np.append(concentrations, max(2 * (1 - dependency.agreement), TIGHTEST))
-        counts = np.dstack([counts, added])
+        counts = np.concatenate([counts, added[:, None]], axis=1, dtype=np.int32)
     return Counted(contexts, concentrations, counts)
 
 
 def _measure(hypotheses: Hypotheses, own: Ints, counted: Counted) -> Measurements:
-    """Compute the features from the counts. The matrices are indexed by hypothesis and context."""
+    """Compute the features from the counts. The matrices are indexed by context and hypothesis."""
     contexts, concentrations, (sizes, alike, backing) = counted
     if not len(contexts):
         return {}
     dataset = hypotheses.table.dataset
-    held_share = dataset.supports[hypotheses.held[own], None] / dataset.height
-    suggested_share = dataset.supports[hypotheses.suggested[own], None] / dataset.height
-    weights = sizes + concentrations
-    held_lift = np.log((alike / held_share + concentrations) / weights)
-    suggested_lift = np.log((backing / suggested_share + concentrations) / weights)
-    evidence = suggested_lift - held_lift + np.log(suggested_share)
+    held_share = dataset.supports[hypotheses.held[own]] / dataset.height
+    suggested_share = dataset.supports[hypotheses.suggested[own]] / dataset.height
+    weights = sizes + concentrations[:, None]
+    held_lifts = np.log((alike / held_share + concentrations[:, None]) / weights)
+    suggested_lifts = np.log((backing / suggested_share + concentrations[:, None]) / weights)
+    gains = suggested_lifts - held_lifts
+    evidence = gains + np.log(suggested_share)
 
-    found: Measurements = {}
-    lines = np.arange(len(own))
-    is_single = contexts[:, 0] == contexts[:, 1]
-    for name, chosen in {"single": is_single, "context": np.ones_like(is_single)}.items():
-        if not chosen.any():
-            continue
-        best = np.where(chosen, evidence, -np.inf).argmax(axis=1)
-        found |= {
-            f"{name}_evidence": evidence[lines, best],
-            f"{name}_size": np.log1p(sizes[lines, best]),
-            f"{name}_alike": alike[lines, best],
-            f"{name}_others": np.log1p((sizes - backing)[lines, best]),
-            f"{name}_purity": backing[lines, best] / sizes[lines, best].clip(1),
-            f"{name}_concentration": np.log(concentrations[best]),
-            f"{name}_against": (held_lift - suggested_lift)[:, chosen].max(axis=1),
-            f"{name}_mean_gain": (suggested_lift - held_lift)[:, chosen].mean(axis=1),
-            f"{name}_held_best": held_lift[:, chosen].max(axis=1),
-            f"{name}_suggested_worst": suggested_lift[:, chosen].min(axis=1),
-        }
-    is_unanimous = backing == sizes
-    strongest = contexts[evidence.argmax(axis=1)]
-    without = [_best_without(evidence, contexts, strongest[:, side]) for side in range(2)]
+    def describe(name: str, chosen: Ints | slice) -> tuple[Measurements, Ints]:
+        best = np.arange(len(contexts))[chosen][evidence[chosen].argmax(axis=0)]
+        at = best, np.arange(len(own))
+        size, backers = sizes[at], backing[at]
+        return {
+            f"{name}_evidence": evidence[at],
+            f"{name}_size": np.log1p(size),
+            f"{name}_alike": alike[at],
+            f"{name}_others": np.log1p(size - backers),
+            f"{name}_purity": backers / np.maximum(size, 1),
+            f"{name}_concentration": np.log(concentrations)[best],
+            f"{name}_against": -gains[chosen].min(axis=0),
+            f"{name}_mean_gain": gains[chosen].mean(axis=0),
+            f"{name}_held_best": held_lifts[chosen].max(axis=0),
+            f"{name}_suggested_worst": suggested_lifts[chosen].min(axis=0),
+        }, best
+
+    found, best = describe("context", slice(None))
+    if len(singles := np.flatnonzero(contexts[:, 0] == contexts[:, 1])):
+        found |= describe("single", singles)[0]
+    unanimous = sizes * (backing == sizes)
+    witnesses = contexts[best].T
+    without = [_best_without(evidence, contexts, one) for one in witnesses]
     return found | {
-        "unanimous_size": np.log1p((sizes * is_unanimous).max(axis=1)),
-        "unanimous_contexts": np.log1p((is_unanimous & (sizes >= FIRM_ROWS)).sum(axis=1)),
-        "unanimous_for_held": np.log1p((sizes * (alike == sizes)).max(axis=1)),
-        "best_purity": (backing / (sizes + 1)).max(axis=1),
-        "unseen_held": np.log1p((sizes * held_share * (alike == 0)).max(axis=1)),
-        "unseen_suggested": np.log1p((sizes * suggested_share * (backing == 0)).max(axis=1)),
+        "unanimous_size": np.log1p(unanimous.max(axis=0)),
+        "unanimous_contexts": np.log1p((unanimous >= FIRM_ROWS).sum(axis=0, dtype=np.int32)),
+        "unanimous_for_held": np.log1p((sizes * (alike == sizes)).max(axis=0)),
+        "best_purity": (backing / (sizes + 1)).max(axis=0),
+        "unseen_held": np.log1p((sizes * (alike == 0)).max(axis=0) * held_share),
+        "unseen_suggested": np.log1p((sizes * (backing == 0)).max(axis=0) * suggested_share),
         "evidence_if_other_wrong": np.min(without, axis=0),
-        "witness_1": strongest[:, 0].astype(np.float64),
-        "witness_2": strongest[:, 1].astype(np.float64),
+        "witness_1": witnesses[0].astype(np.float64),
+        "witness_2": witnesses[1].astype(np.float64),
     }
 
 
 def _best_without(evidence: Floats, contexts: Ints, columns: Ints) -> Floats:
     """Return each hypothesis's best evidence from contexts without its entry in `columns`."""
-    is_left = (contexts[:, 0] != columns[:, None]) & (contexts[:, 1] != columns[:, None])
-    return evidence.max(axis=1, where=is_left, initial=-20)
+    distinct, at = np.unique(columns, return_inverse=True)
+    is_out = (contexts[:, :1] == distinct) | (contexts[:, 1:] == distinct)
+    penalties = np.where(is_out, -np.inf, 0).take(at, axis=1)
+    return np.add(evidence, penalties, out=penalties).max(axis=0, initial=LEAST_EVIDENCE)
