@@ -42,6 +42,14 @@ def test_a_scan_with_decisions_runs_each_detector_as_often_as_one_without(
     assert len(calls) == 1
 
 
+def test_nothing_is_mined_until_something_asks_for_it(messy, found):
+    stages = []
+    idle = lowlift.scan(messy, evidence=(), progress=lambda stage, *_: stages.append(stage))
+    assert not any("Mining" in stage for stage in stages)
+    assert (idle.tau, idle.max_size) == (found.tau, found.max_size)
+    assert any("Mining" in stage for stage in stages)
+
+
 def test_deciding_leaves_the_analysis_as_it_was(found):
     analysis = found._detection.analysis
     guidance = Guidance(

@@ -9,7 +9,7 @@ from people import doubts
 from tables import frame
 
 import lowlift
-from lowlift.evidence.combinations.mixture import Mixture, _assign
+from lowlift.evidence.combinations.mixture import FEW_COMPONENTS, Mixture, _assign
 
 ODD_VALUES = [
     ["", "?", "N/A", "NA", " "],
@@ -117,16 +117,19 @@ def test_no_changed_cell_is_part_of_a_forbidden_itemset(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_rows_are_shared_among_components_by_their_chances(seed):
+@pytest.mark.parametrize("components", [FEW_COMPONENTS, 2 * FEW_COMPONENTS])
+def test_rows_are_shared_among_components_by_their_chances(seed, components):
     rng = np.random.default_rng(seed)
-    rows = (rng.integers(3, size=(20, 4)) + np.arange(0, 12, 3)).astype(np.int32)
-    weights, chances = rng.uniform(0.2, 1, 5), rng.uniform(0.2, 1, (12, 5))
-    sums, sizes, expected = np.zeros((12, 5)), np.zeros(5), np.zeros((12, 5))
-    repeats, scratch = rng.integers(1, 4, 20), (*np.empty((2, 5)), np.empty(6, np.int64))
+    rows = (rng.integers(3, size=(20, 5)) + np.arange(0, 15, 3)).astype(np.int32)
+    weights, chances = rng.uniform(0.2, 1, components), rng.uniform(0.2, 1, (15, components))
+    (sums, expected), sizes = np.zeros((2, 15, components)), np.zeros(components)
+    repeats = rng.integers(1, 4, 20)
+    scratch = *np.empty((2, components)), np.empty(components + 1, np.int64)
     _assign(rows, repeats, np.log(weights), np.log(chances), *scratch, sums, sizes)
     for row in rows.repeat(repeats, axis=0):
         joint = [
-            weights[kind] * math.prod(chances[item, kind] for item in row) for kind in range(5)
+            weight * math.prod(chances[item, kind] for item in row)
+            for kind, weight in enumerate(weights)
         ]
         expected[row] += [one / sum(joint) for one in joint]
     assert sums == pytest.approx(expected)

@@ -12,7 +12,7 @@ from lowlift.detectors.candidates import Candidates
 from lowlift.scoring.features import as_declared
 from lowlift.scoring.rivals import Places, outweighed, rival_features
 from lowlift.scoring.scorer import FIRST_PASS, MODEL, SECOND_PASS, FittedScorer
-from lowlift.scoring.trees import Forest
+from lowlift.scoring.trees import BATCH, Forest
 from training.corpus import GENERATED_NUMBERS
 from training.provenance import Provenance
 
@@ -41,6 +41,21 @@ def test_the_trees_give_what_a_plain_walk_gives(forest, slice_size, monkeypatch)
     ]
     features = as_declared(features, stored["features"], 70)
     assert Forest.from_json(stored).log_odds(features) == pytest.approx(expected)
+
+
+def test_a_forest_may_have_bare_leaves_and_more_thresholds_than_a_byte_holds():
+    stumps = range(300)
+    stored = {
+        "features": ["rows", "unused"],
+        "roots": [-3, *stumps],
+        "tested": [0] * len(stumps),
+        "thresholds": list(stumps),
+        "children": [[-1, -2]] * len(stumps),
+        "leaves": [0, 1, 0.5],
+    }
+    rows = np.tile([np.inf, np.nan, -np.inf, 7, 7.00001, 7.001, 7.001, 280, 0], BATCH)
+    found = Forest.from_json(stored).log_odds({"rows": rows, "unused": rows})
+    assert (found - 0.5).tolist() == [300, 0, 0, 7, 7, 8, 8, 280, 0] * BATCH
 
 
 def test_rivals_are_summed_by_cell_row_and_witness():

@@ -138,12 +138,14 @@ class ScanResult:
         return dict(sorted(cells["effect"].value_counts().rows()))
 
     @property
+    @fork_safe
     def tau(self) -> float | None:
         """The highest lift that counted as forbidden, if any column could be mined."""
         found = self._detection.analysis.combinations
         return float(found.tau) if found else None
 
     @property
+    @fork_safe
     def max_size(self) -> int | None:
         """The largest itemset size that was covered."""
         found = self._detection.analysis.combinations

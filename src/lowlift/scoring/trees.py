@@ -108,7 +108,7 @@ def _rank(values: Floats, cuts: Floats, ranks: Narrow) -> None:
             rank, left = 0, len(cuts)
             while left > 1:
                 half = left >> 1
-                rank += half & -np.int64(rounded > cuts[np.uint64(rank + half - 1)])
+                rank += half & -int(rounded > cuts[np.uint64(rank + half - 1)])
                 left -= half
             rank += rounded > cuts[np.uint64(rank)]
         ranks[at] = rank

@@ -34,7 +34,7 @@ class Mixture(NamedTuple):
             sums[seed, component] = SMOOTHING
         sizes = np.full(components, SMOOTHING)
         distinct, repeats = _distinct(rows)
-        scratch = *np.empty((2, components)), np.empty(components + 1, np.int64)
+        scratch = np.empty(components), np.empty(components), np.empty(components + 1, np.int64)
         for _ in range(ROUNDS):
             log_weights = np.log((sizes + 0.01) / sizes.sum())
             log_chances = np.log((sums + SMOOTHING * overall) / (sizes + SMOOTHING))

@@ -9,7 +9,7 @@ import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.domains.profiles import Role
-from lowlift.evidence.agreement import measure_agreement
+from lowlift.evidence.agreement import Agreement, measure_agreement
 from lowlift.evidence.arithmetic import threshold_for
 from lowlift.evidence.contexts.counting import MOST_CASES, Rows, Tally, count_groups, find_dissent
 from lowlift.evidence.profiled import ProfiledTable
@@ -48,6 +48,8 @@ class CountedRows:
     positions: Ints
     columns: Ints
     rows: Rows
+    # Measured ahead, since a thread that fits a target would wait for threads that wait for it.
+    agreement: Agreement
     _scratch: local = field(default_factory=local)
 
     @classmethod
@@ -66,6 +68,7 @@ class CountedRows:
             positions,
             columns,
             Rows(codes, np.diff(dataset.offsets)[columns].astype(np.int64), counted),
+            table.cached(measure_agreement),
         )
 
     def fit(self, target: int, with_pairs: bool, least_odds: float = np.inf) -> ContextFit:
@@ -97,9 +100,7 @@ class CountedRows:
 
     def _contexts(self, target: int, with_pairs: bool) -> Codes:
         """Choose the target's contexts: the most related columns alone, and then in pairs."""
-        related = self.table.cached(measure_agreement).association[
-            self.columns[target], self.columns
-        ]
+        related = self.agreement.association[self.columns[target], self.columns]
         least = np.sort(related)[-MOST_SINGLES - 1 :][0]
         best = np.flatnonzero(related >= least)
         best = best[np.argsort(-related[best], kind="stable")]
