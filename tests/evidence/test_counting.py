@@ -69,4 +69,4 @@ def test_each_cell_gets_the_context_that_most_contradicts_it(seed, least):
     expected[expected <= least] = 0
     assert expected.any()
     assert odds == pytest.approx(expected)
-    assert not np.any([tally.counts, tally.sizes, tally.usual])
+    assert not any(map(np.any, (tally.counts, tally.sizes, tally.usual)))

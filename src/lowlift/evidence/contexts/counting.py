@@ -46,9 +46,9 @@ class Tally(NamedTuple):
 
     @classmethod
     def fitting(cls, rows: Rows) -> Tally:
-        """Room for any target and context of these rows."""
+        """Room for any context of these rows, and any target with two values or more."""
         height, most = rows.codes.shape[1], min(int(rows.values.max()) ** 3, MOST_CASES)
-        counts, sizes, usual = np.zeros((3, most), np.int32)
+        counts, (sizes, usual) = np.zeros(most, np.int32), np.zeros((2, most // 2), np.int32)
         cases, seen, groups = np.empty((3, height + 1), np.uint32)
         return cls(counts, sizes, usual, cases, seen, groups, np.empty(height))
 

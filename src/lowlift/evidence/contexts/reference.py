@@ -1,6 +1,6 @@
 """The rows in which contexts are counted, and which contexts each column is counted in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from threading import local
 from typing import NamedTuple
@@ -50,7 +50,7 @@ class CountedRows:
     rows: Rows
     # Measured ahead, since a thread that fits a target would wait for threads that wait for it.
     agreement: Agreement
-    _scratch: local = field(default_factory=local)
+    _scratch: local = field(default_factory=local, init=False)
 
     @classmethod
     def of(cls, table: ProfiledTable, judged: Ints | None = None) -> CountedRows:
@@ -70,6 +70,10 @@ class CountedRows:
             Rows(codes, np.diff(dataset.offsets)[columns].astype(np.int64), counted),
             table.cached(measure_agreement),
         )
+
+    def borrowed(self) -> CountedRows:
+        """A copy to count with, so that the cached one does not keep every thread's tally alive."""
+        return replace(self)
 
     def fit(self, target: int, with_pairs: bool, least_odds: float = np.inf) -> ContextFit:
         counts = self.table.dataset.counts[self.columns[target]]
@@ -132,13 +136,14 @@ def _repeating_columns(table: ProfiledTable, height: int) -> list[int]:
 def fit_contexts(table: ProfiledTable) -> tuple[CountedRows, list[ContextFit]]:
     """Every target's fit with the table's strongest dissent, for a table that is counted whole."""
     reference = table.cached(CountedRows.of)
+    counting = reference.borrowed()
     targets = range(len(reference.columns) if len(reference.columns) > 1 else 0)
     most = ALWAYS_ALLOWED + int(MOST_SHARE * table.dataset.height)
     fits, strongest, least = [], np.empty(0), LEAST_ODDS
 
     def fit_above_bar(target: int) -> ContextFit:
         # The bar only rises, so it does not matter when a thread reads it.
-        return reference.fit(target, True, least)
+        return counting.fit(target, True, least)
 
     for fit in table.resources.map("Comparing rows", fit_above_bar, targets):
         strongest = np.append(strongest[strongest > least], fit.odds)

@@ -44,6 +44,7 @@ def measure_contexts(hypotheses: Hypotheses) -> Measurements:
         reference = table.cached(CountedRows.of)
     else:
         reference, fits = table.cached(fit_contexts)
+    reference = reference.borrowed()
     order = np.argsort(reference.positions)
     places = order[np.searchsorted(reference.positions[order], hypotheses.rows)]
 
