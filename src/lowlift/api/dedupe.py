@@ -12,7 +12,8 @@ from msgspec import structs
 from lowlift.api.changes import ChangedTable
 from lowlift.api.job import Job
 from lowlift.api.notebook import compact_table
-from lowlift.api.overwriting import keep_decisions, keep_own_rules
+from lowlift.api.overwriting import keep_decisions
+from lowlift.api.saving import write_rules
 from lowlift.files.outputs import PathName
 from lowlift.findings import SCHEMA, read_decisions, write_findings
 from lowlift.findings.groups import group_findings, judged_pairs
@@ -116,10 +117,7 @@ class DedupeResult(ChangedTable):
         steps = [self.step if isinstance(one, Dedupe) else one for one in self._rules.steps]
         steps += [self.step] * (self.step not in steps)
         rules = replace(self._rules, steps=tuple(steps), _readers=self._job.readers)
-        self._job.check_outputs(path)
-        if not overwrite:
-            keep_own_rules(path, rules)
-        rules.write(path)
+        write_rules(rules, path, self._job, overwrite)
 
     def __repr__(self) -> str:
         return f"<{counted(self._entities.height, 'row')} of {self.entities:,} entities>"

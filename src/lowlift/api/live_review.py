@@ -68,12 +68,7 @@ def _scanned(
     def write(finished: Finished, table: Path, log: Path | None) -> None:
         as_changed(job, finished).write(table, log, overwrite=True)
 
-    rules = replace(
-        Rules() if options.get("rules") is None else Rules.read(options["rules"]),
-        steps=tuple(found._finished.recipe.steps) if found._finished else (),
-        declined=found._offer.declined,
-        _readers=job.readers,
-    )
+    known = Rules() if options.get("rules") is None else Rules.read(options["rules"])
     outputs = Outputs(
         Path(table or _usual_table(job)).absolute(),
         job.check_outputs,
@@ -85,7 +80,7 @@ def _scanned(
         Replayer(first_draft(job, None, protected), job.source, protected),
         found._detection,
         lambda: found._offer.proposals,
-        rules,
+        found._with_recipe(known),
         outputs,
     )
 

@@ -9,8 +9,9 @@ import polars as pl
 
 from lowlift.api.job import Job
 from lowlift.api.notebook import FINDING_COLUMNS, compact_table
-from lowlift.api.overwriting import keep_decisions, keep_own_rules
+from lowlift.api.overwriting import keep_decisions
 from lowlift.api.proposing import Offer
+from lowlift.api.saving import write_rules
 from lowlift.domains.profiles import Profile
 from lowlift.files.outputs import PathName
 from lowlift.findings import write_findings
@@ -155,10 +156,12 @@ class ScanResult:
     @fork_safe
     def rules(self) -> Rules:
         """What the scan learned, with the impossible and legitimate combinations that it knew."""
-        job = self._job
-        rules = learn_rules(self._detection)
-        steps = tuple(self._finished.recipe.steps) if self._finished else ()
-        return replace(rules, steps=steps, declined=self._offer.declined, _readers=job.readers)
+        return self._with_recipe(learn_rules(self._detection))
+
+    def _with_recipe(self, rules: Rules) -> Rules:
+        """The rules with the steps that this scan made and declined, as private as its input."""
+        steps, readers = self._finished.recipe.steps if self._finished else (), self._job.readers
+        return replace(rules, steps=tuple(steps), declined=self._offer.declined, _readers=readers)
 
     @fork_safe
     def write(self, path: PathName, *, overwrite: bool = False) -> None:
@@ -188,10 +191,7 @@ class ScanResult:
         overwrite : bool, default=False
             Replace the file even if it holds rules of a person's own, which these lack.
         """
-        self._job.check_outputs(path)
-        if not overwrite:
-            keep_own_rules(path, self.rules)
-        self.rules.write(path)
+        write_rules(self.rules, path, self._job, overwrite)
 
     def report(self, path: PathName, show: Sequence[str] = ()) -> None:
         """Write a web page on which another person can review the findings.
