@@ -47,8 +47,17 @@ class Listing:
         likely = findings.filter(pl.col("confidence") >= WORTH_A_LOOK)
         numbers = likely["pattern"].unique().sort()
         lines = ["Worth a look, the surest and weightiest first"] if len(numbers) else []
-        for number in numbers.head(MOST_PATTERNS):
-            lines += self._pattern(number, findings.filter(pattern=number))
+        patterns = self.found._detection.patterns
+        own = {number: findings.filter(pattern=number) for number in numbers.head(MOST_PATTERNS)}
+        examples = {number: _examples(own[number], patterns[number]) for number in own}
+        positions = np.array([one["position"] for some in examples.values() for one in some], int)
+        texts = self.found._job.dataset.rows_text(positions).iter_rows(named=True)
+        rows = dict(zip(positions.tolist(), texts, strict=True))
+        for number, some in examples.items():
+            lines += wrapped(f"{number}. {patterns[number].text}", indent=len(f"{number}. "))
+            for one in some:
+                lines += self._example(one, rows[one["position"]], patterns[number])
+            lines += _other_rows(own[number], len({one["row"] for one in some}))
         left_out = {
             "more problem": len(numbers[MOST_PATTERNS:]),
             "unlikely finding": len(findings) - len(likely),
@@ -56,22 +65,6 @@ class Listing:
         if rest := _counts(left_out):
             lines.append(f"Not shown: {rest}.")
         return [*lines, ""] if lines else []
-
-    def _pattern(self, number: int, findings: pl.DataFrame) -> list[str]:
-        own = findings.filter(pl.col("confidence") >= WORTH_A_LOOK)
-        pattern = self.found._detection.patterns[number]
-        alike = ["row"] if pattern.scope == "row" else ["column", "value", "suggestion"]
-        examples = own.unique(alike, keep="first", maintain_order=True).head(EXAMPLES)
-        rows = self.found._job.dataset.rows_text(np.array(examples["position"]))
-        lines = wrapped(f"{number}. {pattern.text}", indent=len(f"{number}. "))
-        for finding, row in zip(
-            *(one.iter_rows(named=True) for one in (examples, rows)), strict=True
-        ):
-            lines += self._example(finding, row, pattern)
-        listed, likely, every = (one["row"].n_unique() for one in (examples, own, findings))
-        rest = {"more row": likely - listed, "less likely row": every - likely}
-        lines += [f"{INDENT}and {more}"] if (more := _counts(rest, ", and ")) else []
-        return lines
 
     def _example(self, finding: dict[str, Any], row: dict[str, str], pattern: Pattern) -> list[str]:
         """One line if it fits, or else the row above and the change below."""
@@ -109,6 +102,20 @@ class Listing:
         if self.title and self.title not in shown_anyway:
             names += [_short(title)] if (title := " ".join(row[self.title].split())) else []
         return names
+
+
+def _examples(findings: pl.DataFrame, pattern: Pattern) -> list[dict[str, Any]]:
+    """The first few likely findings that differ."""
+    alike = ["row"] if pattern.scope == "row" else ["column", "value", "suggestion"]
+    likely = findings.filter(pl.col("confidence") >= WORTH_A_LOOK)
+    return likely.unique(alike, keep="first", maintain_order=True).head(EXAMPLES).to_dicts()
+
+
+def _other_rows(findings: pl.DataFrame, listed: int) -> list[str]:
+    rows = findings["row"]
+    likely = rows.filter(findings["confidence"] >= WORTH_A_LOOK).n_unique()
+    rest = {"more row": likely - listed, "less likely row": rows.n_unique() - likely}
+    return [f"{INDENT}and {more}"] if (more := _counts(rest, ", and ")) else []
 
 
 def _short(name: str) -> str:

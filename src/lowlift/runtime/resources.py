@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Event, Lock
@@ -73,23 +72,34 @@ class Resources:
             self.report(stage, done, len(tasks))
             yield result
 
-    @contextmanager
-    def beside[Result](self, work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-        """Run `work` on another thread, and yield a function that waits for its result.
+    def from_both_ends[Result](self, works: Sequence[Callable[[], Result]]) -> list[Result]:
+        """Do the works, another thread from the first on, and this one from the last back.
 
-        If the job has only one thread, the work runs when that function is called.
+        So the longest should be at the ends. They are for work that often holds the GIL, to which
+        a third thread would add nothing, and they may call `map`.
         """
         if self.workers == 1:
-            yield work
-            return
-        thread = ThreadPoolExecutor(1)
-        try:
-            yield thread.submit(work).result
-        except BaseException:
-            self._is_stopped.set()  # The work stops at its next report, so Ctrl-C acts quickly.
-            raise
-        finally:
-            thread.shutdown()
+            return [work() for work in works]
+        waiting, results = deque(enumerate(works)), dict[int, Result]()
+
+        def work_off(take: Callable[[], tuple[int, Callable[[], Result]]]) -> None:
+            while True:
+                try:
+                    at, work = take()
+                except IndexError:
+                    return
+                results[at] = work()
+
+        with ThreadPoolExecutor(1) as thread:
+            other = thread.submit(work_off, waiting.popleft)
+            try:
+                work_off(waiting.pop)
+                other.result()
+            except BaseException:
+                waiting.clear()
+                self._is_stopped.set()  # Work stops at its next report, so Ctrl-C acts quickly.
+                raise
+        return [results[at] for at in range(len(works))]
 
     def _on_threads[Task, Result](
         self, function: Callable[[Task], Result], tasks: Sequence[Task]

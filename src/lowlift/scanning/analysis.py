@@ -88,12 +88,13 @@ def run_detectors(original: ProfiledTable, judge: Judge) -> tuple[Respelled, lis
     table, respellings = respelled.table, respelled.changes
     past_typos = PastTypos.of(respellings.cells.filter(IS_WEIGHED), original.dataset)
     rivals = [one for one in detectors if one.judging is Judging.RIVALS]
-    # Weighing runs mostly in kernels that release the GIL, so other detectors can run meanwhile.
-    with table.resources.beside(partial(judge.as_rivals, rivals, table, past_typos)) as competing:
-        alone = [
-            judge.alone(one, table) for one in detectors if not one.respells and one not in rivals
+    alone = [one for one in detectors if not one.respells and one not in rivals]
+    return respelled, table.resources.from_both_ends(
+        [
+            partial(judge.as_rivals, rivals, table, past_typos),
+            *(partial(judge.alone, one, table) for one in alone),
         ]
-        return respelled, [competing(), *alone]
+    )
 
 
 def _passes(detectors: list[Detector], judge: Judge) -> list[Pass]:
