@@ -13,7 +13,7 @@ import numpy as np
 from lowlift.arrays import Floats
 from lowlift.scanning.forests import declared_features
 from lowlift.scoring.features import FeatureNames
-from lowlift.scoring.rivals import RIVAL_FEATURES, rival_features
+from lowlift.scoring.rivals import RIVAL_FEATURES, Totals, rival_features
 from lowlift.scoring.scorer import FIRST_PASS, SECOND_PASS
 from lowlift.scoring.trees import Forest
 from training.calibration import fit_line
@@ -67,7 +67,8 @@ def _fit_rivals(samples: list[Sample], names: FeatureNames, seed: int) -> dict[s
 
     def about_rivals(sample: Sample) -> Floats:
         places, features = sample.batch.places, sample.batch.features
-        rivals = rival_features(places, features, unseeing[sample.fold].log_odds(features))
+        log_odds = unseeing[sample.fold].log_odds(features)
+        rivals = rival_features(places, features, log_odds, Totals.of(places, log_odds))
         return sample.matrix(rivals, RIVAL_FEATURES)
 
     added = np.concatenate(list(map(about_rivals, samples)))

@@ -1,5 +1,6 @@
 """Scanning a table with a scorer that only records what it is asked, along with the truth."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -11,9 +12,11 @@ from lowlift.evidence.profiled import ProfiledTable
 from lowlift.findings.cells import CELL, SuspectCells
 from lowlift.scanning.analysis import run_detectors
 from lowlift.scanning.judging import Judge
+from lowlift.scoring.batches import Batches
 from lowlift.scoring.features import Features
-from lowlift.scoring.rivals import Places
-from lowlift.scoring.scorer import FIRST_PASS, Scorer
+from lowlift.scoring.rivals import Places, Rivals
+from lowlift.scoring.scorer import FIRST_PASS, Rated, Scorer
+from lowlift.table.shards import itself
 from training.generated.vocabulary import Random
 from training.kinds import KINDS
 
@@ -61,6 +64,23 @@ def record_real(table: ProfiledTable, truth: Truth, origin: str, scorer: Scorer)
     return list(recorder.batches.values())
 
 
+def rated_at_once(
+    found: SuspectCells,
+    batches: Batches[Rivals],
+    rate: Callable[[SuspectCells, Features, Places], Floats],
+) -> Batches[Rated]:
+    """Have a function rate the candidates of all batches together, in the order of `found`."""
+    parts = batches.map(itself)
+    at = np.concatenate([part.cells["at"].to_numpy() for part in parts])
+    order, seen = np.argsort(at), [part.features for part in parts]
+    features = {name: np.concatenate([own[name] for own in seen])[order] for name in seen[0]}
+    fields = zip(*(part.places for part in parts), strict=True)
+    places = Places(*(np.concatenate(own)[order] for own in fields))
+    chances = np.zeros(len(found))
+    chances[at[order]] = rate(found.with_cells(found.cells[at[order]]), features, places)
+    return batches.derive(lambda batch: (batch, chances[batch.cells["at"].to_numpy()]))
+
+
 def _narrowed(features: Features, kept: Flags | slice) -> Features:
     with np.errstate(over="ignore"):  # To a tree, infinity is as good as a huge number.
         return {name: values[kept].astype(np.float32) for name, values in features.items()}
@@ -73,9 +93,12 @@ class _RealRecorder:
     scorer: Scorer
     batches: dict[str, Batch] = field(default_factory=dict)  # A later round replaces an earlier.
 
-    def among_rivals(self, found: SuspectCells, features: Features, places: Places) -> Floats:
-        if features["is_quick"][0]:
-            return self.scorer.among_rivals(found, features, places)
+    def among_rivals(self, found: SuspectCells, batches: Batches[Rivals]) -> Batches[Rated]:
+        if any(batches.map(lambda batch: batch.features["is_quick"][0] == 1)):
+            return self.scorer.among_rivals(found, batches)
+        return rated_at_once(found, batches, self._rate)
+
+    def _rate(self, found: SuspectCells, features: Features, places: Places) -> Floats:
         self._note(FIRST_PASS, found, features, places)
         return np.zeros(len(found))
 
@@ -109,7 +132,10 @@ class _Recorder:
     rng: Random
     batches: list[Batch] = field(default_factory=list)
 
-    def among_rivals(self, found: SuspectCells, features: Features, places: Places) -> Floats:
+    def among_rivals(self, found: SuspectCells, batches: Batches[Rivals]) -> Batches[Rated]:
+        return rated_at_once(found, batches, self._rate)
+
+    def _rate(self, found: SuspectCells, features: Features, places: Places) -> Floats:
         is_right = self._note(FIRST_PASS, found, features, slice(None), places)
         if len(self.batches) > 1 or not features["is_quick"][0]:
             return np.zeros(len(found))

@@ -8,42 +8,38 @@ from lowlift.evidence.contexts.counting import Rows, Tally, count_groups, find_d
 CONTEXTS = np.array([[1, 1], [2, 2], [1, 2], [3, 1]], np.int32)
 
 
-def random_rows(seed, counted):
+def random_rows(seed):
     rng = np.random.default_rng(seed)
     codes = rng.integers([[3], [4], [2], [5]], size=(4, 120)).astype(np.int32)
     codes[0] = np.where(rng.random(120) < 0.85, codes[1] % 3, codes[0])
-    return Rows(codes, np.array([3, 4, 2, 5]), counted)
+    return Rows(codes, np.array([3, 4, 2, 5]))
 
 
 def others_in_group(rows, row, context):
     table = rows.codes.T.tolist()
     return Counter(
         other[0]
-        for at, other in enumerate(table[: rows.counted])
+        for at, other in enumerate(table)
         if at != row and all(other[column] == table[row][column] for column in context)
     )
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_groups_are_counted_without_the_row_itself(seed):
-    rows = random_rows(seed, counted=100)
-    asked = np.array([[row, (rows.codes[0, row] + 1) % 3] for row in range(0, 120, 7)], np.int32)
-    found = np.zeros((3, len(CONTEXTS), len(asked)), np.int32)
-    count_groups(rows, 0, CONTEXTS, asked, Tally.fitting(rows), found)
-    for at, (row, value) in enumerate(asked.tolist()):
+def test_the_groups_of_any_rows_are_counted(seed):
+    rows, asked = random_rows(seed), random_rows(seed + 5).codes[:, :20].copy()
+    suggested, found = (asked[0] + 1) % 3, np.zeros((3, len(CONTEXTS), 20), np.int32)
+    count_groups(rows, 0, CONTEXTS, asked, suggested, Tally.fitting(rows), found)
+    for at, row in enumerate(asked.T):
         for place, context in enumerate(CONTEXTS):
-            group = others_in_group(rows, row, context)
-            assert found[:, place, at].tolist() == [
-                group.total(),
-                group[rows.codes[0, row]],
-                group[value],
-            ]
+            group = Counter(one[0] for one in rows.codes.T if (one[context] == row[context]).all())
+            expected = [group.total(), group[row[0]], group[suggested[at]]]
+            assert found[:, place, at].tolist() == expected
 
 
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("least", [0.0, 2.0])
 def test_each_cell_gets_the_context_that_most_contradicts_it(seed, least):
-    rows = random_rows(seed, counted=120)
+    rows = random_rows(seed)
     tally = Tally.fitting(rows)
     values, shares = rows.codes[0], np.bincount(rows.codes[0]) / 120
     fitted, odds, best = np.zeros(4), np.zeros((120, 2)), np.zeros((120, 2, 4), np.int32)

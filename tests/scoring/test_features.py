@@ -18,6 +18,7 @@ from training.corpus import Entry, Family
 from training.planting.correct import CorrectTable
 from training.planting.junk import joined_cells
 from training.planting.planter import Planter
+from training.recording import rated_at_once
 
 # Small tables which, with their planted errors, give every feature something to measure.
 TABLES = {Family.DEPENDENCIES: [3, 10, 15], Family.NAMES_AND_AMOUNTS: [1, 9, 10, 53]}
@@ -83,7 +84,10 @@ class Wary:
     def __init__(self):
         self.past_typos = {}
 
-    def among_rivals(self, found, features, places):
+    def among_rivals(self, found, batches):
+        return rated_at_once(found, batches, self.rate)
+
+    def rate(self, found, features, places):
         if not features["is_quick"][0]:
             self.past_typos = dict(zip(places.columns, features["past_typos"], strict=True))
         return 0.99 * (features["garbled"] == 2)

@@ -6,13 +6,17 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import polars as pl
 import pytest
 
 from lowlift.detectors.candidates import Candidates
+from lowlift.runtime.resources import Resources
+from lowlift.scoring.batches import Batches
 from lowlift.scoring.features import as_declared
-from lowlift.scoring.rivals import Places, outweighed, rival_features
+from lowlift.scoring.rivals import Places, Rivals, Totals, outweighed, rival_features
 from lowlift.scoring.scorer import FIRST_PASS, MODEL, SECOND_PASS, FittedScorer
 from lowlift.scoring.trees import BATCH, Forest
+from lowlift.table.shards import LocalShards, itself
 from training.corpus import GENERATED_NUMBERS
 from training.provenance import Provenance
 
@@ -63,12 +67,14 @@ def test_rivals_are_summed_by_cell_row_and_witness():
     places = Places(rows, columns, columns, np.arange(4), np.array([[1], [2], [0], [1]]))
     chances, ones = np.array([0.1, 0.2, 0.4, 0.8]), np.ones(4)
     features = dict.fromkeys(["rows", "columns", "held_rows", "suggested_rows"], ones)
-    found = rival_features(places, features, np.log(chances / (1 - chances)))
+    log_odds = np.log(chances / (1 - chances))
+    found = rival_features(places, features, log_odds, Totals.of(places, log_odds))
     assert not np.isnan(list(found.values())).any()
     assert outweighed(places, chances).tolist() == [True, False, False, False]
-    assert found["rivals_in_cell"] == pytest.approx([0.2, 0.1, 0, 0])
-    assert found["rivals_in_row"] == pytest.approx([0.4, 0.4, 0.3, 0])
+    assert found["rivals_in_cell"] == pytest.approx([0.2, 0.1, 0, 0], abs=1e-9)
+    assert found["rivals_in_row"] == pytest.approx([0.4, 0.4, 0.3, 0], abs=1e-9)
     assert found["rival_witness"] == pytest.approx([0.4, 0, 0.3, 0])
+    assert found["column_mean_score"] == pytest.approx([1 / 3, 0.9 / 3, 0, 0.3 / 3], abs=1e-9)
 
 
 def test_the_model_is_small_and_a_scan_loads_no_training_library():
@@ -89,7 +95,9 @@ def test_the_suggestions_for_one_cell_cannot_all_be_likely():
     rows, columns = np.array([0, 0, 0, 1]), np.array([0, 0, 1, 0])
     places = Places(rows, columns, columns, np.arange(4), np.full((4, 1), -1))
     features = dict.fromkeys(["rows", "columns", "held_rows", "suggested_rows"], np.ones(4))
-    chances = FittedScorer(nine_in_ten).among_rivals(Candidates.none(), features, places)
+    batch = Rivals(pl.DataFrame(), features | {"vote_margin": np.full(4, np.nan)}, places)
+    batches = Batches(LocalShards([[batch]]), Resources())
+    ((_, chances),) = FittedScorer(nine_in_ten).among_rivals(Candidates.none(), batches).map(itself)
     assert chances == pytest.approx([0.5, 0.5, 0.9, 0.9])
 
 

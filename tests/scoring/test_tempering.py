@@ -1,7 +1,6 @@
 """The floors and caps, each on a candidate that has only the features that it reads."""
 
 from collections import defaultdict
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -10,7 +9,7 @@ from people import people, spoiled
 
 import lowlift
 from lowlift.scoring.bounds import bounded, bounded_alone
-from lowlift.scoring.hypotheses import Hypotheses
+from lowlift.scoring.hypotheses import Changes
 from lowlift.scoring.measures.past_typos import PastTypos
 from training.planting.correct import CorrectTable
 
@@ -22,8 +21,8 @@ def features(**given):
 
 
 def after_bounds(confidence, **given):
-    candidate = SimpleNamespace(rows=np.array([0]), is_blank=np.array([False]))
-    return bounded(np.array([confidence]), candidate, features(**{"held_is_missing": 0} | given))[0]
+    measured = features(**{"held_is_missing": 0} | given)
+    return bounded(np.array([confidence]), np.array([0]), measured)[0]
 
 
 @pytest.mark.parametrize(
@@ -73,11 +72,10 @@ def test_a_tables_usual_slip_is_evidence():
     table = spoiled(people(300), sex={0: "Mxle", 1: "Fxmalx", 2: "Maqe", 3: "Malx"})
     profiled, at = CorrectTable(table).profiled, table.columns.index("sex")
     respelled = pl.DataFrame({"row": [0, 1], "column": at, "suggestion": ["Male", "Female"]})
-    others = Hypotheses(
-        profiled, np.array([2, 3]), np.array([at, at]), pl.Series(["Male"] * 2), False
-    )
+    cells = pl.DataFrame({"row": [2, 3], "column": at, "suggestion": "Male"})
+    others, change_of = Changes.of(cells, profiled, is_quick=False)
     measured = PastTypos.of(respelled, profiled.dataset).measure(others, np.array([True, True]))
-    assert measured["slip_share"].tolist() == [0, 1]
+    assert measured["slip_share"][change_of].tolist() == [0, 1]
 
 
 def test_the_papers_husband_and_wives_are_first_and_only_the_clear_ones_are_changed():

@@ -74,11 +74,12 @@ def test_mining_equals_one_machine(client, table, folder):
     assert list(lowlift.mine(table, 0.05, client=client)) == expected
 
 
-def test_clean_equals_one_machine_and_writes_part_by_part(client, table, folder, tmp_path):
-    expected, result = (
-        lowlift.clean(table, fix="all"),
-        lowlift.clean(folder, fix="all", client=client),
-    )
+def test_clean_equals_one_machine_and_writes_part_by_part(
+    client, table, folder, tmp_path, monkeypatch
+):
+    expected = lowlift.clean(table, fix="all")
+    monkeypatch.delattr("lowlift.scoring.hypotheses.Hypotheses.of")  # Only workers may weigh.
+    result = lowlift.clean(folder, fix="all", client=client)
     assert set(expected.changes["kind"]) >= {"spelling", "relation"}
     assert set(expected.review["kind"]) >= {"combination", "group", "name", "misplaced"}
     assert_frame_equal(result.scan.findings, expected.scan.findings)

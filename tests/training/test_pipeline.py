@@ -55,7 +55,7 @@ def test_an_interrupted_collection_is_finished_before_any_fit(examples):
 
 
 def test_the_reports_have_their_tables(examples):
-    assert "| `measure_groups` | " in ablation.ablate(collecting.collected(examples)[1], seed=0)
+    assert "| `GroupMeasure` | " in ablation.ablate(collecting.collected(examples)[1], seed=0)
     repairs = report_repairs.summarise([report_repairs.try_table(RECORDS.load())])
     assert "| all kinds, at any rate | " in repairs
     assert "| header rows | 1 | " in report_listing.summarise(

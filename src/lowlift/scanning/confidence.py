@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from lowlift.detectors.candidates import Candidates
@@ -13,12 +12,12 @@ from lowlift.findings.cells import CELL, SuspectCells
 from lowlift.findings.patterns import Pattern
 from lowlift.scanning.stages import IS_RESPELLING
 from lowlift.scoring.answers import shifted_by_answers
+from lowlift.scoring.batches import Batches
 from lowlift.scoring.bounds import bounded, bounded_alone
-from lowlift.scoring.features import Features, as_declared, declare
-from lowlift.scoring.hypotheses import Hypotheses
+from lowlift.scoring.features import as_declared
 from lowlift.scoring.measures.domains import describe_domains
-from lowlift.scoring.rivals import Places
-from lowlift.scoring.scorer import HIGHEST_CONFIDENCE, Scorer
+from lowlift.scoring.rivals import Rivals
+from lowlift.scoring.scorer import HIGHEST_CONFIDENCE, Rated, Scorer
 from lowlift.scoring.verdicts import Verdict
 
 BY_VERDICT = {
@@ -36,9 +35,6 @@ DECIMALS = 3
 
 _CONFIDENCE = pl.col("confidence")
 _BY_VERDICT = pl.col("verdict").replace_strict(BY_VERDICT, return_dtype=pl.Float64)
-_KEPT_IN_VOTES = declare("""
-    vote_margin vote_record vote_backing rows columns held_rows suggested_rows held_is_missing
-""")
 
 
 def by_verdict(cells: pl.DataFrame) -> pl.DataFrame:
@@ -86,29 +82,14 @@ def by_own_forest(
     )
 
 
-def among_rivals(
-    found: Candidates,
-    hypotheses: Hypotheses,
-    features: Features,
-    places: Places,
-    scorer: Scorer,
-) -> pl.DataFrame:
+def among_rivals(found: Candidates, batches: Batches[Rivals], scorer: Scorer) -> Batches[Rated]:
     """From the features that all competing candidates have, within the floors and caps."""
-    confidences = scorer.among_rivals(found, _as_voted(features), places)
-    cells = found.cells[Candidates.SCHEMA.names()]
-    return cells.with_columns(confidence=bounded(confidences, hypotheses, features))
+    return scorer.among_rivals(found, batches).derive(_within_bounds)
 
 
-def _as_voted(features: Features) -> Features:
-    """Blank out most features of the candidates that come from a vote among sources.
-
-    The user has said that the sources should agree, so signs of a true exception do not count.
-    """
-    is_voted = ~np.isnan(features["vote_margin"])
-    if not is_voted.any():
-        return features
-    blanked = {name: np.where(is_voted, np.nan, values) for name, values in features.items()}
-    return blanked | {name: features[name] for name in _KEPT_IN_VOTES}
+def _within_bounds(rated: Rated) -> Rated:
+    batch, chances = rated
+    return batch, bounded(chances, batch.places.rows, batch.measured)
 
 
 def sharing_a_certain_error(cells: pl.DataFrame) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 from lowlift.detectors import catalogue
 from lowlift.detectors.catalogue import Judging
 from lowlift.scoring.features import FeatureNames
-from lowlift.scoring.measures.catalogue import MEASURES
+from lowlift.scoring.measures.catalogue import CHANGE_MEASURES, ROW_MEASURES
 from lowlift.scoring.measures.domains import DOMAIN_FEATURES
 from lowlift.scoring.measures.past_typos import PAST_TYPO_FEATURES
 from lowlift.scoring.rivals import RIVAL_FEATURES
@@ -22,8 +22,9 @@ def declared_features() -> dict[str, FeatureNames]:
 
 
 def first_pass_features() -> dict[str, FeatureNames]:
-    """The features of candidates that have rivals, by the function that measures them."""
+    """The features of candidates that have rivals, by what measures them."""
     rivals = [one for one in catalogue.DETECTORS if one.judging is Judging.RIVALS]
     by_detectors = {one.propose.__name__: one.features for one in rivals if one.features}
-    by_measures = {measure.__name__: names for measure, names in MEASURES.items()}
-    return by_detectors | by_measures | {"PastTypos": PAST_TYPO_FEATURES}
+    by_change = {measure.__name__: names for measure, names in CHANGE_MEASURES.items()}
+    by_row = {measure.__name__: names for measure, names in ROW_MEASURES.items()}
+    return by_detectors | by_change | by_row | {"PastTypos": PAST_TYPO_FEATURES}

@@ -5,7 +5,6 @@ import numpy as np
 from lowlift.arrays import Flags, Floats, Ints
 from lowlift.evidence.arithmetic import best_in_each
 from lowlift.scoring.features import Features
-from lowlift.scoring.hypotheses import Hypotheses
 
 EXCEPTION_CONFIDENCE = 0.6  # the cap for a possible exception, so that it is listed but not changed
 CONTRADICTION_CONFIDENCE = 0.5  # the floor for a plain contradiction
@@ -19,7 +18,7 @@ LEAST_PURITY, MOST_ROWS, LEAST_EXPECTED_SHARE = 0.97, 10, 0.03
 FIRM_ERROR_RATE, FEWEST_BACKERS = 0.005, 3
 
 
-def bounded(confidences: Floats, hypotheses: Hypotheses, features: Features) -> Floats:
+def bounded(confidences: Floats, rows: Ints, features: Features) -> Floats:
     """Return the confidences with the floors and caps applied.
 
     A row with a plain contradiction gets at least one cell at the floor. A cell that may be a
@@ -28,13 +27,13 @@ def bounded(confidences: Floats, hypotheses: Hypotheses, features: Features) -> 
     confidences = np.where(_lacks_precedent(features), _tempered(confidences), confidences)
     is_outnumbered = _has_many_signs(features) | _breaks_firm_dependencies(features)
     confidences[is_outnumbered] = confidences[is_outnumbered].clip(MANY_SIGNS_CONFIDENCE)
-    blamed = _starkly_blamed(confidences, hypotheses, features)
+    blamed = _starkly_blamed(confidences, rows, features)
     confidences[blamed] = confidences[blamed].clip(STARK_CONFIDENCE)
 
-    is_plain = _is_in_rare_pair(features) | _is_lone_dissent(hypotheses, features)
-    explained_rows = hypotheses.rows[confidences >= CONTRADICTION_CONFIDENCE]
-    plain = np.flatnonzero(is_plain & ~np.isin(hypotheses.rows, explained_rows))
-    likeliest = plain[best_in_each(hypotheses.rows[plain], confidences[plain])]
+    is_plain = _is_in_rare_pair(features) | _is_lone_dissent(features)
+    explained_rows = rows[confidences >= CONTRADICTION_CONFIDENCE]
+    plain = np.flatnonzero(is_plain & ~np.isin(rows, explained_rows))
+    likeliest = plain[best_in_each(rows[plain], confidences[plain])]
     confidences[likeliest] = CONTRADICTION_CONFIDENCE
 
     is_excused = _shows_an_exception(features)
@@ -109,11 +108,11 @@ def is_blame_in_doubt(confidences: Floats, features: Features) -> Flags:
     return is_at_floor & ~(features["mixture_cell_share"] > CLEAR_BLAME)
 
 
-def _starkly_blamed(confidences: Floats, hypotheses: Hypotheses, features: Features) -> Ints:
+def _starkly_blamed(confidences: Floats, rows: Ints, features: Features) -> Ints:
     """The likeliest cell of each row that holds a stark contradiction."""
     stark = np.flatnonzero(_is_stark(features))
     is_clear = features["mixture_cell_share"][stark] > CLEAR_BLAME
-    return stark[best_in_each(hypotheses.rows[stark], confidences[stark] + is_clear)]
+    return stark[best_in_each(rows[stark], confidences[stark] + is_clear)]
 
 
 def _is_stark(features: Features) -> Flags:
@@ -133,7 +132,7 @@ def _is_in_rare_pair(features: Features) -> Flags:
     )
 
 
-def _is_lone_dissent(hypotheses: Hypotheses, features: Features) -> Flags:
+def _is_lone_dissent(features: Features) -> Flags:
     """Whether the cell is its group's only violation of a nearly exact functional dependency."""
     return (
         (features["dependency_error_rate"] <= np.log(FIRM_ERROR_RATE))
@@ -141,7 +140,7 @@ def _is_lone_dissent(hypotheses: Hypotheses, features: Features) -> Flags:
         & (features["group_backing"] >= np.log1p(FEWEST_BACKERS))
         & (features["key_broken"] < 0.5)  # Otherwise the determinant is the likelier error.
         & ~(features["others_at_an_end"] > 0.2)  # Otherwise values change over time.
-        & ~hypotheses.is_blank
+        & (features["held_is_missing"] == 0)
     )
 
 

@@ -11,8 +11,9 @@ import polars as pl
 
 from lowlift.arrays import Floats, Ints
 from lowlift.findings.cells import SuspectCells
+from lowlift.scoring.batches import Batches
 from lowlift.scoring.features import Features
-from lowlift.scoring.rivals import Places, rival_features
+from lowlift.scoring.rivals import Rivals, Totals, chances_of, rival_features
 from lowlift.scoring.trees import Forest
 from lowlift.table.pairs import pair_keys
 
@@ -21,11 +22,14 @@ FIRST_PASS, SECOND_PASS = "first_pass", "second_pass"
 HIGHEST_CONFIDENCE = 0.995
 HOPELESS_LOG_ODDS = -7.0  # Below this, the second pass could not make a finding, so it is skipped.
 
+Rated = tuple[Rivals, Floats]
+"""A batch, with a number for each of its candidates."""
+
 
 class Scorer(Protocol):
     """Gives the probability that each cell is wrong and that its suggestion, if any, is right."""
 
-    def among_rivals(self, found: SuspectCells, features: Features, places: Places) -> Floats:
+    def among_rivals(self, found: SuspectCells, batches: Batches[Rivals]) -> Batches[Rated]:
         """For candidates that compete to explain the same cells."""
 
     def by_own_forest(self, found: SuspectCells, features: Features, kind: str) -> Floats:
@@ -54,17 +58,30 @@ class FittedScorer:
         ).to_numpy()
 
     def by_own_forest(self, found: SuspectCells, features: Features, kind: str) -> Floats:
-        chances = 1 / (1 + np.exp(-self.forests[kind].log_odds(features)))
-        return chances.clip(max=HIGHEST_CONFIDENCE)
+        return chances_of(self.forests[kind].log_odds(features)).clip(max=HIGHEST_CONFIDENCE)
 
-    def among_rivals(self, found: SuspectCells, features: Features, places: Places) -> Floats:
-        first = self.forests[FIRST_PASS].log_odds(features)
-        rivals = rival_features(places, features, first)
-        log_odds = first.copy()
-        at = np.flatnonzero(first > HOPELESS_LOG_ODDS)
-        open_ones = {name: values[at] for name, values in {**features, **rivals}.items()}
-        log_odds[at] += self.forests[SECOND_PASS].log_odds(open_ones)
-        return _exclusive(places.rows, places.columns, 1 / (1 + np.exp(-log_odds)))
+    def among_rivals(self, found: SuspectCells, batches: Batches[Rivals]) -> Batches[Rated]:
+        first = batches.derive(_first_pass, self.forests[FIRST_PASS])
+        totals = Totals.merged(first.map(_totals))
+        return first.derive(_second_pass, self.forests[SECOND_PASS], totals)
+
+
+def _first_pass(batch: Rivals, forest: Forest) -> Rated:
+    return batch, forest.log_odds(batch.features)
+
+
+def _totals(rated: Rated) -> Totals:
+    batch, log_odds = rated
+    return Totals.of(batch.places, log_odds)
+
+
+def _second_pass(rated: Rated, forest: Forest, totals: Totals) -> Rated:
+    batch, first = rated
+    places, features, log_odds = batch.places, batch.features, first.copy()
+    features = {**features, **rival_features(places, features, first, totals)}
+    at = np.flatnonzero(first > HOPELESS_LOG_ODDS)
+    log_odds[at] += forest.log_odds({name: values[at] for name, values in features.items()})
+    return batch, _exclusive(places.rows, places.columns, chances_of(log_odds))
 
 
 def _exclusive(rows: Ints, columns: Ints, chances: Floats) -> Floats:

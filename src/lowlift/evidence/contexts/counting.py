@@ -23,7 +23,6 @@ class Rows(NamedTuple):
 
     codes: Codes  # indexed by column, then by row
     values: Ints  # the number of distinct values in each column
-    counted: int  # Only this many rows, from the first, are counted. The rest are only judged.
 
     def groups_in(self, contexts: Codes) -> Ints:
         first, second = contexts.T
@@ -40,7 +39,7 @@ class Tally(NamedTuple):
     sizes: Codes  # the rows of each group
     usual: Codes  # each group's majority value, if it has one
     cases: NDArray[np.uint32]  # each row's case
-    seen: NDArray[np.uint32]  # the cases of the counted rows, each once
+    seen: NDArray[np.uint32]  # the cases that occur, each once
     groups: NDArray[np.uint32]  # for each case in `seen`, its group
     odds: Floats  # for each case in `seen`, the odds against its value
 
@@ -62,10 +61,10 @@ def _count(rows: Rows, target: int, first: int, second: int, tally: Tally) -> in
         tally.cases[row] = (ones[row] * step + others[row]) * width + values[row]
     # In one loop with the next, each row would wait for the count of the row before.
     earlier, seen = tally.groups, 0
-    for row in range(rows.counted):
+    for row in range(len(values)):
         earlier[row] = count = tally.counts[tally.cases[row]]
         tally.counts[tally.cases[row]] = count + 1
-    for row in range(rows.counted):
+    for row in range(len(values)):
         tally.seen[np.uint64(seen)] = tally.cases[row]
         seen += earlier[row] == 0
     for at in range(seen):
@@ -148,7 +147,7 @@ def find_dissent(
         concentrations[context] = _concentration(seen, width, by_chance, tally)
         is_pair = np.uint64(contexts[context, 0] != contexts[context, 1])
         if _mark_dissent(seen, shares, concentrations[context], least_odds, tally):
-            for row in range(rows.counted):
+            for row in range(len(odds)):
                 at = ~tally.counts[tally.cases[row]]
                 if at >= 0 and tally.odds[at] > odds[row, is_pair]:
                     group = tally.groups[at]
@@ -164,20 +163,27 @@ def find_dissent(
 
 @kernel
 def count_groups(
-    rows: Rows, target: int, contexts: Codes, asked: Codes, tally: Tally, found: Codes
+    rows: Rows,
+    target: int,
+    contexts: Codes,
+    asked: Codes,
+    suggested: Codes,
+    tally: Tally,
+    found: Codes,
 ) -> None:
-    """Count, in each context, the group of each `asked` pair of a row and a suggested value.
+    """Count, in each context, the group of each `asked` row. Those are indexed like `rows.codes`.
 
-    `found[0]` gets the number of other rows in the group, `found[1]` those with the row's own
-    value, and `found[2]` those with the suggested value, each by context and then by pair.
+    `found[0]` gets the number of rows in the group, `found[1]` those with the asked row's own
+    value, and `found[2]` those with its suggested value, each by context and then by asked row.
     """
-    width, values = np.uint32(rows.values[target]), rows.codes[target]
+    width = rows.values[target]
     for context in range(len(contexts)):
-        seen = _count(rows, target, contexts[context, 0], contexts[context, 1], tally)
-        for at in range(len(asked)):
-            row, value = np.uint32(asked[at, 0]), asked[at, 1]
-            case, own = tally.cases[row], int(row < rows.counted)
-            found[0, context, at] = tally.sizes[case // width] - own
-            found[1, context, at] = tally.counts[case] - own
-            found[2, context, at] = tally.counts[np.uint32(case - values[row] + value)]
+        first, second = contexts[context]
+        seen = _count(rows, target, first, second, tally)
+        step = rows.values[second] * (first != second)
+        for at in range(len(suggested)):
+            group = asked[first, at] * step + asked[second, at]
+            found[0, context, at] = tally.sizes[group]
+            found[1, context, at] = tally.counts[group * width + asked[target, at]]
+            found[2, context, at] = tally.counts[group * width + suggested[at]]
         _clear(seen, tally)

@@ -11,7 +11,7 @@ from lowlift.arrays import Codes, Floats, Ints
 from lowlift.domains.profiles import Role
 from lowlift.evidence.agreement import Agreement, measure_agreement
 from lowlift.evidence.arithmetic import threshold_for
-from lowlift.evidence.contexts.counting import MOST_CASES, Rows, Tally, count_groups, find_dissent
+from lowlift.evidence.contexts.counting import MOST_CASES, Rows, Tally, find_dissent
 from lowlift.evidence.profiled import ProfiledTable
 
 MOST_VISITS = 40_000_000  # rows × targets × contexts
@@ -53,21 +53,18 @@ class CountedRows:
     _scratch: local = field(default_factory=local, init=False)
 
     @classmethod
-    def of(cls, table: ProfiledTable, judged: Ints | None = None) -> CountedRows:
-        """Take all rows or, from a long table, a sample followed by the other `judged` rows."""
+    def of(cls, table: ProfiledTable) -> CountedRows:
+        """Take all rows or, from a long table, a sample."""
         dataset, sampled = table.dataset, table.settings.context_limits.sampled_rows
         positions = np.arange(dataset.height) if is_counted_whole(table) else table.sample[:sampled]
-        counted = len(positions)
-        if judged is not None:
-            positions = np.append(positions, np.setdiff1d(judged, positions))
-        columns = np.array(_repeating_columns(table, counted), np.int64)
+        columns = np.array(_repeating_columns(table, len(positions)), np.int64)
         items = dataset.take(positions)[:, columns]
         codes = np.ascontiguousarray((items - dataset.offsets[columns]).T)
         return cls(
             table,
             positions,
             columns,
-            Rows(codes, np.diff(dataset.offsets)[columns].astype(np.int64), counted),
+            Rows(codes, np.diff(dataset.offsets)[columns].astype(np.int64)),
             table.cached(measure_agreement),
         )
 
@@ -88,13 +85,6 @@ class CountedRows:
         is_pair, rows = np.nonzero(odds.T > 0)
         return ContextFit(contexts, concentrations, rows, odds[rows, is_pair], best[rows, is_pair])
 
-    def count(self, target: int, contexts: Codes, places: Ints, codes: Codes) -> Codes:
-        """What `count_groups` finds for the rows at these `places`, and a code for each."""
-        asked = np.column_stack([places, codes]).astype(np.int32)
-        counts = np.empty((3, len(contexts), len(asked)), np.int32)
-        count_groups(self.rows, target, contexts, asked, self._tally, counts)
-        return counts
-
     @property
     def _tally(self) -> Tally:
         """One for each thread, since fresh memory costs as much as the counting."""
@@ -109,7 +99,7 @@ class CountedRows:
         best = np.flatnonzero(related >= least)
         best = best[np.argsort(-related[best], kind="stable")]
         ranked = best[best != target][:MOST_SINGLES].tolist()
-        affordable = max(MOST_VISITS // (self.rows.counted * len(self.columns)), 6)
+        affordable = max(MOST_VISITS // (len(self.positions) * len(self.columns)), 6)
         singles = [(at, at) for at in ranked[: min(MOST_SINGLES, affordable)]]
         paired = min(MOST_PAIRED, int((2 * max(affordable - len(singles), 0)) ** 0.5))
         pairs = combinations(ranked[:paired], 2) if with_pairs else ()

@@ -1,14 +1,21 @@
 """What the rare itemsets and the mixture say about a hypothesis."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Codes, Floats
+from lowlift.arrays import Codes, Floats, Ints
 from lowlift.domains.profiles import MISSING_LABEL
-from lowlift.evidence.combinations.mined import Combinations, cells_held, mine_combinations
-from lowlift.mining import find_holders
+from lowlift.domains.view import View
+from lowlift.evidence.combinations.mined import Combinations, mine_combinations
+from lowlift.evidence.combinations.mixture import Mixture
+from lowlift.mining import Itemsets, find_holders
+from lowlift.scoring.batches import Batches, RowBatch
 from lowlift.scoring.features import declare
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
+from lowlift.scoring.hypotheses import Changes, Hypotheses, Measurements
+from lowlift.table.dataset import Dataset
+from lowlift.table.shards import LocalShards
 
 MOST_RARITIES = 3000
 ITEMSET_FEATURES = declare("""
@@ -18,85 +25,114 @@ ITEMSET_FEATURES = declare("""
 """)
 
 
-def measure_combinations(hypotheses: Hypotheses) -> Measurements:
-    table = hypotheses.table
-    found = None if hypotheses.is_quick else table.cached(mine_combinations)
-    if found is None or found.model is None:
-        return {}
-    view, dataset = table.view, table.view.dataset
-    measured = _in_itemsets(hypotheses, found)
-    everyone = np.arange(len(hypotheses))
-    if len(found.shares):
-        share = np.average(found.shares, weights=found.suspects.support)
-        hypotheses.note(measured, everyone, {"table_error_share": share})
-    if len(found.rarities):
-        hypotheses.note(
-            measured, everyone, {"table_empty_itemsets": np.mean(found.rarities.support == 0)}
+@dataclass(frozen=True, eq=False)
+class ItemsetMeasure:
+    dataset: Dataset  # as it was mined, without its rows
+    mined_items: dict[int, Codes]  # for each mined column of the table, by code
+    model: Mixture
+    suspects: Itemsets
+    about_suspects: Measurements
+    rarest: Itemsets
+    about_table: dict[str, float]
+
+    @classmethod
+    def of(cls, changes: Changes, batches: Batches[RowBatch]) -> ItemsetMeasure | None:
+        found = None if changes.is_quick else changes.table.cached(mine_combinations)
+        if found is None or found.model is None:
+            return None
+        view, about_table = changes.table.view, {}
+        if len(found.shares):
+            share = np.average(found.shares, weights=found.suspects.support)
+            about_table["table_error_share"] = float(share)
+        if len(found.rarities):
+            about_table["table_empty_itemsets"] = float(np.mean(found.rarities.support == 0))
+        recodings = zip(view.recodings.items(), view.dataset.offsets, strict=False)
+        return cls(
+            replace(view.dataset, blocks=LocalShards([])),
+            {column: codes + first for (column, (codes, _)), first in recodings},
+            found.model,
+            found.suspects,
+            _describe_suspects(found, view),
+            found.rarities[:MOST_RARITIES],
+            about_table,
         )
-    own = np.flatnonzero(np.isin(hypotheses.columns, view.columns) & (hypotheses.suggested >= 0))
-    distinct, at = np.unique(hypotheses.rows[own], return_inverse=True)
-    rows = dataset.take(distinct)
-    changed = rows[at]
-    places = np.arange(len(own)), np.searchsorted(view.columns, hypotheses.columns[own])
-    held, suggested = changed[places], view.mined_items(hypotheses.suggested[own])
-    held_share = dataset.supports[held] / dataset.height
-    changed[places] = suggested
-    gain = found.model.log_gain(rows, at, held, suggested)
-    odds, lifts = gain + np.log(held_share), _lowest_lifts(hypotheses, found, changed)
-    hypotheses.note(measured, own, {"mixture_odds": odds, "lift_after": lifts})
-    return measured
+
+    def measure(self, hypotheses: Hypotheses) -> Measurements:
+        offsets = hypotheses.census.offsets
+        rows = np.empty((len(hypotheses.items), len(self.mined_items)), np.int32)
+        places, suggested = np.full((2, len(hypotheses)), -1, np.int32)  # in `rows`
+        for place, (column, mined) in enumerate(self.mined_items.items()):
+            rows[:, place] = mined[hypotheses.items[:, column] - offsets[column]]
+            if column in hypotheses.by_column:
+                places[hypotheses.by_column[column]] = place
+                own = hypotheses.suggesting_in(column)
+                suggested[own] = mined[hypotheses.suggested[own] - offsets[column]]
+        found = {name: np.full(len(hypotheses), one) for name, one in self.about_table.items()}
+        if len(self.suspects):
+            found |= self._in_suspects(rows, hypotheses.lines, places)
+        if len(own := np.flatnonzero(suggested >= 0)):
+            after = self._after_change(rows, hypotheses.lines[own], places[own], suggested[own])
+            hypotheses.note(found, own, after)
+        return found
+
+    def _in_suspects(self, rows: Codes, lines: Ints, places: Codes) -> Measurements:
+        """Measure the suspect itemsets in each hypothesis's row, and those with its cell."""
+        held, holders = find_holders(self.dataset.of_items(rows), self.suspects.items)
+        row_lifts = np.full(len(rows), np.nan)
+        np.fmin.at(row_lifts, holders, self.about_suspects["itemset_lift"][held])
+        in_row = np.bincount(holders, minlength=len(rows))[lines]
+        in_row = np.where(in_row > 0, in_row, np.nan)
+
+        # The last place stands for an itemset's padding, and the one before for unmined columns.
+        cell_at = np.full((len(rows), rows.shape[1] + 2), -1, np.int32)
+        cell_at[lines, places - (places < 0)] = np.arange(len(lines))
+        cells = cell_at[holders[:, None], self.dataset.columns_of(self.suspects.items)[held]]
+        pairs, positions = np.nonzero(cells >= 0)
+        cells, itemsets = cells[pairs, positions], held[pairs]
+        counts = np.bincount(cells, minlength=len(lines))
+        found = {"itemsets": np.where(counts > 0, counts, np.nan)}
+        for name, values in self.about_suspects.items():
+            found[name] = np.full(len(lines), np.nan)
+            extreme = np.fmax if name == "itemset_error_share" else np.fmin
+            extreme.at(found[name], cells, values[itemsets])
+        cell_of = cell_at[lines, places - (places < 0)]
+        found = {name: values[cell_of] for name, values in found.items()}
+        log_expected = found["itemset_support"] - found["itemset_lift"]
+        return found | {
+            "row_itemsets": in_row,
+            "row_lift": row_lifts[lines],
+            "itemset_coverage": found["itemsets"] / in_row,
+            "itemset_expected_share": log_expected - np.log(self.dataset.height),
+        }
+
+    def _after_change(self, rows: Codes, lines: Ints, places: Codes, new: Codes) -> Measurements:
+        held, changed = rows[lines, places], rows[lines]
+        changed[np.arange(len(lines)), places] = new
+        held_share = self.dataset.supports[held] / self.dataset.height
+        gain = self.model.log_gain(rows, lines, held, new)
+        return {"mixture_odds": gain + np.log(held_share), "lift_after": self._lowest(changed)}
+
+    def _lowest(self, rows: Codes) -> Floats:
+        """Return the log of the lowest lift among the rare itemsets that each changed row holds.
+
+        Itemsets that no row of the table holds count too.
+        """
+        lowest = np.zeros(len(rows))
+        if len(self.rarest):
+            itemsets, holders = find_holders(self.dataset.of_items(rows), self.rarest.items)
+            np.minimum.at(lowest, holders, np.log(self.rarest.lift(self.dataset.height))[itemsets])
+        return lowest
 
 
-def _in_itemsets(hypotheses: Hypotheses, found: Combinations) -> Measurements:
-    """Measure the suspect itemsets in each hypothesis's row, and those that include its cell."""
-    view, suspects = hypotheses.table.view, found.suspects
-    cells = cells_held(view, found.itemsets, found.holders).filter(
-        pl.col("itemset") < len(suspects)
-    )
-    itemsets = cells["itemset"].to_numpy()
-    has_range = np.append(view.exact_items < 0, False)[suspects.items].max(axis=1)
+def _describe_suspects(found: Combinations, view: View) -> Measurements:
+    suspects = found.suspects
     is_blank = (pl.concat(view.dataset.values) == MISSING_LABEL).to_numpy()
-    has_blank = np.append(is_blank, False)[suspects.items].max(axis=1)
-    cells = cells.with_columns(
-        lift=np.log(suspects.lift(view.dataset.height))[itemsets],
-        error_share=found.shares[itemsets],
-        support=np.log(suspects.support)[itemsets],
-        size=suspects.sizes[itemsets],
-        has_range=has_range[itemsets],
-        has_blank=has_blank[itemsets],
-    )
-    by_cell = cells.group_by("row", "column").agg(
-        itemsets=pl.len(),
-        itemset_lift=pl.min("lift"),
-        itemset_error_share=pl.max("error_share"),
-        itemset_support=pl.min("support"),
-        itemset_size=pl.min("size"),
-        itemset_has_range=pl.min("has_range"),
-        itemset_has_blank=pl.min("has_blank"),
-    )
-    by_row = cells.group_by("row").agg(
-        row_itemsets=(1 / pl.col("size")).sum().round(), row_lift=pl.min("lift")
-    )
-    log_expected = pl.col("itemset_support") - pl.col("itemset_lift")
-    joined = (
-        pl.DataFrame({"row": hypotheses.rows, "column": hypotheses.columns})
-        .join(by_cell, on=["row", "column"], how="left", maintain_order="left")
-        .join(by_row, on="row", how="left", maintain_order="left")
-        .with_columns(itemset_coverage=pl.col("itemsets") / pl.col("row_itemsets"))
-        .with_columns(itemset_expected_share=log_expected - np.log(view.dataset.height))
-        .drop("row", "column")
-    )
-    return {series.name: series.cast(pl.Float64).to_numpy() for series in joined}
-
-
-def _lowest_lifts(hypotheses: Hypotheses, found: Combinations, rows: Codes) -> Floats:
-    """Return the log of the lowest lift among the rare itemsets that each changed row holds.
-
-    Itemsets that no row of the table holds count too.
-    """
-    dataset, lowest = hypotheses.table.view.dataset, np.zeros(len(rows))
-    rarest = found.rarities[:MOST_RARITIES]
-    if len(rows) and len(rarest):
-        itemsets, holders = find_holders(dataset.of_items(rows), rarest.items)
-        np.minimum.at(lowest, holders, np.log(rarest.lift(dataset.height))[itemsets])
-    return lowest
+    about = {
+        "itemset_lift": np.log(suspects.lift(view.dataset.height)),
+        "itemset_error_share": found.shares,
+        "itemset_support": np.log(suspects.support),
+        "itemset_size": suspects.sizes,
+        "itemset_has_range": np.append(view.exact_items < 0, False)[suspects.items].max(axis=1),
+        "itemset_has_blank": np.append(is_blank, False)[suspects.items].max(axis=1),
+    }
+    return {name: values.astype(np.float64) for name, values in about.items()}

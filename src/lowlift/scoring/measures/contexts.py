@@ -1,23 +1,20 @@
 """Features that compare a cell's value with its suggestion, among rows with the same context."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
-from lowlift.evidence.contexts.counting import TIGHTEST
-from lowlift.evidence.contexts.reference import (
-    CountedRows,
-    fit_contexts,
-    is_counted_whole,
-)
-from lowlift.evidence.dependencies import find_dependencies
+from lowlift.evidence.contexts.counting import TIGHTEST, Rows, Tally, count_groups
+from lowlift.evidence.contexts.reference import CountedRows, fit_contexts, is_counted_whole
+from lowlift.evidence.dependencies import Dependency, find_dependencies
+from lowlift.scoring.batches import Batches, RowBatch
 from lowlift.scoring.features import declare
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
+from lowlift.scoring.hypotheses import Changes, Hypotheses, Measurements
 
 FIRM_ROWS = 20
 LEAST_EVIDENCE = -20
-HYPOTHESES_AT_ONCE = 20_000
 CONTEXT_FEATURES = declare("""
     single_evidence single_size single_alike single_others single_purity single_concentration
     single_against single_mean_gain single_held_best single_suggested_worst context_evidence
@@ -36,53 +33,72 @@ class Counted(NamedTuple):
     counts: Codes
 
 
-def measure_contexts(hypotheses: Hypotheses) -> Measurements:
-    table, fits = hypotheses.table, None
-    if not is_counted_whole(table):
-        reference = CountedRows.of(table, hypotheses.rows)
-    elif hypotheses.is_quick:
-        reference = table.cached(CountedRows.of)
-    else:
-        reference, fits = table.cached(fit_contexts)
-    reference = reference.borrowed()
-    order = np.argsort(reference.positions)
-    places = order[np.searchsorted(reference.positions[order], hypotheses.rows)]
+class _Target(NamedTuple):
+    """The contexts of one column. It and they are given by index among the counted columns."""
 
-    def measure(target: int) -> list[tuple[Ints, Measurements]]:
-        column = int(reference.columns[target])
-        fit = fits[target] if fits else reference.fit(target, with_pairs=not hypotheses.is_quick)
-        own = hypotheses.by_column[column]
-        own = own[hypotheses.suggested[own] >= 0]
-        batches = np.split(own, range(HYPOTHESES_AT_ONCE, len(own), HYPOTHESES_AT_ONCE))
-        measured = []
-        for some in batches:
-            codes = hypotheses.suggested[some] - table.dataset.offsets[column]
-            counts = reference.count(target, fit.contexts, places[some], codes)
-            counted = Counted(reference.columns[fit.contexts], fit.concentrations, counts)
-            counted = _with_dependencies(hypotheses, some, column, counted)
-            measured.append((some, _measure(hypotheses, some, counted)))
-        return measured
-
-    found: Measurements = {}
-    is_target = np.isin(reference.columns, list(hypotheses.by_column)) & (
-        len(reference.columns) > 1
-    )
-    for batches in table.resources.map(
-        "Weighing rows", measure, np.flatnonzero(is_target).tolist()
-    ):
-        for some, measured in batches:
-            hypotheses.note(found, some, measured)
-    return found
+    at: int
+    contexts: Codes
+    concentrations: Floats
+    dependencies: list[Dependency]  # whose determinants were left out of those, or only sampled
 
 
-def _with_dependencies(hypotheses: Hypotheses, own: Ints, column: int, counted: Counted) -> Counted:
-    """Add the column's determinants as contexts, where they were left out or only sampled."""
-    table, is_blank = hypotheses.table, hypotheses.is_blank[own]
-    contexts, concentrations, counts = counted
-    singles = contexts[contexts[:, 0] == contexts[:, 1], 0] if is_counted_whole(table) else []
-    for dependency in table.cached(find_dependencies):
-        if dependency.dependent != column or dependency.determinant in singles:
-            continue
+@dataclass(frozen=True, eq=False)
+class ContextMeasure:
+    rows: Rows
+    positions: Ints  # of those rows in the table
+    columns: Ints
+    targets: dict[int, _Target]  # by the table's column
+
+    @classmethod
+    def of(cls, changes: Changes, batches: Batches[RowBatch]) -> ContextMeasure | None:
+        table, is_quick = changes.table, changes.is_quick
+        reference, is_whole = table.cached(CountedRows.of).borrowed(), is_counted_whole(table)
+        columns, dependencies = reference.columns, table.cached(find_dependencies)
+        if len(columns) < 2:
+            return None
+        fits = table.cached(fit_contexts)[1] if is_whole and not is_quick else None
+
+        def target(at: int) -> _Target:
+            fit = fits[at] if fits else reference.fit(at, with_pairs=not is_quick)
+            firsts, seconds = columns[fit.contexts].T
+            singles = set(firsts[firsts == seconds].tolist() if is_whole else [])
+            column = int(columns[at])
+            own = [one for one in dependencies if one.dependent == column]
+            added = [one for one in own if one.determinant not in singles]
+            return _Target(at, fit.contexts, fit.concentrations, added)
+
+        wanted = np.flatnonzero(np.isin(columns, changes.columns[changes.suggested >= 0])).tolist()
+        found = table.resources.map("Comparing rows", target, wanted, are_brief=bool(fits))
+        targets = {int(columns[one.at]): one for one in found}
+        return cls(reference.rows, reference.positions, columns, targets)
+
+    def measure(self, hypotheses: Hypotheses) -> Measurements:
+        found: Measurements = {}
+        offsets, tally = hypotheses.census.offsets, Tally.fitting(self.rows)
+        codes = hypotheses.items[:, self.columns] - offsets[self.columns]
+        is_counted = np.isin(hypotheses.rows, self.positions)
+        for column, target in self.targets.items():
+            if column not in hypotheses.by_column or not len(
+                own := hypotheses.suggesting_in(column)
+            ):
+                continue
+            asked = np.ascontiguousarray(codes[hypotheses.lines[own]].T)
+            suggested = hypotheses.suggested[own] - offsets[column]
+            counts = np.empty((3, len(target.contexts), len(own)), np.int32)
+            count_groups(self.rows, target.at, target.contexts, asked, suggested, tally, counts)
+            counts[:2] -= is_counted[own]  # The evidence about a row leaves out the row itself.
+            counted = Counted(self.columns[target.contexts], target.concentrations, counts)
+            counted = _with_dependencies(hypotheses, own, target.dependencies, counted)
+            hypotheses.note(found, own, _measure(hypotheses, own, counted))
+        return found
+
+
+def _with_dependencies(
+    hypotheses: Hypotheses, own: Ints, dependencies: list[Dependency], counted: Counted
+) -> Counted:
+    """Add the determinants as contexts."""
+    is_blank, (contexts, concentrations, counts) = hypotheses.is_blank[own], counted
+    for dependency in dependencies:
         groups = dependency.groups_of(hypotheses.items_in(dependency.determinant, own))
         blanks = dependency.blanks[groups]
         alike = np.where(is_blank, blanks, dependency.rows_with(groups, hypotheses.held[own]))
@@ -99,9 +115,8 @@ def _measure(hypotheses: Hypotheses, own: Ints, counted: Counted) -> Measurement
     contexts, concentrations, (sizes, alike, backing) = counted
     if not len(contexts):
         return {}
-    dataset = hypotheses.table.dataset
-    held_share = dataset.supports[hypotheses.held[own]] / dataset.height
-    suggested_share = dataset.supports[hypotheses.suggested[own]] / dataset.height
+    held_share = hypotheses.shares_of(hypotheses.held[own])
+    suggested_share = hypotheses.shares_of(hypotheses.suggested[own])
     weights = sizes + concentrations[:, None]
     held_lifts = np.log((alike / held_share + concentrations[:, None]) / weights)
     suggested_lifts = np.log((backing / suggested_share + concentrations[:, None]) / weights)

@@ -9,7 +9,7 @@ from lowlift.domains.verbatim import Verbatim
 from lowlift.domains.words import Words
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.scoring.features import declare
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
+from lowlift.scoring.hypotheses import Changes, Measurements
 from lowlift.text.rewritings import Proof, Rewriting
 
 # These are traits and not kinds, so that a new domain needs no new fit.
@@ -18,8 +18,8 @@ DOMAIN_FEATURES = declare("""
 """)
 
 
-def measure_domains(hypotheses: Hypotheses) -> Measurements:
-    return describe_domains(hypotheses.table, hypotheses.columns)
+def measure_domains(changes: Changes) -> Measurements:
+    return describe_domains(changes.table, changes.columns)
 
 
 def describe_domains(table: ProfiledTable, columns: Ints) -> Measurements:

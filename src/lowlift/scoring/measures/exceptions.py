@@ -1,10 +1,12 @@
 """Signs that a dependency's violation is real: a change over time, or a cell that explains it."""
 
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Codes, Floats, Ints
+from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.evidence.agreement import measure_agreement
@@ -12,61 +14,120 @@ from lowlift.evidence.dependencies import Dependency
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.runtime.jit import kernel
 from lowlift.scoring.hypotheses import Hypotheses, Measurements
+from lowlift.scoring.sums import Sums
 from lowlift.table.codes import plain_codes
 from lowlift.table.dataset import Block
 
 MOST_STEPS = 200
 
 
-def measure_history(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Measurements:
-    """Measure whether each row is after, or before, all its group's rows with the usual value.
+class Dissent(NamedTuple):
+    """Sums over the hypotheses that one dependency speaks for. A key's last bit is 1 for blanks."""
 
-    If so, the value may really have changed, as an address does.
-    """
-    table, dataset = hypotheses.table, hypotheses.table.dataset
-    clock = _clock_of(table, dependency)
-    if clock is None:
-        return {}
+    hypotheses: Sums
+    at_an_end: Sums  # how many more lie at an end of their group's history than chance would have
+    rows: Sums
+    items: Sums  # the rows with each item of the other columns
+
+    @classmethod
+    def merged(cls, parts: list[Dissent]) -> Dissent:
+        return cls(*map(Sums.merged, zip(*parts, strict=True)))
+
+
+class _History(NamedTuple):
+    clock: int  # the column that orders the rows of a group
+    times: Floats  # for each of its codes
+    first: Floats  # for each group, the first time of its usual value
+    last: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Excuses:
+    histories: dict[tuple[int, int], _History]  # by determinant and dependent, if it has a clock
+    telling: Ints  # the columns whose values may explain a violation
+
+    @classmethod
+    def of(cls, table: ProfiledTable, dependencies: list[Dependency]) -> Excuses:
+        histories = {}
+        for one in dependencies:
+            if (clock := _clock_of(table, one)) is not None:
+                pair, work = (one.determinant, one.dependent), partial(_history, table, one, clock)
+                histories[pair] = table.cached_for([*pair, clock], _history, work)
+        is_telling = [one.role not in (Role.KEY, Role.IGNORED) for one in table.profiles]
+        return cls(histories, np.flatnonzero(is_telling))
+
+    def tally(self, hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Dissent:
+        is_blank = hypotheses.is_blank[own].astype(np.int64)
+        ends = self._ends(hypotheses, own, dependency)
+        firsts = np.unique(hypotheses.lines[own], return_index=True)[1]
+        items = self._other_items(hypotheses, own[firsts], dependency)
+        return Dissent(
+            Sums.of(is_blank),
+            Sums.of(is_blank, ends[2] if ends else 0),
+            Sums.of(is_blank[firsts]),
+            Sums.of((2 * items + is_blank[firsts, None]).ravel()),
+        )
+
+    def measure(
+        self, hypotheses: Hypotheses, own: Ints, dependency: Dependency, dissent: Dissent
+    ) -> Measurements:
+        is_blank = hypotheses.is_blank[own].astype(np.int64)
+        items = self._other_items(hypotheses, own, dependency)
+        found = _explanations(hypotheses, items, is_blank, dissent) if items.size else {}
+        if ends := self._ends(hypotheses, own, dependency):
+            is_last, is_first, surplus = ends
+            found["is_at_an_end"] = is_last + 0.5 * is_first
+            # If the other violations lie at an end more often than chance, values change over time.
+            of_others = dissent.at_an_end.at(is_blank) - surplus
+            found["others_at_an_end"] = of_others / dissent.hypotheses.at(is_blank)
+        return found
+
+    def _ends(
+        self, hypotheses: Hypotheses, own: Ints, dependency: Dependency
+    ) -> tuple[Flags, Flags, Floats] | None:
+        """Whether each row is after, or before, all its group's rows with the usual value.
+
+        If so, the value may really have changed, as an address does. The third array has 1 for
+        either, less its chance.
+        """
+        if (history := self.histories.get((dependency.determinant, dependency.dependent))) is None:
+            return None
+        clock, times, first, last = history
+        groups = dependency.groups_of(hypotheses.items_in(dependency.determinant, own))
+        now = times[hypotheses.items_in(clock, own) - hypotheses.census.offsets[clock]]
+        is_last, is_first = now > last[groups], now < first[groups]
+        return is_last, is_first, (is_last | is_first) - 2 / (dependency.usual_counts[groups] + 1)
+
+    def _other_items(self, hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Ints:
+        is_other = (self.telling != dependency.determinant) & (self.telling != dependency.dependent)
+        return hypotheses.items[hypotheses.lines[own]][:, self.telling[is_other]].astype(np.int64)
+
+
+def _history(table: ProfiledTable, dependency: Dependency, clock: int) -> _History:
+    dataset = table.dataset
     times = table.cached_for([clock], _times, partial(_times, table.columns[clock]))
-    groups = dependency.groups_of(hypotheses.items_in(dependency.determinant, own))
-    usual = np.full(len(dependency.sizes), -1, np.int32)
-    usual[groups] = dependency.usual_items[groups] - dataset.offsets[dependency.dependent]
+    usual = (dependency.usual_items - dataset.offsets[dependency.dependent]).clip(-1)
     columns = dependency.determinant, dependency.dependent, clock
     spans = np.array(dataset.blocks.map(_spans, columns, usual, times))
-    first = spans[:, 0].min(axis=0)[groups]
-    last = spans[:, 1].max(axis=0)[groups]
-    now = times[hypotheses.items_in(clock, own) - dataset.offsets[clock]]
-    is_last = now > last
-    is_first = now < first
-    # If the other violations also lie at an end more often than chance, values change over time.
-    surplus = (is_last | is_first) - 2 / (dependency.usual_counts[groups] + 1)
-    is_blank = hypotheses.is_blank[own].astype(np.int64)
-    totals = np.bincount(is_blank, surplus)[is_blank]
-    sizes = np.bincount(is_blank)[is_blank]
-    return {
-        "is_at_an_end": is_last + 0.5 * is_first,
-        "others_at_an_end": (totals - surplus) / sizes,
-    }
+    return _History(clock, times, spans[:, 0].min(axis=0), spans[:, 1].max(axis=0))
 
 
 def _clock_of(table: ProfiledTable, dependency: Dependency) -> int | None:
     """The column that orders the rows of a group: a date, or a counter that never repeats in it."""
     agreement = table.cached(measure_agreement).measured[dependency.determinant]
+    is_date, steps = table.cached(_possible_clocks)
+    # Values that never repeat within a group agree less than chance by about 1 in their number.
+    ranks = np.where(is_date, (2 - agreement) * (agreement < 0.5), agreement * steps < -0.6)
+    ranks[[dependency.determinant, dependency.dependent]] = 0
+    return int(ranks.argmax()) if ranks.any() else None
 
-    def rank(at: int) -> float:
-        profile, values = table.profiles[at], len(table.columns[at].counts)
-        if at in (dependency.determinant, dependency.dependent) or not profile.notation:
-            return 0
-        if profile.domain.is_date and profile.is_quantity:
-            return 2 - agreement[at] if agreement[at] < 0.5 else 0
-        # Values that never repeat within a group agree less than chance by about 1 in their number.
-        is_counter = (
-            profile.is_quantity and 2 < values <= MOST_STEPS and agreement[at] * values < -0.6
-        )
-        return 1 if is_counter else 0
 
-    clock = max(range(len(table.columns)), key=rank)
-    return clock if rank(clock) else None
+def _possible_clocks(table: ProfiledTable) -> tuple[Flags, Ints]:
+    """Whether each column holds dates, and its number of values if it might be a counter."""
+    is_ordered = np.array([bool(one.notation) and one.is_quantity for one in table.profiles])
+    is_date = np.array([one.domain.is_date for one in table.profiles])
+    values = np.diff(table.dataset.offsets).astype(np.int64)
+    return is_ordered & is_date, values * (is_ordered & (values > 2) & (values <= MOST_STEPS))
 
 
 def _times(column: ProfiledColumn) -> Floats:
@@ -99,33 +160,19 @@ def _widen_spans(
             last[group] = max(last[group], time)
 
 
-def measure_explanations(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Measurements:
+def _explanations(
+    hypotheses: Hypotheses, items: Ints, is_blank: Ints, dissent: Dissent
+) -> Measurements:
     """Measure how well another value in each row predicts the violations, as type=refund might."""
-    table, dataset = hypotheses.table, hypotheses.table.dataset
-    others = [
-        at
-        for at, profile in enumerate(table.profiles)
-        if at not in (dependency.determinant, dependency.dependent)
-        and profile.role not in (Role.KEY, Role.IGNORED)
-    ]
-    if not others:
-        return {}
-    _, firsts, row_of = np.unique(hypotheses.rows[own], return_index=True, return_inverse=True)
-    items = hypotheses.whole_rows(own[firsts])[:, others]
-    is_blank = hypotheses.is_blank[own[firsts]].astype(np.int64)
-    _, at, counts = np.unique(
-        2 * items.astype(np.int64) + is_blank[:, None], return_inverse=True, return_counts=True
-    )
-    fellows = counts[at].reshape(items.shape) - 1
-    supports = dataset.supports[items] - 1
-    dissenters = np.bincount(is_blank)[is_blank] - 1
-    by_chance = supports * dissenters[:, None] / dataset.height + 0.1
+    fellows = dissent.items.at(2 * items + is_blank[:, None]) - 1
+    supports = hypotheses.census.supports[items] - 1
+    dissenters = dissent.rows.at(is_blank) - 1
+    by_chance = supports * dissenters[:, None] / hypotheses.census.height + 0.1
     surprise = fellows * np.log(fellows.clip(1) / by_chance) - fellows + by_chance
     surprise *= fellows > by_chance
     best = np.arange(len(items)), surprise.argmax(axis=1)
-    found = {
+    return {
         "explanation_strength": np.log1p(surprise[best]),
         "explanation_certainty": fellows[best] / (supports[best] + 1),
         "explanation_coverage": fellows[best] / (dissenters + 1),
     }
-    return {name: values[row_of] for name, values in found.items()}

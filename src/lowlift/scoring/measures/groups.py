@@ -1,14 +1,17 @@
 """Features from the functional dependencies that have a cell's column on either side."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.evidence.dependencies import Dependency, find_dependencies
+from lowlift.scoring.batches import Batches, RowBatch
 from lowlift.scoring.features import declare
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
-from lowlift.scoring.measures.exceptions import measure_explanations, measure_history
+from lowlift.scoring.hypotheses import Census, Changes, Hypotheses, Measurements
+from lowlift.scoring.measures.exceptions import Dissent, Excuses
 
 MOST_REPEATS = 50
 GROUP_FEATURES = declare("""
@@ -22,46 +25,96 @@ GROUP_FEATURES = declare("""
 """)
 
 
-def measure_groups(hypotheses: Hypotheses) -> Measurements:
-    into = defaultdict(list)
-    out_of = defaultdict(list)
-    for dependency in hypotheses.table.cached(find_dependencies):
-        into[dependency.dependent].append(dependency)
-        out_of[dependency.determinant].append(dependency)
-    found: Measurements = {}
-    for column, own in hypotheses.by_column.items():
-        own = own[hypotheses.suggested[own] >= 0]
-        if out_of[column]:
-            hypotheses.note(found, own, _as_key(hypotheses, own, out_of[column]))
-        if not into[column]:
-            continue
-        evidence = np.array([_evidence(hypotheses, own, one) for one in into[column]])
-        overall = {
-            "groups_for": (evidence > 1).sum(axis=0),
-            "groups_against": evidence.min(axis=0),
-            "groups_with_held": (evidence < -1).sum(axis=0),
-            "summed_evidence": evidence.sum(axis=0),  # Several weak signs add up.
-        }
-        hypotheses.note(found, own, overall)
-        # The rest is measured in the dependency that speaks most for each hypothesis.
-        for at, dependency in enumerate(into[column]):
-            is_best = (evidence.argmax(axis=0) == at) & (evidence[at] > 0)
-            if not len(chosen := own[is_best]):
-                continue
-            others = [one for one in out_of[dependency.determinant] if one is not dependency]
-            keys = hypotheses.items_in(dependency.determinant, chosen)
-            backed, broken = _fit(hypotheses, chosen, keys, others)
-            about_key = {
-                "group_evidence": evidence[at, is_best],
-                "key_backing": backed,
-                "key_broken": broken,
-                # A thing's id fixes much. A first name or a club only hints at one column.
-                "key_dependents": sum(one.agreement**4 for one in others),
+_Pair = tuple[int, int]  # a determinant and its dependent
+
+
+@dataclass(frozen=True, eq=False)
+class GroupMeasure:
+    into: dict[int, list[Dependency]]  # by dependent
+    out_of: dict[int, list[Dependency]]  # by determinant
+    quantity_columns: list[int]
+    excuses: Excuses
+    dissent: dict[_Pair, Dissent] = field(default_factory=dict)  # of all the batches
+
+    @classmethod
+    def of(cls, changes: Changes, batches: Batches[RowBatch]) -> GroupMeasure | None:
+        table = changes.table
+        if not (dependencies := table.cached(find_dependencies)):
+            return None
+        into, out_of = defaultdict(list), defaultdict(list)
+        for dependency in dependencies:
+            into[dependency.dependent].append(dependency)
+            out_of[dependency.determinant].append(dependency)
+        doubted = [one for one in dependencies if one.dependent in changes.by_column]
+        measure = cls(dict(into), dict(out_of), table.quantity_columns, Excuses.of(table, doubted))
+        parts = defaultdict(list)
+        for found in batches.map(_dissent_in, measure, Census.of(table)):
+            for pair, dissent in found.items():
+                parts[pair].append(dissent)
+        return replace(measure, dissent={pair: Dissent.merged(own) for pair, own in parts.items()})
+
+    def measure(self, hypotheses: Hypotheses) -> Measurements:
+        found: Measurements = {}
+        for column in hypotheses.by_column.keys() & self.out_of.keys():
+            own = hypotheses.suggesting_in(column)
+            hypotheses.note(found, own, _as_key(hypotheses, own, self.out_of[column]))
+        for own, dependencies, evidence in _as_dependents(hypotheses, self.into):
+            overall = {
+                "groups_for": (evidence > 1).sum(axis=0),
+                "groups_against": evidence.min(axis=0),
+                "groups_with_held": (evidence < -1).sum(axis=0),
+                "summed_evidence": evidence.sum(axis=0),  # Several weak signs add up.
+                "group_evidence": np.where(evidence.max(axis=0) > 0, evidence.max(axis=0), np.nan),
             }
-            hypotheses.note(found, chosen, {**about_key, **_describe(hypotheses, dependency)})
-            for measure in (_in_group, measure_history, measure_explanations):
-                hypotheses.note(found, chosen, measure(hypotheses, chosen, dependency))
-    return found
+            hypotheses.note(found, own, overall)
+            for dependency, chosen in _by_best(own, dependencies, evidence):
+                hypotheses.note(found, chosen, self._in_dependency(hypotheses, chosen, dependency))
+        return found
+
+    def _in_dependency(
+        self, hypotheses: Hypotheses, own: Ints, dependency: Dependency
+    ) -> dict[str, Floats | float]:
+        key = dependency.determinant
+        others = [one for one in self.out_of[key] if one is not dependency]
+        backed, broken = _fit(hypotheses, own, hypotheses.items_in(key, own), others)
+        dissent = self.dissent[key, dependency.dependent]
+        return {
+            "key_backing": backed,
+            "key_broken": broken,
+            # A thing's id fixes much. A first name or a club only hints at one column.
+            "key_dependents": sum(one.agreement**4 for one in others),
+            "key_is_quantity": key in self.quantity_columns,
+            "witness_key": key,
+            **_describe(dependency),
+            **_in_group(hypotheses, own, dependency),
+            **self.excuses.measure(hypotheses, own, dependency, dissent),
+        }
+
+
+def _dissent_in(batch: RowBatch, measure: GroupMeasure, census: Census) -> dict[_Pair, Dissent]:
+    hypotheses = Hypotheses.of(batch, census)
+    return {
+        (one.determinant, one.dependent): measure.excuses.tally(hypotheses, chosen, one)
+        for in_column in _as_dependents(hypotheses, measure.into)
+        for one, chosen in _by_best(*in_column)
+    }
+
+
+def _as_dependents(
+    hypotheses: Hypotheses, into: dict[int, list[Dependency]]
+) -> Iterator[tuple[Ints, list[Dependency], Floats]]:
+    """For each column: its hypotheses, what it depends on, and the evidence of each about each."""
+    for column in hypotheses.by_column.keys() & into.keys():
+        own, dependencies = hypotheses.suggesting_in(column), into[column]
+        yield own, dependencies, np.array([_evidence(hypotheses, own, one) for one in dependencies])
+
+
+def _by_best(
+    own: Ints, dependencies: list[Dependency], evidence: Floats
+) -> list[tuple[Dependency, Ints]]:
+    """Divide the hypotheses by the dependency that speaks most for each, if any does."""
+    best = np.where(evidence.max(axis=0) > 0, evidence.argmax(axis=0), -1)
+    return [(dependencies[at], own[best == at]) for at in np.unique(best[best >= 0]).tolist()]
 
 
 def _as_key(hypotheses: Hypotheses, own: Ints, dependencies: list[Dependency]) -> Measurements:
@@ -94,7 +147,6 @@ def _fit(
     Returns the total surprisal of the dependents that agree with that group, and a count of those
     that contradict it, weighted by the strength of each dependency.
     """
-    dataset = hypotheses.table.dataset
     backed = np.zeros(len(own))
     broken = np.zeros(len(own))
     for dependency in dependencies:
@@ -103,40 +155,34 @@ def _fit(
         is_own = keys == hypotheses.items_in(dependency.determinant, own)
         alike = dependency.rows_with(groups, values) - is_own
         others = dependency.sizes[groups] - is_own
-        is_telling = (others > 0) & ~hypotheses.table.missing[values]
-        backed -= (is_telling & (2 * alike > others)) * np.log(
-            dataset.supports[values] / dataset.height
-        )
+        is_telling = (others > 0) & ~hypotheses.census.missing[values]
+        backed -= (is_telling & (2 * alike > others)) * np.log(hypotheses.shares_of(values))
         broken += (is_telling & (4 * alike < others)) * dependency.agreement**4
     return backed, broken
 
 
 def _in_group(hypotheses: Hypotheses, own: Ints, dependency: Dependency) -> Measurements:
     groups, backing, alike = _counts(hypotheses, own, dependency)
-    dataset, held, is_blank = (
-        hypotheses.table.dataset,
-        hypotheses.held[own],
-        hypotheses.is_blank[own],
-    )
+    held, is_blank = hypotheses.held[own], hypotheses.is_blank[own]
     known = dependency.sizes[groups] - ~is_blank
     blanks = dependency.blanks[groups] - is_blank
     # Random errors vary. One value in most violations suggests a bulk error or a real exception.
     repeats = dependency.counts[dependency.is_dissent].clip(max=MOST_REPEATS)
     dissent = np.sort(np.repeat(dependency.items[dependency.is_dissent], repeats))
     with_held = np.searchsorted(dissent, held, side="right") - np.searchsorted(dissent, held)
-    surplus = (with_held - 1) / max(len(dissent), 1) - dataset.supports[held] / dataset.height
+    surplus = (with_held - 1) / max(len(dissent), 1) - hypotheses.shares_of(held)
     return {
         "group_backing": np.log1p(backing),
         "group_purity": backing / known.clip(1),
         "group_alike": np.log1p(alike),
-        "group_alike_share": (alike + 1) / dataset.supports[held],
+        "group_alike_share": (alike + 1) / hypotheses.census.supports[held],
         "group_blanks": blanks / (known + blanks).clip(1),
         "dissent_with_held": np.where(is_blank, np.nan, surplus),
         "held_is_usual_elsewhere": np.isin(held, dependency.shared_items).astype(np.float64),
     }
 
 
-def _describe(hypotheses: Hypotheses, dependency: Dependency) -> dict[str, float]:
+def _describe(dependency: Dependency) -> dict[str, float]:
     """Measure the whole dependency: how well it holds, and how violations and blanks spread."""
     sizes, blanks, rows = dependency.sizes, dependency.blanks, dependency.counts.sum()
     dissent = dependency.counts[dependency.is_dissent]
@@ -154,6 +200,4 @@ def _describe(hypotheses: Hypotheses, dependency: Dependency) -> dict[str, float
         "dependency_usual_values": np.log1p(len(dependency.shared_items)),
         "dependency_blank_rate": blank_rate,
         "dependency_blank_clumps": np.log((blank_pairs + 1) / (by_chance + 1)),
-        "key_is_quantity": hypotheses.table.profiles[dependency.determinant].is_quantity,
-        "witness_key": dependency.determinant,
     }

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from lowlift.arrays import Flags, Floats
 from lowlift.findings.cells import CELL
 from lowlift.scoring.features import declare
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
+from lowlift.scoring.hypotheses import Changes, Measurements
 from lowlift.table.dataset import Dataset
 from lowlift.text.edits import LONGEST_TEXT
 
@@ -36,19 +36,19 @@ class PastTypos:
             Counter(_slip(*pair) for pair in pairs.iter_rows()),
         )
 
-    def measure(self, hypotheses: Hypotheses, may_be_typo: Flags) -> Measurements:
-        dataset = hypotheses.table.dataset
+    def measure(self, changes: Changes, may_be_typo: Flags) -> Measurements:
+        dataset = changes.table.dataset
         cells = dataset.height * len(dataset.names)
         found = {
-            "past_typos": np.log1p(self.by_column)[hypotheses.columns],
-            "table_typos": np.full(len(hypotheses), np.log((self.by_column.sum() + 0.1) / cells)),
+            "past_typos": np.log1p(self.by_column)[changes.columns],
+            "table_typos": np.full(len(changes), np.log((self.by_column.sum() + 0.1) / cells)),
         }
         if self.slips and len(own := np.flatnonzero(may_be_typo)):
-            olds = dataset.texts_of(hypotheses.held[own])
-            slips = map(_slip, olds, hypotheses.suggestions.gather(own), strict=True)
+            olds = dataset.texts_of(changes.held[own])
+            slips = map(_slip, olds, changes.suggestions.gather(own), strict=True)
             alike = np.array([self.slips[slip] if slip != _MIXED else 0 for slip in slips])
             shares = {"slip_share": alike / self.slips.total(), "slip_typos": np.log1p(alike)}
-            hypotheses.note(found, own, shares)
+            changes.note(found, own, shares)
         return found
 
 

@@ -10,8 +10,7 @@ from rapidfuzz.process import cpdist
 
 from lowlift.domains.validity import Validity, differing_tokens
 from lowlift.scoring.features import declare
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
-from lowlift.table.editing import distinct_changes
+from lowlift.scoring.hypotheses import Changes, Measurements
 from lowlift.text.batches import Texts, each, tested_where
 from lowlift.text.edits import LONGEST_TEXT, are_anagrams
 
@@ -25,19 +24,13 @@ _WORD_MEASURES = ("garbled", "worse_spelling", "held_zipf", "suggested_zipf")
 _without_numbers = partial(re.compile(r"\d+").sub, "9")
 
 
-def measure_texts(hypotheses: Hypotheses) -> Measurements:
-    """Each distinct change is measured once."""
-    table, suggestions = hypotheses.table, hypotheses.suggestions
-    found = {name: hypotheses.unmeasured() for name in TEXT_FEATURES}
-    changes = np.flatnonzero(suggestions.is_not_null().to_numpy() & ~hypotheses.is_blank)
-    if not len(changes):
-        return found
-    firsts, alike = distinct_changes(hypotheses.held[changes], suggestions[changes])
-    distinct = changes[firsts]
-    olds = table.dataset.texts_of(hypotheses.held[distinct]).to_numpy()
-    columns = np.array(table.columns, object)[hypotheses.columns[distinct]]
-    for name, values in _compare(columns, olds, suggestions[distinct].to_numpy()).items():
-        found[name][changes] = values[alike]
+def measure_texts(changes: Changes) -> Measurements:
+    table, suggestions = changes.table, changes.suggestions
+    found = {name: changes.unmeasured() for name in TEXT_FEATURES}
+    if len(own := np.flatnonzero(suggestions.is_not_null().to_numpy() & ~changes.is_blank)):
+        olds = table.dataset.texts_of(changes.held[own]).to_numpy()
+        columns = np.array(table.columns, object)[changes.columns[own]]
+        changes.note(found, own, _compare(columns, olds, suggestions[own].to_numpy()))
     return found
 
 

@@ -1,11 +1,11 @@
-"""Basic features of a hypothesis: the table's size, the column's profile and its values' counts."""
+"""Basic features of a change: the table's size, the column's profile and its values' counts."""
 
 import numpy as np
 
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.scoring.features import declare
-from lowlift.scoring.hypotheses import Hypotheses, Measurements
+from lowlift.scoring.hypotheses import Changes, Measurements
 
 VALUE_FEATURES = declare("""
     is_quick rows columns held_rows held_share suggested_rows suggested_share rarity
@@ -14,13 +14,13 @@ VALUE_FEATURES = declare("""
 """)
 
 
-def measure_values(hypotheses: Hypotheses) -> Measurements:
-    table, held, suggested = hypotheses.table, hypotheses.held, hypotheses.suggested
-    dataset, size = table.dataset, len(hypotheses)
+def measure_values(changes: Changes) -> Measurements:
+    table, held, suggested = changes.table, changes.held, changes.suggested
+    dataset, size = table.dataset, len(changes)
     held_rows = np.log(dataset.supports[held])
     suggested_rows = np.where(suggested >= 0, np.log(dataset.supports[suggested]), np.nan)
     found = {
-        "is_quick": np.full(size, float(hypotheses.is_quick)),
+        "is_quick": np.full(size, float(changes.is_quick)),
         "rows": np.full(size, np.log(dataset.height)),
         "columns": np.full(size, float(len(dataset.names))),
         "held_rows": held_rows,
@@ -28,20 +28,20 @@ def measure_values(hypotheses: Hypotheses) -> Measurements:
         "suggested_rows": suggested_rows,
         "suggested_share": suggested_rows - np.log(dataset.height),
         "rarity": suggested_rows - held_rows,
-        "held_is_missing": hypotheses.is_blank.astype(np.float64),
+        "held_is_missing": changes.is_blank.astype(np.float64),
         # A marker such as ? is weighed like any category.
         "suggests_missing": np.where(
-            suggested >= 0, (hypotheses.suggestions == "").fill_null(False), np.nan
+            suggested >= 0, (changes.suggestions == "").fill_null(False), np.nan
         ),
     }
-    for at, own in hypotheses.by_column.items():
+    for at, own in changes.by_column.items():
         column = table.columns[at]
-        hypotheses.note(found, own, _describe(column))
+        changes.note(found, own, _describe(column))
         if column.profile.is_quantity:
             old = column.profile.domain.parse(dataset.texts_of(held[own]))
-            new = column.profile.domain.parse(hypotheses.suggestions.gather(own).fill_null(""))
+            new = column.profile.domain.parse(changes.suggestions.gather(own).fill_null(""))
             gap = np.abs(new - old) / (np.abs(new) + np.abs(old) + 1e-12)
-            hypotheses.note(found, own, {"relative_gap": gap, "held_is_no_quantity": np.isnan(old)})
+            changes.note(found, own, {"relative_gap": gap, "held_is_no_quantity": np.isnan(old)})
     return found
 
 
