@@ -19,9 +19,7 @@ MOST_IN_PYTHON, MOST_DISTINCT_IN_PYTHON = 400, 150
 PATIENCE = 0.01  # seconds for one text. Python backtracks, so a search may take for ever.
 # The two libraries differ on `$` before a line break, on the case of the Turkish i and the
 # long s, and on characters that are new to Unicode.
-_READ_DIFFERENTLY = re.compile(
-    r"[\n\u0130\u0131\u017f]|[^\0-\u024f\u0400-\u04ff\u2000-\u205f\u20ac]"
-)
+_READ_DIFFERENTLY = re.compile(r"[\u0130\u0131\u017f]|[^\0-\u024f\u0400-\u04ff\u2000-\u205f\u20ac]")
 _ESCAPE = re.compile(r"\\(?:[pP]\{\w+\}|[pP]?.)")
 # A class may stand within another in Polars, so these serve inside brackets too.
 _ASCII_CLASSES = {
@@ -43,7 +41,8 @@ def contains(texts: pl.Series, pattern: str) -> pl.Series:
     """Whether the pattern finds a match in each text. It must also suit the `regex` library."""
     if (found := _found_in_python(texts, pattern)) is not None:
         return pl.Series(texts.name, found, pl.Boolean)
-    return texts.str.contains(suited_to(texts)(pattern))
+    is_suited = _for_ascii(pattern) == pattern
+    return texts.str.contains(pattern if is_suited else suited_to(texts)(pattern))
 
 
 class Tally:
@@ -73,9 +72,13 @@ class Tally:
     def _read_alike(self) -> list[tuple[str, int]]:
         """The texts that Python can search, with their counts, the commonest first."""
         texts = self.counts.most_common()
-        if _READ_DIFFERENTLY.search("".join(self.counts)):
-            return [one for one in texts if not _READ_DIFFERENTLY.search(one[0])]
-        return texts
+        if _is_read_alike("".join(self.counts)):
+            return texts
+        return [one for one in texts if _is_read_alike(one[0])]
+
+
+def _is_read_alike(text: str) -> bool:
+    return "\n" not in text and (text.isascii() or not _READ_DIFFERENTLY.search(text))
 
 
 def _found_in_python(texts: pl.Series, pattern: str) -> list[bool] | None:
@@ -83,7 +86,7 @@ def _found_in_python(texts: pl.Series, pattern: str) -> list[bool] | None:
     if len(texts) > MOST_IN_PYTHON or texts.has_nulls():
         return None
     distinct = set(listed := texts.to_list())
-    if len(distinct) > MOST_DISTINCT_IN_PYTHON or _READ_DIFFERENTLY.search("".join(distinct)):
+    if len(distinct) > MOST_DISTINCT_IN_PYTHON or not _is_read_alike("".join(distinct)):
         return None
     search = _for_python(pattern).search
     try:

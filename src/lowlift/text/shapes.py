@@ -58,17 +58,17 @@ def sketches_of(texts: pl.Series) -> pl.Series:
     their first few runs, as 9 for digits, W for a long word and w for a short one.
     """
     suited = suited_to(texts)
-    text = pl.col("text").str.strip_chars().str.head(_LONGEST)
-    number = text.str.replace(suited(r"[.,]\d+$"), "").str.replace_all(suited(r"\d"), "9")
-    words = (
-        text.str.replace_all(suited(r"\d+"), "9")
+    texts = texts.str.strip_chars().str.head(_LONGEST)
+    is_number = texts.str.contains(suited(r"^-?\d+([.,]\d+)?$"))
+    numbers = texts.filter(is_number).str.replace(suited(r"[.,]\d+$"), "")
+    sketches = (
+        texts.str.extract(suited(r"^(?s:\d+|\pL+|.){0,4}"), 0)
+        .str.replace_all(suited(r"\d+"), "9")
         .str.replace_all(suited(r"\pL{4,}"), "W")
         .str.replace_all(suited(r"[\pL&&[^W]]+W?"), "w")
         .str.head(4)
     )
-    is_number = text.str.contains(suited(r"^-?\d+([.,]\d+)?$"))
-    sketch = pl.when(is_number).then("#" + number).otherwise(words)
-    return texts.alias("text").to_frame().select(sketch).to_series()
+    return sketches.scatter(is_number.arg_true(), "#" + numbers.str.replace_all(suited(r"\d"), "9"))
 
 
 def mask_pattern(mask: str) -> str:

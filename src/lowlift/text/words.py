@@ -10,7 +10,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
-from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -50,9 +49,7 @@ class WordList:
         words = {token for token in tokens if token.isalpha() and len(token) > 2}
 
         def covered(language: str) -> float:
-            return len(words.intersection(chain.from_iterable(_buckets(language, "small")))) / len(
-                words
-            )
+            return len(_zipfs(language, "small").keys() & words) / len(words)
 
         english = sum(_zipf(word, "en", "best") >= ENGLISH_ZIPF for word in words)
         if english >= ENOUGH_ENGLISH * len(words):

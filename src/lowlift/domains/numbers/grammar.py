@@ -200,7 +200,8 @@ def read(text: str, decimal_mark: DecimalMark) -> Reading | None:
     if len(exponent) > 4:  # Such as the code 12E34567.
         return None
     whole, _, fraction = mantissa.partition(decimal_mark)
-    prefix, multiple, suffix = (parts[name] or "" for name in ("prefix", "multiple", "suffix"))
+    is_ungrouped = whole.isdecimal()
+    prefix, multiple, suffix = parts["prefix"] or "", parts["multiple"] or "", parts["suffix"] or ""
     if multiple in ("m", "b", "MM") and not (prefix or suffix):  # 5 m is more often a length.
         multiple, suffix = "", multiple
     return Reading(
@@ -209,12 +210,12 @@ def read(text: str, decimal_mark: DecimalMark) -> Reading | None:
         after=text[parts.end("digits") :],
         sign=sign if sign in "+" else "-",
         prefix=prefix,
-        whole=re.sub(r"\D", "", whole),
+        whole=whole if is_ungrouped else re.sub(r"\D", "", whole),
         fraction=fraction,
         exponent=exponent and f"e{exponent}",
         multiple=multiple,
         suffix=suffix,
-        group_marks=re.sub(r"\d", "", whole),
+        group_marks="" if is_ungrouped else re.sub(r"\d", "", whole),
     )
 
 

@@ -26,7 +26,8 @@ class NumberStyle:
             if not one or (one.prefix, one.suffix) != (grammar.prefix, grammar.suffix):
                 continue
             # Other extras only group or sign the same digits in another way.
-            if (one.extras & {"brackets", "multiples"}).issubset(grammar.extras):
+            is_bare = not (one.before or one.after)
+            if is_bare or (one.extras & {"brackets", "multiples"}).issubset(grammar.extras):
                 numbers[one] += cells
         return numbers
 
