@@ -30,6 +30,7 @@ class Origin:
                 self._held = self.path.read_bytes()
             self.location = path.absolute() if self.path else path
             self._first_stamp = self._stamp()
+            self.stored_bytes = path.stat().st_size if self._held is None else len(self._held)
         with self.open_stored() as stream:
             self.compression = compression_of(stream)
 

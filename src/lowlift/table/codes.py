@@ -19,9 +19,9 @@ def count_codes(codes: Codes, distinct: int) -> Ints:
     return counts.sum(axis=1) if lanes > 1 else counts[:, 0]
 
 
-def recode(codes: Codes, new_codes: Codes) -> Codes:
-    """Return `new_codes[codes]`."""
-    recoded = np.empty(len(codes), np.int32)
+def recode(codes: Codes, new_codes: Codes, out: Codes | None = None) -> Codes:
+    """Return `new_codes[codes]`, in `out` if that is given."""
+    recoded = np.empty(len(codes), np.int32) if out is None else out
     _recode(plain_codes(codes), plain_codes(new_codes), recoded)
     return recoded
 

@@ -1,25 +1,24 @@
 """Gathering blocks of records into coded columns, without ever holding all of the text."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
-from itertools import chain
-from operator import call
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Ints
-from lowlift.files.delimited.records import TEXT_END, Coded, RecordBlock, split_texts
+from lowlift.files.delimited.dictionary import Dictionary
+from lowlift.files.delimited.kernels import Offsets
+from lowlift.files.delimited.records import TEXT_END, RecordBlock, split_texts
 from lowlift.files.header import Header
 from lowlift.table import Column
 from lowlift.table.codes import recode
-from lowlift.table.encoding import FEW_TEXTS, sorted_few
+from lowlift.table.encoding import FEW_TEXTS, sorted_codes, sorted_few
 
-_PENDING_BYTES = 2**21
-_MOST_BLOCKS = 4  # the most coded blocks that may wait to be gathered
+PENDING_BYTES = 2**21
+_MOST_BLOCKS = 3  # the most that may wait to be coded
 
 
 class Body(NamedTuple):
@@ -31,87 +30,110 @@ class Body(NamedTuple):
     ragged_widths: Ints
 
 
-def read_body(blocks: Iterable[RecordBlock], header: Header, threads: int | None) -> Body:
+class _Rows(NamedTuple):
+    """A block's records that hold data, all of one width."""
+
+    block: RecordBlock
+    bounds: Offsets
+    firsts: Ints
+
+
+def read_body(
+    blocks: Iterable[RecordBlock], header: Header, stored_bytes: int, threads: int | None
+) -> Body:
     width = len(header.names)
-    pieces = [_ColumnPieces() for _ in range(width)]
     skipped, ragged, ragged_widths = [], [], []
 
-    def coding_jobs() -> Iterator[Callable[[], Coded]]:
+    def data_rows() -> Iterator[_Rows]:
         for block in blocks:
             holds_data = block.data_records(header.rows_above_data)
             is_ragged = holds_data & (block.widths != width)
             ragged.append(np.flatnonzero(is_ragged) + block.first_number)
             ragged_widths.append(block.widths[is_ragged])
             skipped.append(np.flatnonzero(~holds_data) + block.first_number)
-            yield partial(block.coded, holds_data, width)
+            yield _Rows(block, *block.evened(holds_data, width))
 
-    jobs = coding_jobs()
-    for codes, counts, texts in map(call, jobs) if threads == 1 else _on_second_thread(jobs):
-        for index, column in enumerate(pieces):
-            column.add(codes[index], counts.item(index), texts[index])
-    if threads == 1 or all(column.is_small for column in pieces):
-        columns = [column.merged() for column in pieces]
-    else:
-        with ThreadPoolExecutor(2) as pool:
-            columns = list(pool.map(_ColumnPieces.merged, pieces))
+    coder, texts = _Coder(width, stored_bytes), [_Texts() for _ in range(width)]
+    for new_texts in (map if threads == 1 else _on_second_thread)(coder.add, data_rows()):
+        for column, joined in new_texts:
+            texts[column].add(joined)
+    counts = coder.dictionary.counts.tolist()
+    columns = list(map(_Texts.as_column, texts, counts, coder.codes, strict=True))
     return Body(columns, *map(np.concatenate, (skipped, ragged, ragged_widths)))
 
 
-def _on_second_thread(jobs: Iterator[Callable[[], Coded]]) -> Iterator[Coded]:
-    """Run the coding jobs on a second thread, while this one reads and splits the next blocks.
-
-    When the second thread falls behind, this one runs a job too. Results come in order.
-    """
-    running: deque[Future[Coded]] = deque()
-    first, second = next(jobs), next(jobs, None)
-    if second is None:
-        yield first()
+def _on_second_thread[Result](
+    code: Callable[[_Rows], Result], blocks: Iterator[_Rows]
+) -> Iterator[Result]:
+    """Code the blocks in order, while this thread splits the next. One block needs no thread."""
+    first = list(islice(blocks, 2))
+    if len(first) < 2:
+        yield from map(code, first)
         return
     with ThreadPoolExecutor(1) as pool:
-        for job in chain([first, second], jobs):
-            if sum(not future.done() for future in running) < 2:
-                running.append(pool.submit(job))
-            else:
-                running.append(Future())
-                running[-1].set_result(job())
-            while running and (running[0].done() or len(running) > _MOST_BLOCKS):
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
+        yield from pool.map(code, chain(first, blocks), buffersize=_MOST_BLOCKS)
 
 
-class _ColumnPieces:
-    """A column being read: the distinct texts of each block in turn, and codes into them."""
+class _Coder:
+    """The codes of the rows so far, as a matrix with a line for each column."""
 
-    def __init__(self) -> None:
-        self._texts: list[pl.Series] = []
-        self._pending, self._codes, self._count = bytearray(), bytearray(), 0
-
-    def add(self, codes: Codes, count: int, texts: bytes) -> None:
-        codes += self._count
-        self._codes += codes.data
-        self._pending += texts
-        self._count += count
-        if len(self._pending) > _PENDING_BYTES:
-            self._texts.append(self._take_pending())
+    def __init__(self, width: int, stored_bytes: int) -> None:
+        self.dictionary, self._codes = Dictionary(width), np.empty((width, 0), np.int32)
+        self._stored_bytes, self._read_bytes = stored_bytes, 0
 
     @property
-    def is_small(self) -> bool:
-        return self._count <= FEW_TEXTS
+    def codes(self) -> Codes:
+        return self._codes[:, : self.dictionary.height]
 
-    def merged(self) -> Column:
-        """Build the column, releasing the pieces so that both are not in memory for long."""
-        if self.is_small and not self._texts:
+    def add(self, rows: _Rows) -> list[tuple[int, bytes]]:
+        """Return each column that has new codes, with their texts joined."""
+        block, bounds, firsts = rows
+        self._read_bytes += block.size
+        self._make_room(self.dictionary.height + len(firsts))
+        added, examples = self.dictionary.code(block.data, bounds, firsts, self._codes)
+        joined, starts = block.joined_texts(bounds, examples)
+        grown = np.flatnonzero(added)
+        cuts = pairwise([0, *starts[np.cumsum(added[grown])].tolist()])
+        return [(at, joined[slice(*cut)]) for at, cut in zip(grown.tolist(), cuts, strict=True)]
+
+    def _make_room(self, height: int) -> None:
+        """Guess the final height by the file's size, so that the codes need seldom be moved."""
+        if height > self._codes.shape[1]:
+            old, times = self.codes, self._stored_bytes / self._read_bytes
+            times = 2 if times < 1 else times + (times - 1) / 4  # Under 1, the file is compressed.
+            self._codes = np.empty((len(old), int(times * height)), np.int32)
+            self._codes[:, : old.shape[1]] = old
+
+
+class _Texts:
+    """The text of each of a column's codes."""
+
+    def __init__(self) -> None:
+        self._pieces: list[pl.Series] = []
+        self._pending = bytearray()
+
+    def add(self, joined: bytes) -> None:
+        self._pending += joined
+        if len(self._pending) > PENDING_BYTES:
+            self._pieces.append(self._take_pending())
+
+    def as_column(self, count: int, codes: Codes) -> Column:
+        """Sort the `count` texts, and renumber the codes in place."""
+        if count == len(codes):  # Each row has a code of its own, but a text may still repeat.
+            return Column.from_text(self._take_all())
+        if count <= FEW_TEXTS and not self._pieces:
             values, new_codes = sorted_few(split_texts(self._pending))
-            if len(values) < len(self._codes) // 4:  # Some value repeats.
-                return Column("", values, recode(np.frombuffer(self._codes, np.int32), new_codes))
-        pieces, codes = [*self._texts, self._take_pending()], self._codes
-        self._texts, self._codes = [], bytearray()
-        texts = pl.concat(pieces) if len(pieces) > 1 else pieces[0]
-        return Column.from_codes("", texts, np.frombuffer(codes, np.int32))
+        else:
+            values, new_codes = sorted_codes(self._take_all())
+        return Column("", values, recode(codes, new_codes, out=codes))
+
+    def _take_all(self) -> pl.Series:
+        pieces, self._pieces = [*self._pieces, self._take_pending()], []
+        return pl.concat(pieces) if len(pieces) > 1 else pieces[0]
 
     def _take_pending(self) -> pl.Series:
         joined, self._pending = self._pending, bytearray()
-        if b"\0" in joined:
+        if len(joined) <= FEW_TEXTS or b"\0" in joined:
             return pl.Series(split_texts(joined))
         # Polars splits faster, but only at a valid character.
         pieces: pl.Series = pl.Series([joined.replace(TEXT_END, b"\0").decode()]).str.split("\0")[0]

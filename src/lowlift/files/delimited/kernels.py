@@ -41,6 +41,10 @@ NEEDS_QUOTES, QUOTED_BY_HABIT, MAY_BE_BARE, HAS_LINES, IS_BLANK = 1, 2, 4, 8, 16
 QUOTED, AFTER_DELIMITER = 1, 2
 """The style in which a splice writes its text."""
 
+ENTRY_WORDS = 4
+"""The size of a dictionary's entry, but for its text's tail: the bytes after the first sixteen."""
+
+_TAG, _LOW, _HIGH, _TAIL = map(u64, (1, 2, 3, ENTRY_WORDS))
 _MULTIPLIER = u64(0x9E3779B97F4A7C15)
 _KEPT_BYTES = np.array([(1 << 8 * max(count, 0)) - 1 for count in range(-8, 9)], np.uint64)
 
@@ -63,15 +67,19 @@ def _matches(_context: Any, data: Any, start: Any, byte: Any) -> Any:
 
 @kernel
 def find_marks(data: Bytes, size: int, delimiter: int, marks: Offsets) -> int:
-    """Fill `marks` with the offsets of delimiters, quotes and line ends; return their number."""
+    """Fill `marks` with the offsets of delimiters, quotes and line ends; return their number.
+
+    It needs room for one more.
+    """
     count = 0
     for start in range(0, size, 64):
         bits = _matches(data, start, delimiter) | _matches(data, start, QUOTE)
         bits |= _matches(data, start, CR) | _matches(data, start, LF)
         while bits:
-            marks[u64(count)] = u64(start) + trailing_zeros(bits)
-            bits &= bits - u64(1)
-            count += 1
+            for _ in range(8):  # A fixed number of turns spares most mispredicted branches.
+                marks[u64(count)] = u64(start) + trailing_zeros(bits)
+                count += bits != u64(0)
+                bits &= bits - u64(1)
     return count
 
 
@@ -190,69 +198,65 @@ def _word(words: Words, start: int, offset: int, length: int) -> np.uint64:
     return u64(words[u64(start + offset)] & _KEPT_BYTES[u64(min(length - offset, 8) + 8)])
 
 
-@helper
-def _hash(words: Words, start: int, length: int, low: np.uint64, high: np.uint64) -> np.uint64:
-    mixed, offset = (low * _MULTIPLIER ^ high) * _MULTIPLIER, 16
-    while offset < length:
-        mixed = (mixed ^ (mixed >> u64(32)) ^ _word(words, start, offset, length)) * _MULTIPLIER
-        offset += 8
-    return (mixed ^ (mixed >> u64(32))) * _MULTIPLIER >> u64(40)
-
-
-@helper
-def _same_tail(words: Words, start: int, other: int, length: int) -> bool:
-    offset = 16
-    while offset < length:
-        if _word(words, start, offset, length) != _word(words, other, offset, length):
-            return False
-        offset += 8
-    return True
-
-
 @kernel
 def code_cells(
     words: Words,
     bounds: Offsets,
     firsts: Ints,
-    slots: Codes,
-    keys: Words,
-    examples: Ints,
-    codes: Codes,
+    is_sought: Flags,
+    slots: Offsets,
+    entries: Words,
+    used: int,
     counts: Ints,
-) -> None:
-    """Dictionary-encode each column's cells, numbering the texts by first appearance.
+    codes: Codes,
+    first_row: int,
+    examples: Ints,
+) -> int:
+    """Dictionary-encode each column's cells, and return how many words of `entries` are now used.
 
-    It fills in `codes`, the `counts` of distinct texts, and `examples`: a cell for each code.
+    It fills in `codes` from `first_row` on. A text that is new, or whose column is not sought,
+    takes the next code by its column's `counts`, and its cell joins the `examples`.
 
-    `words[i]` is the eight bytes from position i. `slots` is a hash table, full of -1 and sized a
-    power of two, that all columns use in turn: entries of earlier columns count as free. `keys`
-    holds four words for each code: two for its first sixteen bytes, its length and its start.
+    `words[i]` is the eight bytes from position i. `slots` is a hash table, sized a power of two,
+    that holds where each entry starts, or 0. An entry is a code, a word for the column and the
+    length, and the text in two words or more.
     """
-    total, mask = 0, u64(len(slots) - 1)
+    total, mask, free = 0, u64(len(slots) - 1), u64(used)
     for column in range(len(counts)):
-        base = total
+        seeks = is_sought[column]
         for row in range(len(firsts)):
             cell = firsts[u64(row)] + column
             start = i64(bounds[u64(cell)])
             length = max(i64(bounds[u64(cell + 1)]) - 1 - start, 0)
+            tag = u64(column << 32 | length)
             low, high = _word(words, start, 0, length), _word(words, start, 8, length)
-            slot = _hash(words, start, length, low, high) & mask
-            while slots[slot] >= base:
-                code = slots[slot] - base
-                key = u64(4 * code)
-                alike = (keys[key] == low) & (keys[key + u64(1)] == high)
-                alike &= keys[key + u64(2)] == u64(length)
-                if alike and _same_tail(words, start, i64(keys[key + u64(3)]), length):
-                    break
+            mixed, size, offset = ((low + tag) * _MULTIPLIER ^ high) * _MULTIPLIER, _TAIL, 16
+            while offset < length:  # The tail is put where a new entry would have it.
+                entries[free + size] = word = _word(words, start, offset, length)
+                mixed = (mixed ^ (mixed >> u64(32)) ^ word) * _MULTIPLIER
+                size, offset = size + u64(1), offset + 8
+            slot = (mixed ^ (mixed >> u64(32))) * _MULTIPLIER >> u64(32) & mask
+            while seeks and slots[slot]:
+                entry, at = u64(slots[slot]), _TAIL
+                unlike = (entries[entry + _LOW] ^ low) | (entries[entry + _HIGH] ^ high)
+                if not unlike | (entries[entry + _TAG] ^ tag):
+                    while at < size and entries[entry + at] == entries[free + at]:
+                        at += u64(1)
+                    if at == size:
+                        break
                 slot = (slot + u64(1)) & mask
             else:
-                code = total - base
-                keys[4 * code], keys[4 * code + 1] = low, high
-                keys[4 * code + 2], keys[4 * code + 3] = length, start
-                slots[slot], examples[total] = total, cell
+                entry = free
+                entries[entry], entries[entry + _TAG] = counts[u64(column)], tag
+                entries[entry + _LOW], entries[entry + _HIGH] = low, high
+                examples[u64(total)] = cell
+                counts[u64(column)] += 1
                 total += 1
-            codes[u64(column), u64(row)] = code
-        counts[column] = total - base
+                if seeks:
+                    slots[slot] = entry
+                    free += size
+            codes[u64(column), u64(first_row + row)] = entries[entry]
+    return i64(free)
 
 
 @helper

@@ -7,15 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Codes, Flags, Ints
+from lowlift.arrays import Flags, Ints
 from lowlift.errors import LowliftError
 from lowlift.files.delimited import kernels
 
 MAX_ROW_BYTES = 2**30
 TEXT_END = bytes([kernels.TEXT_END])
-
-Coded = tuple[Codes, Ints, list[bytes]]
-"""By column: some records' codes, the number of distinct texts, and those texts joined."""
 
 
 class Dialect(NamedTuple):
@@ -49,7 +46,7 @@ class RecordBlock:
     def _split(self, size: int) -> int:
         """Find the records, and return how many bytes they take."""
         delimiter, backslashes = self.dialect.as_numbers()
-        marks = np.empty(size, np.uint32)
+        marks = np.empty(size + 1, np.uint32)
         marks = marks[: kernels.find_marks(self.data, size, delimiter, marks)]
         self.bounds = np.empty(2 * len(marks) + 1, np.uint32)
         firsts, blank = np.empty(len(marks) + 1, np.int64), np.empty(len(marks), np.bool_)
@@ -99,26 +96,14 @@ class RecordBlock:
         return [texts[start:stop] for start, stop in pairwise([0, *stops.tolist()])]
 
     def texts(self, cells: Ints) -> list[str]:
-        return split_texts(self._joined_texts(self.bounds, cells)[0])
+        return split_texts(self.joined_texts(self.bounds, cells)[0])
 
-    def coded(self, chosen: Flags, width: int) -> Coded:
-        """Dictionary-encode the `chosen` records, as `width` columns."""
-        bounds, firsts = self._evened(self.firsts[chosen], self.widths[chosen], width)
-        height = len(firsts)
-        words = np.ndarray(len(self.data) - 7, "<u8", self.data, strides=(1,))
-        slots = np.full(2 << height.bit_length(), -1, np.int32)
-        keys, examples = np.empty(4 * height, np.uint64), np.empty(width * height, np.int64)
-        codes, counts = np.empty((width, height), np.int32), np.empty(width, np.int64)
-        kernels.code_cells(words, bounds, firsts, slots, keys, examples, codes, counts)
-        texts, starts = self._joined_texts(bounds, examples[: counts.sum()])
-        cuts = [0, *starts[np.cumsum(counts)].tolist()]
-        return codes, counts, [texts[start:stop] for start, stop in pairwise(cuts)]
-
-    def _evened(self, firsts: Ints, widths: Ints, width: int) -> tuple[kernels.Offsets, Ints]:
-        """Return bounds and first cells by which every record has `width` cells.
+    def evened(self, chosen: Flags, width: int) -> tuple[kernels.Offsets, Ints]:
+        """Return bounds and first cells by which each `chosen` record has `width` cells.
 
         A short record gains empty cells. The last cell of a long one takes in the rest of its text.
         """
+        firsts, widths = self.firsts[chosen], self.widths[chosen]
         ragged = np.flatnonzero(widths != width)
         if not len(ragged):
             return self.bounds, firsts
@@ -131,7 +116,8 @@ class RecordBlock:
         firsts[ragged] = len(bounds) + (width + 1) * np.arange(len(ragged))
         return np.concatenate([bounds, bounds[cells].ravel()]), firsts
 
-    def _joined_texts(self, bounds: kernels.Offsets, cells: Ints) -> tuple[bytes, Ints]:
+    def joined_texts(self, bounds: kernels.Offsets, cells: Ints) -> tuple[bytes, Ints]:
+        """The cells' texts, each followed by `TEXT_END`, and where each starts."""
         texts = np.empty(len(self.data) + len(cells), np.uint8)
         starts = np.empty(len(cells) + 1, np.int64)
         kernels.copy_texts(self.data, bounds, cells, self.dialect.backslashes, texts, starts)

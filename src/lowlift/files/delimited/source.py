@@ -61,7 +61,7 @@ class DelimitedSource(Source):
         name = self.text.origin.name
         self.layout, chunks = find_layout(self.text.chunks(), name, options, backslashes)
         blocks = split_blocks(chunks, self.layout.head.dialect, name)
-        return read_body(blocks, self.layout.header, threads)
+        return read_body(blocks, self.layout.header, self.text.origin.stored_bytes, threads)
 
     @property
     def legacy_encoding(self) -> str | None:
