@@ -103,3 +103,9 @@ def test_every_option_has_a_default_of_its_type():
         for parameter, option in declared_parameters(command):
             if option and parameter.annotation is bool:
                 assert parameter.default is False, parameter.name
+
+
+def test_a_lacking_extra_is_named_before_any_work(command, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "xlsxwriter", None)
+    done = command("clean", tmp_path / "not read.csv", "-o", tmp_path / "out.xlsx")
+    assert done.notices == ["lowlift: this needs xlsxwriter: pip install 'lowlift[excel]'"]

@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from lowlift.cli.compiling import first_run
 from lowlift.cli.terminal import showing_progress
 from lowlift.options import RunOptions
+from lowlift.runtime.extras import import_extra
 from lowlift.urls import file_of
 lazy from lowlift.files import check_outputs
 lazy from lowlift.files.forms import Form, requested_form
@@ -54,7 +55,8 @@ def running(
     check_outputs([file_of(file) or file, *taught_by, *other_inputs], [*tables, *other_outputs])
     if not Path(file).is_dir():  # A folder of parts may be given any name.
         for path in filter(None, tables):
-            requested_form(path, Path(file), Form.CSV)
+            if requested_form(path, Path(file), Form.CSV) is Form.XLSX:
+                import_extra("xlsxwriter", "excel")
     with (
         _connected(options.get("client"), threads) as client,
         first_run(can_share=scans and (threads or available_cores()) > 1),
