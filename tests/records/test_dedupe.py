@@ -125,6 +125,15 @@ def test_a_variant_is_never_sure():
     assert done.table.height == 201 and done.table["shop"].str.ends_with(" 2").sum() == 1
 
 
+def test_a_variant_among_events_is_never_sure():
+    days = np.datetime64("2015-01-01") + np.arange(0, 2000, 10).astype("m8[D]")
+    table = shops().with_columns(pl.col("shop") + " 1", inspected=days)
+    later = table[:100].with_columns(pl.col("inspected") + pl.duration(days=500))
+    variant = table[150:151].with_columns(pl.col("shop").str.replace("1$", "2"))
+    done = lowlift.dedupe(pl.concat([table, later, variant, table[160:170]]), merge=True)
+    assert done.table.height == 301
+
+
 def test_equal_rows_with_no_rare_name_are_not_merged():
     rng = np.random.default_rng(0)
     posts = people(40)["last_name"].gather(rng.integers(40, size=600)) + " officer"

@@ -55,9 +55,8 @@ def _share_a_rare_name(judge: Judge, entities: Codes, pairs: Ints, levels: Level
 def _are_gainsaid(judge: Judge, pairs: Ints, levels: Levels) -> Flags:
     """People move and grow older, but things and events with other facts may well be two."""
     fields, differs = judge.records.fields, (levels != MISSING) & (levels < NEAR)
-    if judge.parting:
-        return differs.any(axis=1)
-    is_gainsaid = differs[:, [one.column.holds_years for one in fields]].any(axis=1)
+    is_decisive = [bool(judge.parting) or one.column.holds_years for one in fields]
+    is_gainsaid = differs[:, is_decisive].any(axis=1)
     if judge.are_people:
         is_gainsaid |= judge.relatives.may_be(pairs, levels)
         return is_gainsaid | (levels[:, [one.is_date for one in fields]] == DIFFERENT).any(axis=1)
