@@ -35,6 +35,8 @@ class Usage:
         """Whether a name is better than another that has at least as many rows."""
         if not self.rows[commoner]:
             return False
+        if _is_wrapped(name) != _is_wrapped(commoner):
+            return _is_wrapped(commoner)
         is_comparable = self.rows[commoner] <= MOST_REPEATS * self.rows[name]
         if commoner == without_accents(name):  # People drop accents, and seldom add them.
             return is_comparable
@@ -74,6 +76,11 @@ class Usage:
     @cached_property
     def _sample(self) -> Codes:
         return self._table.dataset.take(self._table.sample)
+
+
+def _is_wrapped(name: str) -> bool:
+    """A line break in a name is left from some page's layout, however often it was copied."""
+    return "\n" in name or "\r" in name
 
 
 def _codes_by_name(column: ProfiledColumn, names: list[str]) -> dict[str, int]:

@@ -203,6 +203,13 @@ def test_a_spelling_that_one_source_repeats_is_not_preferred(counties, preferred
     assert list(merges_in(table).values()) == [preferred]
 
 
+@pytest.mark.parametrize("gap", ["\r", "\n"])
+def test_a_name_with_a_line_break_is_not_preferred(gap):
+    wrapped = f"Oxford University{gap}Press"
+    counts = PUBLISHERS | {"Oxford University Press": 2, wrapped: 40}
+    assert merges(counts) == {wrapped: "Oxford University Press"}
+
+
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(detector, "MOST_LINKS", 1)
     names = list(Counter(PUBLISHERS | {"OUP": 4, "J Biol Chem": 4}).elements())
