@@ -72,5 +72,5 @@ def test_an_encoding_with_shifts(saved, tmp_path):
 
 @pytest.mark.parametrize("start", ["id,city\n1,Zürich\n2,Genève\n", "\ufeffid,city\n1,a\n2,b\n"])
 def test_a_stray_byte_does_not_make_utf8_a_code_page(saved, start):
-    with pytest.raises(LowliftError, match="line 4 is not utf-8"):
+    with pytest.raises(LowliftError, match="line 4 is not utf-8 text; most of the file is"):
         open_source(saved(start.encode() + b"3,caf\xe9\n"))

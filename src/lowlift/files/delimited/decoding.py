@@ -32,6 +32,7 @@ class Text:
         self.origin, self.has_bom = origin, False
         self.ends_open = False  # whether the last line has no end
         self.encoding = self._exact_codec(encoding) if encoding else None
+        self._is_told = bool(encoding)
 
     @property
     def legacy_encoding(self) -> str | None:
@@ -126,9 +127,13 @@ class Text:
         line = 1
         for index, chunk in enumerate(self.origin.chunks(CHUNK_BYTES)):
             line += chunk.count(b"\n", 0, max(0, offset - index * CHUNK_BYTES))
+        advice = (
+            "the file is binary, or needs another `encoding`"
+            if self._is_told
+            else "most of the file is, so mend such lines in a text editor"
+        )
         return LowliftError(
-            f"{self.origin.name}: line {line} is not {self.encoding} text; "
-            "the file is binary, or needs `encoding`"
+            f"{self.origin.name}: line {line} is not {self.encoding} text; {advice}"
         )
 
 
