@@ -14,7 +14,8 @@ from lowlift.runtime.resources import Resources
 from lowlift.table.dataset import Block, Dataset
 from lowlift.table.shards import Shards
 
-BATCH_SIZE = 20_000  # candidates, and the rest of the last one's row
+# The candidates in a batch, give or take a row. Each batch counts the contexts anew.
+BATCH_SIZE = 40_000
 
 
 class RowBatch(NamedTuple):

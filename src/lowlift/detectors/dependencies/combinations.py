@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Codes, Floats
+from lowlift.arrays import Codes, Flags, Floats
 from lowlift.detectors.candidates import Candidates
 from lowlift.evidence.arithmetic import best_in_each
 from lowlift.evidence.combinations.alternatives import Alternatives, likeliest_others
@@ -14,8 +14,10 @@ from lowlift.mining import count_itemsets
 from lowlift.phrases import counted, name_items
 from lowlift.scoring.features import declare
 from lowlift.table.dataset import Dataset
+from lowlift.table.sampling import rank_in_run
 
 RATE_ROUNDS = 8
+MOST_IN_A_ROW = 12  # cells that are proposed, besides those of impossible itemsets
 BLAME_FEATURES = declare("blame mixture_cell_odds mixture_cell_share")
 
 
@@ -36,7 +38,15 @@ def find_combinations(table: ProfiledTable) -> Candidates:
     is_open = np.zeros((len(distinct), len(dataset.names)), np.bool_)
     is_open[row_of, columns] = True
     others = likeliest_others(found.model, dataset, dataset.take(distinct), is_open)
-    suggested = view.exact_items[others.items]
+    shares = np.append(found.shares, np.ones(len(found.impossible)))[reasons]
+    measured = {
+        "blame": _blame(dataset, others, shares),
+        "mixture_cell_odds": np.log(others.odds),
+        "mixture_cell_share": others.odds / np.bincount(row_of, others.odds)[row_of],
+    }
+    kept = _are_among_likeliest(others) | (reasons >= len(found.suspects))
+    rows, columns, reasons = rows[kept], columns[kept], reasons[kept]
+    suggested = view.exact_items[others.items[kept]]
     lifts = np.append(found.suspects.lift(dataset.height), np.zeros(len(found.impossible)))
     # Each blamed column has its own pattern, so that accepting one changes one cell of a row.
     used = np.unique(reasons[reasons < len(found.suspects)])
@@ -51,12 +61,16 @@ def find_combinations(table: ProfiledTable) -> Candidates:
         pattern=pattern,
         is_forbidden=lifts[reasons] <= float(found.tau),
         is_impossible=reasons >= len(found.suspects),
-        blame=_blame(
-            dataset, others, np.append(found.shares, np.ones(len(found.impossible)))[reasons]
-        ),
-        mixture_cell_odds=np.log(others.odds),
-        mixture_cell_share=others.odds / np.bincount(row_of, others.odds)[row_of],
+        **{name: values[kept] for name, values in measured.items()},
     )
+
+
+def _are_among_likeliest(others: Alternatives) -> Flags:
+    """An odd row of a wide table may have most of its cells in some rare itemset."""
+    order = np.lexsort([-others.odds, others.rows])
+    is_kept = np.empty(len(order), np.bool_)
+    is_kept[order] = rank_in_run(others.rows[order]) < MOST_IN_A_ROW
+    return is_kept
 
 
 def _blame(dataset: Dataset, others: Alternatives, shares: Floats) -> Floats:

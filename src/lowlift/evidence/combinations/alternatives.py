@@ -8,7 +8,7 @@ from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.evidence.combinations.mixture import Mixture
 from lowlift.table.dataset import Dataset
 
-CELLS_AT_ONCE = 1 << 22
+ROWS_AT_ONCE, CELLS_AT_ONCE = 1 << 12, 1 << 20
 
 
 class Alternatives(NamedTuple):
@@ -25,6 +25,15 @@ def likeliest_others(
     model: Mixture, dataset: Dataset, itemsets: Codes, is_open: Flags
 ) -> Alternatives:
     """Find the alternatives to the entries that `is_open` marks, in itemsets or whole rows."""
+    parts = []
+    for start in range(0, len(itemsets), ROWS_AT_ONCE):
+        some = slice(start, start + ROWS_AT_ONCE)
+        rows, items, odds = _in_few_rows(model, dataset, itemsets[some], is_open[some])
+        parts.append((rows + start, items, odds))
+    return Alternatives(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _in_few_rows(model: Mixture, dataset: Dataset, itemsets: Codes, is_open: Flags) -> Alternatives:
     rows, positions = np.nonzero(is_open)
     held = itemsets[rows, positions]
     columns = dataset.columns_of(held)

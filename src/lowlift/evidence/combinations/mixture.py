@@ -1,8 +1,9 @@
 """A model of whole rows: a mixture in which the columns are independent within each component."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lowlift.arrays import Codes, Floats, Ints
 from lowlift.runtime.jit import helper, kernel
@@ -11,13 +12,18 @@ from lowlift.table.dataset import Dataset
 
 MOST_COMPONENTS = 64
 ROWS_A_COMPONENT = 40
-ROUNDS = 20
+ROUNDS = 19
 NEGLIGIBLE = 10  # A component this far below the best in log probability gets no share of a row.
 ROWS_AT_ONCE = 512  # so that their matrices stay in the processor's cache
 LEAST_LOG = -100.0  # Powers that underflow are slow to take.
 FEW_COMPONENTS = 6  # To add to more, it is quicker to add to all.
 # The weight, in rows, of the prior that pulls each component towards the whole table.
 SMOOTHING = 0.3
+# While fitting, logarithms are whole numbers of small steps, and their powers are looked up.
+_STEPS = 512
+_POWERS = np.append(np.exp(-np.arange(NEGLIGIBLE * _STEPS) / _STEPS) * 2**24, 0).astype(np.int32)
+
+Shares = NDArray[np.float32]
 
 
 class Mixture(NamedTuple):
@@ -29,18 +35,25 @@ class Mixture(NamedTuple):
         """Learn from rows of the dataset's items, by expectation maximisation."""
         components = min(MOST_COMPONENTS, len(rows) // ROWS_A_COMPONENT + 1)
         overall = (dataset.supports[:, None] + 0.5) / dataset.height
-        sums = np.zeros((len(overall), components))
+        # There is room for all components, since the processor takes many at once in any case.
+        sums = np.zeros((len(overall), MOST_COMPONENTS), np.float32)
+        sizes, logs = np.zeros(MOST_COMPONENTS, np.float32), np.empty(MOST_COMPONENTS, np.int32)
+        sizes[:components] = SMOOTHING
         for component, seed in enumerate(_spread_out(rows, components)):
             sums[seed, component] = SMOOTHING
-        sizes = np.full(components, SMOOTHING)
+
+        def estimate() -> tuple[Floats, Floats]:  # the M step
+            rows_in = sizes.astype(np.float64)
+            log_chances = np.log((sums + SMOOTHING * overall) / (rows_in + SMOOTHING))
+            return np.log((rows_in + 0.01) / rows_in.sum()), log_chances
+
         distinct, repeats = _distinct(rows)
-        scratch = np.empty(components), np.empty(components), np.empty(components + 1, np.int64)
         for _ in range(ROUNDS):
-            log_weights = np.log((sizes + 0.01) / sizes.sum())
-            log_chances = np.log((sums + SMOOTHING * overall) / (sizes + SMOOTHING))
-            sums = np.zeros_like(sums)
-            sizes = np.zeros_like(sizes)
-            _assign(distinct, repeats, log_weights, log_chances, *scratch, sums, sizes)
+            weights, chances = (np.rint(one * _STEPS).astype(np.int32) for one in estimate())
+            weights[components:] = -(1 << 30)
+            sums[:] = sizes[:] = 0
+            _assign(distinct, repeats, weights, chances, _POWERS, logs, sizes.copy(), sums, sizes)
+        log_weights, log_chances = (one[..., :components].copy() for one in estimate())
         return cls(log_weights, np.vstack([log_chances, np.zeros(components)]))
 
     def by_component(self, itemsets: Codes) -> Floats:
@@ -98,7 +111,9 @@ def _spread_out(rows: Codes, count: int) -> list[Codes]:
 
 
 @helper
-def _add_row(items: Codes, log_weights: Floats, log_chances: Floats, logs: Floats) -> None:
+def _add_row[Logs: NDArray[Any]](
+    items: Codes, log_weights: Logs, log_chances: Logs, logs: Logs
+) -> None:
     for component in range(len(logs)):
         logs[component] = log_weights[component]
     whole = len(items) & ~3
@@ -120,15 +135,16 @@ def _add_up(rows: Codes, log_weights: Floats, log_chances: Floats, logs: Floats)
 
 
 @helper
-def _add_shares(items: Codes, shares: Floats, likely: Ints, sums: Floats) -> None:
-    if len(likely) <= FEW_COMPONENTS:
-        for component in likely:
+def _add_shares(items: Codes, shares: Shares, likely: int, sums: Shares) -> None:
+    if likely <= FEW_COMPONENTS:
+        for component in range(len(shares)):
             share = shares[component]
-            for item in items:
-                sums[np.uint32(item), np.uint64(component)] += share
+            if share > 0:
+                for item in items:
+                    sums[np.uint32(item), np.uint64(component)] += share
     else:
         for item in items:
-            own = sums[item]
+            own = sums[np.uint32(item)]
             for component in range(len(shares)):
                 own[component] += shares[component]
 
@@ -137,28 +153,27 @@ def _add_shares(items: Codes, shares: Floats, likely: Ints, sums: Floats) -> Non
 def _assign(
     rows: Codes,
     repeats: Ints,
-    log_weights: Floats,
-    log_chances: Floats,
-    logs: Floats,
-    shares: Floats,
-    likely: Ints,
-    sums: Floats,
-    sizes: Floats,
+    log_weights: Codes,
+    log_chances: Codes,
+    powers: Codes,
+    logs: Codes,
+    shares: Shares,
+    sums: Shares,
+    sizes: Shares,
 ) -> None:
-    """The E step: divide each row among its few likely components, adding to `sums` and `sizes`."""
+    """The E step: divide each row among its likely components, adding to `sums` and `sizes`."""
     for row in range(len(rows)):
         _add_row(rows[row], log_weights, log_chances, logs)
-        top, total, count = -np.inf, 0.0, 0
-        for component in range(len(logs)):
-            top = logs[component] if logs[component] > top else top
-        for component in range(len(logs)):
-            likely[np.uint64(count)] = component
-            count += logs[component] > top - NEGLIGIBLE
-            shares[component] = 0
-        for component in likely[:count]:
-            shares[component] = np.exp(logs[component] - top)
-            total += shares[component]
-        for component in likely[:count]:
-            shares[component] = repeats[row] * shares[component] / total
+        top, total, likely = logs[0], 0, 0
+        for component in range(len(shares)):
+            top = max(top, logs[component])
+        for component in range(len(shares)):
+            power = powers[min(np.uint32(top - logs[component]), np.uint32(len(powers) - 1))]
+            shares[component] = power
+            total += power
+            likely += power > 0
+        scale = np.float32(repeats[row] / total)
+        for component in range(len(shares)):
+            shares[component] *= scale
             sizes[component] += shares[component]
-        _add_shares(rows[row], shares, likely[:count], sums)
+        _add_shares(rows[row], shares, likely, sums)

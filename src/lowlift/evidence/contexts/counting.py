@@ -1,7 +1,7 @@
 """Kernels that count the values of a *target* column, grouped by a context.
 
 A *context* is one or two other columns, stored as a pair, so a single column is named twice. The
-evidence about a row leaves out the row itself.
+odds against a row leave out the row itself.
 """
 
 from typing import NamedTuple
@@ -16,6 +16,8 @@ LEAST_BACKING = 3  # the fewest rows with a group's usual value, for it to be su
 LEAST_SHARE = 0.6
 LOOSEST, TIGHTEST = 1000.0, 0.002  # the bounds on a Dirichlet concentration
 MOST_CASES = 1 << 22  # that one context may have with its target
+CLEARED_AT_ONCE = 8  # So many counts in a row are cleared as quickly as one elsewhere.
+_UNITS = 2.0**32
 
 
 class Rows(NamedTuple):
@@ -37,88 +39,120 @@ class Tally(NamedTuple):
 
     counts: Codes  # the rows of each case
     sizes: Codes  # the rows of each group
-    usual: Codes  # each group's majority value, if it has one
+    majorities: Codes  # for a group with a clear one, the complement of its index in `seen`
     cases: NDArray[np.uint32]  # each row's case
     seen: NDArray[np.uint32]  # the cases that occur, each once
-    groups: NDArray[np.uint32]  # for each case in `seen`, its group
-    odds: Floats  # for each case in `seen`, the odds against its value
+    alike: NDArray[np.uint32]  # for each case in `seen`, its rows
+    groups: NDArray[np.uint32]  # its group
+    odds: Floats  # and the odds against its value
 
     @classmethod
     def fitting(cls, rows: Rows) -> Tally:
         """Room for any context of these rows, and any target with two values or more."""
         height, most = rows.codes.shape[1], min(int(rows.values.max()) ** 3, MOST_CASES)
-        counts, (sizes, usual) = np.zeros(most, np.int32), np.zeros((2, most // 2), np.int32)
-        cases, seen, groups = np.empty((3, height + 1), np.uint32)
-        return cls(counts, sizes, usual, cases, seen, groups, np.empty(height))
+        counts, (sizes, majorities) = np.zeros(most, np.int32), np.zeros((2, most // 2), np.int32)
+        cases, seen, alike, groups = np.empty((4, height + 1), np.uint32)
+        return cls(counts, sizes, majorities, cases, seen, alike, groups, np.empty(height))
 
 
 @helper
-def _count(rows: Rows, target: int, first: int, second: int, tally: Tally) -> int:
-    """Count the rows of each case and group, and return how many cases were seen."""
+def _place_rows(rows: Rows, target: int, first: int, second: int, tally: Tally) -> int:
+    """Note each row's case, and for now its group too. Return how many groups there could be."""
     ones, others, values = rows.codes[first], rows.codes[second], rows.codes[target]
     width, step = np.uint32(rows.values[target]), np.int32(rows.values[second] * (first != second))
     for row in range(len(values)):
-        tally.cases[row] = (ones[row] * step + others[row]) * width + values[row]
-    # In one loop with the next, each row would wait for the count of the row before.
-    earlier, seen = tally.groups, 0
-    for row in range(len(values)):
-        earlier[row] = count = tally.counts[tally.cases[row]]
-        tally.counts[tally.cases[row]] = count + 1
-    for row in range(len(values)):
-        tally.seen[np.uint64(seen)] = tally.cases[row]
-        seen += earlier[row] == 0
+        tally.groups[row] = group = ones[row] * step + others[row]
+        tally.cases[row] = group * width + values[row]
+    return int(rows.values[first] * max(step, 1))
+
+
+@helper
+def _count(height: int, possible: int, width: int, tally: Tally) -> int:
+    """List the cases that occur, count the rows of each and of each group, and return how many."""
+    seen = 0
+    if possible < height:
+        for row in range(height):
+            tally.counts[tally.cases[row]] += 1
+        for case in range(possible):
+            tally.seen[np.uint64(seen)] = case
+            seen += tally.counts[case] > 0
+    else:
+        earlier = tally.groups  # In one loop, each row would wait for the count of the row before.
+        for row in range(height):
+            earlier[row] = count = tally.counts[tally.cases[row]]
+            tally.counts[tally.cases[row]] = count + 1
+        for row in range(height):
+            tally.seen[np.uint64(seen)] = tally.cases[row]
+            seen += earlier[row] == 0
     for at in range(seen):
-        tally.groups[at] = tally.seen[at] // width
-        tally.sizes[tally.groups[at]] += tally.counts[tally.seen[at]]
+        case = tally.seen[at]
+        tally.alike[at], tally.groups[at] = tally.counts[case], case // np.uint32(width)
+        tally.sizes[tally.groups[at]] += tally.alike[at]
+        tally.counts[case] = 0
     return seen
 
 
 @helper
-def _clear(seen: int, tally: Tally) -> None:
+def _concentration(seen: int, by_chance: float, tally: Tally) -> float:
+    """The Dirichlet concentration under which rows agree with their groups as often as they do."""
+    agreeing, compared = 0, 0
     for at in range(seen):
-        tally.counts[tally.seen[at]] = tally.sizes[tally.groups[at]] = 0
+        size, alike = tally.sizes[tally.groups[at]], np.int64(tally.alike[at])
+        # A sum of whole numbers does not depend on the order of the rows, so neither do ties.
+        agreeing += int(alike * (alike - 1) / max(size - 1, 1) * _UNITS)
+        compared += alike * (size > 1)
+    agreement = (agreeing / _UNITS + by_chance) / (compared + 1)
+    return min(max((1 - agreement) / max(agreement - by_chance, 1e-9), TIGHTEST), LOOSEST)
 
 
 @helper
-def _concentration(seen: int, width: int, by_chance: float, tally: Tally) -> float:
-    """The Dirichlet concentration under which rows agree with their groups as often as they do.
-
-    Also notes the usual value of each group in which one has a majority.
-    """
-    agreeing, compared = 0.0, 0
+def _mark_majorities(seen: int, least_rows: float, tally: Tally) -> bool:
+    """Find the clear majorities that some row differs from, and return whether there are any."""
+    has_any = False
     for at in range(seen):
-        case, group = tally.seen[at], tally.groups[at]
-        size, alike = tally.sizes[group], tally.counts[case]
-        if size > 1:
-            agreeing += alike * (alike - 1) / (size - 1)
-            compared += alike
-            tally.usual[group] += (case - group * width) * (2 * alike > size)
-    agreement = (agreeing + by_chance) / (compared + 1)
-    return min(max((1 - agreement) / max(agreement - by_chance, 1e-9), TIGHTEST), LOOSEST)
+        alike = tally.alike[at]
+        if alike >= least_rows:
+            group = tally.groups[at]
+            if LEAST_SHARE * (tally.sizes[group] - 1) < alike < tally.sizes[group]:
+                tally.majorities[group], has_any = ~at, True
+    return has_any
 
 
 @helper
 def _mark_dissent(
     seen: int, shares: Floats, concentration: float, least_odds: float, tally: Tally
 ) -> bool:
-    """Find the cases that contradict a clear majority, and return whether there are any.
+    """Find the cases that contradict a marked majority, and return whether there are any.
 
-    Each gets its odds of the group's usual value against its own, and in place of its count the
-    complement of its index in `seen`.
+    Each gets its odds of the group's usual value against its own, and as its count the complement
+    of its index in `seen`.
     """
     width, has_dissent = len(shares), False
     for at in range(seen):
-        case, group = tally.seen[at], tally.groups[at]
-        if tally.sizes[group] <= LEAST_BACKING:
-            continue
-        value, usual = case - group * width, tally.usual[group]
-        backing = tally.counts[group * width + usual] * (value != usual)
-        if backing > max(LEAST_SHARE * (tally.sizes[group] - 1), LEAST_BACKING - 1):
-            if_held = tally.counts[case] - 1 + concentration * shares[value]
-            tally.odds[at] = (backing + concentration * shares[usual]) * shares[value] / if_held
+        group = tally.groups[at]
+        major = ~tally.majorities[group]
+        if major >= 0 and major != at:
+            own, usual = tally.seen[at] - group * width, tally.seen[major] - group * width
+            if_held = np.int64(tally.alike[at]) - 1 + concentration * shares[own]
+            if_usual = tally.alike[major] + concentration * shares[usual]
+            tally.odds[at] = if_usual * shares[own] / if_held
             if tally.odds[at] > least_odds:
-                tally.counts[case], has_dissent = ~at, True
+                tally.counts[tally.seen[at]], has_dissent = ~at, True
     return has_dissent
+
+
+@helper
+def _keep_strongest(
+    context: int, is_pair: np.uint64, width: int, tally: Tally, odds: Floats, best: Codes
+) -> None:
+    for row in range(len(odds)):
+        at = ~tally.counts[tally.cases[row]]
+        if at >= 0 and tally.odds[at] > odds[row, is_pair]:
+            group = tally.groups[at]
+            major, noted = ~tally.majorities[group], best[row, is_pair]
+            odds[row, is_pair] = tally.odds[at]
+            noted[0], noted[1] = tally.seen[major] - group * width, context
+            noted[2], noted[3] = tally.alike[major], tally.sizes[group]
 
 
 @kernel
@@ -143,22 +177,28 @@ def find_dissent(
     for share in shares:
         by_chance += share * share
     for context in range(len(contexts)):
-        seen = _count(rows, target, contexts[context, 0], contexts[context, 1], tally)
-        concentrations[context] = _concentration(seen, width, by_chance, tally)
-        is_pair = np.uint64(contexts[context, 0] != contexts[context, 1])
-        if _mark_dissent(seen, shares, concentrations[context], least_odds, tally):
-            for row in range(len(odds)):
-                at = ~tally.counts[tally.cases[row]]
-                if at >= 0 and tally.odds[at] > odds[row, is_pair]:
-                    group = tally.groups[at]
-                    usual = tally.usual[group]
-                    odds[row, is_pair] = tally.odds[at]
-                    best[row, is_pair, 0], best[row, is_pair, 1] = usual, context
-                    best[row, is_pair, 2] = tally.counts[group * width + usual]
-                    best[row, is_pair, 3] = tally.sizes[group]
+        first, second = contexts[context, 0], contexts[context, 1]
+        groups = _place_rows(rows, target, first, second, tally)
+        seen = _count(len(odds), groups * width, width, tally)
+        concentrations[context] = concentration = _concentration(seen, by_chance, tally)
+        # The odds against any row are less than 1 + its majority's rows / the concentration.
+        if _mark_majorities(seen, max(LEAST_BACKING, (least_odds - 1) * concentration), tally):
+            if _mark_dissent(seen, shares, concentration, least_odds, tally):
+                _keep_strongest(context, np.uint64(first != second), width, tally, odds, best)
+            for at in range(seen):
+                tally.counts[tally.seen[at]] = tally.majorities[tally.groups[at]] = 0
         for at in range(seen):
-            tally.usual[tally.groups[at]] = 0
-        _clear(seen, tally)
+            tally.sizes[tally.groups[at]] = 0
+
+
+@helper
+def _clear(table: Codes, size: int, used: NDArray[np.uint32]) -> None:
+    if size < CLEARED_AT_ONCE * len(used):
+        for at in range(size):
+            table[at] = 0
+    else:
+        for at in used:
+            table[at] = 0
 
 
 @kernel
@@ -176,14 +216,18 @@ def count_groups(
     `found[0]` gets the number of rows in the group, `found[1]` those with the asked row's own
     value, and `found[2]` those with its suggested value, each by context and then by asked row.
     """
-    width = rows.values[target]
+    width, height = rows.values[target], rows.codes.shape[1]
     for context in range(len(contexts)):
-        first, second = contexts[context]
-        seen = _count(rows, target, first, second, tally)
+        first, second = contexts[context, 0], contexts[context, 1]
+        groups = _place_rows(rows, target, first, second, tally)
+        for row in range(height):
+            tally.counts[tally.cases[row]] += 1
+            tally.sizes[tally.groups[row]] += 1
         step = rows.values[second] * (first != second)
         for at in range(len(suggested)):
             group = asked[first, at] * step + asked[second, at]
-            found[0, context, at] = tally.sizes[group]
-            found[1, context, at] = tally.counts[group * width + asked[target, at]]
-            found[2, context, at] = tally.counts[group * width + suggested[at]]
-        _clear(seen, tally)
+            found[0, context, at] = tally.sizes[np.uint32(group)]
+            found[1, context, at] = tally.counts[np.uint32(group * width + asked[target, at])]
+            found[2, context, at] = tally.counts[np.uint32(group * width + suggested[at])]
+        _clear(tally.counts, groups * width, tally.cases[:height])
+        _clear(tally.sizes, groups, tally.groups[:height])

@@ -117,11 +117,19 @@ def _measure(hypotheses: Hypotheses, own: Ints, counted: Counted) -> Measurement
         return {}
     held_share = hypotheses.shares_of(hypotheses.held[own])
     suggested_share = hypotheses.shares_of(hypotheses.suggested[own])
-    weights = sizes + concentrations[:, None]
-    held_lifts = np.log((alike / held_share + concentrations[:, None]) / weights)
-    suggested_lifts = np.log((backing / suggested_share + concentrations[:, None]) / weights)
+    # Narrow numbers halve the time, and the forests read only four decimals.
+    priors = concentrations[:, None].astype(np.float32)
+    weights = sizes.astype(np.float32) + priors
+
+    def log_lifts(counts: Codes, shares: Floats) -> Floats:
+        lifts = np.divide(counts, shares, dtype=np.float32)
+        lifts += priors
+        lifts /= weights
+        return np.log(lifts, out=lifts)
+
+    held_lifts, suggested_lifts = log_lifts(alike, held_share), log_lifts(backing, suggested_share)
     gains = suggested_lifts - held_lifts
-    evidence = gains + np.log(suggested_share)
+    evidence = gains + np.log(suggested_share).astype(np.float32)
 
     def describe(name: str, chosen: Ints | slice) -> tuple[Measurements, Ints]:
         best = np.arange(len(contexts))[chosen][evidence[chosen].argmax(axis=0)]
@@ -135,7 +143,7 @@ def _measure(hypotheses: Hypotheses, own: Ints, counted: Counted) -> Measurement
             f"{name}_purity": backers / np.maximum(size, 1),
             f"{name}_concentration": np.log(concentrations)[best],
             f"{name}_against": -gains[chosen].min(axis=0),
-            f"{name}_mean_gain": gains[chosen].mean(axis=0),
+            f"{name}_mean_gain": gains[chosen].mean(axis=0, dtype=np.float64),
             f"{name}_held_best": held_lifts[chosen].max(axis=0),
             f"{name}_suggested_worst": suggested_lifts[chosen].min(axis=0),
         }, best
@@ -150,7 +158,7 @@ def _measure(hypotheses: Hypotheses, own: Ints, counted: Counted) -> Measurement
         "unanimous_size": np.log1p(unanimous.max(axis=0)),
         "unanimous_contexts": np.log1p((unanimous >= FIRM_ROWS).sum(axis=0, dtype=np.int32)),
         "unanimous_for_held": np.log1p((sizes * (alike == sizes)).max(axis=0)),
-        "best_purity": (backing / (sizes + 1)).max(axis=0),
+        "best_purity": np.divide(backing, sizes + 1, dtype=np.float32).max(axis=0),
         "unseen_held": np.log1p((sizes * (alike == 0)).max(axis=0) * held_share),
         "unseen_suggested": np.log1p((sizes * (backing == 0)).max(axis=0) * suggested_share),
         "evidence_if_other_wrong": np.min(without, axis=0),
@@ -163,5 +171,5 @@ def _best_without(evidence: Floats, contexts: Ints, columns: Ints) -> Floats:
     """Return each hypothesis's best evidence from contexts without its entry in `columns`."""
     distinct, at = np.unique(columns, return_inverse=True)
     is_out = (contexts[:, :1] == distinct) | (contexts[:, 1:] == distinct)
-    penalties = np.where(is_out, -np.inf, 0).take(at, axis=1)
+    penalties = np.where(is_out, -np.inf, 0).astype(evidence.dtype).take(at, axis=1)
     return np.add(evidence, penalties, out=penalties).max(axis=0, initial=LEAST_EVIDENCE)
