@@ -11,14 +11,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import binding, ir
 from numba import config, types
+from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy import uint64 as u64
+from numpy.typing import NDArray
 
-from lowlift.arrays import Codes, Flags, Ints, Words
+from lowlift.arrays import Codes, Indexes, Ints, Words
+from lowlift.runtime.bits import trailing_zeros
 from lowlift.runtime.jit import helper, kernel
 from lowlift.table.codes import count_codes
 
-ONE = np.uint64(1)
-NARROW = 16  # A cover of at most this many words gains too little from projection.
+ONE = u64(1)
+BLOCK = 8  # The words that are intersected at once. Each bitset has whole blocks.
+NARROW = 8 * BLOCK  # A cover of at most this many words gains too little from projection.
 HAS_PEXT = (
     not config.CPU_NAME
     and not config.CPU_FEATURES
@@ -26,6 +31,11 @@ HAS_PEXT = (
 )
 # Projecting one word costs as much as intersecting this many.
 PROJECTION_COST = 4 if HAS_PEXT else 16
+
+Plan = NDArray[np.uint16]
+"""How to project on a cover. For each of its words that has rows: where it lies, the number of its
+rows less one, and the word of the projection that takes them."""
+SOURCE, SHIFT, TARGET = range(3)
 
 
 class Bitsets(NamedTuple):
@@ -43,34 +53,9 @@ class Bitsets(NamedTuple):
 class Candidates(NamedTuple):
     """Sorted itemsets of one size: `prefixes[i]` with each of `lasts[starts[i]:starts[i + 1]]`."""
 
-    prefixes: Codes
+    prefixes: Indexes
     starts: Ints
-    lasts: Codes
-
-
-class _Covers(NamedTuple):
-    """A stack of covers: entry d is the cover of the first d + 1 items of the current prefix."""
-
-    words: Words
-    lengths: Ints  # the words in use
-    rows: Ints  # the rows covered
-    frames: Ints  # the frame (see `_Frames`) whose bitsets line up with the cover
-    is_sparse: Flags  # If the first item is rare, only the words at `places` are kept.
-    places: Any
-    spare: Words  # scratch for `_align`
-
-
-class _Frames(NamedTuple):
-    """Versions of the items' bitsets, called frames.
-
-    Frame 0 is the original bitsets. Frame d + 1 is their projection on the cover at depth d.
-    """
-
-    item_starts: Ints  # by frame and item, where the bitset starts
-    ends: Ints  # where each frame ends in `words`
-    words: Words  # the projected bitsets; frame 0 stays in `Bitsets.words`
-    needed: Codes  # the items to project next
-    needed_in: Ints  # for each item, the last visit to a cover that listed it as needed
+    lasts: Indexes
 
 
 def build(codes: list[Codes], ranks: list[Codes], rare: int, items: int) -> Bitsets:
@@ -78,8 +63,9 @@ def build(codes: list[Codes], ranks: list[Codes], rare: int, items: int) -> Bits
 
     `ranks` maps each column's codes to ranks, or to -1 for items left out.
     """
-    width = -(-len(codes[0]) // 64)
-    words = np.zeros(max((items - rare) * width, 1), np.uint64)
+    width = -(-len(codes[0]) // (64 * BLOCK)) * BLOCK
+    words = _aligned_words(max((items - rare) * width, 1))
+    words.fill(0)
     rows, found = np.empty(len(codes[0]) + 1, np.int32), [np.empty((2, 0), np.int32)]
     for column, rank in zip(codes, ranks, strict=True):
         if len(rank):
@@ -94,34 +80,69 @@ def build(codes: list[Codes], ranks: list[Codes], rare: int, items: int) -> Bits
 
 def count(bitsets: Bitsets, candidates: Candidates, supports: Ints) -> None:
     """Count the rows that hold each candidate, and add the counts to `supports`."""
-    depth, width = candidates.prefixes.shape[1], bitsets.width
+    size, width = candidates.prefixes.shape[1], bitsets.width
     rare = len(bitsets.rare_starts) - 1
     items = rare + len(bitsets.words) // width
-    frames = _Frames(
-        item_starts=np.empty((depth + 1, items), np.int64),
-        ends=np.zeros(depth + 1, np.int64),
-        # Each projection is at most half as wide as the frame that it comes from.
-        words=np.empty((items - rare) * (width + depth), np.uint64),
-        needed=np.empty(items, np.int32),
-        needed_in=np.full(items, -1, np.int64),
-    )
-    frames.item_starts[0] = (np.arange(items) - rare) * width
-    _count(bitsets, candidates, _new_covers(depth, width), frames, supports)
+    item_starts = np.zeros((size + 1, items), np.int64)
+    item_starts[0] = np.arange(-rare * width, len(bitsets.words), width)
+    # But for the first and their padding, projections have 2/3 of their source's width at most.
+    scratch = _aligned_words((size + 1) * width + 3 * (items - rare) * (width + size * BLOCK))
+    stack, needed = np.empty((size, 3), np.int64), np.empty(items + 1, np.uint32)
+    plan = np.empty((width, 3), np.uint16)
+    _count(bitsets, candidates, scratch, stack, item_starts, needed, plan, supports)
 
 
 def holders(bitsets: Bitsets, itemsets: Codes) -> tuple[Ints, Ints]:
     """Pair each itemset, given as ranks padded with -1, with each row that holds it."""
-    covers, room, found = _new_covers(1, bitsets.width), 0, 64 * bitsets.width
+    cover, room, found = _aligned_words(bitsets.width), 0, 64 * bitsets.width
     while found > room:
-        room, pairs = found, np.empty((2, found), np.int64)
-        found = _list_holders(bitsets, itemsets, covers, pairs)
+        room, pairs = found, np.empty((2, found + 1), np.int64)
+        found = _list_holders(bitsets, itemsets, cover, pairs)
     return pairs[0, :found], pairs[1, :found]
 
 
-def _new_covers(depth: int, width: int) -> _Covers:
-    words, counts = np.empty((depth + 1, width), np.uint64), np.zeros((3, depth), np.int64)
-    is_sparse, places = np.zeros(depth, np.bool_), np.empty(width, np.uint32)
-    return _Covers(words, counts[0], counts[1], counts[2], is_sparse, places, words[depth])
+def _aligned_words(count: int) -> Words:
+    """Room in which no block straddles two cache lines."""
+    words = np.empty(count + BLOCK, np.uint64)
+    skipped = -words.__array_interface__["data"][0] // 8 % BLOCK
+    return words[skipped : skipped + count]
+
+
+@intrinsic
+def _intersect(_context: Any, length: Any, left: Any, right: Any, target: Any) -> Any:
+    """Count the bits that two bitsets share, and write them to `target` unless that is None.
+
+    Each is an array and the place in it where `length` words start. A loop that LLVM vectorises by
+    itself takes longer to compile, and to enter and leave.
+    """
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        number = ir.IntType(64)
+        block = ir.VectorType(number, BLOCK)
+
+        def address(argument: int, offset: Any) -> Any:
+            kind = (length, left, right, target)[argument][0]
+            array, start = cgutils.unpack_tuple(builder, arguments[argument])
+            words = context.make_array(kind)(context, builder, array)
+            place = builder.add(start, offset)
+            if context.enable_boundscheck:
+                last = builder.add(place, number(BLOCK - 1))
+                cgutils.do_boundscheck(context, builder, last, words.nitems)
+            return builder.bitcast(builder.gep(words.data, [place]), block.as_pointer())
+
+        def call(name: str, result: Any, value: Any) -> Any:
+            kind, name = ir.FunctionType(result, [block]), f"llvm.{name}.v{BLOCK}i64"
+            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+
+        counts = cgutils.alloca_once_value(builder, block(None))
+        with cgutils.for_range_slice(builder, number(0), arguments[0], number(BLOCK)) as (at, _):
+            both = builder.and_(*(builder.load(address(one, at), align=8) for one in (1, 2)))
+            if target != types.none:
+                builder.store(both, address(3, at), align=8)
+            builder.store(builder.add(builder.load(counts), call("ctpop", block, both)), counts)
+        return call("vector.reduce.add", number, builder.load(counts))
+
+    return types.int64(types.int64, left, right, target), generate
 
 
 @intrinsic
@@ -146,9 +167,9 @@ def _extract_in_hardware(_context: Any, word: Any, mask: Any) -> Any:
 @helper
 def _extract_bit_by_bit(word: np.uint64, mask: np.uint64) -> np.uint64:
     """Pack the bits of `word` that `mask` selects into the low bits, as x86's PEXT does."""
-    packed = np.uint64(0)
+    packed = u64(0)
     for place in range(_popcount(mask)):
-        packed |= np.uint64(word & mask & ~(mask - ONE) != 0) << np.uint64(place)
+        packed |= u64(word & mask & ~(mask - ONE) != 0) << u64(place)
         mask &= mask - ONE
     return packed
 
@@ -166,10 +187,10 @@ def _set_bits(codes: Codes, ranks: Codes, rare: int, width: int, words: Words, r
     for row in range(len(codes)):
         rank = ranks[np.uint32(codes[row])]
         # Branch-free, since a branch here would be unpredictable. A rare item sets no bit.
-        is_common = np.uint64(rank >= rare)
-        place = np.uint64((rank - rare) * width + (row >> 6)) * is_common
-        words[place] |= is_common << np.uint64(row & 63)
-        rows[np.uint64(listed)] = row
+        is_common = u64(rank >= rare)
+        place = u64((rank - rare) * width + (row >> 6)) * is_common
+        words[place] |= is_common << u64(row & 63)
+        rows[u64(listed)] = row
         listed += int(np.uint32(rank) < np.uint32(rare))
     return listed
 
@@ -182,78 +203,33 @@ def _list_rare(ranks: Codes, rows: Codes, cursors: Ints, listed: Codes) -> None:
         cursors[ranks[at]] += 1
 
 
-@helper
-def _load_root(bitsets: Bitsets, item: int, covers: _Covers) -> None:
-    """Make the cover at depth 0 the rows of one item."""
-    rare, length, rows = len(bitsets.rare_starts) - 1, 0, 0
-    covers.frames[0], covers.is_sparse[0] = 0, item < rare
-    if item >= rare:
-        length, own, cover = (
-            bitsets.width,
-            bitsets.words[(item - rare) * bitsets.width :],
-            covers.words[0],
-        )
-        for place in range(length):
-            cover[place] = own[place]
-            rows += _popcount(own[place])
-    else:
-        rows = bitsets.rare_starts[item + 1] - bitsets.rare_starts[item]
-        for row in bitsets.rare_rows[bitsets.rare_starts[item] : bitsets.rare_starts[item + 1]]:
-            if length == 0 or covers.places[length - 1] != row >> 6:
-                covers.places[length], covers.words[0, length] = row >> 6, 0
-                length += 1
-            covers.words[0, length - 1] |= ONE << np.uint64(row & 63)
-    covers.lengths[0], covers.rows[0] = length, rows
-
-
-@helper
-def _align(covers: _Covers, depth: int, bitset: Words, spare: Words) -> Words:
-    """Return the bitset's words that line up with a cover's, copied to `spare` if it is sparse.
-
-    With both contiguous, a loop over the two can use vector instructions.
-    """
-    if not covers.is_sparse[depth]:
-        return bitset
-    for at in range(covers.lengths[depth]):
-        spare[at] = bitset[covers.places[at]]
-    return spare
-
-
-@helper
-def _intersect(covers: _Covers, source: int, target: int, bitset: Words) -> None:
-    """Set the cover at depth `target` to the cover at depth `source` AND the bitset."""
-    words, old, new, rows = (
-        _align(covers, source, bitset, covers.spare),
-        covers.words[source],
-        covers.words[target],
-        0,
-    )
-    for at in range(covers.lengths[source]):
-        new[at] = old[at] & words[at]
-        rows += _popcount(new[at])
-    covers.rows[target], covers.lengths[target] = rows, covers.lengths[source]
-    covers.frames[target], covers.is_sparse[target] = (
-        covers.frames[source],
-        covers.is_sparse[source],
-    )
-
-
 @kernel
-def _list_holders(bitsets: Bitsets, itemsets: Codes, covers: _Covers, pairs: Ints) -> int:
+def _list_holders(bitsets: Bitsets, itemsets: Codes, cover: Words, pairs: Ints) -> int:
     """Fill `pairs` with (itemset, row) as far as they fit, and return how many there are in all."""
-    rare, found = len(bitsets.rare_starts) - 1, 0
+    width, words, rare_starts, rare_rows = bitsets
+    rare, room, found = len(rare_starts) - 1, pairs.shape[1] - 1, 0
     for itemset in range(len(itemsets)):
-        _load_root(bitsets, itemsets[itemset, 0], covers)
-        for depth in range(1, itemsets.shape[1]):
-            item = itemsets[itemset, depth]
-            if item >= 0:
-                _intersect(covers, 0, 0, bitsets.words[(item - rare) * bitsets.width :])
-        for at in range(covers.lengths[0]):
-            word, place = covers.words[0, at], covers.places[at] if covers.is_sparse[0] else at
+        root, size = itemsets[itemset, 0], itemsets.shape[1]
+        while itemsets[itemset, size - 1] < 0:
+            size -= 1
+        if root < rare:
+            first, stop = rare_starts[root], rare_starts[root + 1]
+        else:
+            first, stop, own = 0, width, (words, (root - rare) * width)
+            for depth in range(size):
+                item = itemsets[itemset, depth]
+                _intersect(width, own, (words, (item - rare) * width), (cover, u64(0)))
+                own = (cover, 0)
+        for at in range(first, stop):
+            if root < rare:
+                place, word = rare_rows[at] >> 6, ONE << u64(rare_rows[at] & 63)
+                for depth in range(1, size):
+                    word &= words[(itemsets[itemset, depth] - rare) * width + place]
+            else:
+                place, word = at, cover[u64(at)]
             while word:
-                if found < pairs.shape[1]:
-                    pairs[0, found] = itemset
-                    pairs[1, found] = 64 * place + _popcount(~word & (word - ONE))
+                pair = found if found < room else room
+                pairs[0, pair], pairs[1, pair] = itemset, u64(64 * place) + trailing_zeros(word)
                 found += 1
                 word &= word - ONE
     return found
@@ -261,109 +237,132 @@ def _list_holders(bitsets: Bitsets, itemsets: Codes, covers: _Covers, pairs: Int
 
 @kernel
 def _count(
-    bitsets: Bitsets, candidates: Candidates, covers: _Covers, frames: _Frames, supports: Ints
+    bitsets: Bitsets,
+    candidates: Candidates,
+    scratch: Words,
+    stack: Ints,
+    item_starts: Ints,
+    needed: Indexes,
+    plan: Plan,
+    supports: Ints,
 ) -> None:
-    """Add to `supports`, reusing the covers that each prefix shares with the one before it."""
+    """Add to `supports`, reusing the covers that each prefix shares with the one before it.
+
+    `scratch` holds the words of a cover that is being projected, then the cover of the prefix's
+    first item, of its first two and so on, and then the *frames*. Frame d + 1 has bitsets projected
+    on the cover at depth d, and frame 0 is the original bitsets; `item_starts[frame, item]` says
+    where each starts. `stack` has each cover's length and frame, and where that frame ends.
+    """
+    width, words, rare_starts, rare_rows = bitsets
     prefixes, starts, lasts = candidates
-    deepest = prefixes.shape[1] - 1
+    size = prefixes.shape[1]
     for prefix in range(len(prefixes)):
         shared = 0
         while prefix and prefixes[prefix, shared] == prefixes[prefix - 1, shared]:
             shared += 1
-        for depth in range(shared, deepest + 1):
-            if depth == 0:
-                _load_root(bitsets, prefixes[prefix, 0], covers)
+        length, frame, end = width, 0, (size + 1) * width
+        if shared:
+            length, frame, end = stack[shared - 1, 0], stack[shared - 1, 1], stack[shared - 1, 2]
+        for depth in range(shared, size):
+            item, cover = prefixes[prefix, depth], (depth + 1) * width
+            source = scratch if frame else words
+            bitset = (source, item_starts[frame, item])
+            above = (scratch, cover - width) if depth else bitset
+            filled = uses = rows = -1
+            if item < len(rare_starts) - 1:
+                filled = _list_rare_words(rare_rows, rare_starts, item, scratch, plan)
+            elif depth == size - 1 or length <= NARROW:
+                _intersect(length, above, bitset, (scratch, cover))
             else:
-                frame = covers.frames[depth - 1]
-                words = frames.words if frame else bitsets.words
-                _intersect(
-                    covers,
-                    depth - 1,
-                    depth,
-                    words[frames.item_starts[frame, prefixes[prefix, depth]] :],
-                )
-            if depth < deepest and covers.lengths[depth] > NARROW:
-                _project_if_cheaper(bitsets.words, candidates, prefix, depth, covers, frames)
-        frame = covers.frames[deepest]
-        words = frames.words if frame else bitsets.words
-        cover = covers.words[deepest]
-        for candidate in range(starts[prefix], starts[prefix + 1]):
-            bitset = _align(
-                covers, deepest, words[frames.item_starts[frame, lasts[candidate]] :], covers.spare
-            )
-            support = 0
-            for at in range(covers.lengths[deepest]):
-                support += _popcount(cover[at] & bitset[at])
-            supports[candidate] += support
+                rows = _intersect(length, above, bitset, (scratch, cover))
+            if filled >= 0 or 0 <= 3 * rows <= 64 * length:
+                uses, wanted = _list_needed(candidates, prefix, depth, item_starts, needed)
+                cost = PROJECTION_COST * (wanted + 2) * (rows if rows < length else length)
+                if filled < 0 and uses * (length - rows // 48 - BLOCK) > cost:
+                    filled = 0
+                    for at in range(length):
+                        word = scratch[u64(cover + at)]
+                        scratch[u64(filled)], plan[u64(filled), SOURCE] = word, at
+                        filled += word != 0
+                if filled >= 0:
+                    length = _pack(scratch, plan, filled, cover)
+                    for at in range(wanted):
+                        start = item_starts[frame, needed[at]]
+                        _squeeze(source, start, scratch, plan, filled, end)
+                        item_starts[depth + 1, needed[at]] = end
+                        end += length
+                    frame = depth + 1
+            stack[depth, 0], stack[depth, 1], stack[depth, 2] = length, frame, end
+        source = scratch if frame else words
+        for at in range(starts[prefix], starts[prefix + 1]):
+            bitset = (source, item_starts[frame, lasts[u64(at)]])
+            supports[u64(at)] += _intersect(length, (scratch, size * width), bitset, None)
 
 
 @helper
-def _project_if_cheaper(
-    words: Words, candidates: Candidates, prefix: int, depth: int, covers: _Covers, frames: _Frames
-) -> None:
-    """Project on the cover at `depth`, if that halves its width and saves more than it costs."""
-    length, width = covers.lengths[depth], covers.rows[depth] // 64 + 1
-    if 2 * width > length:
-        return
-    uses, needed = _list_needed(candidates, prefix, depth, frames)
-    if uses * (length - width) < PROJECTION_COST * needed * length:
-        return
-    frame = covers.frames[depth]
-    source = frames.words if frame else words
-    end = frames.ends[frame]
-    for at in range(needed):
-        item = frames.needed[at]
-        start = frames.item_starts[frame, item]
-        _squeeze(
-            _align(covers, depth, source[start:], covers.spare),
-            covers.words[depth, :length],
-            frames.words[end:],
-        )
-        frames.item_starts[depth + 1, item] = end
-        end += width
-    for place in range(width):
-        covers.words[depth, place] = ~np.uint64(0)
-    covers.is_sparse[depth] = False
-    frames.ends[depth + 1], covers.lengths[depth], covers.frames[depth] = end, width, depth + 1
+def _list_rare_words(rows: Codes, starts: Ints, item: int, scratch: Words, plan: Plan) -> int:
+    """Put the words that hold a rare item's rows in `scratch`, and return their number."""
+    filled, place, word = 0, -1, u64(0)
+    for at in range(starts[item], starts[item + 1]):
+        row = rows[u64(at)]
+        is_new, place = row >> 6 != place, row >> 6
+        word = (u64(0) if is_new else word) | ONE << u64(row & 63)
+        filled += is_new
+        scratch[u64(filled - 1)], plan[u64(filled - 1), SOURCE] = word, place
+    return filled
 
 
 @helper
 def _list_needed(
-    candidates: Candidates, first: int, depth: int, frames: _Frames
+    candidates: Candidates, first: int, depth: int, item_starts: Ints, needed: Indexes
 ) -> tuple[int, int]:
-    """List in `frames.needed` the items that will be intersected with the cover at `depth`.
+    """List in `needed` the items that will be intersected with the cover at `depth`.
 
-    Return an estimate of the number of those intersections, and the number of distinct items.
+    Return an estimate of the number of those intersections, and the number of distinct items. The
+    starts in the frame that is yet to be made serve to mark the items that are listed.
     """
     prefixes, starts, lasts = candidates
-    visit, size = first * prefixes.shape[1] + depth, prefixes.shape[1]
-    uses = needed = 0
+    size, mark = prefixes.shape[1], -1 - first
+    uses = wanted = 0
     for prefix in range(first, len(prefixes)):
         for at in range(depth + 1):
-            if prefixes[prefix, at] != prefixes[first, at]:
-                return uses, needed
-        extensions = starts[prefix + 1] - starts[prefix]
-        uses += 2 + extensions
-        for at in range(depth + 1, size + extensions):
-            item = prefixes[prefix, at] if at < size else lasts[starts[prefix] + at - size]
-            if frames.needed_in[item] != visit:
-                frames.needed_in[item], frames.needed[needed] = visit, item
-                needed += 1
-    return uses, needed
+            if prefixes[u64(prefix), at] != prefixes[u64(first), at]:
+                return uses, wanted
+        start, stop = starts[u64(prefix)], starts[u64(prefix + 1)]
+        uses += 1 + stop - start
+        for at in range(start + depth + 1 - size, stop):
+            item = prefixes[u64(prefix), u64(at - start + size)] if at < start else lasts[u64(at)]
+            needed[u64(wanted)] = item
+            wanted += item_starts[u64(depth + 1), item] != mark
+            item_starts[u64(depth + 1), item] = mark
+    return uses, wanted
 
 
 @helper
-def _squeeze(bitset: Words, cover: Words, target: Words) -> None:
-    """Project a bitset: write its bits at the cover's rows to `target`, with no gaps."""
-    pending = filled = place = np.uint64(0)
-    for at in range(len(cover)):
-        word = _extract(bitset[at], cover[at])
-        pending |= word << filled
-        target[place] = pending
-        spilled = (word >> ONE) >> (np.uint64(63) - filled)
-        filled += np.uint64(_popcount(cover[at]))
-        is_full = filled >> np.uint64(6)
-        pending = spilled if is_full else pending
-        place += is_full
-        filled &= np.uint64(63)
-    target[place] = pending
+def _pack(scratch: Words, plan: Plan, filled: int, cover: int) -> int:
+    """Complete the plan, write the cover's own projection at `cover`, and return its length.
+
+    The rows of a word stay together. That wastes some bits, but makes `_squeeze` twice as quick.
+    """
+    target = used = 0
+    scratch[cover] = 0
+    for at in range(filled):
+        rows = _popcount(scratch[at])
+        is_full = used + rows > 64
+        target += is_full
+        used = rows if is_full else used + rows
+        plan[at, SHIFT], plan[at, TARGET] = rows - 1, target
+        scratch[u64(cover + target)] = ~u64(0) >> u64(64 - used)
+    while (target := target + 1) % BLOCK:
+        scratch[u64(cover + target)] = 0
+    return target
+
+
+@helper
+def _squeeze(source: Words, start: int, scratch: Words, plan: Plan, filled: int, end: int) -> None:
+    """Project the bitset at `start` to `end`. The bits outside the projected cover are rubbish."""
+    packed = u64(0)
+    for at in range(filled):
+        word = _extract(source[u64(start + plan[at, SOURCE])], scratch[at])
+        packed = packed + packed << plan[at, SHIFT] | word
+        scratch[u64(end + plan[at, TARGET])] = packed

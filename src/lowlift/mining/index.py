@@ -57,10 +57,10 @@ class Index:
         for size in np.unique(sizes):
             chosen = np.flatnonzero(sizes == size)
             chosen = chosen[np.lexsort(ranks[chosen, :size].T[::-1])]
-            prefixes = ranks[chosen, : size - 1]
+            prefixes = ranks[chosen, : size - 1].view(np.uint32)
             is_new = np.append(True, (prefixes[1:] != prefixes[:-1]).any(axis=1))
             starts = np.append(np.flatnonzero(is_new), len(chosen))
-            lasts = ranks[chosen, size - 1]
+            lasts = ranks[chosen, size - 1].view(np.uint32)
             supports[chosen] = self.count(Candidates(prefixes[is_new], starts, lasts))
         return supports
 

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
+from numpy import uint64 as u64
 
-from lowlift.arrays import Codes, Ints
+from lowlift.arrays import Indexes, Ints
 from lowlift.mining.bitsets import Candidates
 from lowlift.options import Pruning
+from lowlift.runtime.bits import trailing_zeros
 from lowlift.runtime.jit import helper, kernel
 
 # This margin on τ keeps rounding from dropping an itemset; the exact test has the last word.
@@ -25,44 +27,43 @@ class Nodes(NamedTuple):
     `subsets[node, i]` is the index, in the level below, of the node without its i-th item.
     """
 
-    items: Codes
-    subsets: Codes
+    items: Indexes
+    subsets: Indexes
     support: Ints
-
-    @classmethod
-    def empty(cls, count: int, size: int) -> Nodes:
-        items, subsets = np.empty((2, count, size), np.int32)
-        return cls(items, subsets, np.empty(count, np.int64))
 
     @classmethod
     def concatenate(cls, parts: list[Nodes]) -> Nodes:
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def head(self, count: int) -> Nodes:
-        return Nodes(
-            self.items[:count].copy(), self.subsets[:count].copy(), self.support[:count].copy()
-        )
 
 
 class Level(NamedTuple):
     """The nodes of the current size, with what it takes to extend them."""
 
     nodes: Nodes
-    lasts: Codes  # each node's last item
+    lasts: Indexes  # each node's last item
     child_starts: Ints  # for each node of the level below, where its children start in `nodes`
     support_below: Ints  # the supports of the level below
+    partners_before: Ints  # for each node, the sum of `count_partners` over the earlier ones
+
+    @classmethod
+    def of(cls, nodes: Nodes, partners: Indexes, support_below: Ints) -> Level:
+        lasts, before = np.empty(len(partners), np.uint32), np.zeros(len(partners) + 1, np.int64)
+        child_starts = np.zeros(len(support_below) + 1, np.int64)
+        _link(nodes.items, nodes.subsets, partners, lasts, child_starts, before)
+        return cls(nodes, lasts, child_starts, support_below, before)
 
 
 class Bounds(NamedTuple):
-    """The constants of a search. `item_support` and `item_column` are indexed by rank."""
+    """The constants of a search. The arrays that start with `item` are indexed by rank."""
 
     height: int  # n, the number of rows
     tau: float
     min_product: int  # n / τ rounded up; no split of a forbidden itemset has a lower product
     slack: int  # the number of rows that may change
     item_support: Ints
-    item_column: Codes
-    top_ranks: Codes  # each column's most common item, the most common first
+    item_need: Ints  # the least support of a forbidden itemset's other items (`min-support`)
+    item_column: Indexes  # The columns are numbered by their `top_supports`.
+    top_supports: Ints  # of each column's most common item, the highest first, and then 0
     pruning: Pruning
 
 
@@ -73,23 +74,21 @@ def balanced(left: Any, right: Any, spare: Any) -> Any:
     return (left + share) * (right + spare - share)
 
 
-def propose(
-    level: Level, bounds: Bounds, partners: Ints, start: int, stop: int, most: int
-) -> tuple[Candidates, Codes]:
+def propose(level: Level, bounds: Bounds, start: int, stop: int) -> tuple[Candidates, Indexes]:
     """Generate, as Apriori does, the candidates that extend the nodes from `start` to `stop`.
 
     A candidate's subsets must all be in the level, and are returned too, as in `Nodes.subsets`.
-    `partners` comes from `count_partners`, and `most` is an upper bound on the candidates.
     """
     size = level.nodes.items.shape[1]
-    prefixes, starts = (
-        np.empty((stop - start, size), np.int32),
-        np.zeros(stop - start + 1, np.int64),
-    )
-    lasts, subsets = np.empty(most, np.int32), np.empty((most + 1, size + 1), np.int32)
-    cursors = np.empty((2, size), np.int64)
+    most = level.partners_before[stop] - level.partners_before[start]
+    prefixes = np.empty((stop - start, size), np.uint32)
+    starts, lasts = np.zeros(stop - start + 1, np.int64), np.empty(most, np.uint32)
+    subsets = np.empty((most, size + 1), np.uint32)
+    meetings = np.zeros((len(bounds.item_need), size), np.uint32)
     whole = Candidates(prefixes, starts, lasts)
-    used = _propose(level, bounds, partners, start, stop, cursors, whole, subsets)
+    used = _propose(
+        level, bounds.item_need, bounds.item_column, start, stop, meetings, whole, subsets
+    )
     return Candidates(prefixes[:used], starts[: used + 1], lasts[: starts[used]]), subsets
 
 
@@ -97,227 +96,210 @@ def judge(
     level: Level,
     bounds: Bounds,
     candidates: Candidates,
-    subsets: Codes,
+    subsets: Indexes,
     supports: Ints,
     is_last: bool,
-) -> tuple[Nodes, Nodes]:
-    """Return the counted candidates that are worth extending, and the *suspects*.
+) -> tuple[Nodes, Nodes | None]:
+    """Return the counted candidates that are worth extending, and any *suspects*.
 
     A suspect has a low lift under the few splits that are quick to test, and still needs the exact
     test in `splits.py`. If the level `is_last`, no candidate is kept for extending.
     """
-    kept, suspects = (Nodes.empty(len(supports), subsets.shape[1]) for _ in range(2))
-    counts = _judge(level, bounds, candidates, subsets, supports, is_last, kept, suspects)
-    return kept.head(0 if is_last else counts[0]), suspects.head(counts[1])
+    shape = (1 if is_last else len(supports), subsets.shape[1])
+    kept = Nodes(
+        np.empty(shape, np.uint32), np.empty(shape, np.uint32), np.empty(shape[0], np.int64)
+    )
+    suspects = np.empty(len(supports), np.int64)
+    below = level.nodes.support, level.nodes.subsets, level.support_below
+    count, suspected = _judge(
+        bounds, *below, candidates, subsets, supports, is_last, kept, suspects
+    )
+    for array in kept:  # This frees the rest, and copies nothing.
+        array.resize((count, *array.shape[1:]), refcheck=False)
+    if not suspected:
+        return kept, None
+    suspects = suspects[:suspected]
+    links = subsets[suspects]
+    items = np.column_stack([level.nodes.items[links[:, -1]], candidates.lasts[suspects]])
+    return kept, Nodes(items, links, supports[suspects])
 
 
-def count_partners(nodes: Nodes, bounds: Bounds) -> Ints:
+def count_partners(nodes: Nodes, bounds: Bounds) -> Indexes:
     """Count each node's *partners*: the later siblings whose last item is common enough to add.
 
     Siblings are sorted by that item's support, so the partners are always the last of them.
     """
-    counts = np.empty(len(nodes.support), np.int64)
-    _count_partners(nodes, bounds, counts)
+    counts = np.empty(len(nodes.support), np.uint32)
+    _count_partners(nodes, bounds.item_need, counts)
     return counts
 
 
-@helper
-def _can_meet(bounds: Bounds, left: int, right: int) -> bool:
-    """Whether parts with these supports could be a split of a forbidden itemset (`min-support`)."""
-    product = (left + bounds.slack) * (right + bounds.slack)
-    return product >= bounds.min_product or not bounds.pruning.min_support
+@kernel
+def _count_partners(nodes: Nodes, item_need: Ints, counts: Indexes) -> None:
+    items, subsets, supports = nodes
+    last, end = u64(items.shape[1] - 1), len(counts)
+    for node in range(len(counts) - 1, -1, -1):
+        end = end if subsets[u64(node), last] == subsets[u64(end - 1), last] else node + 1
+        first, support = node + 1, supports[u64(node)]
+        if first < end and support < item_need[items[u64(first), last]]:
+            first = end
+            while support >= item_need[items[u64(first - 1), last]]:
+                first -= 1
+        counts[u64(node)] = end - first
 
 
 @kernel
-def _count_partners(nodes: Nodes, bounds: Bounds, counts: Ints) -> None:
-    last, end = nodes.items.shape[1] - 1, len(counts)
-    for node in range(len(counts) - 1, -1, -1):
-        if nodes.subsets[node, last] != nodes.subsets[end - 1, last]:
-            end = node + 1
-        first = end
-        while first > node + 1 and _can_meet(
-            bounds, nodes.support[node], bounds.item_support[nodes.items[first - 1, last]]
-        ):
-            first -= 1
-        counts[node] = end - first
+def _link(
+    items: Indexes,
+    subsets: Indexes,
+    partners: Indexes,
+    lasts: Indexes,
+    child_starts: Ints,
+    partners_before: Ints,
+) -> None:
+    """Fill in the rest of a `Level`. In NumPy this would be a tenth of a search on two threads."""
+    last, total = u64(items.shape[1] - 1), 0
+    for node in range(len(lasts)):
+        total += partners[node]
+        lasts[node], partners_before[node + 1] = items[node, last], total
+        child_starts[subsets[node, last] + 1] = node + 1
+    start = 0
+    for below in range(len(child_starts)):  # Those with no children end where they start.
+        start = child_starts[below] if child_starts[below] > start else start
+        child_starts[below] = start
 
 
 @kernel
 def _propose(
     level: Level,
-    bounds: Bounds,
-    partners: Ints,
+    item_need: Ints,
+    item_column: Indexes,
     start: int,
     stop: int,
-    cursors: Ints,
+    meetings: Indexes,
     candidates: Candidates,
-    subsets: Codes,
+    subsets: Indexes,
 ) -> int:
-    """Fill in `candidates` and `subsets`, and return the number of prefixes used."""
-    nodes, lasts, child_starts, _ = level
-    last = nodes.items.shape[1] - 1
+    """Fill in `candidates` and `subsets`, and return the number of prefixes used.
+
+    The subsets of a node's extensions are the children of its own subsets. Each such child is noted
+    in `meetings` under its last item, beside a count of them, so that nothing is searched for.
+    """
+    (items, links, supports), lasts, child_starts, _, partners_before = level
+    last = items.shape[1] - 1
     used = count = 0
     for node in range(start, stop):
-        if partners[node] == 0:
+        partners = partners_before[u64(node + 1)] - partners_before[u64(node)]
+        if not partners:
             continue
-        end = child_starts[nodes.subsets[node, last] + 1]
-        # Each subset's children are sorted, so one pass over each finds all the extensions.
+        end = child_starts[links[node, last] + 1]
+        first = end - partners
+        for sibling in range(first, end):
+            meetings[lasts[u64(sibling)], last] = 0
         for at in range(last):
-            below = nodes.subsets[node, at]
-            cursors[0, at], cursors[1, at] = child_starts[below], child_starts[below + 1]
-        for sibling in range(end - partners[node], end):
-            item = lasts[sibling]
-            survives = bounds.item_column[item] != bounds.item_column[lasts[node]] and _can_meet(
-                bounds, nodes.support[sibling], bounds.item_support[lasts[node]]
-            )
-            at = 0
-            while survives and at < last:
-                child = cursors[0, at]
-                while child < cursors[1, at] and lasts[child] < item:
-                    child += 1
-                cursors[0, at] = subsets[count, at] = child
-                survives = (
-                    child < cursors[1, at]
-                    and lasts[child] == item
-                    and _can_meet(
-                        bounds, nodes.support[child], bounds.item_support[nodes.items[node, at]]
-                    )
-                )
-                at += 1
-            if survives:
-                subsets[count, last], subsets[count, last + 1] = sibling, node
-                candidates.lasts[count] = item
-                count += 1
-        if count > candidates.starts[used]:
-            for at in range(last + 1):
-                candidates.prefixes[used, at] = nodes.items[node, at]
-            used += 1
-            candidates.starts[used] = count
+            below, need = links[node, at], item_need[items[node, at]]
+            for child in range(child_starts[below], child_starts[below + 1]):
+                item = lasts[u64(child)]
+                meetings[item, at] = child
+                meetings[item, last] += supports[u64(child)] >= need
+        need, column, before = item_need[lasts[node]], item_column[lasts[node]], count
+        for sibling in range(first, end):
+            # Each is written, and kept only if counted, since a branch would be unpredictable.
+            item, place = lasts[u64(sibling)], u64(count)
+            for at in range(last):
+                subsets[place, at] = meetings[item, at]
+            subsets[place, last], subsets[place, last + 1] = sibling, node
+            candidates.lasts[place] = item
+            is_met = (meetings[item, last] == last) & (supports[u64(sibling)] >= need)
+            count += is_met & (item_column[item] != column)
+        for at in range(last + 1):
+            candidates.prefixes[used, at] = items[node, at]
+        candidates.starts[used + 1] = count
+        used += count > before
     return used
 
 
 @kernel
 def _judge(
-    level: Level,
     bounds: Bounds,
+    node_supports: Ints,
+    node_subsets: Indexes,
+    supports_below: Ints,
     candidates: Candidates,
-    subsets: Codes,
+    subsets: Indexes,
     supports: Ints,
     is_last: bool,
     kept: Nodes,
-    suspects: Nodes,
+    suspects: Ints,
 ) -> tuple[int, int]:
-    """Fill in `kept` and `suspects`, and return the number of each."""
-    size = subsets.shape[1]
-    kept_count = suspect_count = 0
-    for prefix in range(len(candidates.prefixes)):
-        for candidate in range(candidates.starts[prefix], candidates.starts[prefix + 1]):
-            support = supports[candidate]
-            if support == 0 and bounds.slack == 0:
+    """Fill in `kept` and the indexes of the `suspects`, and return the number of each.
+
+    The quick splits set one item against the rest or, among four items, two against two. `least` is
+    their least product, and `bound` is the product that the `split-bound` rule of docs/method.md
+    compares with `min_product`, to rule out all supersets.
+    """
+    height, tau, min_product, slack, item_support, _, item_column, top_supports, pruning = bounds
+    prefixes, starts, lasts = candidates
+    size, tau = subsets.shape[1], tau * LENIENCE
+    count = suspected = 0
+    for prefix in range(len(prefixes)):
+        for index in range(starts[prefix], starts[prefix + 1]):
+            candidate, place = u64(index), u64(count)
+            support, last = supports[candidate], lasts[candidate]
+            if support == 0 and slack == 0:
                 continue
-            if is_last and _is_common(
-                level, bounds, candidates.lasts[candidate], subsets[candidate, size - 1], support
-            ):
+            left, right = node_supports[subsets[candidate, u64(size - 1)]], item_support[last]
+            if is_last and float(height) * support > tau * ((left + slack) * (right + slack)):
                 continue
-            items, links = kept.items[kept_count], kept.subsets[kept_count]
-            for at in range(size - 1):
-                items[at] = candidates.prefixes[prefix, at]
-            items[size - 1] = candidates.lasts[candidate]
-            for at in range(size):
-                links[at] = subsets[candidate, at]
-            kept.support[kept_count] = support
-            is_suspect, is_kept = _verdict(level, bounds, items, links, support)
-            if is_suspect:
+            least = bound = rarest = 1 << 62
+            for at in range(7 if size == 4 else size):
+                if at < size:
+                    item, link = (
+                        prefixes[prefix, at] if at < size - 1 else last,
+                        subsets[candidate, at],
+                    )
+                    kept.items[place, at], kept.subsets[place, at] = item, link
+                    left, right = item_support[item], node_supports[link]
+                    rarest = right if right < rarest else rarest
+                else:  # Item `at - 4` goes with the fourth.
+                    left = supports_below[node_subsets[subsets[candidate, 3], u64(at - 4)]]
+                    other = subsets[candidate, 2 if at < 6 else 1]
+                    right = supports_below[node_subsets[other, u64(at == 4)]]
+                product, limit = _split(slack, support, left, right)
+                least, bound = (
+                    product if product < least else least,
+                    limit if limit < bound else bound,
+                )
+            seen = float(height) * (support if support else 1)
+            is_frequent = pruning.frequency_bound & (4 * seen > tau * float(height + support) ** 2)
+            is_hopeless = pruning.split_bound & (bound < min_product)
+            is_hopeless |= pruning.lift_denominator & (least < min_product)
+            is_open, top = is_frequent | (not is_hopeless), item_support[len(item_support) - 1]
+            if is_frequent or not pruning.split_bound:
+                taken = u64(0)
                 for at in range(size):
-                    suspects.items[suspect_count, at] = items[at]
-                    suspects.subsets[suspect_count, at] = links[at]
-                suspects.support[suspect_count] = support
-                suspect_count += 1
-            kept_count += is_kept
-    return kept_count, suspect_count
+                    column = item_column[kept.items[place, at]]
+                    taken |= u64(column < 64) << u64(column & 63)
+                top = top_supports[trailing_zeros(~taken)]
+                top = top if top > item_support[last] else item_support[last]
+                is_open &= not (pruning.support_diff and rarest - support < 1 / tau - top / height)
+            suspects[u64(suspected)], kept.support[place] = index, support
+            suspected += is_open & (not is_frequent) & (seen <= tau * least)
+            can_meet = ((support + slack) * (top + slack) >= min_product) | (
+                not pruning.min_support
+            )
+            count += is_open & can_meet & (not is_last)
+    return count, suspected
 
 
 @helper
-def _is_common(level: Level, bounds: Bounds, last: int, prefix: int, support: int) -> bool:
-    """Whether the split into the prefix and the last item alone shows a lift above τ."""
-    left, right = level.nodes.support[np.uint32(prefix)], bounds.item_support[np.uint32(last)]
-    product = (left + bounds.slack) * (right + bounds.slack)
-    return bool(float(bounds.height) * support > bounds.tau * LENIENCE * product)
-
-
-@helper
-def _verdict(
-    level: Level, bounds: Bounds, items: Codes, links: Codes, support: int
-) -> tuple[bool, bool]:
-    """Whether the itemset may be forbidden, and whether a superset may be."""
-    pruning, height, tau = bounds.pruning, float(bounds.height), bounds.tau
-    seen = height * max(support, 1)
-    lenient_tau = tau * LENIENCE
-    is_frequent = pruning.frequency_bound and 4 * seen > lenient_tau * (height + support) ** 2
-    product = 0
-    if not is_frequent:
-        product = _least_product(level, bounds, items, links, support)
-        if product < bounds.min_product and (pruning.lift_denominator or product < 0):
-            return False, False
-    top_support = bounds.item_support[-1]
-    if is_frequent or not pruning.split_bound:
-        top_support = _top_support(bounds, items)
-        for at in range(len(items) if pruning.support_diff else 0):
-            if level.nodes.support[links[at]] - support < 1 / lenient_tau - top_support / height:
-                return False, False
-    return seen <= lenient_tau * product, _can_meet(bounds, support, top_support)
-
-
-@helper
-def _least_product(level: Level, bounds: Bounds, items: Codes, links: Codes, support: int) -> int:
-    """The least product over the quick splits, or -1 if one of them rules out every superset.
-
-    The quick splits set one item against the rest or, among four items, two against two.
-    """
-    least = bound = 1 << 62
-    for at in range(len(items)):
-        left, right = (
-            bounds.item_support[np.uint32(items[at])],
-            level.nodes.support[np.uint32(links[at])],
-        )
-        least, bound = _split(bounds.slack, support, left, right, least, bound)
-    if len(items) == 4 and (bound >= bounds.min_product or not bounds.pruning.split_bound):
-        below = level.nodes.subsets
-        # `paired` is the item that goes with the fourth; the other two form the `left` part.
-        for paired in range(3):
-            left = level.support_below[below[links[3], paired]]
-            right = level.support_below[below[links[2 if paired < 2 else 1], int(paired == 0)]]
-            least, bound = _split(bounds.slack, support, left, right, least, bound)
-    return -1 if bound < bounds.min_product and bounds.pruning.split_bound else least
-
-
-@helper
-def _split(
-    slack: int, support: int, left: int, right: int, least: int, bound: int
-) -> tuple[int, int]:
-    """Update `least` and `bound` with a split whose parts have the supports `left` and `right`.
-
-    `least` is the itemset's least product so far. `bound` is the product that the `split-bound`
-    rule of docs/method.md compares with `min_product`, to rule out all supersets.
-    """
+def _split(slack: int, support: int, left: int, right: int) -> tuple[int, int]:
+    """A split's product, from the supports of its parts, and its limit under `split-bound`."""
     if slack == 0:
-        return min(least, left * right), min(
-            bound, max(left, right) * (min(left, right) - support + 1)
-        )
-    added = int(support == 0)
+        product = left * right
+        return product, product - (left if left > right else right) * (support - 1)
+    added = support == 0
     spare = slack - added
-    bound = min(bound, balanced(left + added, right - support + 1, spare))
-    bound = min(bound, balanced(right + added, left - support + 1, spare))
-    return min(least, balanced(left + added, right + added, spare)), bound
-
-
-@helper
-def _top_support(bounds: Bounds, items: Codes) -> int:
-    """The largest support among the itemset's items and all items of the other columns."""
-    for rank in bounds.top_ranks:
-        is_free = True
-        for item in items:
-            is_free &= bounds.item_column[item] != bounds.item_column[rank]
-        if is_free:
-            return int(bounds.item_support[max(rank, items[-1])])
-    return int(bounds.item_support[items[-1]])
+    one = balanced(left + added, right - support + 1, spare)
+    other = balanced(right + added, left - support + 1, spare)
+    return balanced(left + added, right + added, spare), one if one < other else other

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lowlift.arrays import Codes, Ints
+from lowlift.arrays import Codes, Indexes, Ints
 from lowlift.errors import MemoryLimitError
 from lowlift.mining.index import Index, rank_items
 from lowlift.mining.itemsets import Itemsets
@@ -23,7 +23,8 @@ from lowlift.table.dataset import Dataset
 SUSPECTS_AT_ONCE = 1 << 14
 CANDIDATES_A_TASK = 1 << 17
 ROWS_A_TASK = 1 << 36  # candidates × rows; small enough that Ctrl-C acts quickly
-ROWS_WORTH_A_THREAD = 1 << 25
+ROWS_A_CANDIDATE = 1 << 15  # Proposing and judging one costs as much as counting so many rows.
+ROWS_WORTH_A_THREAD = 1 << 26
 ROWS_WORTH_A_TASK = 1 << 31  # More tasks than threads even out the load, but each has a fixed cost.
 
 
@@ -47,14 +48,14 @@ class Search:
         self._bytes = (len(items) - rare) * self.height // 8
         self._bounds = _bounds(query, self.height, supports[items], dataset.columns_of(items))
         self._levels: list[Nodes] = []
-        ranks = np.arange(len(items), dtype=np.int32)[:, None]
+        ranks = np.arange(len(items), dtype=np.uint32)[:, None]
         nodes = Nodes(ranks, np.zeros_like(ranks), supports[items])
         self._add_level(nodes, count_partners(nodes, self._bounds))
 
     @property
     def pending(self) -> int:
         """At most how many candidates the next step counts; 0 when the search is complete."""
-        return 0 if self._is_last else int(self._partners_before[-1])
+        return 0 if self._is_last else int(self._level.partners_before[-1])
 
     def run(self) -> Itemsets:
         """Finish the search, and return the itemsets found, lowest lift first."""
@@ -88,7 +89,7 @@ class Search:
                 kept_partners.append(partners)
                 kept_bytes += sum(array.nbytes for array in nodes) + 28 * len(nodes.support)
                 self._check_memory(2 * kept_bytes, self.size)
-            suspects += [suspected] if len(suspected.support) else []
+            suspects += [suspected] if suspected else []
             if sum(len(one.support) for one in suspects) > SUSPECTS_AT_ONCE:
                 yield self._confirm(Nodes.concatenate(suspects))
                 suspects = []
@@ -112,35 +113,31 @@ class Search:
             raise MemoryLimitError.of(self.query.tau, self.resources.memory, fitting_tau=query.tau)
         return items, rare
 
-    def _add_level(self, nodes: Nodes, partners: Ints) -> None:
+    def _add_level(self, nodes: Nodes, partners: Indexes) -> None:
         below = self._levels[-1].support if self._levels else np.array([self.height])
-        children = np.bincount(nodes.subsets[:, -1], minlength=len(below))
-        child_starts = np.append(0, np.cumsum(children))
-        self._level = Level(nodes, nodes.items[:, -1].copy(), child_starts, below)
-        self._partners, self._partners_before = partners, np.append(0, np.cumsum(partners))
+        self._level = Level.of(nodes, partners, below)
         # Lower levels serve only to look up supports.
         self._levels.append(nodes._replace(items=nodes.items[:0].copy()))
 
     def _tasks(self) -> list[tuple[int, int]]:
         """Cut the level into runs of nodes with about as many candidates each."""
-        before = self._partners_before
+        before = self._level.partners_before
         total = int(before[-1])
         largest = max(min(CANDIDATES_A_TASK, ROWS_A_TASK // self.height), 1)
-        work, workers = total * self.height, self.resources.workers
+        work, workers = total * (self.height + ROWS_A_CANDIDATE), self.resources.workers
         threads = max(min(workers, work // ROWS_WORTH_A_THREAD), 1)
         tasks = max(-(-total // largest), min(4 * workers, work // ROWS_WORTH_A_TASK), 1)
         count = threads * -(-tasks // threads)
         cuts = np.searchsorted(before, [total * at // count for at in range(count + 1)])
         return list(pairwise(sorted(set(cuts.tolist()))))
 
-    def _visit(self, task: tuple[int, int]) -> tuple[int, Nodes, Ints, Nodes]:
+    def _visit(self, task: tuple[int, int]) -> tuple[int, Nodes, Indexes, Nodes | None]:
         """Generate, count and judge the candidates of one run of nodes.
 
         Return the number of candidates, those to extend, their partner counts, and the suspects.
         """
-        level, bounds, (start, stop) = self._level, self._bounds, task
-        most = int(self._partners_before[stop] - self._partners_before[start])
-        candidates, subsets = propose(level, bounds, self._partners, start, stop, most)
+        level, bounds = self._level, self._bounds
+        candidates, subsets = propose(level, bounds, *task)
         supports = self.index.count(candidates)
         kept, suspects = judge(level, bounds, candidates, subsets, supports, self._is_last)
         return len(supports), kept, count_partners(kept, bounds), suspects
@@ -178,14 +175,17 @@ def _useful_items(query: Query, height: int, supports: Ints) -> tuple[Codes, int
 
 
 def _bounds(query: Query, height: int, supports: Ints, columns: Ints) -> Bounds:
-    _, from_top = np.unique(columns[::-1], return_index=True)
+    _, from_top, column_of = np.unique(columns[::-1], return_index=True, return_inverse=True)
+    min_product = _min_product(query, height)
+    need = -(-min_product // np.maximum(supports + query.slack, 1)) - query.slack
     return Bounds(
         height=height,
         tau=max(float(query.tau), 1e-300),
-        min_product=_min_product(query, height),
+        min_product=min_product,
         slack=query.slack,
         item_support=supports,
-        item_column=columns.astype(np.int32),
-        top_ranks=(len(columns) - 1 - np.sort(from_top)).astype(np.int32),
+        item_need=need * query.pruning.min_support,
+        item_column=from_top.argsort().argsort()[column_of[::-1]].astype(np.uint32),
+        top_supports=np.append(supports[::-1][np.sort(from_top)], 0),
         pruning=query.pruning,
     )

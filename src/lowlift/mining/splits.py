@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from lowlift.arrays import Codes, Flags, Ints
+from lowlift.arrays import Flags, Indexes, Ints
 from lowlift.mining.level import Nodes, balanced
 
 CELLS_AT_ONCE = 1 << 22
@@ -39,7 +39,7 @@ def is_low(support: Ints, product: Ints, height: int, tau: Fraction) -> Flags:
     return low
 
 
-def _part_supports(subsets: Codes, levels: Sequence[Nodes]) -> Ints:
+def _part_supports(subsets: Indexes, levels: Sequence[Nodes]) -> Ints:
     """Look up the supports of all proper, non-empty subsets of the itemsets.
 
     Entry `[mask, i]` is the support of itemset i without the items whose bits are set in `mask`.

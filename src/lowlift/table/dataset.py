@@ -103,7 +103,8 @@ class Dataset:
                 items.tolist(), zip(names, self.texts_of(items).to_list(), strict=True), strict=True
             )
         )
-        return [dict(pairs[item] for item in row if item >= 0) for row in itemsets.tolist()]
+        # The padding has no pair.
+        return [dict(filter(None, map(pairs.get, row))) for row in itemsets.tolist()]
 
     def take(self, rows: Ints) -> Codes:
         """The items of some rows, as a matrix."""
