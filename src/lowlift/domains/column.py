@@ -38,6 +38,26 @@ class Margins(NamedTuple):
     right: str = ""
 
 
+class SomeTexts(NamedTuple):
+    """The few texts of a column that several searches need to look at, with their codes."""
+
+    codes: Ints
+    texts: pl.Series
+
+    def narrowed(self, pattern: str) -> SomeTexts:
+        """Those in which a regular expression finds a match."""
+        if not len(self.codes):
+            return self
+        is_match = contains(self.texts, pattern)
+        return SomeTexts(self.codes[is_match.to_numpy()], self.texts.filter(is_match))
+
+    def matching(self, pattern: str) -> dict[int, str]:
+        return self.narrowed(pattern).by_code()
+
+    def by_code(self) -> dict[int, str]:
+        return dict(zip(self.codes.tolist(), self.texts.to_list(), strict=True))
+
+
 @dataclass(frozen=True, eq=False)
 class ProfiledColumn:
     """A column's distinct `values`, the number of rows that hold each, and its profile.
@@ -169,20 +189,14 @@ class ProfiledColumn:
         return [] if self.is_serial else usual_masks(self.sample, len(self.values))
 
     @cached_property
-    def unusual(self) -> Ints:
-        """The codes of the texts with odd spaces, escapes or characters beyond ASCII."""
-        return np.flatnonzero(contains(self.texts, _UNUSUAL).to_numpy())
+    def unusual(self) -> SomeTexts:
+        """The texts with odd spaces, escapes or characters beyond ASCII."""
+        is_unusual = contains(self.texts, _UNUSUAL)
+        return SomeTexts(np.flatnonzero(is_unusual.to_numpy()), self.texts.filter(is_unusual))
 
     @cached_property
-    def _unusual_texts(self) -> pl.Series:
-        return self.texts[self.unusual]
-
-    def unusual_matching(self, pattern: str) -> dict[int, str]:
-        """The unusual texts in which a regular expression finds a match, by code."""
-        if not len(self.unusual):
-            return {}
-        is_match = contains(self._unusual_texts, pattern).to_numpy()
-        return self.texts_by_code(self.unusual[is_match])
+    def beyond_ascii(self) -> SomeTexts:
+        return self.unusual.narrowed(r"[^\x00-\x7f]")
 
     def texts_by_code(self, codes: Ints) -> dict[int, str]:
         return dict(zip(codes.tolist(), self.texts_at(codes), strict=True))

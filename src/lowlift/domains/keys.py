@@ -39,7 +39,7 @@ def holds_plain_identifiers(column: Column) -> bool:
         return False
     if masks := profiled.masks:
         return fit_masks(column.values, masks).all()
-    return contains(column.values, r"^[\w/#.{}-]+$").all() and not len(profiled.unusual)
+    return contains(column.values, r"^[\w/#.{}-]+$").all() and not len(profiled.unusual.codes)
 
 
 def _are_identifiers(sample: list[str]) -> bool:

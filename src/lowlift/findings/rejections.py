@@ -119,7 +119,7 @@ def _has_topic(topic: str) -> pl.Expr:
     if topic not in RESPELLING_TOPICS:
         return pl.col("topic") == topic
     # A group or a name may propose the very change of spaces or case that a respeller would.
-    return pl.col("kind").is_in(["spelling", "group", "name"]) & (topic_of_change() == topic)
+    return topic_of_change(pl.col("kind").is_in(["spelling", "group", "name"])) == topic
 
 
 def _is_refused_change(

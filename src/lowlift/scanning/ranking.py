@@ -45,12 +45,16 @@ def _weights(findings: Findings, height: int) -> pl.DataFrame:
     """Each pattern's `highest` confidence, and its `weight`: that, with how much it matters."""
     # Whole numbers add up to the same in any order of the rows.
     thousandths = (pl.col("confidence") * 1000).round()
-    weights = findings.cells.group_by("pattern", "kind").agg(
-        is_accepted=pl.col("accept").all(),
-        highest=pl.col("confidence").filter(~pl.col("accept")).max().fill_null(1),
-        errors=thousandths.sum() / 1000,
-        harm=_harm().max(),
-        column=pl.min("column"),
+    weights = (
+        findings.cells.with_columns(harm=_harm())
+        .group_by("pattern", "kind")
+        .agg(
+            is_accepted=pl.col("accept").all(),
+            highest=pl.col("confidence").filter(~pl.col("accept")).max().fill_null(1),
+            errors=thousandths.sum() / 1000,
+            harm=pl.max("harm"),
+            column=pl.min("column"),
+        )
     )
     # A rare combination goes against all the rows that were expected to have it.
     expected = pl.Series([one.expected or 0.0 for one in findings.patterns], dtype=pl.Float64)
@@ -67,5 +71,6 @@ def _harm() -> pl.Expr:
     reader sees through spaces, case and punctuation.
     """
     is_wording = pl.col("kind").is_in(["name", "spelling"])
-    is_slight = is_wording & topic_of_change().is_in(RESPELLING_TOPICS)
+    topic = pl.coalesce(topic_of_change(pl.col("kind") == "name"), "topic")
+    is_slight = topic.is_in(RESPELLING_TOPICS)
     return pl.when(is_slight).then(0.0).when(is_wording).then(0.5).otherwise(1.0)

@@ -7,7 +7,7 @@ import polars as pl
 
 from lowlift.arrays import Codes, Ints
 from lowlift.table.dataset import Dataset
-from lowlift.table.encoding import find_codes, sorted_codes
+from lowlift.table.encoding import find_codes, in_order
 from lowlift.table.pairs import pair_keys
 from lowlift.table.table import Edits
 
@@ -54,6 +54,6 @@ def edited(dataset: Dataset, edits: Edits) -> Dataset:
         is_used = wider.counts[column] > 0
         values, codes = wider.values[column].filter(is_used), np.cumsum(is_used, dtype=np.int32) - 1
         if wider.counts[column].max() > 1:
-            values, codes[is_used] = sorted_codes(values)
+            values, codes[is_used] = in_order(values)
         recodings[column] = codes.clip(0), values
     return wider.recoded(recodings, keep_others=True)

@@ -18,10 +18,16 @@ def sorted_codes(text: pl.Series) -> tuple[pl.Series, Codes]:
         return values.alias(text.name), codes
     unsorted = unsorted_codes(text).to_numpy()
     values = text.gather(example_rows(unsorted, int(unsorted.max()) + 1))
+    values, ranks = in_order(values)
+    return values, recode(unsorted, ranks)
+
+
+def in_order(values: pl.Series) -> tuple[pl.Series, Codes]:
+    """Sort distinct texts, and return each one's new place too."""
     order = values.arg_sort()
     ranks = np.empty(len(values), np.int32)
     ranks[order.to_numpy()] = np.arange(len(values), dtype=np.int32)
-    return values.gather(order), recode(unsorted, ranks)
+    return values.gather(order), ranks
 
 
 def unsorted_codes(text: pl.Series) -> pl.Series:

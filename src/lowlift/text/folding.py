@@ -13,7 +13,8 @@ _UNMARKED = str.maketrans("øØłŁđĐðÐ\u0131", "oOlLdDdDi")
 
 
 def spaced(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_all(r"[\s\p{Cf}]+", " ").str.strip_chars()
+    # Single spaces are passed over, since to replace them all is slow in a long text.
+    return text.str.replace_all(r"[\s\p{Cf}]{2,}|[\s\p{Cf}--[ ]]", " ").str.strip_chars()
 
 
 def folded(text: pl.Expr) -> pl.Expr:

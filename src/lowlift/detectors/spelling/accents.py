@@ -39,7 +39,7 @@ def find_dropped_accents(column: ProfiledColumn) -> Iterator[Suspect]:
 
 def _pairs(column: ProfiledColumn) -> list[Pair]:
     """Pair each value that lacks accents with its commonest accented form in the column."""
-    accented = column.unusual_matching(r"[\p{Latin}--[a-zA-Z]]") if column.is_text else {}
+    accented = column.beyond_ascii.matching(r"[\p{Latin}--[a-zA-Z]]") if column.is_text else {}
     by_bare_text = defaultdict(list)
     for code, text in accented.items():
         by_bare_text[without_accents(text).lower()].append(code)

@@ -23,22 +23,27 @@ _MOJIBAKE = (
 _MEASURE = re.compile("(?<![a-z])[Ä-ß][²³¼½¾°](?![a-z])")
 _ESCAPE = r"\\|&#?\w+;|\p{L}''\p{L}|_x000[9AD]_"
 
+# A pattern looks behind only after its first character, to which a search can then skip.
 _BYTES = re.compile(r"(?:\\+x[89a-fA-F][0-9a-fA-F])+")
 _CODE_POINTS = re.compile(r"(?:\\+u(?!00[0-7])[0-9a-fA-F]{4})+")
-_QUOTE = re.compile(r"""\\+(['"])(?=.)|(?<=[^\W\d]{2})\\+(['"])$""")
+_QUOTE = re.compile(r"""\\(?:\\*(['"])(?=.)|(?<=[^\W\d]{2}\\)\\*(['"])$)""")
 _BREAK = re.compile(r"(?:\\+[nrt])+")
 _CLEAR_BREAK = re.compile(r"(?:\\+[nrt])+(?![a-z\\])")  # C:\new and DOMAIN\tom have none.
-_ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[A-Za-z]{2,8}\d{0,2});")
+# A form that is saved again and again escapes its own escapes: &amp;amp;lt;
+_ENTITY = re.compile(r"&(?:amp;)*((?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[A-Za-z]{2,8}\d{0,2});)")
 # Elsewhere, as in C''LEFT, two apostrophes may be a double prime.
-_DOUBLED_APOSTROPHE = re.compile(r"(?<=[^\W\d])''(?=[a-zà-ÿ]|S\b)|(?<=\b[ODLodl])''(?=[^\W\d])")
+_DOUBLED_APOSTROPHE = re.compile(
+    r"''(?:(?<=[^\W\d]..)(?=[a-zà-ÿ]|S\b)|(?<=\b[ODLodl]..)(?=[^\W\d]))"
+)
 
 
 @by_column
 def find_damaged_characters(column: ProfiledColumn) -> Iterator[Suspect]:
     unescaped = _unescaped(column) if column.can_differ_in(Rewriting.ESCAPES) else {}
     faults = {
-        "literal escapes": unescaped,
+        # First, or its bytes that look like spaces would be tidied before the next round.
         "text in the wrong encoding": _decoded(column),
+        "literal escapes": unescaped,
         "accents stored apart from their letters": _composed(column),
         "lost characters": _restored(column),
     }
@@ -48,7 +53,7 @@ def find_damaged_characters(column: ProfiledColumn) -> Iterator[Suspect]:
         taken.update(own)
         rewriting = Rewriting.ESCAPES if mended is unescaped else Rewriting.BYTES
         yield from one_pattern(column, "spelling", fault, own, rewriting=rewriting)
-    lost = dict.fromkeys(code for code in column.unusual_matching(LOST) if code not in taken)
+    lost = dict.fromkeys(code for code in column.beyond_ascii.matching(LOST) if code not in taken)
     yield from one_pattern(column, "spelling", "lost characters", lost, verdict=Verdict.ODD)
 
 
@@ -57,7 +62,7 @@ def _changed(old: dict[int, str], new: dict[int, str]) -> dict[int, str]:
 
 
 def _unescaped(column: ProfiledColumn) -> dict[int, str]:
-    texts = column.unusual_matching(_ESCAPE)
+    texts = column.unusual.matching(_ESCAPE)
     decoded = {at: _unescape(one) for at, one in texts.items()}
     unbroken = {at: _BREAK.sub(" ", one).strip() for at, one in decoded.items()}
     twins = column.held_among(list(unbroken.values()))
@@ -75,14 +80,14 @@ def _unescape(text: str) -> str:
     text = _BYTES.sub(lambda run: _from_hex(run[0], "x", "utf-8"), text)
     text = _CODE_POINTS.sub(lambda run: _from_hex(run[0], "u", "utf-16-be"), text)
     text = _QUOTE.sub(_from_quote, text)
-    text = _ENTITY.sub(lambda entity: _from_entity(entity[0]), text)
+    text = _ENTITY.sub(lambda entity: _from_entity(f"&{entity[1]}"), text)
     return _DOUBLED_APOSTROPHE.sub("'", re.sub("_x000[9AD]_", " ", text))
 
 
 def _from_quote(escape: re.Match[str]) -> str:
     """A program escapes all of a text's quotes. Beside bare ones, the backslash is meant."""
     quote = escape[1] or escape[2]
-    return escape[0] if re.search(rf"(?<!\\){quote}", escape.string) else quote
+    return escape[0] if re.search(rf"{quote}(?<!\\.)", escape.string) else quote
 
 
 def _from_hex(escapes: str, letter: str, encoding: str) -> str:
@@ -99,7 +104,7 @@ def _from_entity(entity: str) -> str:
 
 
 def _decoded(column: ProfiledColumn) -> dict[int, str]:
-    texts = column.unusual_matching(_MOJIBAKE)
+    texts = column.beyond_ascii.matching(_MOJIBAKE)
     if not texts:
         return {}
 
@@ -134,17 +139,17 @@ def _is_plainly_mojibake(text: str) -> bool:
 
 
 def _composed(column: ProfiledColumn) -> dict[int, str]:
-    texts = column.unusual_matching(_COMBINING)
+    texts = column.beyond_ascii.matching(_COMBINING)
     return _changed(texts, {code: unicodedata.normalize("NFC", one) for code, one in texts.items()})
 
 
 def _restored(column: ProfiledColumn) -> dict[int, str]:
     """Restore each text with lost characters, if exactly one intact text of the column matches."""
-    damaged = column.unusual_matching(LOST)
+    damaged = column.beyond_ascii.matching(LOST)
     if not damaged:
         return {}
     fitting = defaultdict(list)
-    for text in column.unusual_matching(r"[^\x00-\x7f]").values():
+    for text in column.beyond_ascii.by_code().values():
         if LOST not in text:
             fitting[re.sub(r"[^\x00-\x7f]+", LOST, text)].append(text)
     found = {code: fitting[re.sub(f"{LOST}+", LOST, text)] for code, text in damaged.items()}

@@ -18,7 +18,8 @@ _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _NEEDLESS = re.compile(f"[{_INVISIBLE[1:]}]|(?<=[A-Za-z])\u00ad(?=[^\\W\\d])")
 _BLANKS = " \t\u00a0\u2000-\u200a\u202f\u205f"
 _UNTIDY = rf"^\s|\s$|  |[{_BLANKS[1:]}{_INVISIBLE}]"
-_INNER_RUN = re.compile(rf"(?<=\S)[{_BLANKS}]+(?=\S)")
+# Any run between words but a single space.
+_INNER_RUN = re.compile(rf"[{_BLANKS}](?<=\S.)(?:[{_BLANKS}]+|(?<! ))(?=\S)")
 _OUTER_TAB = re.compile(r"^ *\t|\t\s*$")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Thai and its kin
 
@@ -28,7 +29,7 @@ MANY_COPIES = 10
 
 @by_column
 def find_spaces(column: ProfiledColumn) -> list[Suspect]:
-    untidy = {code: text for code, text in column.unusual_matching(_UNTIDY).items() if text.strip()}
+    untidy = {code: text for code, text in column.unusual.matching(_UNTIDY).items() if text.strip()}
     if isinstance(column.profile.domain, Lists):  # A tab at either end is an empty slot.
         untidy = {code: text for code, text in untidy.items() if not _OUTER_TAB.search(text)}
     keeps_indent = _is_indented(column, untidy)
@@ -90,7 +91,8 @@ def _quoted_texts(
 
 def _tidy(text: str, keeps_indent: bool, within: bool) -> str:
     """Remove stray spaces. Inner line breaks, the indentation after them and tabs stay."""
-    if not _UNSPACED_SCRIPT.search(text):  # There a zero-width space divides the words.
+    # In an unspaced script, a zero-width space divides the words.
+    if any(map(text.__contains__, _INVISIBLE)) and not _UNSPACED_SCRIPT.search(text):
         text = _NEEDLESS.sub("", text)
     body = text.strip()
     if within:
