@@ -39,7 +39,8 @@ def topic_of_change(where: pl.Expr) -> pl.Expr:
         return text.str.to_lowercase().str.replace_all(r"\W+", "")
 
     is_spacing = is_same(spaced, where)
-    tests = is_spacing, is_same(folded, ~is_spacing), is_same(letters, ~is_spacing)
+    is_more = where & ~is_spacing
+    tests = is_spacing, is_same(folded, is_more), is_same(letters, is_more)
     return pl.coalesce(
         pl.when(test).then(pl.lit(name))
         for name, test in zip(RESPELLING_TOPICS, tests, strict=True)
