@@ -32,7 +32,7 @@ def test_a_sample_does_not_depend_on_the_order_of_the_rows(size):
 @pytest.mark.parametrize("seed", range(5))
 def test_each_bucket_gives_its_share_of_rows_lowest_hash_first(seed, monkeypatch):
     monkeypatch.setattr("lowlift.table.sampling.BUCKET_BITS", 5)
-    monkeypatch.setattr("lowlift.table.sampling._SLICE_ROWS", 64)
+    monkeypatch.setattr("lowlift.table.sampling.SLICE_ROWS", 64)
     rng, size = np.random.default_rng(seed), 20 + 30 * seed
     dataset = dataset_of(pl.DataFrame({name: rng.integers(15, size=500) for name in "ab"}))
     order = RowOrder.of(dataset, [0, 1])

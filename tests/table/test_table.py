@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,7 +7,8 @@ from files.helpers import edits
 
 from lowlift.errors import LowliftError
 from lowlift.table import Column, Table
-from lowlift.table.dataset import Dataset
+from lowlift.table.dataset import Block, Dataset
+from lowlift.table.shards import LocalShards
 
 
 @pytest.mark.parametrize("height", [5, 5000])
@@ -29,3 +32,25 @@ def test_an_unknown_column_suggests_the_nearest():
     with pytest.raises(LowliftError, match="nearest is 'income'"):
         table = Table.from_text(pl.DataFrame({"age": ["1"], "income": ["2"]}))
         Dataset.from_table(table).position("incom")
+
+
+def test_cells_are_fetched_and_changed_across_blocks(monkeypatch):
+    monkeypatch.setattr("lowlift.table.codes.SLICE_ROWS", 4)
+    rng = np.random.default_rng(0)
+    table = Table.from_text(pl.DataFrame(rng.integers(4, size=(30, 3))).cast(pl.String))
+    codes = np.array([column.codes for column in table.columns])
+    blocks = [Block(start, list(codes[:, start : start + 10])) for start in (0, 10, 20)]
+    dataset = replace(Dataset.from_table(table), blocks=LocalShards(blocks))
+    items = codes.T + dataset.offsets[:-1]
+    rows, columns = rng.permutation(30)[:12], rng.integers(3, size=12)
+    assert dataset.take(rows, [2, 0]).tolist() == items[rows][:, [2, 0]].tolist()
+    assert dataset.cell_items(rows, columns).tolist() == items[rows, columns].tolist()
+    assert (
+        dataset.rows_with(items[:1, 1])[0].tolist()
+        == np.flatnonzero(codes[1] == codes[1, 0]).tolist()
+    )
+    items[rows, columns] = dataset.offsets[columns]
+    changed = dataset.with_items(rows, items[rows, columns])
+    assert changed.take(np.arange(30)).tolist() == items.tolist()
+    assert changed.supports.tolist() == np.bincount(items.ravel()).tolist()
+    assert dataset.supports.tolist() == np.concatenate([np.bincount(own) for own in codes]).tolist()

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from lowlift.arrays import Codes, Flags, Ints
-from lowlift.table.codes import count_codes, recode
+from lowlift.table.codes import count_codes, find_flagged, recode
 from lowlift.table.table import Column
 
 
@@ -33,7 +33,7 @@ class CodedTexts(NamedTuple):
 
     def rows_where(self, is_chosen: pl.Series | Flags) -> Ints:
         """The rows that hold one of the flagged values."""
-        return np.flatnonzero(np.asarray(is_chosen)[self.codes])
+        return find_flagged(self.codes, np.asarray(is_chosen))
 
     def take(self, rows: Ints) -> CodedTexts:
         return self._replace(codes=self.codes[rows])._without_unused()

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from lowlift.arrays import Codes, Ints
+from lowlift.arrays import Codes, Flags, Ints
 from lowlift.runtime.jit import kernel
 
 # Rows take turns among several counters for each code, so that the increments of a common code
 # need not wait for one another.
 LANES = 4
 FEW_CODES = 1 << 12
+SLICE_ROWS = 1 << 15  # What is worked out for so many stays in the processor's cache.
 
 
 def count_codes(codes: Codes, distinct: int) -> Ints:
@@ -24,6 +25,15 @@ def recode(codes: Codes, new_codes: Codes, out: Codes | None = None) -> Codes:
     recoded = np.empty(len(codes), np.int32) if out is None else out
     _recode(plain_codes(codes), plain_codes(new_codes), recoded)
     return recoded
+
+
+def find_flagged(codes: Codes, is_flagged: Flags) -> Ints:
+    """Return the places of the flagged codes. To clip is quicker than to check the indexes."""
+    found = [
+        start + np.flatnonzero(is_flagged.take(codes[start : start + SLICE_ROWS], mode="clip"))
+        for start in range(0, max(len(codes), 1), SLICE_ROWS)
+    ]
+    return np.concatenate(found)
 
 
 def plain_codes(codes: Codes) -> Codes:

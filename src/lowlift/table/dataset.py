@@ -4,7 +4,7 @@ The engine never touches rows directly. It sends functions to the shards and add
 return, so the same code serves both places.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from lowlift.arrays import Codes, Ints
 from lowlift.errors import LowliftError
 from lowlift.phrases import nearest
 from lowlift.table import Table
-from lowlift.table.codes import count_codes, recode
+from lowlift.table.codes import count_codes, find_flagged, recode
 from lowlift.table.encoding import find_codes
 from lowlift.table.shards import LocalShards, Shards
 
@@ -84,8 +84,13 @@ class Dataset:
             texts.append(values)
         return texts
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.names)}
+
     def position(self, name: str) -> int:
-        return position_among(self.names, name)
+        at = self._positions.get(name)
+        return position_among(self.names, name) if at is None else at
 
     def columns_of(self, items: Codes) -> Ints:
         """Each item's column; padding of -1 stays -1."""
@@ -106,21 +111,19 @@ class Dataset:
         # The padding has no pair.
         return [dict(filter(None, map(pairs.get, row))) for row in itemsets.tolist()]
 
-    def take(self, rows: Ints) -> Codes:
-        """The items of some rows, as a matrix."""
-        items = np.empty((len(rows), len(self.names)), np.int32)
+    def take(self, rows: Ints, columns: Sequence[int] | None = None) -> Codes:
+        """The items of some rows, as a matrix: in the given columns, or in all."""
+        columns = range(len(self.names)) if columns is None else columns
+        items = np.empty((len(rows), len(columns)), np.int32)
         if not len(rows):  # On a cluster, asking would be a round trip.
             return items
-        for owned, codes in self.blocks.map(_take, rows, range(len(self.names))):
-            items[owned] = codes + self.offsets[:-1]
+        for owned, codes in self.blocks.map(_take, rows, columns):
+            items[owned] = codes + self.offsets[np.asarray(columns)]
         return items
 
     def column_items(self, rows: Ints, column: int) -> Codes:
         """The items that some rows have in one column."""
-        items = np.empty(len(rows), np.int32)
-        for owned, codes in self.blocks.map(_take, rows, [column]):
-            items[owned] = codes[:, 0] + self.offsets[column]
-        return items
+        return self.take(rows, [column])[:, 0]
 
     def rows_with(self, items: Codes) -> tuple[Ints, Ints]:
         """Find the rows that hold any of these distinct items.
@@ -128,8 +131,7 @@ class Dataset:
         Return the rows, grouped by the item's column, and beside each the item's index in `items`.
         """
         found, columns = [np.empty((2, 0), np.int64)], self.columns_of(items)
-        for column in np.unique(columns).tolist():
-            own = np.flatnonzero(columns == column)
+        for column, own in _by_column(columns):
             places = np.full(len(self.counts[column]), -1, np.int32)
             places[items[own] - self.offsets[column]] = own
             found += self.blocks.map(_rows_with, column, places)
@@ -149,7 +151,7 @@ class Dataset:
             return np.empty(0, np.int64)
         items = self.offsets[columns] + codes
         rows, _ = self.rows_with(items[:1])
-        return rows[(self.take(rows)[:, columns] == items).all(axis=1)]
+        return rows[(self.take(rows, columns) == items).all(axis=1)]
 
     def column_text(self, rows: Ints, column: int) -> pl.Series:
         """The text that some rows have in one column."""
@@ -159,8 +161,11 @@ class Dataset:
 
     def cell_items(self, rows: Ints, columns: Ints) -> Codes:
         """The item of the cell in `rows[i]` and `columns[i]`."""
-        distinct, at = np.unique(rows, return_inverse=True)
-        return self.take(distinct)[at, columns]
+        items: Codes = self.offsets[:-1][columns]
+        if len(rows):
+            for owned, codes in self.blocks.map(_take_cells, rows, columns):
+                items[owned] += codes
+        return items
 
     def cell_texts(self, rows: Ints, columns: Ints) -> pl.Series:
         return self.texts_of(self.cell_items(rows, columns))
@@ -181,11 +186,16 @@ class Dataset:
     def with_items(self, rows: Ints, items: Codes) -> Dataset:
         """Return a copy with `items[i]` written into row `rows[i]`. No cell may be named twice."""
         columns = self.columns_of(items)
-        supports = self.supports.copy()
-        np.subtract.at(supports, self.take(rows)[np.arange(len(rows)), columns], 1)
-        np.add.at(supports, items, 1)
-        blocks = self.blocks.derive(_overwrite, rows, columns, items - self.offsets[columns])
-        return replace(self, counts=np.split(supports, self.offsets[1:-1]), blocks=blocks)
+        olds, news = (
+            one - self.offsets[columns] for one in (self.cell_items(rows, columns), items)
+        )
+        counts = list(self.counts)
+        for column, cells in _by_column(columns):
+            counts[column] = counts[column].copy()
+            np.subtract.at(counts[column], olds[cells], 1)
+            np.add.at(counts[column], news[cells], 1)
+        blocks = self.blocks.derive(_overwrite, rows, columns, news)
+        return replace(self, counts=counts, blocks=blocks)
 
     def recoded(
         self, recodings: dict[int, tuple[Codes, pl.Series]], keep_others: bool = False
@@ -223,16 +233,31 @@ def _take(block: Block, rows: Ints, columns: Sequence[int]) -> tuple[Ints, Codes
     return owned, np.column_stack([block.codes[at][local] for at in columns])
 
 
+def _by_column(columns: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each column that occurs, and its places among the `columns`."""
+    order = np.argsort(columns, kind="stable")
+    distinct, starts = np.unique(columns[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, starts)[1:], strict=True)
+
+
+def _take_cells(block: Block, rows: Ints, columns: Ints) -> tuple[Ints, Codes]:
+    owned = block.owns(rows)
+    local, codes = rows[owned] - block.start, np.empty(len(owned), np.int32)
+    for column, cells in _by_column(columns[owned]):
+        codes[cells] = block.codes[column][local[cells]]
+    return owned, codes
+
+
 def _rows_with(block: Block, column: int, places: Codes) -> Ints:
-    rows = np.flatnonzero((places >= 0)[block.codes[column]])
+    rows = find_flagged(block.codes[column], places >= 0)
     return np.stack([rows + block.start, places[block.codes[column][rows]]])
 
 
 def _overwrite(block: Block, rows: Ints, columns: Ints, new_codes: Codes) -> Block:
     owned = block.owns(rows)
     codes = list(block.codes)
-    for column in np.unique(columns[owned]):
-        cells = owned[columns[owned] == column]
+    for column, own in _by_column(columns[owned]):
+        cells = owned[own]
         codes[column] = codes[column].copy()
         codes[column][rows[cells] - block.start] = new_codes[cells]
     return Block(block.start, codes)

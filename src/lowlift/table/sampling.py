@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from lowlift.arrays import Codes, Flags, Ints, Words
+from lowlift.table.codes import SLICE_ROWS
 from lowlift.table.dataset import Block, Dataset
 
 BUCKET_BITS = 18
-_SLICE_ROWS = 1 << 15
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Hashed = dict[int, Words | None]
@@ -55,10 +55,10 @@ class RowOrder:
 def hash_rows(block: Block, hashed: Hashed) -> Words:
     hashes = np.zeros(block.height, np.uint64)
     # A slice's hashes stay in the processor's cache from one column to the next.
-    for start in range(0, block.height, _SLICE_ROWS):
-        own = hashes[start : start + _SLICE_ROWS]
+    for start in range(0, block.height, SLICE_ROWS):
+        own = hashes[start : start + SLICE_ROWS]
         for column, of_code in hashed.items():
-            codes = block.codes[column][start : start + _SLICE_ROWS]
+            codes = block.codes[column][start : start + SLICE_ROWS]
             own += codes.view(np.uint32) if of_code is None else of_code[codes]
             own *= _MIXER
         own ^= own >> np.uint64(32)
@@ -72,7 +72,7 @@ def _buckets(hashes: Words) -> Ints:
 
 def _buckets_by_slice(hashes: Words) -> Iterator[Ints]:
     """On a long table, slices spare an array as large as the hashes."""
-    return map(_buckets, np.split(hashes, range(_SLICE_ROWS, len(hashes), _SLICE_ROWS)))
+    return map(_buckets, np.split(hashes, range(SLICE_ROWS, len(hashes), SLICE_ROWS)))
 
 
 def _hashed_block(block: Block, hashed: Hashed) -> tuple[int, Words]:

@@ -139,14 +139,15 @@ def _exchanges(
     dataset = table.dataset
     borrowed = np.unique(np.concatenate([loan.codes for loan in loans[host].values()]))
     rows, _ = dataset.rows_with((borrowed + dataset.offsets[host]).astype(np.int32))
-    codes = dataset.take(rows) - dataset.offsets[:-1]
-    for home, loan in loans[host].items():
+    columns = [host, *loans[host]]
+    hosted, *at_homes = (dataset.take(rows, columns) - dataset.offsets[columns]).T
+    for (home, loan), at_home in zip(loans[host].items(), at_homes, strict=True):
         is_exchanged = strangers(home).copy()
         if returned := loans.get(home, {}).get(host):
             # Where both values are borrowed, one of the two loans is enough.
             is_exchanged[returned.codes] = host < home
-        if len(own := np.flatnonzero(is_exchanged[codes[:, home]])):
-            own = own[np.isin(codes[own, host], loan.codes)]
+        if len(own := np.flatnonzero(is_exchanged[at_home])):
+            own = own[np.isin(hosted[own], loan.codes)]
         if len(own):
             yield loan, rows[own]
 
