@@ -83,7 +83,7 @@ def _strongest_pairs(agreement: Agreement, most: int) -> list[tuple[int, int]]:
     Every column's best determinant comes first, then every column's second best, and so on.
     """
     determinants, dependents = np.nonzero(agreement.is_strong)
-    strengths = agreement.beyond_chance[determinants, dependents]
+    strengths = agreement.measured[determinants, dependents]
     order = np.lexsort([determinants, -strengths, dependents])
     ranks = np.empty(len(order), np.int64)
     ranks[order] = rank_in_run(dependents[order])

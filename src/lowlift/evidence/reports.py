@@ -29,7 +29,7 @@ def reported_columns(table: ProfiledTable) -> tuple[int, list[int]]:
             f"no column names things on which each {table.settings.source!r} reports once, "
             "so the sources cannot vote"
         )
-    agreement = table.cached(measure_agreement).beyond_chance[thing]
+    agreement = table.cached(measure_agreement).beyond_chance(thing)
     return thing, [at for at in np.flatnonzero(agreement > DISPUTED[0]).tolist() if at != source]
 
 
@@ -37,12 +37,12 @@ def suggest_source(table: ProfiledTable) -> list[str]:
     """A note, if the table looks like reports that disagree and no source was named."""
     if table.settings.source is not None:
         return []
-    agreement, counts = table.cached(measure_agreement).beyond_chance, table.dataset.counts
+    agreement, counts = table.cached(measure_agreement), table.dataset.counts
     is_varied = np.array([len(own) >= FEWEST_THINGS for own in counts])
-    disputes = ((agreement > DISPUTED[0]) & (agreement < DISPUTED[1]) & is_varied).sum(axis=1)
-    for thing in (
-        at for at in _things(table)[:MOST_THINGS_TRIED] if is_varied[at] and disputes[at] >= 2
-    ):
+    for thing in _things(table)[:MOST_THINGS_TRIED]:
+        own = agreement.beyond_chance(thing)[is_varied]
+        if not is_varied[thing] or np.sum((own > DISPUTED[0]) & (own < DISPUTED[1])) < 2:
+            continue
         for source, column in enumerate(table.columns):
             is_named = column.is_text and column.profile.role is Role.CATEGORY
             if (
@@ -60,8 +60,8 @@ def suggest_source(table: ProfiledTable) -> list[str]:
 
 def _things(table: ProfiledTable) -> list[int]:
     """Return the columns that partly determine others, the most informative first."""
-    agreement = table.cached(measure_agreement).beyond_chance
-    told = np.where(agreement > DISPUTED[0], agreement, 0).sum(axis=1)
+    agreements = map(table.cached(measure_agreement).beyond_chance, range(len(table.columns)))
+    told = np.array([np.where(own > DISPUTED[0], own, 0).sum() for own in agreements])
     return [at for at in np.argsort(-told, kind="stable").tolist() if told[at]]
 
 

@@ -32,10 +32,15 @@ _IDENTIFIER = re.compile(r"(?=.*\d)\S{4,40}")
 
 def dependents_of(table: ProfiledTable, at: int) -> list[Dependency]:
     """The columns that follow from the name, such as a city's country."""
-    dependencies = table.cached(find_dependencies)
-    return [
-        one for one in dependencies if one.determinant == at and one.agreement >= FIRM_AGREEMENT
-    ]
+    return table.cached(_firm_by_determinant).get(at, [])
+
+
+def _firm_by_determinant(table: ProfiledTable) -> dict[int, list[Dependency]]:
+    firm: dict[int, list[Dependency]] = {}
+    for one in table.cached(find_dependencies):
+        if one.agreement >= FIRM_AGREEMENT:
+            firm.setdefault(one.determinant, []).append(one)
+    return firm
 
 
 def identifiers(table: ProfiledTable, at: int) -> Ints | None:
@@ -164,7 +169,7 @@ def are_chance_neighbours(table: ProfiledTable, at: int, codes: Ints, others: In
     less often, most links are chance, and only those that do share it are kept.
     """
     is_category = [profile.role is Role.CATEGORY for profile in table.profiles]
-    agreement = table.cached(measure_agreement).beyond_chance[at] * is_category
+    agreement = table.cached(measure_agreement).beyond_chance(at) * is_category
     witness = int(agreement.argmax())
     if len(codes) < MANY_LINKS or agreement[witness] < LOOSE_AGREEMENT:
         return np.zeros(len(codes), np.bool_)

@@ -94,7 +94,7 @@ class CountedRows:
 
     def _contexts(self, target: int, with_pairs: bool) -> Codes:
         """Choose the target's contexts: the most related columns alone, and then in pairs."""
-        related = self.agreement.association[self.columns[target], self.columns]
+        related = self.agreement.association(self.columns[target])[self.columns]
         least = np.sort(related)[-MOST_SINGLES - 1 :][0]
         best = np.flatnonzero(related >= least)
         best = best[np.argsort(-related[best], kind="stable")]

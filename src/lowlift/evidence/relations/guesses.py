@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lowlift.arrays import Codes, Flags, Floats
+from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.constraints.relation import DATE_PARTS, Relation, RelationKind, as_compared_texts
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
 from lowlift.evidence.profiled import ProfiledTable
+from lowlift.table.sampling import rank_in_run
 
 PROBES, SCREENED_ROWS = 6, 150
 MOST_GUESSES_A_COLUMN = 6
@@ -154,11 +155,24 @@ def guess_copies(table: ProfiledTable, items: Codes) -> Iterator[Relation]:
     ]
     flat = items[:, columns].ravel()
     texts = as_compared_texts(dataset.texts_of(flat), table.missing[flat]).reshape(len(items), -1)
-    for place, own in enumerate(texts.T[:, :, None]):
-        known = (~np.isnan(own + texts[:, :place])).sum(axis=0)
-        is_copy = (own == texts[:, :place]).sum(axis=0) > (1 - BROKEN_SHARE) * known.clip(10)
-        for other in np.flatnonzero(is_copy):
+    is_known = ~np.isnan(texts.T)
+    for place, equal in enumerate(_rows_equal_to_earlier(texts)):
+        others = np.flatnonzero(equal)
+        known = (is_known[others] & is_known[place]).sum(axis=1)
+        for other in others[equal[others] > (1 - BROKEN_SHARE) * known.clip(10)]:
             yield Relation("copy", (dataset.names[columns[place]], dataset.names[columns[other]]))
+
+
+def _rows_equal_to_earlier(cells: Floats) -> Iterator[Ints]:
+    """For each column, in how many rows each earlier one equals it, by visiting equal cells."""
+    order = np.argsort(cells, axis=1, kind="stable")
+    starts_run = np.diff(np.take_along_axis(cells, order, axis=1), prepend=np.nan).ravel() != 0
+    ranks = rank_in_run(np.cumsum(starts_run))
+    places = np.argsort(order, axis=1) + cells.shape[1] * np.arange(len(cells))[:, None]
+    for own in places.T:
+        # In its sorted row, a cell follows the equal ones of earlier columns.
+        equals = np.repeat(own, ranks[own])
+        yield np.bincount(order.ravel()[equals - 1 - rank_in_run(equals)])
 
 
 def guess_ranked(table: ProfiledTable) -> Iterator[Relation]:
