@@ -69,10 +69,42 @@ def test_a_kernel_that_another_process_is_compiling_is_awaited(tmp_path, monkeyp
 
 
 def test_a_first_run_shares_the_compiling_and_leaves_no_process(tmp_path, monkeypatch):
-    monkeypatch.setattr("lowlift.cli.compiling._MINE_A_LITTLE", "import time; time.sleep(99)")
+    monkeypatch.setattr("lowlift.cli.compiling._REHEARSE", ["-c", "import time; time.sleep(99)"])
     (script := tmp_path / "script.py").write_text(SCRIPT)
     with first_run(can_share=True):
         runpy.run_path(str(script), run_name="__main__")
         (is_compiling,) = jit.elsewhere
-        assert is_compiling("lowlift.mining.level") and not is_compiling("lowlift.scoring.trees")
+        assert is_compiling("lowlift.mining.level") and not is_compiling("lowlift.table.codes")
     assert not jit.elsewhere and not is_compiling("lowlift.mining.level")
+
+
+REHEARSAL = """
+import sys
+
+from numba.extending import is_jitted
+
+from lowlift.cli.compiling import REHEARSED
+from lowlift.scanning.rehearsal import rehearse
+
+
+def kernels():
+    modules = [module for name, module in sys.modules.items() if name.startswith("lowlift.")]
+    found = {one for module in modules for one in vars(module).values() if is_jitted(one)}
+    return {one: len(one.signatures) for one in found if one.targetoptions.get("nogil")}
+
+
+rehearse()
+rehearsed = kernels()
+for one, count in rehearsed.items():
+    assert count == one.__module__.startswith(REHEARSED), one
+
+import lowlift, polars
+
+lowlift.scan(polars.read_csv(lowlift.example(), n_rows=3000))
+for one, count in kernels().items():
+    assert count == rehearsed.get(one) or not one.__module__.startswith(REHEARSED), one
+"""
+
+
+def test_the_rehearsal_compiles_its_share_and_no_more_for_the_types_of_a_scan():
+    subprocess.run([sys.executable, "-c", REHEARSAL], check=True)

@@ -6,23 +6,21 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+lazy import numpy as np
 lazy from numba.core import event
 
 from lowlift.cli.terminal import notice
 lazy from lowlift.runtime import jit
+lazy from lowlift.table.codes import count_codes
 
-# The kernels of mining are half of a scan's, and it needs them last.
-_MINE_A_LITTLE = """
-import gc, lowlift, polars
-gc.disable()
-rows = ["aaa", "bbb", "abb", "bab"] * 2 + ["aaa", "bbb"] * 20
-list(lowlift.mine(polars.DataFrame([*map(list, rows)], orient="row"), 0.5, threads=1))
-"""
+# These kernels are half of a scan's, and it needs them last.
+REHEARSED = ("lowlift.scoring.trees", "lowlift.mining.", "lowlift.evidence.combinations.mixture")
+_REHEARSE = ["-m", "lowlift.scanning.rehearsal"]
 
 
 @contextmanager
 def first_run(can_share: bool) -> Iterator[None]:
-    """If a kernel must be compiled and the work `can_share`, another process does mining's."""
+    """If a kernel must be compiled and the work `can_share`, another process does half."""
 
     class OnFirstKernel(event.Listener):  # type: ignore[misc]
         is_heard = False
@@ -33,28 +31,26 @@ def first_run(can_share: bool) -> Iterator[None]:
             self.is_heard = True
             notice("Compiling for this machine. This takes some seconds, on the first run only.")
             kernel = started.data["dispatcher"]
-            if can_share and jit.is_cached(kernel) and not _is_of_mining(kernel.__module__):
-                stack.enter_context(_mining_compiled_elsewhere())
+            if can_share and jit.is_cached(kernel) and not kernel.__module__.startswith(REHEARSED):
+                stack.enter_context(_rehearsed_elsewhere())
 
         def on_end(self, _: Any) -> None:
             """Nothing is left to say."""
 
     with event.install_listener("numba:compile", OnFirstKernel()), ExitStack() as stack:
+        if can_share:  # Any scan needs this kernel. It tells of a first run before the rest loads.
+            count_codes(np.zeros(1, np.int32), 1)
         yield
 
 
 @contextmanager
-def _mining_compiled_elsewhere() -> Iterator[None]:
+def _rehearsed_elsewhere() -> Iterator[None]:
     """Numba compiles under one lock, so a thread would gain nothing."""
-    command, quiet = [sys.executable, "-P", "-c", _MINE_A_LITTLE], subprocess.DEVNULL
+    command, quiet = [sys.executable, "-P", *_REHEARSE], subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as other:
-        jit.elsewhere.append(lambda module: _is_of_mining(module) and other.poll() is None)
+        jit.elsewhere.append(lambda module: module.startswith(REHEARSED) and other.poll() is None)
         try:
             yield
         finally:
             other.kill()
             jit.elsewhere.pop()
-
-
-def _is_of_mining(module: str) -> bool:
-    return module.startswith("lowlift.mining.")

@@ -19,7 +19,6 @@ from numpy.typing import NDArray
 from lowlift.arrays import Codes, Indexes, Ints, Words
 from lowlift.runtime.bits import trailing_zeros
 from lowlift.runtime.jit import helper, kernel
-from lowlift.table.codes import count_codes
 
 ONE = u64(1)
 BLOCK = 8  # The words that are intersected at once. Each bitset has whole blocks.
@@ -72,7 +71,7 @@ def build(codes: list[Codes], ranks: list[Codes], rare: int, items: int) -> Bits
             own = rows[: _set_bits(column, rank, rare, width, words, rows)]
             found.append(np.stack([rank[column[own]], own]))
     rare_ranks, rare_rows = np.concatenate(found, axis=1)
-    rare_starts = np.append(0, np.cumsum(count_codes(rare_ranks, rare)))
+    rare_starts = np.append(0, np.cumsum(np.bincount(rare_ranks, minlength=rare)))
     listed = np.empty_like(rare_rows)
     _list_rare(rare_ranks, rare_rows, rare_starts[:-1].copy(), listed)
     return Bitsets(width, words[: (items - rare) * width], rare_starts, listed)
@@ -191,7 +190,7 @@ def _set_bits(codes: Codes, ranks: Codes, rare: int, width: int, words: Words, r
         place = u64((rank - rare) * width + (row >> 6)) * is_common
         words[place] |= is_common << u64(row & 63)
         rows[u64(listed)] = row
-        listed += int(np.uint32(rank) < np.uint32(rare))
+        listed += 1 if np.uint32(rank) < np.uint32(rare) else 0
     return listed
 
 

@@ -135,8 +135,8 @@ def _add_up(rows: Codes, log_weights: Floats, log_chances: Floats, logs: Floats)
 
 
 @helper
-def _add_shares(items: Codes, shares: Shares, likely: int, sums: Shares) -> None:
-    if likely <= FEW_COMPONENTS:
+def _add_shares(items: Codes, shares: Shares, are_few: bool, sums: Shares) -> None:
+    if are_few:
         for component in range(len(shares)):
             share = shares[component]
             if share > 0:
@@ -166,9 +166,10 @@ def _assign(
         _add_row(rows[row], log_weights, log_chances, logs)
         top, total, likely = logs[0], 0, 0
         for component in range(len(shares)):
-            top = max(top, logs[component])
+            top = np.maximum(top, logs[component])
         for component in range(len(shares)):
-            power = powers[min(np.uint32(top - logs[component]), np.uint32(len(powers) - 1))]
+            gap, last = np.uint32(top - logs[component]), np.uint32(len(powers) - 1)
+            power = powers[gap if gap < last else last]
             shares[component] = power
             total += power
             likely += power > 0
@@ -176,4 +177,4 @@ def _assign(
         for component in range(len(shares)):
             shares[component] *= scale
             sizes[component] += shares[component]
-        _add_shares(rows[row], shares, likely, sums)
+        _add_shares(rows[row], shares, likely <= FEW_COMPONENTS, sums)

@@ -63,7 +63,7 @@ def _place_rows(rows: Rows, target: int, first: int, second: int, tally: Tally) 
     for row in range(len(values)):
         tally.groups[row] = group = ones[row] * step + others[row]
         tally.cases[row] = group * width + values[row]
-    return int(rows.values[first] * max(step, 1))
+    return int(rows.values[first] * (step if step else 1))
 
 
 @helper
@@ -99,10 +99,11 @@ def _concentration(seen: int, by_chance: float, tally: Tally) -> float:
     for at in range(seen):
         size, alike = tally.sizes[tally.groups[at]], np.int64(tally.alike[at])
         # A sum of whole numbers does not depend on the order of the rows, so neither do ties.
-        agreeing += int(alike * (alike - 1) / max(size - 1, 1) * _UNITS)
+        agreeing += int(alike * (alike - 1) / np.maximum(size - 1, 1) * _UNITS)
         compared += alike * (size > 1)
     agreement = (agreeing / _UNITS + by_chance) / (compared + 1)
-    return min(max((1 - agreement) / max(agreement - by_chance, 1e-9), TIGHTEST), LOOSEST)
+    fitted = (1 - agreement) / np.maximum(agreement - by_chance, 1e-9)
+    return np.minimum(np.maximum(fitted, TIGHTEST), LOOSEST)
 
 
 @helper
@@ -182,7 +183,9 @@ def find_dissent(
         seen = _count(len(odds), groups * width, width, tally)
         concentrations[context] = concentration = _concentration(seen, by_chance, tally)
         # The odds against any row are less than 1 + its majority's rows / the concentration.
-        if _mark_majorities(seen, max(LEAST_BACKING, (least_odds - 1) * concentration), tally):
+        if _mark_majorities(
+            seen, np.maximum(LEAST_BACKING, (least_odds - 1) * concentration), tally
+        ):
             if _mark_dissent(seen, shares, concentration, least_odds, tally):
                 _keep_strongest(context, np.uint64(first != second), width, tally, odds, best)
             for at in range(seen):

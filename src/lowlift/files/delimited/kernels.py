@@ -193,9 +193,9 @@ def split_records(
 
 
 @helper
-def _word(words: Words, start: int, offset: int, length: int) -> np.uint64:
-    """Eight bytes of a cell, with zeros past its end."""
-    return u64(words[u64(start + offset)] & _KEPT_BYTES[u64(min(length - offset, 8) + 8)])
+def _word(words: Words, start: int, left: int) -> np.uint64:
+    """Eight bytes of a cell that has so many `left`, with zeros past its end."""
+    return u64(words[u64(start)] & _KEPT_BYTES[u64(np.minimum(left, 8) + 8)])
 
 
 @kernel
@@ -227,12 +227,12 @@ def code_cells(
         for row in range(len(firsts)):
             cell = firsts[u64(row)] + column
             start = i64(bounds[u64(cell)])
-            length = max(i64(bounds[u64(cell + 1)]) - 1 - start, 0)
+            length = np.maximum(i64(bounds[u64(cell + 1)]) - 1 - start, 0)
             tag = u64(column << 32 | length)
-            low, high = _word(words, start, 0, length), _word(words, start, 8, length)
+            low, high = _word(words, start, length), _word(words, start + 8, length - 8)
             mixed, size, offset = ((low + tag) * _MULTIPLIER ^ high) * _MULTIPLIER, _TAIL, 16
             while offset < length:  # The tail is put where a new entry would have it.
-                entries[free + size] = word = _word(words, start, offset, length)
+                entries[free + size] = word = _word(words, start + offset, length - offset)
                 mixed = (mixed ^ (mixed >> u64(32)) ^ word) * _MULTIPLIER
                 size, offset = size + u64(1), offset + 8
             slot = (mixed ^ (mixed >> u64(32))) * _MULTIPLIER >> u64(32) & mask

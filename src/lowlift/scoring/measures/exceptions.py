@@ -156,8 +156,8 @@ def _widen_spans(
     for row in range(len(groups)):
         group, time = groups[row], times[moments[row]]
         if usual[group] == values[row] and not np.isnan(time):
-            first[group] = min(first[group], time)
-            last[group] = max(last[group], time)
+            first[group] = np.minimum(first[group], time)
+            last[group] = np.maximum(last[group], time)
 
 
 def _explanations(
