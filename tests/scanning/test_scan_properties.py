@@ -9,7 +9,7 @@ from people import doubts
 from tables import frame
 
 import lowlift
-from lowlift.evidence.combinations.mixture import FEW_COMPONENTS, Mixture, _assign
+from lowlift.evidence.combinations.mixture import _POWERS, _STEPS, FEW_COMPONENTS, Mixture, _assign
 
 ODD_VALUES = [
     ["", "?", "N/A", "NA", " "],
@@ -121,19 +121,19 @@ def test_no_changed_cell_is_part_of_a_forbidden_itemset(seed):
 def test_rows_are_shared_among_components_by_their_chances(seed, components):
     rng = np.random.default_rng(seed)
     rows = (rng.integers(3, size=(20, 5)) + np.arange(0, 15, 3)).astype(np.int32)
-    weights, chances = rng.uniform(0.2, 1, components), rng.uniform(0.2, 1, (15, components))
-    (sums, expected), sizes = np.zeros((2, 15, components)), np.zeros(components)
-    repeats = rng.integers(1, 4, 20)
-    scratch = *np.empty((2, components)), np.empty(components + 1, np.int64)
-    _assign(rows, repeats, np.log(weights), np.log(chances), *scratch, sums, sizes)
+    logs = [rng.integers(-_STEPS, 0, size, np.int32) for size in (components, (15, components))]
+    weights, chances = (np.exp(one / _STEPS) for one in logs)
+    sums, sizes = np.zeros((15, components), np.float32), np.zeros(components, np.float32)
+    repeats, expected = rng.integers(1, 4, 20), np.zeros((15, components))
+    _assign(rows, repeats, *logs, _POWERS, logs[0].copy(), sizes.copy(), sums, sizes)
     for row in rows.repeat(repeats, axis=0):
         joint = [
             weight * math.prod(chances[item, kind] for item in row)
             for kind, weight in enumerate(weights)
         ]
         expected[row] += [one / sum(joint) for one in joint]
-    assert sums == pytest.approx(expected)
-    assert sizes == pytest.approx(expected[:3].sum(axis=0))
+    assert sums == pytest.approx(expected, rel=1e-5)
+    assert sizes == pytest.approx(expected[:3].sum(axis=0), rel=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(5))
