@@ -10,6 +10,7 @@ from lowlift.constraints.tables import Checked
 from lowlift.constraints.unique import Unique, repeats_by_chance
 from lowlift.domains.profiles import Role
 from lowlift.phrases import some_values
+from lowlift.table.encoding import repeats_among
 
 MOST_SEEN, MOST_ALLOWED = 0.15, 0.45  # A table that was loaded twice has at least 0.5.
 MOST_BY_CHANCE = 0.001  # Chance repeats grow with the table, and a later one may be far longer.
@@ -30,7 +31,7 @@ class Repeats(Share, frozen=True, tag="repeats"):
         return f"repeat an earlier one in {some_values(self.columns)}"
 
     def count(self, table: Checked) -> int:
-        return table.dataset.height - table.row_hashes(self.columns).n_unique()
+        return len(repeats_among(table.row_hashes(self.columns)))
 
     def count_in_sql(self, row: SqlRow) -> str:
         texts = (f"{row.known_text(name)} AS text_{at}" for at, name in enumerate(self.columns))

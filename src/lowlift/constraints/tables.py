@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from lowlift.arrays import Flags, Floats, Ints
+from lowlift.arrays import Flags, Floats, Ints, Words
 from lowlift.domains.missing import is_missing
 from lowlift.domains.profiles import Profile, Role
 from lowlift.domains.view import View
@@ -52,14 +52,14 @@ class Checked:
         quantities = self.profiles[name].domain.parse(self.values(name))
         return np.where(self.is_missing(name), np.nan, quantities)
 
-    def row_hashes(self, names: Sequence[str]) -> pl.Series:
+    def row_hashes(self, names: Sequence[str]) -> Words:
         """A hash of each row's trimmed texts in these columns, which is 0 if all are missing."""
         hashed: Hashed = {
             self.dataset.position(name): self.values(name).str.strip_chars().hash().to_numpy()
             * ~self.is_missing(name)
             for name in names
         }
-        return pl.Series(np.concatenate(self.dataset.blocks.map(hash_rows, hashed)))
+        return np.concatenate(self.dataset.blocks.map(hash_rows, hashed))
 
     def rows_with(self, name: str, is_chosen: Flags) -> Ints:
         """The rows that hold one of the chosen values of a column."""

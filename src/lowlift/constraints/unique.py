@@ -15,6 +15,7 @@ from lowlift.constraints.tables import Checked
 from lowlift.domains.column import ProfiledColumn
 from lowlift.errors import LowliftError
 from lowlift.phrases import shown
+from lowlift.table.encoding import are_repeated, repeats_among
 
 # Columns are a key by design if chance would have repeated this share of the rows, and none is.
 REPEATS_BY_CHANCE = 0.1
@@ -42,7 +43,7 @@ class Unique(Constraint, frozen=True, tag="unique"):
 
     def rows_breaking(self, table: Checked) -> Ints:
         hashes = table.row_hashes(self.columns)
-        return np.flatnonzero((hashes.is_duplicated() & (hashes != 0)).to_numpy())
+        return np.flatnonzero(are_repeated(hashes) & (hashes != 0))
 
     def sql(self, row: SqlRow) -> str:
         texts = ", ".join(map(row.known_text, self.columns))
@@ -78,9 +79,11 @@ class Unique(Constraint, frozen=True, tag="unique"):
     def learn(cls, precedent: Precedent) -> Sequence[Self]:
         """One key is enough to tell a row that was loaded twice."""
         tried = islice(cls.guess(precedent), MOST_TRIED)
-        return list(
-            islice((one for one in tried if not len(one.rows_breaking(precedent.table))), 1)
-        )
+        return list(islice((one for one in tried if one._holds_in(precedent.table)), 1))
+
+    def _holds_in(self, table: Checked) -> bool:
+        """This is quicker than to find the rows. Only the hash 0, of missing cells, may repeat."""
+        return not repeats_among(table.row_hashes(self.columns)).any()
 
 
 def _holds_labels(column: ProfiledColumn) -> bool:

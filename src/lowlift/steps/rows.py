@@ -13,6 +13,7 @@ from lowlift.steps.drafts import equality_codes, lack_all, profiled
 from lowlift.steps.formulas import lack_of_condition, rows_meeting
 from lowlift.steps.step import Step, Texts
 from lowlift.table.draft import Draft, whole_column
+from lowlift.table.encoding import are_repeated
 
 
 class DropDuplicates(Step, frozen=True, tag="drop duplicates"):
@@ -35,9 +36,7 @@ class DropDuplicates(Step, frozen=True, tag="drop duplicates"):
         row = pl.struct(pl.all())
         is_kept = row.is_first_distinct() if self.keep == "first" else row.is_last_distinct()
         codes = equality_codes(draft, names)
-        # Most rows differ from all others in the most varied column, which is quick to test.
-        varied = max((one.to_numpy() for one in codes), key=np.max)
-        rows = np.flatnonzero(np.bincount(varied)[varied] > 1)
+        rows = np.flatnonzero(are_repeated(codes.hash_rows().to_numpy()))  # the few to compare
         is_copy = np.zeros(draft.height, np.bool_)
         is_copy[rows] = ~codes[rows].select(is_kept).to_series().to_numpy()
         if self.by:  # Two members with no e-mail address are not one member.

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from lowlift.arrays import Codes
+from lowlift.arrays import Codes, Flags
 from lowlift.table.codes import recode
 
 FEW_TEXTS = 2500
@@ -64,5 +64,16 @@ def is_all_distinct(text: pl.Series) -> bool:
     if len(set(head)) < len(head):
         return False
     # Sorted hashes take a fraction of the memory of a set of the texts.
-    hashes = np.sort(text.hash().to_numpy())
-    return not (hashes[1:] == hashes[:-1]).any()
+    return not len(repeats_among(text.hash().to_numpy()))
+
+
+def repeats_among(hashes: NDArray[np.integer]) -> NDArray[np.integer]:
+    """Each hash that has occurred before. To sort them is far quicker than to count them."""
+    ordered = np.sort(hashes)
+    return ordered[1:][ordered[1:] == ordered[:-1]]
+
+
+def are_repeated(hashes: NDArray[np.integer]) -> Flags:
+    if not len(repeats := repeats_among(hashes)):
+        return np.zeros(len(hashes), np.bool_)
+    return pl.Series(hashes).is_in(pl.Series(repeats).implode()).to_numpy(writable=True)

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
-import numpy as np
 import polars as pl
 
 from lowlift.arrays import Flags
+from lowlift.table.encoding import are_repeated
 
 # The letters that Unicode does not take apart into a base and a mark.
 _UNMARKED = str.maketrans("øØłŁđĐðÐ\u0131", "oOlLdDdDi")
@@ -30,10 +30,7 @@ def unpunctuated(text: pl.Expr) -> pl.Expr:
 
 def have_twins(texts: pl.Series) -> Flags:
     """Whether each text occurs again. A hash collision, which is very unlikely, counts too."""
-    hashes = texts.hash().to_numpy()
-    ordered = np.sort(hashes)
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    return np.isin(hashes, repeated) if len(repeated) else np.zeros(len(hashes), np.bool_)
+    return are_repeated(texts.hash().to_numpy())
 
 
 def without_accents(text: str) -> str:

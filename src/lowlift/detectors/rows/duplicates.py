@@ -8,6 +8,7 @@ from lowlift.domains.profiles import Role
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.scoring.verdicts import Verdict
 from lowlift.table.dataset import Dataset
+from lowlift.table.encoding import are_repeated
 from lowlift.table.sampling import hash_rows
 
 NEGLIGIBLE_PAIRS = 0.001
@@ -55,8 +56,7 @@ def expected_repeats(dataset: Dataset, columns: list[int]) -> float:
 def _alike(dataset: Dataset, columns: list[int]) -> Ints:
     """The rows that share their hash with another. That only chooses the rows to compare."""
     hashes = np.concatenate(dataset.blocks.map(hash_rows, dict.fromkeys(columns)))
-    ordered = np.sort(hashes)
-    return np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))
+    return np.flatnonzero(are_repeated(hashes))
 
 
 def find_repeats(dataset: Dataset, columns: list[int], rows: Ints) -> tuple[Ints, Ints]:
