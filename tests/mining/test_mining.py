@@ -100,6 +100,18 @@ def test_any_itemsets_can_be_counted_and_found(seed):
     assert np.array_equal(find_holders(dataset, itemsets), np.nonzero(held))
 
 
+@pytest.mark.parametrize("is_sorted", [False, True])
+@pytest.mark.parametrize("first_values", [4, 6])
+def test_counts_by_projections_of_projections(first_values, is_sorted):
+    """Sorted rows fill whole words. A first column of rarer values has lists, not bitsets."""
+    shape = (first_values, 4, 4, 4, 4, 4)
+    cases = np.random.default_rng(0).integers(prod(shape), size=100_001)
+    columns = np.unravel_index(np.sort(cases) if is_sorted else cases, shape)
+    dataset = Dataset.from_table(Table.from_text(pl.DataFrame(list(columns)).cast(pl.String)))
+    itemsets = np.indices(shape, np.int32).reshape(len(shape), -1).T + dataset.offsets[:-1]
+    assert np.array_equal(count_itemsets(dataset, itemsets), np.bincount(cases, None, prod(shape)))
+
+
 @pytest.mark.parametrize("size", [2, 3])
 def test_max_size(size):
     rows = naive.random_table(3, most_columns=7)

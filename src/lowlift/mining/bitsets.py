@@ -33,7 +33,7 @@ PROJECTION_COST = 4 if HAS_PEXT else 16
 
 Plan = NDArray[np.uint16]
 """How to project on a cover. For each of its words that has rows: where it lies, the number of its
-rows less one, and the word of the projection that takes them."""
+rows less one, and the word of the projection that takes them. So a bitset has at most 2¹⁶ words."""
 SOURCE, SHIFT, TARGET = range(3)
 
 
@@ -267,23 +267,20 @@ def _count(
             source = scratch if frame else words
             bitset = (source, item_starts[frame, item])
             above = (scratch, cover - width) if depth else bitset
-            filled = uses = rows = -1
-            if item < len(rare_starts) - 1:
-                filled = _list_rare_words(rare_rows, rare_starts, item, scratch, plan)
-            elif depth == size - 1 or length <= NARROW:
-                _intersect(length, above, bitset, (scratch, cover))
-            else:
+            is_rare, rows = item < len(rare_starts) - 1, 64 * length
+            if not is_rare and depth < size - 1 and length > NARROW:
                 rows = _intersect(length, above, bitset, (scratch, cover))
-            if filled >= 0 or 0 <= 3 * rows <= 64 * length:
+            elif not is_rare:  # With no use for the count, this is quicker.
+                _intersect(length, above, bitset, (scratch, cover))
+            if is_rare or 3 * rows <= 64 * length:
                 uses, wanted = _list_needed(candidates, prefix, depth, item_starts, needed)
-                cost = PROJECTION_COST * (wanted + 2) * (rows if rows < length else length)
-                if filled < 0 and uses * (length - rows // 48 - BLOCK) > cost:
-                    filled = 0
-                    for at in range(length):
-                        word = scratch[u64(cover + at)]
-                        scratch[u64(filled)], plan[u64(filled), SOURCE] = word, at
-                        filled += word != 0
-                if filled >= 0:
+                # Making the plan costs as much as two items. A packed word holds about 48 rows.
+                cost = PROJECTION_COST * (wanted + 2) * np.minimum(rows, length)
+                if is_rare or cost < uses * (length - rows // 48 - BLOCK):
+                    if is_rare:  # It has no bitset, and so is always projected on.
+                        filled = _list_rare_words(rare_rows, rare_starts, item, scratch, plan)
+                    else:
+                        filled = _list_words(cover, length, scratch, plan)
                     length = _pack(scratch, plan, filled, cover)
                     for at in range(wanted):
                         start = item_starts[frame, needed[at]]
@@ -299,8 +296,19 @@ def _count(
 
 
 @helper
+def _list_words(cover: int, length: int, scratch: Words, plan: Plan) -> int:
+    """Put the words that hold a cover's rows at the start of `scratch`, and return their number."""
+    filled = 0
+    for at in range(length):
+        word = scratch[u64(cover + at)]
+        scratch[u64(filled)], plan[u64(filled), SOURCE] = word, at
+        filled += word != 0
+    return filled
+
+
+@helper
 def _list_rare_words(rows: Codes, starts: Ints, item: int, scratch: Words, plan: Plan) -> int:
-    """Put the words that hold a rare item's rows in `scratch`, and return their number."""
+    """Do as `_list_words` does, for the rows of a rare item."""
     filled, place, word = 0, -1, u64(0)
     for at in range(starts[item], starts[item + 1]):
         row = rows[u64(at)]
@@ -341,7 +349,7 @@ def _list_needed(
 def _pack(scratch: Words, plan: Plan, filled: int, cover: int) -> int:
     """Complete the plan, write the cover's own projection at `cover`, and return its length.
 
-    The rows of a word stay together. That wastes some bits, but makes `_squeeze` twice as quick.
+    The rows of a word stay together. That wastes some bits, but spares `_squeeze` the splitting.
     """
     target = used = 0
     scratch[cover] = 0
@@ -363,5 +371,5 @@ def _squeeze(source: Words, start: int, scratch: Words, plan: Plan, filled: int,
     packed = u64(0)
     for at in range(filled):
         word = _extract(source[u64(start + plan[at, SOURCE])], scratch[at])
-        packed = packed + packed << plan[at, SHIFT] | word
+        packed = (packed << ONE) << plan[at, SHIFT] | word  # One shift could not reach 64.
         scratch[u64(end + plan[at, TARGET])] = packed

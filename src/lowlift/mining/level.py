@@ -47,7 +47,7 @@ class Level(NamedTuple):
 
     @classmethod
     def of(cls, nodes: Nodes, partners: Indexes, support_below: Ints) -> Level:
-        lasts, before = np.empty(len(partners), np.uint32), np.zeros(len(partners) + 1, np.int64)
+        lasts, before = np.empty(len(partners), np.uint32), np.empty(len(partners) + 1, np.int64)
         child_starts = np.zeros(len(support_below) + 1, np.int64)
         _link(nodes.items, nodes.subsets, partners, lasts, child_starts, before)
         return cls(nodes, lasts, child_starts, support_below, before)
@@ -157,8 +157,9 @@ def _link(
     child_starts: Ints,
     partners_before: Ints,
 ) -> None:
-    """Fill in the rest of a `Level`. In NumPy this would be a tenth of a search on two threads."""
-    last, total = u64(items.shape[1] - 1), 0
+    """Fill in the rest of a `Level`, while the other threads wait."""
+    last = u64(items.shape[1] - 1)
+    partners_before[0] = total = 0
     for node in range(len(lasts)):
         total += partners[node]
         lasts[node], partners_before[node + 1] = items[node, last], total
@@ -236,7 +237,8 @@ def _judge(
 
     The quick splits set one item against the rest or, among four items, two against two. `least` is
     their least product, and `bound` is the product that the `split-bound` rule of docs/method.md
-    compares with `min_product`, to rule out all supersets.
+    compares with `min_product`, to rule out all supersets. Each candidate is written, and stays
+    only if it is counted, since a branch would be unpredictable.
     """
     height, tau, min_product, slack, item_support, _, item_column, top_supports, pruning = bounds
     prefixes, starts, lasts = candidates
@@ -254,41 +256,34 @@ def _judge(
             least = bound = rarest = 1 << 62
             for at in range(7 if size == 4 else size):
                 if at < size:
-                    item, link = (
-                        prefixes[prefix, at] if at < size - 1 else last,
-                        subsets[candidate, at],
-                    )
+                    item = prefixes[prefix, at] if at < size - 1 else last
+                    link = subsets[candidate, at]
                     kept.items[place, at], kept.subsets[place, at] = item, link
                     left, right = item_support[item], node_supports[link]
-                    rarest = right if right < rarest else rarest
+                    rarest = np.minimum(rarest, right)
                 else:  # Item `at - 4` goes with the fourth.
                     left = supports_below[node_subsets[subsets[candidate, 3], u64(at - 4)]]
                     other = subsets[candidate, 2 if at < 6 else 1]
                     right = supports_below[node_subsets[other, u64(at == 4)]]
                 product, limit = _split(slack, support, left, right)
-                least, bound = (
-                    product if product < least else least,
-                    limit if limit < bound else bound,
-                )
+                least, bound = np.minimum(least, product), np.minimum(bound, limit)
             seen = float(height) * (support if support else 1)
             is_frequent = pruning.frequency_bound & (4 * seen > tau * float(height + support) ** 2)
             is_hopeless = pruning.split_bound & (bound < min_product)
             is_hopeless |= pruning.lift_denominator & (least < min_product)
             is_open, top = is_frequent | (not is_hopeless), item_support[len(item_support) - 1]
             if is_frequent or not pruning.split_bound:
+                # `top` becomes the support of the commonest item that a superset could have.
                 taken = u64(0)
                 for at in range(size):
                     column = item_column[kept.items[place, at]]
                     taken |= u64(column < 64) << u64(column & 63)
-                top = top_supports[trailing_zeros(~taken)]
-                top = top if top > item_support[last] else item_support[last]
+                top = np.maximum(top_supports[trailing_zeros(~taken)], item_support[last])
                 is_open &= not (pruning.support_diff and rarest - support < 1 / tau - top / height)
             suspects[u64(suspected)], kept.support[place] = index, support
             suspected += is_open & (not is_frequent) & (seen <= tau * least)
-            can_meet = ((support + slack) * (top + slack) >= min_product) | (
-                not pruning.min_support
-            )
-            count += is_open & can_meet & (not is_last)
+            can_meet = (support + slack) * (top + slack) >= min_product
+            count += is_open & (can_meet | (not pruning.min_support)) & (not is_last)
     return count, suspected
 
 
@@ -297,9 +292,9 @@ def _split(slack: int, support: int, left: int, right: int) -> tuple[int, int]:
     """A split's product, from the supports of its parts, and its limit under `split-bound`."""
     if slack == 0:
         product = left * right
-        return product, product - (left if left > right else right) * (support - 1)
+        return product, product - np.maximum(left, right) * (support - 1)
     added = support == 0
     spare = slack - added
     one = balanced(left + added, right - support + 1, spare)
     other = balanced(right + added, left - support + 1, spare)
-    return balanced(left + added, right + added, spare), one if one < other else other
+    return balanced(left + added, right + added, spare), np.minimum(one, other)
