@@ -86,7 +86,7 @@ def cells_of(table: ProfiledTable, at: int, suspects: Iterable[Suspect]) -> Cand
         for name, own in given.items()
     }
     measured = _measurements(listed)
-    return cells_holding(table, at, np.array(codes), patterns, texts, **fields, **measured)
+    return cells_holding(table, at, np.array(codes), patterns, texts, False, **fields, **measured)
 
 
 def cells_holding(
@@ -95,11 +95,13 @@ def cells_holding(
     codes: Ints,
     patterns: Sequence[Pattern],
     texts: Sequence[str | None],
+    first_only: bool = False,
     **fields: pl.Series | Floats | str | bool | None,
 ) -> Candidates:
     """Like `cells_of`, for suspects that are given field by field. A constant holds for them all.
 
-    Values that are known to be legitimate are skipped.
+    Values that are known to be legitimate are skipped. With `first_only`, a value's first cell
+    stands for all.
     """
     column = table.columns[at]
     excused = table.settings.knowledge.legitimate_values.get(column.profile.name, ())
@@ -120,7 +122,7 @@ def cells_holding(
         return _NONE
     numbers: dict[Pattern, int] = {}
     pattern = np.array([numbers.setdefault(patterns[one], len(numbers)) for one in kept.tolist()])
-    rows, among_kept = _rows_holding(table, at, codes[kept])
+    rows, among_kept = _rows_holding(table, at, codes[kept], first_only)
     fields["suggestion"], held = pl.Series(suggestions, dtype=pl.String), kept[among_kept]
     cells = {
         name: one[held] if isinstance(one, pl.Series | np.ndarray) else one
@@ -136,12 +138,15 @@ def _measurements(suspects: list[Suspect]) -> dict[str, Floats]:
     return dict(zip(names, np.array(lines, np.float64).T, strict=True)) if names else {}
 
 
-def _rows_holding(table: ProfiledTable, at: int, codes: Ints) -> tuple[Ints, Ints]:
+def _rows_holding(
+    table: ProfiledTable, at: int, codes: Ints, first_only: bool
+) -> tuple[Ints, Ints]:
     """Return the rows that hold the codes, and each one's index in `codes`, which may repeat."""
     order = np.argsort(codes, kind="stable")
     distinct, starts, repeats = np.unique(codes[order], return_index=True, return_counts=True)
     rows, held = table.dataset.rows_with((distinct + table.dataset.offsets[at]).astype(np.int32))
-    pairs = np.repeat(np.arange(len(rows)), repeats[held])
+    kept = np.sort(np.unique(held, return_index=True)[1]) if first_only else np.arange(len(rows))
+    pairs = np.repeat(kept, repeats[held[kept]])
     return rows[pairs], order[starts[held[pairs]] + rank_in_run(pairs)]
 
 

@@ -25,6 +25,7 @@ from lowlift.scoring.measures.past_typos import PastTypos
 from lowlift.scoring.measures.texts import measure_texts
 from lowlift.scoring.rivals import Places, Rivals, outweighed
 from lowlift.scoring.scorer import FIRST_PASS, Rated, Scorer
+from lowlift.table.pairs import pair_keys
 
 CONFIRMING_TYPOS = 3  # This many other typos of the same value confirm a typo.
 LEAST_LISTED = 0.04  # the lowest confidence at which a candidate is kept
@@ -41,7 +42,8 @@ def weigh_spellings(found: Candidates, table: ProfiledTable, scorer: Scorer) -> 
     cells = found.cells
     changes, change_of = Changes.of(cells, table, is_quick=True)
     garbled = measure_texts(changes)["garbled"][change_of]
-    cells = cells.join(cells.filter(garbled > 0), on=CELL, how="semi", maintain_order="left")
+    keys = pair_keys(*(cells[name].to_numpy() for name in CELL))
+    cells = cells.filter(np.isin(keys, keys[garbled > 0]))
     return _weigh(found.with_cells(cells), table, scorer, None)
 
 

@@ -147,7 +147,7 @@ def _candidates(table: ProfiledTable, at: int, forms: Forms) -> Candidates:
     )
     is_chance = are_chance_neighbours(table, at, codes[places], codes[others])
     kept = np.flatnonzero(~is_apart & ~(is_chance & ~pairs.are_by("letters")))
-    # The pattern is worded once the links are weighed.
+    # The pattern is worded, and the other cells are found, once the links are weighed.
     pattern = Pattern("name", "", (column.profile.name,), scope="cluster")
     return cells_holding(
         table,
@@ -155,6 +155,7 @@ def _candidates(table: ProfiledTable, at: int, forms: Forms) -> Candidates:
         codes[places[kept]],
         [pattern] * len(kept),
         pairs.other.forms.text[kept].tolist(),
+        first_only=True,
         effect="replace",
         **{name: values[kept].astype(np.float64) for name, values in measured.items()},
     )
