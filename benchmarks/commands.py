@@ -5,12 +5,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from measuring import LOWLIFT, best_time, markdown, run_command
+from measuring import LOWLIFT, markdown, median_time, run_command
 from tables import generate
 
 import lowlift
 
-HEIGHTS = (2_000, 1_000_000)
+HEIGHTS = (2_000, 200_000)
 Job = tuple[list[object], Callable[[], object]]
 """A command's arguments, and the call that does the same."""
 
@@ -31,6 +31,7 @@ def jobs(table: Path, folder: Path) -> dict[str, Job]:
             lambda: lowlift.review(table, page, browser=False),
         ),
         "sample": (to_out, lambda: lowlift.sample(table).write(out)),
+        "dedupe": (to_out, lambda: lowlift.dedupe(table).write(out)),
         "apply": ([table, findings, "-o", out], lambda: apply(table, findings, out)),
         "check": (
             [table, "--rules", rules, "--tolerance", "100%"],
@@ -60,6 +61,6 @@ if __name__ == "__main__":
                 if name not in rows:
                     cache = f"NUMBA_CACHE_DIR={tempfile.mkdtemp(dir=scratch)}"
                     rows[name] = [name, run_command("env", cache, *command).seconds]
-                rows[name] += [run_command(*command, repeats=2).seconds, best_time(call, 2)]
+                rows[name] += [run_command(*command, repeats=3).seconds, median_time(call, 3)]
     ways = [f"{height:,} rows: {way} s" for height in HEIGHTS for way in ("command", "warm")]
     print(markdown(["Command", "First run s", *ways], rows.values()))

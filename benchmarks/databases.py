@@ -12,7 +12,7 @@ import duckdb
 import polars as pl
 from adbc_driver_postgresql import dbapi
 from formats import make_table
-from measuring import best_time, markdown
+from measuring import markdown, median_time
 
 from lowlift.files import open_source
 
@@ -59,8 +59,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         table = make_table(options.rows)
         for name, url, way, theirs in cases(table, Path(folder), options.postgresql):
-            ours = best_time(partial(open_source, url, table=TABLE), 3)
-            rows.append([name, ours, f"`{way}`", ours / best_time(theirs, 3)])
+            ours = median_time(partial(open_source, url, table=TABLE), 3)
+            rows.append([name, ours, f"`{way}`", ours / median_time(theirs, 3)])
     print(markdown(["Database", "Read (s)", "The driver's call", "× that call"], rows))
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 import wordfreq
-from measuring import best_time, markdown
+from measuring import markdown, median_time
 from tables import sales
 
 import lowlift
@@ -32,7 +32,9 @@ def growth(kind: str, sizes: dict[str, pl.DataFrame]) -> list[list[object]]:
     """The time beyond that of a scan with no evidence at all."""
     rows: list[list[object]] = []
     for size, table in sizes.items():
-        seconds = [best_time(partial(lowlift.scan, table, evidence=one), 2) for one in ([], [kind])]
+        seconds = [
+            median_time(partial(lowlift.scan, table, evidence=one), 2) for one in ([], [kind])
+        ]
         rows.append([kind, size, seconds[0], seconds[1] - seconds[0]])
     return rows
 

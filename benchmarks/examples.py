@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 from accuracy import compare, read
-from measuring import best_time, markdown
+from measuring import markdown, median_time
 
 import lowlift
 
@@ -21,7 +21,7 @@ def trial(pair: Path, source: str | None, size: int) -> list[object]:
     alone = compare(
         dirty, truth, lowlift.clean(dirty, fix="all", source=source).table.fill_null("")
     )
-    scan_seconds = best_time(lambda: lowlift.scan(dirty, source=source), 2)
+    scan_seconds = median_time(lambda: lowlift.scan(dirty, source=source), 2)
     start = time.perf_counter()
     examples = answered(lowlift.sample(dirty, size, source=source).table, truth)
     cleaned = lowlift.clean(dirty, fix="all", source=source, examples=examples)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measuring import best_time
+from measuring import median_time
 
 from lowlift.files import open_source
 from lowlift.table import Edits
@@ -54,8 +54,11 @@ def measure(name: str, table: pl.DataFrame, folder: Path) -> list[str]:
     source, frame = open_source(path), read(path)
     rows = np.arange(0, table.height, 100)
     edits = Edits(rows, np.full(len(rows), 3), ["value 1"] * len(rows))
-    reads = best_time(lambda: open_source(path)), best_time(lambda: read(path))
-    writes = best_time(lambda: source.write(edits, output)), best_time(lambda: write(frame, output))
+    reads = median_time(lambda: open_source(path)), median_time(lambda: read(path))
+    writes = (
+        median_time(lambda: source.write(edits, output)),
+        median_time(lambda: write(frame, output)),
+    )
     cells = [name, f"{table.height:,}"]
     for ours, theirs in (reads, writes):
         cells += [f"{ours:.3f}", f"{ours / theirs:.1f}"]

@@ -25,16 +25,10 @@ class Run(NamedTuple):
     mebibytes: float
 
 
-def best_time(function: Callable[[], object], repeats: int = 5) -> float:
-    """The fastest of some runs, or one run of what takes over two seconds."""
-    first = timeit.timeit(function, number=1)
-    return first if first > 2 else min(timeit.repeat(function, number=1, repeat=repeats))
-
-
-def median_time(function: Callable[[], object], repeats: int = 9) -> float:
-    """The median of some runs, after one that warms it up."""
-    function()
-    return median(timeit.repeat(function, number=1, repeat=repeats))
+def median_time(function: Callable[[], object], repeats: int = 5) -> float:
+    """The median of some runs, after one that warms it up. What takes seconds runs once more."""
+    is_slow = timeit.timeit(function, number=1) > 2
+    return median(timeit.repeat(function, number=1, repeat=1 if is_slow else repeats))
 
 
 def run_command(*arguments: object, repeats: int = 1) -> Run:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from formats import read_text
-from measuring import best_time
+from measuring import median_time
 
 import lowlift
 from lowlift.files import open_source
@@ -55,7 +55,7 @@ def measure_speed(folder: Path, rows: int) -> list[str]:
         runs = partial(lowlift.check, rules=rules), open_source, read_text
         for run in runs:
             run(path)
-        check, ours, polars = (best_time(partial(run, path)) for run in runs)
+        check, ours, polars = (median_time(partial(run, path)) for run in runs)
     return [
         folder.name,
         f"{rows:,}",

@@ -5,6 +5,7 @@ import tempfile
 import time
 import timeit
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import polars as pl
@@ -21,7 +22,7 @@ def measure_shape(height: int, width: int, folder: Path) -> list[object]:
     table, errors = generate(height, width)
     table.write_csv(path)
     del table
-    reading = min(timeit.repeat(lambda: pl.read_csv(path), number=1, repeat=3))
+    reading = median(timeit.repeat(lambda: pl.read_csv(path), number=1, repeat=3))
     scan = run_command(*LOWLIFT, "scan", path, "-o", folder / "findings.csv")
     clean = run_command(
         *LOWLIFT, "clean", path, "-o", folder / "out.csv", "--changes", log, "--fix", "all"

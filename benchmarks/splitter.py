@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 from formats import make_table
-from measuring import best_time, markdown
+from measuring import markdown, median_time
 
 from lowlift.files import open_source
 from lowlift.files.delimited.decoding import Text
@@ -38,13 +38,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for count in parser.parse_args().rows:
             make_table(count).write_csv(path := Path(folder, "table.csv"))
-            ours = best_time(partial(open_source, path))
+            ours = median_time(partial(open_source, path))
             others = [
                 partial(open_source, path, threads=1),
                 partial(code_with_polars, path, pl.String),
                 partial(code_with_polars, path, pl.Categorical),
             ]
-            rows.append([count, ours, *(best_time(other) / ours for other in others)])
+            rows.append([count, ours, *(median_time(other) / ours for other in others)])
     header = [
         "Rows",
         "Lowlift (s)",
