@@ -69,12 +69,12 @@ def test_a_kernel_that_another_process_is_compiling_is_awaited(tmp_path, monkeyp
 
 
 def test_a_first_run_shares_the_compiling_and_leaves_no_process(tmp_path, monkeypatch):
-    monkeypatch.setattr("lowlift.cli.compiling._REHEARSE", ["-c", "import time; time.sleep(99)"])
+    monkeypatch.setattr("lowlift.cli.compiling._REHEARSE", "import time; time.sleep(99)")
     (script := tmp_path / "script.py").write_text(SCRIPT)
     with first_run(can_share=True):
         runpy.run_path(str(script), run_name="__main__")
         (is_compiling,) = jit.elsewhere
-        assert is_compiling("lowlift.mining.level") and not is_compiling("lowlift.table.codes")
+        assert is_compiling("lowlift.mining.level") and not is_compiling("lowlift.scoring.trees")
     assert not jit.elsewhere and not is_compiling("lowlift.mining.level")
 
 
@@ -100,7 +100,7 @@ for one, count in rehearsed.items():
 
 import lowlift, polars
 
-lowlift.scan(polars.read_csv(lowlift.example(), n_rows=3000))
+lowlift.scan(polars.read_csv(lowlift.example(), n_rows=1500))
 for one, count in kernels().items():
     assert count == rehearsed.get(one) or not one.__module__.startswith(REHEARSED), one
 """

@@ -13,14 +13,14 @@ from lowlift.cli.terminal import notice
 lazy from lowlift.runtime import jit
 lazy from lowlift.table.codes import count_codes
 
-# These kernels are half of a scan's, and it needs them last.
-REHEARSED = ("lowlift.scoring.trees", "lowlift.mining.", "lowlift.evidence.combinations.mixture")
-_REHEARSE = ["-m", "lowlift.scanning.rehearsal"]
+# These kernels are nearly half of a scan's, and it needs them last.
+REHEARSED = ("lowlift.mining.", "lowlift.evidence.combinations.mixture")
+_REHEARSE = "import gc; gc.disable(); from lowlift.scanning.rehearsal import rehearse; rehearse()"
 
 
 @contextmanager
 def first_run(can_share: bool) -> Iterator[None]:
-    """If a kernel must be compiled and the work `can_share`, another process does half."""
+    """If a kernel must be compiled and the work `can_share`, another process does a part."""
 
     class OnFirstKernel(event.Listener):  # type: ignore[misc]
         is_heard = False
@@ -46,7 +46,7 @@ def first_run(can_share: bool) -> Iterator[None]:
 @contextmanager
 def _rehearsed_elsewhere() -> Iterator[None]:
     """Numba compiles under one lock, so a thread would gain nothing."""
-    command, quiet = [sys.executable, "-P", *_REHEARSE], subprocess.DEVNULL
+    command, quiet = [sys.executable, "-P", "-c", _REHEARSE], subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as other:
         jit.elsewhere.append(lambda module: module.startswith(REHEARSED) and other.poll() is None)
         try:

@@ -3,7 +3,6 @@
 They are in the order in which a scan needs them, and reach no other kernel.
 """
 
-import gc
 from fractions import Fraction
 
 import numpy as np
@@ -11,15 +10,11 @@ import numpy as np
 from lowlift.evidence.combinations.mixture import Mixture
 from lowlift.mining import Query, Search
 from lowlift.runtime.resources import Resources
-from lowlift.scoring.trees import Forest
 from lowlift.table.dataset import Block, Dataset
 from lowlift.table.shards import LocalShards
 
 
 def rehearse() -> None:
-    stump = {"roots": [0], "tested": [0], "thresholds": [0], "children": [-1, -2], "leaves": [0, 0]}
-    Forest.from_json({"features": ["x"], **stump}).log_odds({"x": np.zeros(1)})
-
     rows = np.array([[0, 2], [1, 3]] * 8, np.int32)
     codes = rows[:, 0].copy()
     dataset = Dataset(
@@ -29,8 +24,3 @@ def rehearse() -> None:
     search.index.holders(search.run().items)
 
     Mixture.fit(dataset, rows).log_chance(rows)
-
-
-if __name__ == "__main__":
-    gc.disable()
-    rehearse()
