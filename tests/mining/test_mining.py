@@ -12,7 +12,7 @@ import pytest
 from tables import frame, plain
 
 import lowlift
-from lowlift.mining import count_itemsets, find_holders, index, search
+from lowlift.mining import count_itemsets, find_holders, index, pair_table, search
 from lowlift.mining.splits import is_low
 from lowlift.table import Table
 from lowlift.table.dataset import Dataset
@@ -40,6 +40,16 @@ def test_a_tie_on_tau_is_forbidden_and_just_below_it_is_not(seed):
     tie = random.Random(seed).choice(low)
     for tau in (tie, tie - Fraction(1, 10**30)):
         assert set(map(plain, lowlift.mine(frame(rows), tau))) == naive.forbidden(rows, tau)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_pairs_that_are_looked_up_in_a_table_equal_the_oracle(seed, monkeypatch):
+    monkeypatch.setattr(pair_table, "FEWEST_ROWS", 0)
+    monkeypatch.setattr(pair_table, "CANDIDATES_A_PASS", 0)
+    rows, tau = naive.random_table(seed, most_columns=7), TAUS[seed % len(TAUS)]
+    found = lowlift.mine(frame(rows), tau)
+    assert set(map(plain, found)) == naive.forbidden(rows, tau)
+    assert [one.support for one in found] == [len(one.rows) for one in found]
 
 
 def test_a_float_counts_as_the_decimal_that_was_typed():

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 from files.helpers import edits
 
 from lowlift.errors import LowliftError
-from lowlift.table import Column, Table
+from lowlift.table import Column, Table, pairs
 from lowlift.table.dataset import Block, Dataset
 from lowlift.table.shards import LocalShards
 
@@ -54,3 +55,14 @@ def test_cells_are_fetched_and_changed_across_blocks(monkeypatch):
     assert changed.take(np.arange(30)).tolist() == items.tolist()
     assert changed.supports.tolist() == np.bincount(items.ravel()).tolist()
     assert dataset.supports.tolist() == np.concatenate([np.bincount(own) for own in codes]).tolist()
+
+
+@pytest.mark.parametrize("values", [3, 40])
+def test_pairs_of_values_are_counted(values, monkeypatch):
+    monkeypatch.setattr(pairs, "_SLICE_ROWS", 16)
+    cells = np.random.default_rng(0).integers(values, size=(100, 2))
+    table = Table.from_text(pl.DataFrame(cells).cast(pl.String))
+    keys, counts = pairs.count_pairs(Dataset.from_table(table), 0, 1)
+    found = zip(pairs.firsts_of(keys), pairs.seconds_of(keys), strict=True)
+    expected = Counter(zip(*(column.codes for column in table.columns), strict=True))
+    assert list(zip(found, counts, strict=True)) == sorted(expected.items())

@@ -4,17 +4,20 @@ Candidates are generated and pruned in this process, and counted wherever the ro
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
 
 from lowlift.arrays import Codes, Indexes, Ints
 from lowlift.errors import MemoryLimitError
+from lowlift.mining.bitsets import Candidates
 from lowlift.mining.index import Index, rank_items
 from lowlift.mining.itemsets import Itemsets
 from lowlift.mining.level import Bounds, Level, Nodes, count_partners, judge, propose
+from lowlift.mining.pair_table import PairTable
 from lowlift.mining.query import Query
 from lowlift.mining.splits import is_low, least_products
 from lowlift.runtime.resources import Resources
@@ -26,6 +29,8 @@ ROWS_A_TASK = 1 << 36  # candidates × rows; small enough that Ctrl-C acts quick
 ROWS_A_CANDIDATE = 1 << 15  # Proposing and judging one costs as much as counting so many rows.
 ROWS_WORTH_A_THREAD = 1 << 26
 ROWS_WORTH_A_TASK = 1 << 31  # More tasks than threads even out the load, but each has a fixed cost.
+
+type Counter = Callable[[Candidates], Ints]
 
 
 class Search:
@@ -44,13 +49,17 @@ class Search:
             )
         items, rare = self._choose_items(supports)
         self.visited = len(items)
-        self.index = Index(dataset, items, rare, query.block)
+        self._dataset, self._items, self._rare = dataset, items, rare
         self._bytes = (len(items) - rare) * self.height // 8
         self._bounds = _bounds(query, self.height, supports[items], dataset.columns_of(items))
         self._levels: list[Nodes] = []
         ranks = np.arange(len(items), dtype=np.uint32)[:, None]
         nodes = Nodes(ranks, np.zeros_like(ranks), supports[items])
         self._add_level(nodes, count_partners(nodes, self._bounds))
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self._dataset, self._items, self._rare, self.query.block)
 
     @property
     def pending(self) -> int:
@@ -75,11 +84,12 @@ class Search:
         The search ends with this size if the next would have over `most_pending` candidates.
         """
         self.size += 1
+        visit = partial(self._visit, self._counter())
         self._is_last, pending = self.size == self.query.max_size, 0
         kept, kept_partners, kept_bytes = [], [], 0
         stage = f"Mining itemsets of {self.size} values"
         suspects: list[Nodes] = []
-        visits = self.resources.map(stage, self._visit, self._tasks())
+        visits = self.resources.map(stage, visit, self._tasks())
         for counted, nodes, partners, suspected in visits:
             self.visited += counted
             pending += int(partners.sum())
@@ -131,14 +141,24 @@ class Search:
         cuts = np.searchsorted(before, [total * at // count for at in range(count + 1)])
         return list(pairwise(sorted(set(cuts.tolist()))))
 
-    def _visit(self, task: tuple[int, int]) -> tuple[int, Nodes, Indexes, Nodes | None]:
+    def _counter(self) -> Counter:
+        """The quickest way to count the candidates of this size."""
+        if self.size == 2 and self.query.block is None:
+            table = PairTable.if_quicker(self._dataset, self._items, self.pending, self.resources)
+            if table is not None:
+                return table.support_of
+        return self.index.count
+
+    def _visit(
+        self, count: Counter, task: tuple[int, int]
+    ) -> tuple[int, Nodes, Indexes, Nodes | None]:
         """Generate, count and judge the candidates of one run of nodes.
 
         Return the number of candidates, those to extend, their partner counts, and the suspects.
         """
         level, bounds = self._level, self._bounds
         candidates, subsets = propose(level, bounds, *task)
-        supports = self.index.count(candidates)
+        supports = count(candidates)
         kept, suspects = judge(level, bounds, candidates, subsets, supports, self._is_last)
         return len(supports), kept, count_partners(kept, bounds), suspects
 
@@ -146,7 +166,7 @@ class Search:
         """Test the suspects under every split, and return those whose lift is at most τ."""
         product = least_products(suspects, self._levels, self.query.slack)
         low = is_low(suspects.support, product, self.height, self.query.tau)
-        items = np.sort(self.index.items[suspects.items[low]], axis=1)
+        items = np.sort(self._items[suspects.items[low]], axis=1)
         rarest_part = self._levels[-1].support[suspects.subsets[low]].min(axis=1)
         return Itemsets(items, suspects.support[low], product[low], rarest_part)
 

@@ -6,7 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lowlift.arrays import Codes, Ints
+from lowlift.table.codes import count_codes
 from lowlift.table.dataset import Block, Dataset
+
+_SLICE_ROWS = 1 << 17
 
 
 def pair_keys(firsts: ArrayLike, seconds: NDArray[Any] | int) -> Ints:
@@ -40,7 +43,14 @@ def count_pairs(dataset: Dataset, first: int, second: int) -> tuple[Ints, Ints]:
 def _count_pairs(
     block: Block, first: int, second: int, sizes: tuple[int, int]
 ) -> tuple[Ints, Ints]:
-    groups = block.codes[first]  # Narrow keys sort faster.
-    wide = groups if sizes[0] * sizes[1] < 1 << 31 else groups.astype(np.int64)
+    groups, cells = block.codes[first], sizes[0] * sizes[1]
+    if cells <= min(block.height, _SLICE_ROWS):  # A counter for each possible pair spares a sort.
+        counts = np.zeros(cells, np.int64)
+        for start in range(0, block.height, _SLICE_ROWS):
+            rows = slice(start, start + _SLICE_ROWS)
+            counts += count_codes(groups[rows] * sizes[1] + block.codes[second][rows], cells)
+        return np.flatnonzero(counts), counts[counts > 0]
+    # Narrow keys sort faster.
+    wide = groups if cells < 1 << 31 else groups.astype(np.int64)
     keys, counts = np.unique(wide * sizes[1] + block.codes[second], return_counts=True)
     return keys.astype(np.int64), counts
