@@ -16,6 +16,12 @@ def test_a_search_finds_what_polars_finds(setting, texts):
         assert contains(texts, pattern).equals(texts.str.contains(pattern)), pattern
 
 
+def test_many_texts_are_searched_in_order(monkeypatch):
+    monkeypatch.setattr("lowlift.text.searching.MANY_TEXTS", 10)
+    texts = pl.concat([pl.Series("^a.*$", ASCII)] * 9)
+    assert contains(texts, r"\d").equals(texts.str.contains(r"\d"), check_names=True)
+
+
 READ_ALIKE = [text for text in map(chr, range(0x10000)) if not _READ_DIFFERENTLY.search(text)]
 PATTERNS = [
     *_ASCII_CLASSES,

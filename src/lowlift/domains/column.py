@@ -1,7 +1,7 @@
 """One column's distinct values with its profile, and the facts that detectors derive from them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from lowlift.domains.sentinels import find_sentinels
 from lowlift.table.dataset import Dataset
 from lowlift.text.rewritings import Rewriting
 from lowlift.text.searching import contains
+from lowlift.text.shapes import fit_masks
 from lowlift.text.words import WordList
 
 MARGIN_SHARE = 0.9
@@ -187,6 +188,12 @@ class ProfiledColumn:
     def masks(self) -> list[str]:
         """The few masks that cover nearly all of a column of codes, or [] for other columns."""
         return [] if self.is_serial else usual_masks(self.sample, len(self.values))
+
+    def fits(self, masks: Collection[str]) -> Flags:
+        """Whether each text has one of the masks. Several detectors ask this of a long column."""
+        if (key := (fit_masks, frozenset(masks))) not in self.notes:
+            self.notes[key] = fit_masks(self.texts, masks).to_numpy()
+        return self.notes[key]
 
     @cached_property
     def unusual(self) -> SomeTexts:

@@ -19,12 +19,9 @@ def is_missing(values: pl.Series, markers: Collection[str]) -> Flags:
     folded = {"", *(marker.strip().lower() for marker in markers)}
     if len(values) <= FEW_VALUES:
         return np.array([text.strip().lower() in folded for text in values.to_list()], np.bool_)
-    is_short = values.str.len_bytes() <= max(map(len, folded))
-    is_padded = values.str.contains(r"^\s") | values.str.contains(r"\s$")  # One pattern reads all.
-    short = np.flatnonzero((is_short | is_padded).to_numpy())
-    missing = np.zeros(len(values), np.bool_)
-    stripped = values.gather(short).str.strip_chars()
-    missing[short] = stripped.str.to_lowercase().is_in(folded).to_numpy()
+    stripped, missing = values.str.strip_chars(), np.zeros(len(values), np.bool_)
+    short = np.flatnonzero((stripped.str.len_bytes() <= max(map(len, folded))).to_numpy())
+    missing[short] = stripped.gather(short).str.to_lowercase().is_in(folded).to_numpy()
     return missing
 
 

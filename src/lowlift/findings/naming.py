@@ -33,5 +33,6 @@ def title_column(columns: Sequence[ProfiledColumn], hidden: Collection[int]) -> 
 
 def _holds_plain_names(column: ProfiledColumn) -> bool:
     """Texts with digits are rather addresses, which may be a person's though nothing says so."""
-    with_digits = column.values.str.contains(r"\d").sum()
-    return isinstance(column.profile.domain, Names) and with_digits < len(column.values) / 10
+    if not isinstance(column.profile.domain, Names):
+        return False
+    return column.values.str.contains(r"\d").sum() < len(column.values) / 10

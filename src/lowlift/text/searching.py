@@ -14,7 +14,7 @@ from functools import cached_property, lru_cache
 import polars as pl
 import regex
 
-FEW_TEXTS = 3000
+FEW_TEXTS, MANY_TEXTS = 3000, 200_000
 MOST_IN_PYTHON, MOST_DISTINCT_IN_PYTHON = 400, 150
 PATIENCE = 0.01  # seconds for one text. Python backtracks, so a search may take for ever.
 # The two libraries differ on `$` before a line break, on the case of the Turkish i and the
@@ -41,6 +41,9 @@ def contains(texts: pl.Series, pattern: str) -> pl.Series:
     """Whether the pattern finds a match in each text. It must also suit the `regex` library."""
     if (found := _found_in_python(texts, pattern)) is not None:
         return pl.Series(texts.name, found, pl.Boolean)
+    if len(texts) > MANY_TEXTS:  # A query uses all cores, and a series only one.
+        query = pl.LazyFrame({"text": texts}).select(pl.col("text").str.contains(pattern))
+        return query.collect(engine="streaming").to_series().alias(texts.name)
     is_suited = _for_ascii(pattern) == pattern
     return texts.str.contains(pattern if is_suited else suited_to(texts)(pattern))
 

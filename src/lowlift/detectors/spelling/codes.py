@@ -10,7 +10,7 @@ from lowlift.domains.codes import LONGEST_CODE
 from lowlift.domains.column import ProfiledColumn
 from lowlift.steps import Layout
 from lowlift.text.rewritings import Rewriting
-from lowlift.text.shapes import fit_masks, mask_of, without_widths
+from lowlift.text.shapes import mask_of, without_widths
 
 USUAL_SHARE = 0.7
 FEWEST_ROWS = 10
@@ -41,7 +41,7 @@ def _in_usual_layout(column: ProfiledColumn) -> dict[int, str]:
     layouts = _usual_layouts(column.sample)
     if not layouts:
         return {}
-    is_odd = ~fit_masks(column.texts, layouts.values()).to_numpy() & ~column.is_missing
+    is_odd = ~column.fits(layouts.values()) & ~column.is_missing
     laid_out = {}
     for code, text in column.texts_by_code(np.flatnonzero(is_odd)).items():
         mask = mask_of(text)

@@ -20,7 +20,7 @@ from lowlift.phrases import shown
 from lowlift.scoring.features import declare
 from lowlift.text.folding import without_accents
 from lowlift.text.searching import contains
-from lowlift.text.shapes import fit_masks, mask_of, runs_of, without_widths
+from lowlift.text.shapes import mask_of, runs_of, without_widths
 from lowlift.text.words import TOKEN
 
 FEWEST_ROWS = 50
@@ -49,10 +49,10 @@ def find_junk(column: ProfiledColumn) -> Iterator[Suspect]:
 
 
 def _foreign_to_masks(column: ProfiledColumn, masks: list[str]) -> Iterator[Suspect]:
-    is_foreign = ~fit_masks(column.texts, masks)
+    is_foreign = ~column.fits(masks)
     if column.profile.role is not Role.KEY:
-        is_foreign |= contains(column.texts, _FILLER)
-    codes = np.flatnonzero(is_foreign.to_numpy() & ~column.is_missing)
+        is_foreign |= contains(column.texts, _FILLER).to_numpy()
+    codes = np.flatnonzero(is_foreign & ~column.is_missing)
     if not 0 < len(codes) <= MOST_FOREIGN:
         return
     name, texts = column.profile.name, column.texts_by_code(codes)

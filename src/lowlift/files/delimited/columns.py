@@ -37,6 +37,14 @@ class _Rows(NamedTuple):
     bounds: Offsets
     firsts: Ints
 
+    def texts_by_column(self, counts: Ints, cells: Ints) -> Iterator[tuple[int, bytes]]:
+        """Each column that has some of the cells, by their `counts`, with those texts joined."""
+        joined, starts = self.block.joined_texts(self.bounds, cells)
+        columns = np.flatnonzero(counts)
+        cuts = pairwise([0, *starts[np.cumsum(counts[columns])].tolist()])
+        for column, (start, stop) in zip(columns.tolist(), cuts, strict=True):
+            yield column, joined[start:stop]
+
 
 def read_body(
     blocks: Iterable[RecordBlock], header: Header, stored_bytes: int, threads: int | None
@@ -85,16 +93,12 @@ class _Coder:
     def codes(self) -> Codes:
         return self._codes[:, : self.dictionary.height]
 
-    def add(self, rows: _Rows) -> list[tuple[int, bytes]]:
-        """Return each column that has new codes, with their texts joined."""
-        block, bounds, firsts = rows
-        self._read_bytes += block.size
-        self._make_room(self.dictionary.height + len(firsts))
-        added, examples = self.dictionary.code(block.data, bounds, firsts, self._codes)
-        joined, starts = block.joined_texts(bounds, examples)
-        grown = np.flatnonzero(added)
-        cuts = pairwise([0, *starts[np.cumsum(added[grown])].tolist()])
-        return [(at, joined[slice(*cut)]) for at, cut in zip(grown.tolist(), cuts, strict=True)]
+    def add(self, rows: _Rows) -> Iterator[tuple[int, bytes]]:
+        """Code the rows now. Their new texts are copied later, by the thread that takes them."""
+        self._read_bytes += rows.block.size
+        self._make_room(self.dictionary.height + len(rows.firsts))
+        new = self.dictionary.code(rows.block.data, rows.bounds, rows.firsts, self._codes)
+        return rows.texts_by_column(*new)
 
     def _make_room(self, height: int) -> None:
         """Guess the final height by the file's size, so that the codes need seldom be moved."""
