@@ -18,7 +18,7 @@ def test_a_search_finds_what_polars_finds(setting, texts):
 
 def test_many_texts_are_searched_in_order(monkeypatch):
     monkeypatch.setattr("lowlift.text.searching.MANY_TEXTS", 10)
-    texts = pl.concat([pl.Series("^a.*$", ASCII)] * 9)
+    texts = pl.concat([pl.Series("name", ASCII)] * 9)
     assert contains(texts, r"\d").equals(texts.str.contains(r"\d"), check_names=True)
 
 
