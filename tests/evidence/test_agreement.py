@@ -32,9 +32,10 @@ def leaning_cells(seed, height, width, values):
 @pytest.mark.parametrize("seed", range(3))
 def test_pairs_of_rows_are_compared_in_each_column(seed):
     rng = np.random.default_rng(seed)
-    rows, paired = rng.integers(4, size=(20, 70), dtype=np.uint16), rng.integers(20, size=(3, 50))
-    counts = np.zeros((2, 3, 70), np.uint16)
-    agreement._compare_rows(rows, paired, counts)
+    strips = rng.integers(4, size=(2, 20, agreement.STRIP), dtype=np.uint16)
+    paired = rng.integers(20, size=(3, 50 * seed))
+    counts, rows = np.ones((2, 2, 3, agreement.STRIP), np.uint16), np.hstack(strips)
+    agreement._compare_rows(strips, paired, counts)
     for own, partners in zip(counts, paired[1:], strict=True):
         ones, others = rows[paired[0]], rows[partners]
         tests = [
@@ -42,13 +43,13 @@ def test_pairs_of_rows_are_compared_in_each_column(seed):
             (ones == others) & (ones > 0),
             (ones == others) & (ones > 1),
         ]
-        assert own.tolist() == np.sum(tests, axis=1).tolist()
+        assert np.hstack(own).tolist() == np.sum(tests, axis=1).tolist()
 
 
 def test_tiles_and_batches_change_no_agreement(monkeypatch):
-    table = profiled(leaning_cells(0, 200, 11, 6))
+    table = profiled(leaning_cells(0, 100, 70, 6))
     whole = agreement.measure_agreement(table)
-    monkeypatch.setattr(agreement, "TILE_COLUMNS", 4)
+    monkeypatch.setattr(agreement, "TILE_STRIPS", 1)
     monkeypatch.setattr(agreement, "BATCH", 3)
     np.testing.assert_equal(vars(agreement.measure_agreement(table)), vars(whole))
     assert whole.is_strong.any()
@@ -58,7 +59,7 @@ def test_codes_that_are_too_high_for_sixteen_bits_stay_apart():
     texts = np.char.mod("t%06d", np.arange(2**16 + 9))
     table = profiled(texts[:, None])
     rows = agreement._Sample.of(table, np.array([[5], [2**16 + 5], [5]], np.int32), np.array([0]))
-    first, second, third = rows.tiles[0].ravel()
+    first, second, third = rows.strips[0, :, 0]
     assert first == third != second
 
 

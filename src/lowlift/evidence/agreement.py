@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import batched
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lowlift.arrays import Codes, Flags, Floats, Ints
@@ -19,8 +23,9 @@ MOST_PAIRS = 4000
 LEAST_PAIRS = 12
 FEWEST_GROUPS = 3
 STRONG_AGREEMENT = 0.55
+STRIP = 64  # columns that are compared at once
 # A tile of the sample stays in the processor's cache for a batch of determinants.
-TILE_COLUMNS, BATCH = 1024, 32
+TILE_STRIPS, BATCH = 16, 32
 _BLANK, _TOP = 0, 1
 
 type Shorts = NDArray[np.uint16]
@@ -47,10 +52,10 @@ class Agreement:
 
 
 class _Sample(NamedTuple):
-    """Rows as items, and as the short codes of `_compare_rows`, cut into tiles of columns."""
+    """Rows as items, and as the short codes of `_compare_rows`, cut into strips of columns."""
 
     items: Codes
-    tiles: list[Shorts]
+    strips: Shorts
 
     @classmethod
     def of(cls, table: ProfiledTable, items: Codes, top_items: Ints) -> _Sample:
@@ -60,8 +65,8 @@ class _Sample(NamedTuple):
             codes[:, column] = np.unique_inverse(codes[:, column]).inverse_indices
         shorts = codes.astype(np.uint16) + np.uint16(_TOP + 1)
         shorts[items == top_items], shorts[table.missing[items]] = _TOP, _BLANK
-        tiles = np.split(shorts, range(TILE_COLUMNS, shorts.shape[1], TILE_COLUMNS), axis=1)
-        return cls(items, list(map(np.ascontiguousarray, tiles)))
+        padded = np.pad(shorts, [(0, 0), (0, -shorts.shape[1] % STRIP)])
+        return cls(items, padded.reshape(len(items), -1, STRIP).swapaxes(0, 1).copy())
 
 
 def measure_agreement(table: ProfiledTable) -> Agreement:
@@ -80,9 +85,10 @@ def measure_agreement(table: ProfiledTable) -> Agreement:
         if not is_sampled_well[first]:
             rows = _Sample.of(table, _sample_groups(table, first, counts[first]), top_items)
         pairs = [_pairs_in_groups(rows.items[:, at], table.missing) for at in columns]
-        for index, tile in enumerate(rows.tiles):
-            part = columns, slice(index * TILE_COLUMNS, (index + 1) * TILE_COLUMNS)
-            measured[part], is_sure[part], is_strong[part] = _agreement(tile, pairs)
+        for start in range(0, width, TILE_STRIPS * STRIP):
+            stop = min(start + TILE_STRIPS * STRIP, width)
+            tile, part = rows.strips[start // STRIP :][:TILE_STRIPS], (columns, slice(start, stop))
+            measured[part], is_sure[part], is_strong[part] = _agreement(tile, stop - start, pairs)
 
     batches = batched(np.flatnonzero(is_used & is_sampled_well).tolist(), BATCH, strict=False)
     alone = np.argwhere(is_used & ~is_sampled_well).tolist()
@@ -121,15 +127,16 @@ def _pairs_in_groups(items: Codes, is_missing: Flags) -> Ints:
     return order[np.array([pairs, pairs + 1, pairs[shuffled(len(pairs))] + 1])]
 
 
-def _agreement(rows: Shorts, pairings: list[Ints]) -> tuple[Floats, Flags, Flags]:
+def _agreement(strips: Shorts, width: int, pairings: list[Ints]) -> tuple[Floats, Flags, Flags]:
     """For each determinant's pairs, each column's agreement beyond chance.
 
     Also return whether that is significant, and strong. The shuffled pairs give the chance level.
     """
-    counts = np.zeros((len(pairings), 2, 3, rows.shape[1]), np.uint16)
+    counts = np.empty((len(pairings), 2, len(strips), 3, STRIP), np.uint16)
     for own, paired in zip(counts, pairings, strict=True):
-        _compare_rows(rows, paired, own)
-    pairs, agreeing, unusual = counts.transpose(2, 1, 0, 3)
+        _compare_rows(strips, paired, own)
+    by_column = counts.transpose(3, 1, 0, 2, 4).reshape(3, 2, len(pairings), -1)
+    pairs, agreeing, unusual = by_column[..., :width]
     share, chance = agreeing / np.maximum(pairs, 1.0)
     # Where one value fills the column, only agreement on the others shows a dependency.
     is_sure = (pairs[0] >= LEAST_PAIRS) & (unusual[0] >= unusual[1] + 4 * np.sqrt(unusual[1] + 1.0))
@@ -139,17 +146,47 @@ def _agreement(rows: Shorts, pairings: list[Ints]) -> tuple[Floats, Flags, Flags
 
 
 @kernel
-def _compare_rows(rows: Shorts, paired: Ints, counts: Shorts) -> None:
+def _compare_rows(strips: Shorts, paired: Ints, counts: Shorts) -> None:
+    """Fill in the `counts` of `_compare_strip`, for the true pairs and for the shuffled ones."""
+    for strip in range(len(strips)):
+        for way in range(2):
+            _compare_strip(strips[strip], paired[0], paired[way + 1], counts[way, strip])
+
+
+@intrinsic
+def _compare_strip(_context: Any, rows: Any, ones: Any, others: Any, counts: Any) -> Any:
     """Count for each column the pairs of rows that have no blank, and those that agree.
 
     The third count is of those that agree on a value other than the column's commonest, `_TOP`.
+    A plain loop would keep the counts in memory, not in registers, and take twice as long.
     """
-    for way in range(len(counts)):
-        known, alike, unusual = counts[way, 0], counts[way, 1], counts[way, 2]
-        for pair in range(paired.shape[1]):
-            ones, others = rows[paired[0, pair]], rows[paired[way + 1, pair]]
-            for column in range(len(ones)):
-                one, other = ones[column], others[column]
-                known[column] += (one != _BLANK) & (other != _BLANK)
-                alike[column] += (one == other) & (one != _BLANK)
-                unusual[column] += (one == other) & (one > _TOP)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        line = ir.VectorType(ir.IntType(16), STRIP)
+        cells, firsts, seconds, totals = (
+            context.make_array(kind)(context, builder, array)
+            for kind, array in zip(signature.args, arguments, strict=True)
+        )
+
+        def address(array: Any, at: Any) -> Any:
+            return builder.gep(builder.bitcast(array.data, line.as_pointer()), [at])
+
+        sums = [cgutils.alloca_once_value(builder, line(None)) for _ in range(3)]
+        with cgutils.for_range(builder, firsts.nitems) as loop:
+            places = [
+                builder.load(builder.gep(own.data, [loop.index])) for own in (firsts, seconds)
+            ]
+            one, other = (builder.load(address(cells, at), align=2) for at in places)
+            is_known, is_other_known, is_unusual = (
+                builder.icmp_unsigned(">", codes, line([least] * STRIP))
+                for codes, least in ((one, _BLANK), (other, _BLANK), (one, _TOP))
+            )
+            is_equal = builder.icmp_unsigned("==", one, other)
+            tests = (is_known, is_other_known), (is_known, is_equal), (is_unusual, is_equal)
+            for total, both in zip(sums, tests, strict=True):
+                found = builder.zext(builder.and_(*both), line)
+                builder.store(builder.add(builder.load(total), found), total)
+        for at, total in enumerate(sums):
+            builder.store(builder.load(total), address(totals, ir.IntType(64)(at)), align=2)
+
+    return types.void(rows, ones, others, counts), generate

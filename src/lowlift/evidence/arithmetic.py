@@ -26,6 +26,6 @@ def threshold_for(strengths: Floats, most: int, sizes: Ints | None = None) -> fl
 
     With `sizes`, each entry counts as that many rows.
     """
-    order = np.argsort(-strengths)
-    allowed = most if sizes is None else np.searchsorted(sizes[order].cumsum(), most, side="right")
-    return float(strengths[order[allowed]]) if allowed < len(order) else -np.inf
+    if sizes is not None:
+        most = int(np.searchsorted(sizes[np.argsort(-strengths)].cumsum(), most, side="right"))
+    return float(-np.partition(-strengths, most)[most]) if most < len(strengths) else -np.inf
