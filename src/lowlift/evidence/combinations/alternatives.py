@@ -8,7 +8,7 @@ from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.evidence.combinations.mixture import Mixture
 from lowlift.table.dataset import Dataset
 
-ROWS_AT_ONCE, CELLS_AT_ONCE = 1 << 12, 1 << 20
+ROWS_AT_ONCE, CELLS_AT_ONCE = 1 << 14, 1 << 20
 
 
 class Alternatives(NamedTuple):

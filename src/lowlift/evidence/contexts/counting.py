@@ -43,7 +43,7 @@ class Tally(NamedTuple):
     cases: NDArray[np.uint32]  # each row's case
     seen: NDArray[np.uint32]  # the cases that occur, each once
     alike: NDArray[np.uint32]  # for each case in `seen`, its rows
-    groups: NDArray[np.uint32]  # its group
+    groups: NDArray[np.uint32]  # its group; before those are listed, each row's
     odds: Floats  # and the odds against its value
 
     @classmethod
@@ -57,7 +57,7 @@ class Tally(NamedTuple):
 
 @helper
 def _place_rows(rows: Rows, target: int, first: int, second: int, tally: Tally) -> int:
-    """Note each row's case, and for now its group too. Return how many groups there could be."""
+    """Note each row's case and group, and return how many groups there could be."""
     ones, others, values = rows.codes[first], rows.codes[second], rows.codes[target]
     width, step = np.uint32(rows.values[target]), np.int32(rows.values[second] * (first != second))
     for row in range(len(values)):

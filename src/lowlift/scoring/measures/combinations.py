@@ -83,9 +83,10 @@ class ItemsetMeasure:
         in_row = np.bincount(holders, minlength=len(rows))[lines]
         in_row = np.where(in_row > 0, in_row, np.nan)
 
-        # The last place stands for an itemset's padding, and the one before for unmined columns.
+        # One hypothesis stands for each cell. Place -1 is for padding, and -2 for unmined columns.
         cell_at = np.full((len(rows), rows.shape[1] + 2), -1, np.int32)
-        cell_at[lines, places - (places < 0)] = np.arange(len(lines))
+        own_cells = lines, np.where(places < 0, -2, places)
+        cell_at[own_cells] = np.arange(len(lines))
         cells = cell_at[holders[:, None], self.dataset.columns_of(self.suspects.items)[held]]
         pairs, positions = np.nonzero(cells >= 0)
         cells, itemsets = cells[pairs, positions], held[pairs]
@@ -95,7 +96,7 @@ class ItemsetMeasure:
             found[name] = np.full(len(lines), np.nan)
             extreme = np.fmax if name == "itemset_error_share" else np.fmin
             extreme.at(found[name], cells, values[itemsets])
-        cell_of = cell_at[lines, places - (places < 0)]
+        cell_of = cell_at[own_cells]
         found = {name: values[cell_of] for name, values in found.items()}
         log_expected = found["itemset_support"] - found["itemset_lift"]
         return found | {

@@ -77,10 +77,9 @@ class ContextMeasure:
         offsets, tally = hypotheses.census.offsets, Tally.fitting(self.rows)
         codes = hypotheses.items[:, self.columns] - offsets[self.columns]
         is_counted = np.isin(hypotheses.rows, self.positions)
-        for column, target in self.targets.items():
-            if column not in hypotheses.by_column or not len(
-                own := hypotheses.suggesting_in(column)
-            ):
+        for column in self.targets.keys() & hypotheses.by_column.keys():
+            target, own = self.targets[column], hypotheses.suggesting_in(column)
+            if not len(own):
                 continue
             asked = np.ascontiguousarray(codes[hypotheses.lines[own]].T)
             suggested = hypotheses.suggested[own] - offsets[column]
