@@ -91,7 +91,7 @@ class _RealRecorder:
     truth: Truth
     origin: str
     scorer: Scorer
-    batches: dict[str, Batch] = field(default_factory=dict)  # A later round replaces an earlier.
+    batches: dict[object, Batch] = field(default_factory=dict)
 
     def among_rivals(self, found: SuspectCells, batches: Batches[Rivals]) -> Batches[Rated]:
         if any(batches.map(lambda batch: batch.features["is_quick"][0] == 1)):
@@ -119,7 +119,8 @@ class _RealRecorder:
         if is_known.any():
             kept = slice(None) if places else is_known  # The second pass reads all the rivals.
             narrow, labels = _narrowed(features, kept), is_right[kept] == 1
-            self.batches[forest] = Batch(
+            # A later round replaces an earlier, but an own forest has one round of many batches.
+            self.batches[object() if forest in KINDS else forest] = Batch(
                 forest, self.origin, True, narrow, labels, places, is_known[kept]
             )
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import lowlift
 from lowlift.runtime.resources import Resources
 from lowlift.scoring.batches import in_batches
 from lowlift.scoring.sums import Sums
@@ -59,3 +60,11 @@ def test_training_sees_the_same_candidates_and_features_in_small_batches(monkeyp
         np.testing.assert_equal(own.is_right, expected.is_right)
         for name, values in expected.features.items():
             np.testing.assert_allclose(own.features[name], values, atol=1e-6, err_msg=name)
+
+
+def test_an_own_forest_gives_the_same_findings_in_small_batches(monkeypatch):
+    table = pl.DataFrame({"size": [*(100 + at % 90 for at in range(397)), 10**6, 10**7, -(10**6)]})
+    whole = lowlift.scan(table, evidence="outlier").findings
+    monkeypatch.setattr("lowlift.scanning.judging.BATCH_SIZE", 2)
+    assert len(whole) > 2
+    assert lowlift.scan(table, evidence="outlier").findings.equals(whole)

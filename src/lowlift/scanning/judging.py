@@ -19,6 +19,7 @@ from lowlift.scanning.reasons import with_reasons
 from lowlift.scanning.stages import HOLD, IS_RESPELLING, Hold, Scored, is_confident
 from lowlift.scanning.vouching import without_vouched
 from lowlift.scanning.weighing import weigh_meanings, weigh_spellings
+from lowlift.scoring.batches import BATCH_SIZE
 from lowlift.scoring.measures.past_typos import PastTypos
 from lowlift.scoring.scorer import Scorer, shipped_scorer
 from lowlift.table import Written
@@ -40,8 +41,12 @@ class Judge:
         if not found or detector.judging is Judging.VERDICT:
             return self.by_verdict(found, table, detector.propose.__name__)
         patterns = found.patterns
-        cells = confidence.by_own_forest(found, detector, table, self._scorer)
-        cells = cells.filter(pl.col("confidence") >= LEAST_BY_OWN_FOREST)
+        is_kept = pl.col("confidence") >= LEAST_BY_OWN_FOREST
+        batches = map(found.with_cells, found.cells.iter_slices(BATCH_SIZE))
+        cells = pl.concat(
+            confidence.by_own_forest(batch, detector, table, self._scorer).filter(is_kept)
+            for batch in batches
+        )
         if detector.choose:
             cells = detector.choose(cells)
         if patterns[0].scope == "cluster":
