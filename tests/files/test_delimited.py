@@ -267,3 +267,12 @@ def test_a_single_column_may_have_other_delimiters_in_a_few_cells(tmp_path):
     assert open_source(path).table.text()["place"].to_list() == places
     path.write_text('Places\nplace;size\n"Bath, England";1\nOslo;2\n')
     assert open_source(path).header == ["place", "size"]
+
+
+@pytest.mark.parametrize("lines", [5, 3000])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_cells_of_many_lines_do_not_hide_the_delimiter(saved, delimiter, lines):
+    text = "a | b\n" + "word\n" * lines
+    rows = [[str(at), text] for at in range(60)]
+    content = f"id{delimiter}long text\n" + "".join(f'{at}{delimiter}"{text}"\n' for at, _ in rows)
+    assert cells(open_source(saved(content))) == rows

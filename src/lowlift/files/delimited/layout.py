@@ -93,7 +93,7 @@ def _given_delimiter(options: ReadOptions) -> str | None:
 
 
 def _split_head(text: bytes, given: str | None, backslashes: bool, last: bool) -> RecordBlock:
-    """Split the text by the delimiter that gives the most rows the same number of cells.
+    """Split the text by the delimiter that puts the most lines into rows of one width.
 
     In a tie, the delimiter whose first such row comes earliest wins.
     """
@@ -112,7 +112,11 @@ def _agreement(block: RecordBlock) -> tuple[int, int]:
     width = _usual_width(block)
     agreeing = np.flatnonzero((block.widths == width) & ~block.blank)
     if width > 1:
-        return len(agreeing), -int(agreeing[0])
+        # Other delimiters make a row of each line of a quoted cell, even of one that is cut off.
+        lines = block.lines[agreeing].sum() + block.rest.count(b"\n") * (
+            not block.has_unclosed_quote
+        )
+        return int(lines), -int(agreeing[0])
     # The delimiter of a single column shows only in the cells that are quoted for it. Another must
     # then divide half of the rows to win.
     return len(agreeing) // 2, -len(block.widths)

@@ -78,6 +78,14 @@ class RecordBlock:
     def commented(self) -> Flags:
         return np.equal(self.data[self.bounds[self.firsts]], ord("#"))
 
+    @property
+    def lines(self) -> Ints:
+        """How many lines each record takes."""
+        breaks = np.flatnonzero(self.data[: self.size] == ord("\n"))
+        return np.diff(np.searchsorted(breaks, self.bounds[self.firsts]), append=len(breaks)).clip(
+            1
+        )
+
     def data_records(self, rows_above_data: int) -> Flags:
         """Flag the records that are neither blank nor among the file's first `rows_above_data`."""
         holds_data = ~self.blank
