@@ -138,7 +138,7 @@ def _measure(hypotheses: Hypotheses, own: Ints, counted: Counted) -> Measurement
             f"{name}_evidence": evidence[at],
             f"{name}_size": np.log1p(size),
             f"{name}_alike": alike[at],
-            f"{name}_others": np.log1p(size - backers),
+            f"{name}_others": np.log1p((size - backers).clip(0)),
             f"{name}_purity": backers / np.maximum(size, 1),
             f"{name}_concentration": np.log(concentrations)[best],
             f"{name}_against": -gains[chosen].min(axis=0),
