@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.scoring.batches import RowBatch
+from lowlift.table.dataset import places_by_column
 from lowlift.table.editing import distinct_changes, find_items
 
 Measurements = dict[str, Floats]
@@ -45,9 +46,7 @@ class _Replacements:
     @cached_property
     def by_column(self) -> dict[int, Ints]:
         """The indexes of those about each column."""
-        order = np.argsort(self.columns, kind="stable")
-        columns, starts = np.unique(self.columns[order], return_index=True)
-        return dict(zip(columns.tolist(), np.split(order, starts[1:]), strict=True))
+        return dict(places_by_column(self.columns))
 
 
 @dataclass(frozen=True, eq=False)

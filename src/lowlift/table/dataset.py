@@ -131,7 +131,7 @@ class Dataset:
         Return the rows, grouped by the item's column, and beside each the item's index in `items`.
         """
         found, columns = [np.empty((2, 0), np.int64)], self.columns_of(items)
-        for column, own in _by_column(columns):
+        for column, own in places_by_column(columns):
             places = np.full(len(self.counts[column]), -1, np.int32)
             places[items[own] - self.offsets[column]] = own
             found += self.blocks.map(_rows_with, column, places)
@@ -190,7 +190,7 @@ class Dataset:
             one - self.offsets[columns] for one in (self.cell_items(rows, columns), items)
         )
         counts = list(self.counts)
-        for column, cells in _by_column(columns):
+        for column, cells in places_by_column(columns):
             counts[column] = counts[column].copy()
             np.subtract.at(counts[column], olds[cells], 1)
             np.add.at(counts[column], news[cells], 1)
@@ -233,7 +233,7 @@ def _take(block: Block, rows: Ints, columns: Sequence[int]) -> tuple[Ints, Codes
     return owned, np.column_stack([block.codes[at][local] for at in columns])
 
 
-def _by_column(columns: Ints) -> Iterator[tuple[int, Ints]]:
+def places_by_column(columns: Ints) -> Iterator[tuple[int, Ints]]:
     """Each column that occurs, and its places among the `columns`."""
     order = np.argsort(columns, kind="stable")
     distinct, starts = np.unique(columns[order], return_index=True)
@@ -243,7 +243,7 @@ def _by_column(columns: Ints) -> Iterator[tuple[int, Ints]]:
 def _take_cells(block: Block, rows: Ints, columns: Ints) -> tuple[Ints, Codes]:
     owned = block.owns(rows)
     local, codes = rows[owned] - block.start, np.empty(len(owned), np.int32)
-    for column, cells in _by_column(columns[owned]):
+    for column, cells in places_by_column(columns[owned]):
         codes[cells] = block.codes[column][local[cells]]
     return owned, codes
 
@@ -256,7 +256,7 @@ def _rows_with(block: Block, column: int, places: Codes) -> Ints:
 def _overwrite(block: Block, rows: Ints, columns: Ints, new_codes: Codes) -> Block:
     owned = block.owns(rows)
     codes = list(block.codes)
-    for column, own in _by_column(columns[owned]):
+    for column, own in places_by_column(columns[owned]):
         cells = owned[own]
         codes[column] = codes[column].copy()
         codes[column][rows[cells] - block.start] = new_codes[cells]

@@ -23,9 +23,9 @@ _MOJIBAKE = (
 _MEASURE = re.compile("(?<![a-z])[Ä-ß][²³¼½¾°](?![a-z])")
 _ESCAPE = r"\\|&#?\w+;|\p{L}''\p{L}|_x000[9AD]_"
 
-# A pattern looks behind only after its first character, to which a search can then skip.
 _BYTES = re.compile(r"(?:\\+x[89a-fA-F][0-9a-fA-F])+")
 _CODE_POINTS = re.compile(r"(?:\\+u(?!00[0-7])[0-9a-fA-F]{4})+")
+# A pattern looks behind only after its first character, to which a search can then skip.
 _QUOTE = re.compile(r"""\\(?:\\*(['"])(?=.)|(?<=[^\W\d]{2}\\)\\*(['"])$)""")
 _BREAK = re.compile(r"(?:\\+[nrt])+")
 _CLEAR_BREAK = re.compile(r"(?:\\+[nrt])+(?![a-z\\])")  # C:\new and DOMAIN\tom have none.
