@@ -20,6 +20,7 @@ from lowlift.options import Frame, RunOptions
 from lowlift.runtime.resources import Resources
 from lowlift.table import Written
 from lowlift.table.dataset import Dataset
+from lowlift.table.places import places_by_column
 
 LARGE_BLOCK_BYTES = 31 << 20
 PLAIN_IDENTIFIERS = Withholding(holds_plain_identifiers)
@@ -68,8 +69,7 @@ class Job:
     def as_written(self, rows: Ints, columns: Ints, texts: pl.Series) -> Written:
         """What would become of each text in its cell."""
         stored = texts.clone()
-        for at in np.unique(columns).tolist():
-            own = np.flatnonzero(columns == at)
+        for at, own in places_by_column(columns):
             stored.scatter(own, self.source.as_stored(at, texts.gather(own)))
         is_unfit = stored.is_null() & texts.is_not_null()
         obstacles = pl.Series([None, _UNFIT]).gather(is_unfit.cast(pl.UInt8))

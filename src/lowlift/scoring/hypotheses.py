@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.evidence.profiled import ProfiledTable
 from lowlift.scoring.batches import RowBatch
-from lowlift.table.dataset import places_by_column
 from lowlift.table.editing import distinct_changes, find_items
+from lowlift.table.places import places_by_column
 
 Measurements = dict[str, Floats]
 """The features that one function has measured. It leaves out those that apply to no hypothesis."""

@@ -4,7 +4,7 @@ The engine never touches rows directly. It sends functions to the shards and add
 return, so the same code serves both places.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from lowlift.phrases import nearest
 from lowlift.table import Table
 from lowlift.table.codes import count_codes, find_flagged, recode
 from lowlift.table.encoding import find_codes
+from lowlift.table.places import places_by_column
 from lowlift.table.shards import LocalShards, Shards
 
 
@@ -231,13 +232,6 @@ def _take(block: Block, rows: Ints, columns: Sequence[int]) -> tuple[Ints, Codes
     owned = block.owns(rows)
     local = rows[owned] - block.start
     return owned, np.column_stack([block.codes[at][local] for at in columns])
-
-
-def places_by_column(columns: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each column that occurs, and its places among the `columns`."""
-    order = np.argsort(columns, kind="stable")
-    distinct, starts = np.unique(columns[order], return_index=True)
-    return zip(distinct.tolist(), np.split(order, starts)[1:], strict=True)
 
 
 def _take_cells(block: Block, rows: Ints, columns: Ints) -> tuple[Ints, Codes]:

@@ -9,16 +9,16 @@ from lowlift.arrays import Codes, Ints
 from lowlift.table.dataset import Dataset
 from lowlift.table.encoding import find_codes, in_order
 from lowlift.table.pairs import pair_keys
+from lowlift.table.places import places_by_column
 from lowlift.table.table import Edits
 
 
 def find_items(dataset: Dataset, columns: Ints, texts: pl.Series) -> Codes:
     """Return the item of `texts[i]` in column `columns[i]`, or -1 if the column lacks the text."""
     items = np.full(len(texts), -1, np.int32)
-    for column in np.unique(columns).tolist():
-        is_own = columns == column
-        codes = find_codes(dataset.values[column], texts.filter(is_own))
-        items[is_own] = np.where(codes >= 0, codes + dataset.offsets[column], -1)
+    for column, own in places_by_column(columns):
+        codes = find_codes(dataset.values[column], texts.gather(own))
+        items[own] = np.where(codes >= 0, codes + dataset.offsets[column], -1)
     return items
 
 

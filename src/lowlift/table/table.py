@@ -11,6 +11,7 @@ import polars as pl
 from lowlift.arrays import Codes, Ints
 from lowlift.table.codes import count_codes, recode
 from lowlift.table.encoding import example_rows, find_codes, is_all_distinct, sorted_codes
+from lowlift.table.places import places_by_column
 
 
 class Edits(NamedTuple):
@@ -30,9 +31,8 @@ class Edits(NamedTuple):
     def by_column(self) -> Iterator[tuple[int, Ints, pl.Series]]:
         """Each edited column's position, rows and texts."""
         texts = pl.Series(self.texts, dtype=pl.String)
-        for position in np.unique(self.columns).tolist():
-            chosen = self.columns == position
-            yield position, self.rows[chosen], texts.filter(chosen)
+        for position, own in places_by_column(self.columns):
+            yield position, self.rows[own], texts.gather(own)
 
 
 class Written(NamedTuple):

@@ -23,6 +23,7 @@ from lowlift.files.typed.sources import TypedSource
 from lowlift.phrases import shown
 from lowlift.table import Column, Edits
 from lowlift.table.draft import CellType, Draft, DraftColumn
+from lowlift.table.places import places_by_column
 from lowlift.urls import file_of, name_of
 
 
@@ -73,9 +74,8 @@ class DatabaseSource(TypedSource):
 
     def cell_types(self, rows: Ints, columns: Ints) -> pl.Series:
         found = pl.Series(dtype=pl.String).clear(len(rows))
-        for at in np.unique(columns).tolist():
+        for at, own in places_by_column(columns):
             if (types := self._types[at]) is not None:
-                own = np.flatnonzero(columns == at)
                 found.scatter(own, types.gather(rows[own]).cast(pl.String))
         return found
 
