@@ -27,6 +27,12 @@ def fetch(connect: Callable[[], object], way: str) -> object:
         return getattr(cursor, way)()
 
 
+def fetch_from_duckdb(path: Path) -> object:
+    """Through a cursor, DuckDB would copy the rows once more."""
+    with duckdb.connect(path, read_only=True) as connection:
+        return connection.table(TABLE).to_arrow_table()
+
+
 def cases(table: pl.DataFrame, folder: Path, postgresql: str | None) -> Iterator[Case]:
     connect = partial(sqlite3.connect, path := folder / "table.sqlite")
     with closing(connect()) as connection, connection:
@@ -37,16 +43,14 @@ def cases(table: pl.DataFrame, folder: Path, postgresql: str | None) -> Iterator
 
     with duckdb.connect(path := folder / "table.duckdb") as connection:
         connection.from_arrow(table.to_arrow()).create(TABLE)
-    connect = partial(duckdb.connect, path, read_only=True)
-    for way in ("fetchall", "to_arrow_table"):
-        yield "DuckDB", f"duckdb:///{path}", way, partial(fetch, connect, way)
+    yield "DuckDB", f"duckdb:///{path}", "to_arrow_table", partial(fetch_from_duckdb, path)
 
     if postgresql:
         connect = partial(dbapi.connect, postgresql, autocommit=True)
         with connect() as connection, connection.cursor() as cursor:
             cursor.adbc_ingest(TABLE, table.to_arrow(compat_level=pl.CompatLevel.oldest()))
-            for way in ("fetchall", "fetch_arrow_table"):
-                yield "PostgreSQL", postgresql, way, partial(fetch, connect, way)
+            way = "fetch_arrow_table"
+            yield "PostgreSQL", postgresql, way, partial(fetch, connect, way)
             cursor.execute(f"DROP TABLE {TABLE}")
 
 

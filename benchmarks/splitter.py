@@ -14,13 +14,13 @@ from measuring import markdown, median_time
 
 from lowlift.files import open_source
 from lowlift.files.delimited.decoding import Text
-from lowlift.files.delimited.records import split_blocks
+from lowlift.files.delimited.records import Dialect, split_blocks
 from lowlift.files.origin import Origin
 from lowlift.table import Column
 
 
 def code_with_polars(path: Path, dtype: type[pl.DataType]) -> list[Column]:
-    for _ in split_blocks(Text(Origin(path), None).chunks(), ",", path.name):
+    for _ in split_blocks(Text(Origin(path), None).chunks(), Dialect(","), path.name):
         pass
     names = pl.scan_csv(path).collect_schema().names()
     types = {name: dtype if name != "id" else pl.String for name in names}

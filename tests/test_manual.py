@@ -100,6 +100,13 @@ def test_the_page_on_clusters_runs(folder, command, monkeypatch):
     assert pl.read_parquet("cleaned").equals(table)
 
 
+def run_benchmark(path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    for name in ("people", "tables"):  # The tests have modules of these names too.
+        monkeypatch.setitem(sys.modules, name, import_module(f"benchmarks.{name}"))
+    runpy.run_path(str(path), run_name="__main__")
+
+
 class ParsedError(Exception):
     pass
 
@@ -130,8 +137,12 @@ def test_a_measuring_command_loads_and_takes_its_arguments(words, monkeypatch):
     parse = argparse.ArgumentParser.parse_args
     monkeypatch.setattr(argparse.ArgumentParser, "parse_args", parse_and_stop)
     monkeypatch.setattr(sys, "argv", words[1:])
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    for name in ("people", "tables"):  # The tests have modules of these names too.
-        monkeypatch.setitem(sys.modules, name, import_module(f"benchmarks.{name}"))
     with pytest.raises(ParsedError):
-        runpy.run_path(str(ROOT / words[1]), run_name="__main__")
+        run_benchmark(ROOT / words[1], monkeypatch)
+
+
+@pytest.mark.parametrize("script", ["splitter", "formats", "databases"])
+def test_a_benchmark_that_calls_inner_functions_runs(script, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [script, "--rows", "200"])
+    run_benchmark(ROOT / "benchmarks" / f"{script}.py", monkeypatch)
+    assert capsys.readouterr().out.count("\n|") >= 2
