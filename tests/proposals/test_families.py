@@ -3,6 +3,7 @@
 from itertools import combinations
 from operator import mul
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -11,7 +12,7 @@ from lowlift.evidence.settings import Settings
 from lowlift.proposals import bench
 from lowlift.proposals.catalogue import MOST_PROPOSALS, propose
 from lowlift.runtime.resources import Resources
-from lowlift.steps import SetMissing
+from lowlift.steps import DropDuplicates, SetMissing
 from lowlift.steps.recipe import Recipe, finish
 from lowlift.table import Table
 from lowlift.table.dataset import Dataset
@@ -189,6 +190,46 @@ def test_names_that_would_become_equal_stay():
 
 def test_repeats_that_chance_explains_stay():
     assert not proposed({"sex": cycled(["f", "m"]), "city": cycled(CITIES[:3])})
+
+
+def lives(height):
+    """Each row's age and days follow from its two dates."""
+    random = np.random.default_rng(0)
+    births, days = random.integers(0, 300, height), random.integers(9000, 9300, height)
+    first = np.datetime64("1950-01-01")
+    return pl.DataFrame(
+        {
+            "birth": first + births,
+            "death": first + births + days,
+            "days": days,
+            "weeks": days // 7,
+            "sex": random.choice(["f", "m"], height),
+            "married": random.choice(["yes", "no"], height),
+        }
+    )
+
+
+def dropped_repeats(table):
+    return [one for one in proposed(table) if isinstance(one.steps[0], DropDuplicates)]
+
+
+def test_chance_repeats_stay_where_columns_follow_from_others():
+    table = lives(4000)
+    assert table.is_duplicated().sum() > 20
+    assert not dropped_repeats(table)
+
+
+def test_copies_go_where_columns_follow_from_others():
+    table = lives(500).unique(maintain_order=True)
+    retyped = table[:9].with_columns(pl.col("married").replace({"yes": "no", "no": "yes"}))
+    assert dropped_repeats(pl.concat([table, table[:9], retyped]))
+
+
+def test_copies_go_where_near_misses_are_planned():
+    table = lives(300)
+    kinds = table["sex", "married"].unique(maintain_order=True)
+    table = table.drop(kinds.columns).unique(maintain_order=True).join(kinds, how="cross")
+    assert dropped_repeats(pl.concat([table, table[:9]]))
 
 
 def test_a_repeated_address_counts_only_in_rows_that_are_alike():

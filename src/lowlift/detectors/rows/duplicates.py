@@ -14,6 +14,9 @@ from lowlift.table.sampling import hash_rows
 NEGLIGIBLE_PAIRS = 0.001
 CHANCE_FACTOR = 20
 RARE_SHARE = 0.02
+COARSE = 0.1, 0.9  # the range of the chance that two rows agree in a coarse column
+FEWEST_TRIED, MOST_TRIED = 2, 3  # coarse columns
+LEEWAY = 10  # the factor by which chance repeats may differ from what their near misses predict
 
 
 def find_duplicates(table: ProfiledTable) -> Candidates:
@@ -39,18 +42,48 @@ def unlikely_repeats(table: ProfiledTable, columns: list[int], has_key: bool) ->
     is_beyond_chance = has_key or expected < NEGLIGIBLE_PAIRS
     if not is_beyond_chance and CHANCE_FACTOR * expected > RARE_SHARE * height:
         return none, none
-    rows, firsts = table.cached_for(
-        columns, find_repeats, lambda: find_repeats(dataset, columns, _alike(dataset, columns))
-    )
+    rows, firsts = _repeats(table, columns)
     # Correlated columns give more repeats than that, so without a key only rare repeats count.
     is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
-    return (rows, firsts) if is_telling or is_beyond_chance else (none, none)
+    if not (is_telling or is_beyond_chance):
+        return none, none
+    is_chance = len(rows) and not has_key and _follow_from_near_misses(table, columns, len(rows))
+    return (none, none) if is_chance else (rows, firsts)
 
 
 def expected_repeats(dataset: Dataset, columns: list[int]) -> float:
     """The pairs of equal rows that independent columns would give."""
-    chances = [((dataset.counts[at] / dataset.height) ** 2).sum() for at in columns]
-    return float(dataset.height**2 / 2 * np.prod(chances))
+    return float(dataset.height**2 / 2 * np.prod([_agreement(dataset, at) for at in columns]))
+
+
+def _agreement(dataset: Dataset, column: int) -> float:
+    """The chance that two rows have the same value in the column."""
+    return float(((dataset.counts[column] / dataset.height) ** 2).sum())
+
+
+def _follow_from_near_misses(table: ProfiledTable, columns: list[int], repeats: int) -> bool:
+    """Whether rows that agree in all else agree in each coarse column about as often as any do.
+
+    Copies would always agree. This tells chance where columns are far from independent, as an age
+    is from two dates.
+    """
+    chances = {at: _agreement(table.dataset, at) for at in columns}
+    coarse = [at for at in columns if COARSE[0] <= chances[at] <= COARSE[1]]
+
+    def predicts_repeats(left_out: int) -> bool:
+        near_misses = len(_repeats(table, [at for at in columns if at != left_out])[0]) - repeats
+        predicted = near_misses * chances[left_out] / (1 - chances[left_out])
+        return repeats / LEEWAY < predicted < repeats * LEEWAY
+
+    tried = sorted(coarse, key=chances.__getitem__)[:MOST_TRIED]
+    return len(tried) >= FEWEST_TRIED and all(map(predicts_repeats, tried))
+
+
+def _repeats(table: ProfiledTable, columns: list[int]) -> tuple[Ints, Ints]:
+    dataset = table.dataset
+    return table.cached_for(
+        columns, find_repeats, lambda: find_repeats(dataset, columns, _alike(dataset, columns))
+    )
 
 
 def _alike(dataset: Dataset, columns: list[int]) -> Ints:
