@@ -16,7 +16,7 @@ from lowlift.records.entities import SURE
 def accuracy(folder: Path) -> list[object]:
     """A column named source is given as the `source`."""
     path = folder / "table.csv.gz"
-    source = "source" if "source" in pl.read_csv(path, n_rows=1).columns else None
+    source = "source" if "source" in pl.scan_csv(path).collect_schema() else None
     table = lowlift.dedupe(path, source=source).table
     truth = pl.read_csv(folder / "entities.csv.gz")["entity"].rank("dense").to_numpy()
     found = table["entity"].to_numpy()
