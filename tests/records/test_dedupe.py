@@ -221,6 +221,7 @@ def test_a_scan_lists_a_few_sure_groups_and_otherwise_names_the_command(copied):
     assert found.findings["row", "donor_row"].rows() == [(300 + at, at) for at in range(4)]
     assert found.findings["reason"][0].endswith("street, email; different city")
     assert not found.notes and not found.findings["accept"].any()
+    assert found.findings["confidence"].max() < 0.5
     (note,) = lowlift.scan(with_copies(table, 1)[0], evidence=["duplicate"]).notes
     assert "dedupe finds those that are one entity" in note
     assert not lowlift.scan(visits()[0].select("email", "street"), evidence=["duplicate"]).notes

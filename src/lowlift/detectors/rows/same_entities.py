@@ -44,7 +44,7 @@ def find_same_entities(table: ProfiledTable) -> Candidates:
         rows,
         "duplicate",
         fault,
-        Verdict.PROBABLE,
+        Verdict.POSSIBLE,  # In real tables, two in three are rather parts, editions or relatives.
         donor_row=entities.firsts[rows],
         reason=f"{fault}: " + entities.reasons(rows),
     )
