@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from measuring import LOWLIFT, markdown, median_time, run_command
 from tables import generate
@@ -16,38 +17,42 @@ Job = tuple[list[object], Callable[[], object]]
 
 
 def jobs(table: Path, folder: Path) -> dict[str, Job]:
-    out, page, findings, rules = (
-        folder / name for name in ("out.csv", "page.html", "findings.csv", "rules.json")
-    )
+    """Each has an output of its own, since no table may replace findings."""
+    page, findings, rules = (folder / name for name in ("page.html", "findings.csv", "rules.json"))
     found = lowlift.scan(table)
     found.write(findings)
     found.save_rules(rules)
-    to_out, mining = [table, "-o", out], ["--tau", 0.01, "--max-size", 3]
+    mining = ["--tau", 0.01, "--max-size", 3]
+
+    def writing(name: str, work: Callable[[], Any], *options: object) -> Job:
+        out = folder / f"{name}.csv"
+        return [table, *options, "-o", out], lambda: work().write(out)
+
     return {
-        "scan": (to_out, lambda: lowlift.scan(table).write(out)),
-        "clean": (to_out, lambda: lowlift.clean(table).write(out)),
+        "scan": writing("scan", lambda: lowlift.scan(table)),
+        "clean": writing("clean", lambda: lowlift.clean(table)),
         "review": (
             [table, "-o", page, "--no-browser"],
             lambda: lowlift.review(table, page, browser=False),
         ),
-        "sample": (to_out, lambda: lowlift.sample(table).write(out)),
-        "dedupe": (to_out, lambda: lowlift.dedupe(table).write(out)),
-        "apply": ([table, findings, "-o", out], lambda: apply(table, findings, out)),
+        "sample": writing("sample", lambda: lowlift.sample(table)),
+        "dedupe": writing("dedupe", lambda: lowlift.dedupe(table)),
+        "apply": writing("apply", lambda: applied(table, findings), findings),
         "check": (
             [table, "--rules", rules, "--tolerance", "100%"],
             lambda: lowlift.check(table, rules),
         ),
         "export": ([rules, "--to", "sql"], lambda: lowlift.export(rules, "sql")),
         "mine": ([table, *mining], lambda: list(lowlift.mine(table, 0.01, max_size=3))),
-        "repair": ([*to_out, *mining], lambda: lowlift.repair(table, 0.01, max_size=3).write(out)),
+        "repair": writing("repair", lambda: lowlift.repair(table, 0.01, max_size=3), *mining),
         "sweep": ([table, "--max-size", 3], lambda: lowlift.sweep(table, max_size=3)),
     }
 
 
-def apply(table: Path, findings: Path, out: Path) -> object:
+def applied(table: Path, findings: Path) -> object:
     done = lowlift.apply(table, findings)
-    done.write(out)
-    return done.created  # The command reports these too.
+    len(done.created)  # The command reports these too.
+    return done
 
 
 if __name__ == "__main__":
@@ -55,8 +60,9 @@ if __name__ == "__main__":
     rows: dict[str, list[object]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         for height in HEIGHTS:
-            generate(height, seed=5).table.write_csv(table := Path(scratch, "table.csv"))
-            for name, (arguments, call) in jobs(table, Path(scratch)).items():
+            (folder := Path(scratch, str(height))).mkdir()
+            generate(height, seed=5).table.write_csv(table := folder / "table.csv")
+            for name, (arguments, call) in jobs(table, folder).items():
                 command = *LOWLIFT, name, *arguments
                 if name not in rows:
                     cache = f"NUMBA_CACHE_DIR={tempfile.mkdtemp(dir=scratch)}"
