@@ -222,8 +222,10 @@ def test_a_scan_lists_a_few_sure_groups_and_otherwise_names_the_command(copied):
     assert found.findings["reason"][0].endswith("street, email; different city")
     assert not found.notes and not found.findings["accept"].any()
     assert found.findings["confidence"].max() < 0.5
-    (note,) = lowlift.scan(with_copies(table, 1)[0], evidence=["duplicate"]).notes
-    assert "dedupe finds those that are one entity" in note
+    wide = pl.concat([table, moved]).with_columns(**{f"mark {at}": at for at in range(100)})
+    for other in (with_copies(table, 1)[0], wide):
+        (note,) = lowlift.scan(other, evidence=["duplicate"]).notes
+        assert "dedupe finds those that are one entity" in note
     assert not lowlift.scan(visits()[0].select("email", "street"), evidence=["duplicate"]).notes
 
 

@@ -14,7 +14,7 @@ from lowlift.table.pairs import count_pairs, firsts_of, seconds_of
 from lowlift.table.sampling import hash_rows
 lazy from lowlift.records.entities import find_entities, records_of
 
-MOST_MATCHED_ROWS = 5_000
+MOST_MATCHED_CELLS = 30_000  # Matching takes longer for each cell than any other detector.
 MOST_TRIED_ROWS = 200_000
 MOST_TRIED_COLUMNS = 4
 LEAST_DISTINCT = 0.3  # values for each filled row, in a column that may name an entity
@@ -27,7 +27,7 @@ def find_same_entities(table: ProfiledTable) -> Candidates:
     if dataset.height > MOST_TRIED_ROWS or not (shared := _shared_names(table)):
         return Candidates.none()
     is_list = all(_distinct_share(table, at) >= NEARLY_DISTINCT for at in shared)
-    if not is_list or dataset.height > MOST_MATCHED_ROWS or dataset.withheld:
+    if not is_list or dataset.height * len(columns) > MOST_MATCHED_CELLS or dataset.withheld:
         names = " and ".join(shown(dataset.names[at]) for at in shared)
         table.notes.append(f"some rows share {names}; dedupe finds those that are one entity")
         return Candidates.none()
