@@ -5,6 +5,9 @@ import unicodedata
 
 import polars as pl
 
+from lowlift.arrays import Flags
+from lowlift.table.encoding import are_repeated
+
 # The letters that Unicode does not take apart into a base and a mark.
 _UNMARKED = str.maketrans("øØłŁđĐðÐ\u0131", "oOlLdDdDi")
 
@@ -23,6 +26,11 @@ def unpunctuated(text: pl.Expr) -> pl.Expr:
     """The folded text without the punctuation of names. Marks beside digits have a meaning."""
     bare = folded(text.str.replace_all("[.,]", ""))
     return pl.when(text.str.contains(r"\d")).then(folded(text)).otherwise(bare)
+
+
+def have_twins(texts: pl.Series) -> Flags:
+    """Whether each text occurs again. A hash collision, which is very unlikely, counts too."""
+    return are_repeated(texts.hash().to_numpy())
 
 
 def without_accents(text: str) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from lowlift.detectors.suspects import Suspect, by_column, variant
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
-from lowlift.table.encoding import are_repeated
+from lowlift.text.folding import have_twins
 from lowlift.text.forms import Merit, merit_of
 from lowlift.text.rewritings import Rewriting
 from lowlift.text.words import TOKEN
@@ -76,7 +76,7 @@ def _is_shouted(text: str, other: str) -> bool:
 def _forms_by_folded_text(column: ProfiledColumn) -> list[list[Form]]:
     if column.spelling_role is Role.KEY and column.counts.max() == 1:
         return []  # To merge two of its values would spoil the key.
-    has_twin = are_repeated(column.lowered.hash().to_numpy()) & ~column.is_missing
+    has_twin = have_twins(column.lowered) & ~column.is_missing
     groups = defaultdict(list)
     for code, text in column.texts_by_code(np.flatnonzero(has_twin)).items():
         groups[text.lower()].append(Form(code, text, int(column.counts[code])))

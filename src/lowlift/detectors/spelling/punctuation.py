@@ -7,7 +7,7 @@ import numpy as np
 from lowlift.detectors.suspects import Suspect, by_column, variant
 from lowlift.domains.column import ProfiledColumn
 from lowlift.domains.profiles import Role
-from lowlift.table.encoding import are_repeated
+from lowlift.text.folding import have_twins
 from lowlift.text.forms import STRAY_MARK
 from lowlift.text.rewritings import Rewriting
 from lowlift.text.searching import contains
@@ -37,7 +37,7 @@ def _variants(column: ProfiledColumn) -> list[tuple[int, int]]:
     if not contains(column.texts, f"[{_MARKS}]").any():
         return []
     letters = column.lowered.str.replace_all(_GAP, "")
-    codes = np.flatnonzero(are_repeated(letters.hash().to_numpy()) & (column.known_counts > 0))
+    codes = np.flatnonzero(have_twins(letters) & (column.known_counts > 0))
     if not len(codes):
         return []
     codes = codes[~contains(column.texts[codes], f"(?i:{_MEANINGFUL})|{_ROMANISED}").to_numpy()]
