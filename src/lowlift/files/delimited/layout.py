@@ -113,10 +113,8 @@ def _agreement(block: RecordBlock) -> tuple[int, int]:
     agreeing = np.flatnonzero((block.widths == width) & ~block.blank)
     if width > 1:
         # Other delimiters make a row of each line of a quoted cell, even of one that is cut off.
-        lines = block.lines[agreeing].sum() + block.rest.count(b"\n") * (
-            not block.has_unclosed_quote
-        )
-        return int(lines), -int(agreeing[0])
+        cut_off = 0 if block.has_unclosed_quote else block.rest.count(b"\n")
+        return int(block.lines[agreeing].sum()) + cut_off, -int(agreeing[0])
     # The delimiter of a single column shows only in the cells that are quoted for it. Another must
     # then divide half of the rows to win.
     return len(agreeing) // 2, -len(block.widths)

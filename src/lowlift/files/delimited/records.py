@@ -82,9 +82,8 @@ class RecordBlock:
     def lines(self) -> Ints:
         """How many lines each record takes."""
         breaks = np.flatnonzero(self.data[: self.size] == ord("\n"))
-        return np.diff(np.searchsorted(breaks, self.bounds[self.firsts]), append=len(breaks)).clip(
-            1
-        )
+        breaks_before = np.searchsorted(breaks, self.bounds[self.firsts])
+        return np.diff(breaks_before, append=len(breaks)).clip(1)
 
     def data_records(self, rows_above_data: int) -> Flags:
         """Flag the records that are neither blank nor among the file's first `rows_above_data`."""
