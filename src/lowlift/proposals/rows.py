@@ -122,6 +122,6 @@ def _repeated_records(table: ProfiledTable, at: int) -> Ints:
     rows, firsts = find_repeats(dataset, [at], dataset.rows_with(items.astype(np.int32))[0])
     are_equal = dataset.take(rows)[:, others] == dataset.take(firsts)[:, others]
     # Columns of few values agree by chance.
-    weights = [1 - ((dataset.counts[one] / dataset.height) ** 2).sum() for one in others]
+    weights = [1 - dataset.chance_of_agreeing(one) for one in others]
     is_alike = are_equal @ weights >= LEAST_AGREEMENT * sum(weights)
     return rows if is_alike.mean() >= LEAST_AGREEMENT else rows[:0]

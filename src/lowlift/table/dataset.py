@@ -93,6 +93,10 @@ class Dataset:
         at = self._positions.get(name)
         return position_among(self.names, name) if at is None else at
 
+    def chance_of_agreeing(self, column: int) -> float:
+        """The chance that two rows have the same value in the column."""
+        return float(((self.counts[column] / self.height) ** 2).sum())
+
     def columns_of(self, items: Codes) -> Ints:
         """Each item's column; padding of -1 stays -1."""
         return np.searchsorted(self.offsets, items, side="right") - 1

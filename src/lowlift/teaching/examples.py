@@ -158,7 +158,7 @@ def _is_another_row(cells: dict[str, str], dataset: Dataset) -> bool:
     if len(cells) < len(dataset.names) or not len(dataset.rows_like(cells)):
         return False
     items = dataset.take(np.arange(min(dataset.height, 20_000)))
-    chance = np.prod([np.sum((counts / dataset.height) ** 2) for counts in dataset.counts])
+    chance = np.prod([dataset.chance_of_agreeing(at) for at in range(len(dataset.names))])
     return bool(
         len(np.unique(items, axis=0)) > DISTINCT_SHARE * len(items)
         and chance * dataset.height < 0.01

@@ -45,20 +45,16 @@ def unlikely_repeats(table: ProfiledTable, columns: list[int], has_key: bool) ->
     rows, firsts = _repeats(table, columns)
     # Correlated columns give more repeats than that, so without a key only rare repeats count.
     is_telling = CHANCE_FACTOR * expected + 3 < len(rows) < RARE_SHARE * height
-    if not (is_telling or is_beyond_chance):
+    if not len(rows) or not (is_telling or is_beyond_chance):
         return none, none
-    is_chance = len(rows) and not has_key and _follow_from_near_misses(table, columns, len(rows))
+    is_chance = not has_key and _follow_from_near_misses(table, columns, len(rows))
     return (none, none) if is_chance else (rows, firsts)
 
 
 def expected_repeats(dataset: Dataset, columns: list[int]) -> float:
     """The pairs of equal rows that independent columns would give."""
-    return float(dataset.height**2 / 2 * np.prod([_agreement(dataset, at) for at in columns]))
-
-
-def _agreement(dataset: Dataset, column: int) -> float:
-    """The chance that two rows have the same value in the column."""
-    return float(((dataset.counts[column] / dataset.height) ** 2).sum())
+    chances = [dataset.chance_of_agreeing(at) for at in columns]
+    return float(dataset.height**2 / 2 * np.prod(chances))
 
 
 def _follow_from_near_misses(table: ProfiledTable, columns: list[int], repeats: int) -> bool:
@@ -67,7 +63,7 @@ def _follow_from_near_misses(table: ProfiledTable, columns: list[int], repeats: 
     Copies would always agree. This tells chance where columns are far from independent, as an age
     is from two dates.
     """
-    chances = {at: _agreement(table.dataset, at) for at in columns}
+    chances = {at: table.dataset.chance_of_agreeing(at) for at in columns}
     coarse = [at for at in columns if COARSE[0] <= chances[at] <= COARSE[1]]
 
     def predicts_repeats(left_out: int) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from lowlift.arrays import Codes, Flags, Floats, Ints
 from lowlift.evidence.combinations.mixture import Mixture
 from lowlift.table.dataset import Dataset
+from lowlift.table.places import places_by_column
 
 ROWS_AT_ONCE, CELLS_AT_ONCE = 1 << 14, 1 << 20
 
@@ -40,10 +41,9 @@ def _in_few_rows(model: Mixture, dataset: Dataset, itemsets: Codes, is_open: Fla
     items = np.zeros(len(rows), np.int32)
     odds = np.empty(len(rows))
     memberships = model.memberships(itemsets)
-    for column in np.unique(columns):
+    for column, cells in places_by_column(columns):
         start, stop = dataset.offsets[column : column + 2]
         chances = np.exp(model.log_chances[start:stop])
-        cells = np.flatnonzero(columns == column)
         for some in np.array_split(cells, len(cells) * (stop - start + 64) // CELLS_AT_ONCE + 1):
             rest = memberships[rows[some]] / chances[held[some] - start]
             weights = np.einsum("rk,vk->rv", rest, chances) * (dataset.counts[column] > 0)
